@@ -1,0 +1,62 @@
+//! Everything that can go wrong in this crate.
+
+use std::sync::Arc;
+
+use crate::{Operation, Shape};
+
+/// The result of anything that can fail with an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation, or the device that ran it, failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// The operands' shapes do not suit the operation.
+    #[error("{op}: {problem} (shapes {shapes:?})")]
+    Shape {
+        op: Arc<Operation>,
+        problem: String,
+        shapes: Vec<Shape>,
+    },
+    /// An element type, a device or another argument does not suit the operation.
+    #[error("{op}: {problem}")]
+    Argument { op: Arc<Operation>, problem: String },
+    /// An axis that the tensor does not have.
+    #[error("{op}: axis {axis} is out of range for a tensor of rank {rank}")]
+    Axis {
+        op: Arc<Operation>,
+        axis: isize,
+        rank: usize,
+    },
+    /// An index outside its axis. One computed on the device is raised by the next read.
+    #[error("{op}: index {index} is out of range for an axis of size {bound}")]
+    Index {
+        op: Arc<Operation>,
+        index: i64,
+        bound: usize,
+    },
+    /// An integer division by zero, raised by the next read.
+    #[error("{op}: integer division by zero")]
+    DivisionByZero { op: Arc<Operation> },
+    /// A tensor is larger than one buffer of this device can be.
+    #[error("{op}: a tensor of {bytes} bytes is over this device's limit of {limit} bytes")]
+    TooLarge {
+        op: Arc<Operation>,
+        bytes: u64,
+        limit: u64,
+    },
+    /// Memory ran out, even after the cache was released. The device stays usable.
+    #[error("out of memory: asked for {requested} bytes, with {in_use} in use and {cached} cached")]
+    OutOfMemory {
+        requested: u64,
+        in_use: u64,
+        cached: u64,
+    },
+    /// The device could not compile or launch an operation's kernel.
+    #[error("{op}: {message}")]
+    Kernel { op: Arc<Operation>, message: String },
+    /// The device could not be opened, or failed outside any one operation.
+    #[error("{0}")]
+    Device(String),
+}

@@ -1,0 +1,10 @@
+//! The lazy graph: immutable values, each a primitive applied to other values.
+
+mod operation;
+mod primitive;
+mod value;
+
+pub use operation::{Operation, Phase, Scope, Site};
+pub use primitive::{Binary, Unary};
+pub(crate) use primitive::{Check, Combine, Layout, Primitive, Reduction};
+pub(crate) use value::{Inputs, Node, Resident, State, Value};

@@ -1,0 +1,31 @@
+//! Lockstep's tensors, graph, compiler and runtime, with no back end.
+//!
+//! ```text
+//! ops -> graph -> schedule -> kernel IR -> plan -> back end
+//!         |  ^                              |
+//!       autodiff     CPU interpreter       pool
+//! ```
+//!
+//! Programs use the `lockstep` crate, which re-exports the stable part of this one. [`backend`]
+//! and [`ir`] are for back ends.
+#![allow(dead_code, unused_imports)] // BOOTSTRAP: remove once every stage is connected.
+
+pub mod backend;
+pub mod ir;
+
+mod cpu;
+mod dtype;
+mod error;
+mod graph;
+mod host;
+mod kernels;
+mod runtime;
+mod shape;
+mod size;
+
+pub use dtype::{DType, Scalar};
+pub use error::{Error, Result};
+pub use graph::{Operation, Phase, Scope, Site};
+pub use host::{Element, HostData};
+pub use runtime::{Device, Stats};
+pub use shape::Shape;

@@ -1,0 +1,1 @@
+//! The Python subset that Lockstep runs, with torch on top of its core.

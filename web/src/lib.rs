@@ -1,0 +1,1 @@
+//! Lockstep as a WebAssembly module.

@@ -1,0 +1,1 @@
+//! Lockstep's WebGPU back end, native and in a browser.

@@ -1,0 +1,2 @@
+//! Builds and tests Lockstep.
+fn main() {}
