@@ -90,6 +90,9 @@ pub enum Intrinsic {
     /// `(x, mask)`: `x` in the subgroup's thread whose position is this one's XOR the `U32`
     /// `mask`. Every thread of the subgroup must evaluate it.
     ShuffleXor,
+    /// `(x)`: the 32-bit number `x`, hidden from the device's compiler so that it cannot fold or
+    /// reassociate across it. Only a device without IEEE maths is given this.
+    Opaque,
 }
 
 /// A cheaply cloned expression tree.
