@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-use crate::DType;
+use crate::{DType, Error, Result, Scalar};
 
 /// A Rust type that tensors can hold.
 pub trait Element: Pod + Send + Sync {
@@ -23,14 +23,40 @@ macro_rules! elements {
 }
 elements!(u8 => U8, i8 => I8, i16 => I16, i32 => I32, i64 => I64, f16 => F16, bf16 => BF16, f32 => F32, f64 => F64);
 
+/// A vector of any element type. It is aligned for every type of its elements' size.
 trait Bytes: Send + Sync {
     fn bytes(&self) -> &[u8];
+    fn bytes_mut(&mut self) -> &mut [u8];
 }
 
 impl<T: Pod + Send + Sync> Bytes for Vec<T> {
     fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(self)
     }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        bytemuck::cast_slice_mut(self)
+    }
+}
+
+/// An empty vector with room for `len` elements, or an error where `Vec` would abort.
+pub(crate) fn allocate<T>(len: usize) -> Result<Vec<T>> {
+    let mut elements = Vec::new();
+    match elements.try_reserve_exact(len) {
+        Ok(()) => Ok(elements),
+        Err(_) => Err(Error::OutOfMemory {
+            requested: (len as u64).saturating_mul(size_of::<T>() as u64),
+            in_use: 0,
+            cached: 0,
+        }),
+    }
+}
+
+/// `vec![value; len]`, or an error where that would abort.
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    let mut elements = allocate(len)?;
+    elements.resize(len, value);
+    Ok(elements)
 }
 
 /// An immutable, cheaply cloned run of elements of one type.
@@ -43,10 +69,14 @@ pub struct HostData {
 impl HostData {
     /// Takes `elements` without copying them.
     pub fn from_vec<T: Element>(elements: Vec<T>) -> Self {
-        Self {
-            dtype: T::DTYPE,
-            elements: Arc::new(elements),
-        }
+        Self::from_words(T::DTYPE, elements)
+    }
+
+    /// Takes `words`, each the bits of one element of `dtype`.
+    pub(crate) fn from_words<T: Pod + Send + Sync>(dtype: DType, words: Vec<T>) -> Self {
+        debug_assert_eq!(dtype.size(), size_of::<T>());
+        let elements = Arc::new(words);
+        Self { dtype, elements }
     }
 
     /// Copies the whole little-endian elements in `bytes`, which need no alignment.
@@ -62,6 +92,29 @@ impl HostData {
             _ => aligned::<u64>(bytes),
         };
         Self { dtype, elements }
+    }
+
+    /// Makes `len` elements, whose little-endian bytes `fill` writes in place. Any byte but zero
+    /// counts as a true bool.
+    pub fn fill_with<E: From<Error>>(
+        dtype: DType,
+        len: usize,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut elements: Box<dyn Bytes> = match dtype.size() {
+            1 => Box::new(filled(0u8, len)?),
+            2 => Box::new(filled(0u16, len)?),
+            4 => Box::new(filled(0u32, len)?),
+            _ => Box::new(filled(0u64, len)?),
+        };
+        fill(elements.bytes_mut())?;
+        if dtype == DType::Bool {
+            for byte in elements.bytes_mut() {
+                *byte = u8::from(*byte != 0);
+            }
+        }
+        let elements = elements.into();
+        Ok(Self { dtype, elements })
     }
 
     /// The type of the elements.
@@ -82,6 +135,53 @@ impl HostData {
     /// The elements as little-endian bytes.
     pub fn bytes(&self) -> &[u8] {
         self.elements.bytes()
+    }
+
+    /// The elements, if they are of type `T`.
+    pub fn as_slice<T: Element>(&self) -> Option<&[T]> {
+        (self.dtype == T::DTYPE).then(|| self.words())
+    }
+
+    /// The element at `position`, if there is one.
+    pub fn get(&self, position: usize) -> Option<Scalar> {
+        (position < self.len()).then(|| self.scalar(position))
+    }
+
+    /// Every element, in order.
+    pub fn scalars(&self) -> impl ExactSizeIterator<Item = Scalar> {
+        (0..self.len()).map(|position| self.scalar(position))
+    }
+
+    fn scalar(&self, at: usize) -> Scalar {
+        match self.dtype {
+            DType::Bool => Scalar::Bool(self.words::<u8>()[at] != 0),
+            DType::U8 => Scalar::Int(self.words::<u8>()[at].into()),
+            DType::I8 => Scalar::Int(self.words::<i8>()[at].into()),
+            DType::I16 => Scalar::Int(self.words::<i16>()[at].into()),
+            DType::I32 => Scalar::Int(self.words::<i32>()[at].into()),
+            DType::I64 => Scalar::Int(self.words::<i64>()[at]),
+            DType::F16 => Scalar::Float(self.words::<f16>()[at].into()),
+            DType::BF16 => Scalar::Float(self.words::<bf16>()[at].into()),
+            DType::F32 => Scalar::Float(self.words::<f32>()[at].into()),
+            DType::F64 => Scalar::Float(self.words::<f64>()[at]),
+        }
+    }
+
+    /// The elements' bits as `T`, which must be of their size.
+    pub(crate) fn words<T: Pod>(&self) -> &[T] {
+        debug_assert_eq!(self.dtype.size(), size_of::<T>());
+        bytemuck::cast_slice(self.bytes())
+    }
+
+    /// As [`Self::words`], for writing: they are copied first if a clone can still see them.
+    pub(crate) fn words_mut<T: Pod + Send + Sync>(&mut self) -> Result<&mut [T]> {
+        if Arc::get_mut(&mut self.elements).is_none() {
+            let mut copy = allocate::<T>(self.len())?;
+            copy.extend_from_slice(self.words());
+            self.elements = Arc::new(copy);
+        }
+        let elements = Arc::get_mut(&mut self.elements).expect("a fresh copy is not shared");
+        Ok(bytemuck::cast_slice_mut(elements.bytes_mut()))
     }
 }
 

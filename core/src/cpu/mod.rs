@@ -1,22 +1,20 @@
 //! The CPU interpreter: evaluates primitives one by one, sharing nothing with the compiler.
 
+mod array;
+mod cast;
+mod elementwise;
+mod indexing;
+mod matmul;
+mod number;
+mod reader;
+mod reduce;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use array::Array;
+
 use crate::graph::Primitive;
-use crate::{DType, HostData, Result, Shape};
-
-/// Elements in host memory, perhaps as a strided view of them. Cloning is cheap.
-#[derive(Clone, Debug)]
-pub(crate) struct Array(HostData); // BOOTSTRAP
-
-impl Array {
-    pub fn new(data: HostData, _shape: &Shape) -> Self {
-        Self(data)
-    }
-
-    /// Its elements in row-major order.
-    pub fn into_data(self) -> Result<HostData> {
-        Ok(self.0)
-    }
-}
+use crate::{DType, Result, Shape};
 
 /// A primitive's result.
 pub(crate) struct Evaluated {
@@ -26,11 +24,37 @@ pub(crate) struct Evaluated {
 }
 
 /// Applies `primitive`. No input and no result is empty. Fails only when memory runs out.
+///
+/// `Write` and `Scatter` change their base in place if nothing else shares its memory.
 pub(crate) fn evaluate(
-    _primitive: &Primitive,
-    _inputs: Vec<Array>,
-    _dtype: DType,
-    _shape: &Shape,
+    primitive: &Primitive,
+    inputs: Vec<Array>,
+    dtype: DType,
+    shape: &Shape,
 ) -> Result<Evaluated> {
-    unimplemented!() // BOOTSTRAP
+    let mut inputs = inputs.into_iter();
+    let mut input = || inputs.next().expect("a primitive has all its inputs");
+    let mut refused = None;
+    let array = match *primitive {
+        Primitive::Constant(value) => Array::splat(value, dtype, shape)?,
+        Primitive::Parameter(value) => Array::parameter(value, dtype, shape)?,
+        Primitive::Iota => indexing::iota(dtype, shape)?,
+        Primitive::Unary(op) => elementwise::unary(op, input())?,
+        Primitive::Binary(op) => elementwise::binary(op, input(), input())?,
+        Primitive::Select => elementwise::select(&input(), input(), input())?,
+        Primitive::Cast => input().rounded()?.cast(dtype)?.detached()?,
+        Primitive::Settle => input(),
+        Primitive::Check(check) => indexing::check(check, input(), &mut refused)?,
+        Primitive::View(ref layout) => input().view(layout, shape)?,
+        Primitive::Write(ref layout) => indexing::write(input(), layout, input())?,
+        Primitive::Gather { axis } => indexing::gather(input(), axis, input(), shape)?,
+        Primitive::Scatter { axis, combine } => {
+            indexing::scatter(input(), axis, input(), input(), combine)?
+        }
+        Primitive::Reduce { op, axes } => reduce::reduce(op, input(), axes)?,
+        Primitive::Scan(op) => reduce::scan(op, input())?,
+        Primitive::ArgSort { descending } => reduce::argsort(input(), descending)?,
+        Primitive::Matmul => matmul::matmul(input(), input(), shape)?,
+    };
+    Ok(Evaluated { array, refused })
 }

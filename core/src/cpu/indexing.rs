@@ -1,0 +1,171 @@
+//! Primitives that make, check or follow positions.
+
+use bytemuck::Pod;
+
+use super::Array;
+use super::number::{Number, by_number, by_size, working_type};
+use super::reader::{Reader, Rows, blocks};
+use crate::graph::{Check, Combine, Layout};
+use crate::host::allocate;
+use crate::{DType, HostData, Result, Shape};
+
+/// More slices than this could collide often enough to wear float32 down, so they add in float64.
+const FEW_SLICES: usize = 256;
+
+pub(super) fn iota(dtype: DType, shape: &Shape) -> Result<Array> {
+    let len = shape.numel();
+    let mut positions = allocate(len)?;
+    positions.extend((0..len).map(|position| position as i64));
+    Array::from_words(DType::I64, positions, shape).cast(dtype)
+}
+
+pub(super) fn check(check: Check, x: Array, refused: &mut Option<i64>) -> Result<Array> {
+    let (dtype, shape) = (x.dtype, x.shape.clone());
+    let x = x.distinct();
+    let distinct = x.shape.clone();
+    let mut data = x.cast(DType::I64)?.into_data()?;
+    for element in data.words_mut::<i64>()? {
+        let (accepted, substitute) = match check {
+            Check::Divisor => (Some(*element).filter(|&divisor| divisor != 0), 1),
+            Check::Index { bound, from_end } => {
+                let bound = i64::try_from(bound).unwrap_or(i64::MAX);
+                let index = *element + if from_end && *element < 0 { bound } else { 0 };
+                ((0..bound).contains(&index).then_some(index), -1)
+            }
+        };
+        *element = accepted.unwrap_or_else(|| {
+            refused.get_or_insert(*element);
+            substitute
+        });
+    }
+    Ok(Array::new(data, &distinct).cast(dtype)?.broadcast(&shape))
+}
+
+pub(super) fn write(base: Array, layout: &Layout, source: Array) -> Result<Array> {
+    let shape = base.shape.clone();
+    let (mut data, source) = (base.into_data()?, source.rounded()?);
+    by_size!(source.dtype, Word => write_words::<Word>(data.words_mut()?, layout, &source));
+    Ok(Array::new(data, &shape))
+}
+
+fn write_words<T: Pod>(base: &mut [T], layout: &Layout, source: &Array) {
+    let mut rows = Rows::new(&source.shape, layout);
+    let mut reader = Reader::new(source);
+    for _ in 0..source.shape.numel() / rows.len {
+        let mut at = rows.next_offset();
+        for count in blocks(rows.len) {
+            let block = reader.next(count);
+            if rows.stride == 1 {
+                base[at..at + count].copy_from_slice(block);
+            } else {
+                for (i, &element) in block.iter().enumerate() {
+                    base[at + i * rows.stride] = element;
+                }
+            }
+            at += count * rows.stride;
+        }
+    }
+}
+
+/// An index into one axis of a row-major table.
+struct Slices {
+    index: HostData,
+    /// The size of that axis.
+    bound: usize,
+    /// The elements in one slice: the product of the later axes.
+    width: usize,
+}
+
+impl Slices {
+    fn new(table: &Shape, axis: usize, index: Array) -> Result<Self> {
+        Ok(Self {
+            index: index.cast(DType::I64)?.into_data()?,
+            bound: table[axis],
+            width: table[axis + 1..].iter().product(),
+        })
+    }
+
+    /// The elements that one position of the earlier axes spans.
+    fn plane(&self) -> usize {
+        self.bound * self.width
+    }
+
+    /// Where each named slice starts in a plane, if it is inside the table.
+    fn starts(&self) -> impl Iterator<Item = Option<usize>> {
+        self.index.words::<i64>().iter().map(|&index| {
+            let index = usize::try_from(index).ok()?;
+            (index < self.bound).then(|| index * self.width)
+        })
+    }
+
+    fn gather<T: Pod>(&self, table: &[T], len: usize) -> Result<Vec<T>> {
+        let mut results = allocate(len)?;
+        for plane in table.chunks_exact(self.plane()) {
+            if self.width == 1 {
+                let pick = |start: Option<usize>| start.map_or(T::zeroed(), |start| plane[start]);
+                results.extend(self.starts().map(pick));
+                continue;
+            }
+            for start in self.starts() {
+                match start {
+                    Some(start) => results.extend_from_slice(&plane[start..start + self.width]),
+                    None => results.resize(results.len() + self.width, T::zeroed()),
+                }
+            }
+        }
+        Ok(results)
+    }
+
+    fn scatter<T: Pod>(&self, base: &mut [T], source: &Array, combine: impl Fn(&mut [T], &[T])) {
+        let mut slices = source.slice::<T>().chunks_exact(self.width);
+        for plane in base.chunks_exact_mut(self.plane()) {
+            for (start, slice) in self.starts().zip(&mut slices) {
+                if let Some(start) = start {
+                    combine(&mut plane[start..start + self.width], slice);
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn gather(table: Array, axis: usize, index: Array, shape: &Shape) -> Result<Array> {
+    let slices = Slices::new(&table.shape, axis, index)?;
+    let table = table.rounded()?.contiguous()?;
+    Ok(by_size!(table.dtype, Word => {
+        let words = slices.gather::<Word>(table.slice(), shape.numel())?;
+        Array::from_words(table.dtype, words, shape)
+    }))
+}
+
+pub(super) fn scatter(
+    base: Array,
+    axis: usize,
+    index: Array,
+    source: Array,
+    combine: Combine,
+) -> Result<Array> {
+    let (dtype, shape) = (base.dtype, base.shape.clone());
+    let slices = Slices::new(&shape, axis, index)?;
+    let working = match combine {
+        Combine::Replace => dtype,
+        Combine::Add if dtype.is_float() && slices.index.len() > FEW_SLICES => DType::F64,
+        Combine::Add => working_type(dtype),
+    };
+    let mut data = base.cast(working)?.into_data()?;
+    let source = source.cast(working)?.contiguous()?;
+    match combine {
+        Combine::Replace => by_size!(working, Word => {
+            slices.scatter(data.words_mut()?, &source, <[Word]>::copy_from_slice);
+        }),
+        Combine::Add => by_number!(working, T => {
+            slices.scatter(data.words_mut()?, &source, add::<T>);
+        }),
+    }
+    Array::new(data, &shape).cast(dtype)
+}
+
+fn add<T: Number>(sums: &mut [T], terms: &[T]) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum = sum.plus(term);
+    }
+}
