@@ -1,34 +1,58 @@
-//! BOOTSTRAP: signatures only.
-#![allow(missing_docs, unused_variables)]
+//! Everything that calls NVIDIA's libraries.
+#![allow(unsafe_code, reason = "this module is the driver boundary")]
+
+mod backend;
+mod cache;
+mod card;
+mod context;
+mod cublaslt;
+mod libraries;
+mod module;
+mod nvrtc;
+mod transfer;
+
+use lockstep_core::Device;
+
+pub use backend::Cuda;
+pub use card::{Card, cards};
+pub use nvrtc::compile;
+
+/// Why CUDA cannot be used, or a source cannot be compiled.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The driver, the card or NVRTC is missing or unusable.
     #[error("{reason}; {remedy}")]
-    Unavailable { reason: String, remedy: String },
+    Unavailable {
+        /// What is wrong.
+        reason: String,
+        /// What the user can do about it.
+        remedy: String,
+    },
+    /// NVRTC's report on a source that it refused.
     #[error("NVRTC could not compile the kernel: {0}")]
     Compile(String),
 }
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Card {
-    pub name: String,
-    pub memory_bytes: u64,
-    pub compute_capability: (u32, u32),
-    pub driver: String,
+
+impl Error {
+    fn unavailable(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::Unavailable {
+            reason: reason.into(),
+            remedy: remedy.into(),
+        }
+    }
 }
-/// The bare `Backend`: `Cuda::open(ordinal)`, and `.without_library()` for our own matmul.
-pub struct Cuda;
-/// The cards, by ordinal. An error unless `open` can work.
-pub fn cards() -> Result<Vec<Card>, Error> {
-    Err(Error::Unavailable {
-        reason: "no NVIDIA driver was found".into(),
-        remedy: "install it".into(),
-    })
-}
-pub fn open(ordinal: usize) -> Result<lockstep_core::Device, Error> {
-    Err(cards().unwrap_err())
-}
-/// Compiles with NVRTC and no GPU, to a CUBIN. `Unavailable` if NVRTC is missing.
-pub fn compile(source: &str) -> Result<Vec<u8>, Error> {
-    Err(cards().unwrap_err())
+
+/// Opens the card at this position in [`cards`].
+///
+/// NVRTC, which is required, and cuBLASLt, which is not, are looked for on the loader's path, in
+/// CUDA toolkits, and in conda and pip environments. These variables change that:
+///
+/// | Variable | Meaning |
+/// | --- | --- |
+/// | `LOCKSTEP_NVRTC` | NVRTC's file or folder |
+/// | `LOCKSTEP_CUBLASLT` | cuBLASLt's file or folder, or `none` for Lockstep's own matmul |
+/// | `LOCKSTEP_CACHE` | where compiled kernels are kept, in place of the user's cache folder |
+pub fn open(ordinal: usize) -> Result<Device, Error> {
+    Cuda::open(ordinal).map(Device::new)
 }

@@ -1,0 +1,226 @@
+//! The back end: the runtime's ids on one side, the driver's objects on the other.
+
+use std::sync::Arc;
+
+use lockstep_core::backend::{
+    Backend, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
+};
+use lockstep_core::ir::Kernel;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Error;
+use super::cache::Cache;
+use super::card::{Driver, unusable};
+use super::context::{Allocation, Context, Pinned, Stream, failure};
+use super::cublaslt::{Library, WORKSPACE_BYTES};
+use super::module::{Compiler, Module};
+use super::nvrtc::Nvrtc;
+use super::transfer::{Download, Uploader};
+
+/// One card, as a bare [`Backend`]. Programs want the device that [`open`](super::open) gives.
+pub struct Cuda {
+    capabilities: Capabilities,
+    compiler: Compiler,
+    library: Option<Library>,
+    uploader: Uploader,
+    modules: FxHashMap<KernelId, Module>,
+    memory: FxHashMap<BufferId, Allocation>,
+    /// Shared with the reads in flight, which may outlive a buffer's id.
+    staging: FxHashMap<BufferId, Arc<Pinned>>,
+    streams: Vec<Stream>,
+    context: Arc<Context>,
+}
+
+impl Cuda {
+    /// Opens a card as [`open`](super::open) does.
+    pub fn open(ordinal: usize) -> Result<Self, Error> {
+        let driver = Driver::start()?;
+        let (device, card) = driver.card(ordinal)?;
+        let compiler = Compiler {
+            nvrtc: Nvrtc::for_card(&driver, &card)?,
+            cache: Cache::locate(),
+        };
+        let context = Context::retain(device).map_err(unusable)?;
+        context.bind().map_err(unusable)?;
+        let library = Library::open(&context, driver.version.0)?;
+        let capabilities = Capabilities {
+            device: card.name,
+            driver: card.driver,
+            cache_bytes: card.memory_bytes / 2,
+            library_matmul: library.is_some().then_some(WORKSPACE_BYTES),
+            ..crate::capabilities()
+        };
+        Ok(Self {
+            capabilities,
+            compiler,
+            library,
+            uploader: Uploader::default(),
+            modules: FxHashMap::default(),
+            memory: FxHashMap::default(),
+            staging: FxHashMap::default(),
+            streams: Vec::new(),
+            context,
+        })
+    }
+
+    /// Leaves every matrix product to Lockstep's own kernels, as if cuBLASLt were missing.
+    #[must_use]
+    pub fn without_library(mut self) -> Self {
+        self.library = None;
+        self.capabilities.library_matmul = None;
+        self
+    }
+
+    /// Readies the calling thread to use `stream`, which is created if it is new.
+    fn enter(&mut self, stream: StreamId) -> Result<(), Failure> {
+        self.context.bind().map_err(failure)?;
+        while self.streams.len() <= stream.0 {
+            let created = Stream::new(&self.context).map_err(failure)?;
+            self.streams.push(created);
+        }
+        Ok(())
+    }
+
+    fn address(&self, buffer: BufferId) -> Result<u64, Failure> {
+        Ok(find(&self.memory, buffer)?.address)
+    }
+
+    /// Queues one command. It neither allocates nor waits, so a stream capture may surround it.
+    fn queue(&mut self, stream: StreamId, command: &Command<'_>) -> Result<(), Failure> {
+        let stream = &self.streams[stream.0];
+        match command {
+            Command::Kernel {
+                kernel,
+                grid,
+                buffers,
+                parameters,
+            } => {
+                let mut addresses = SmallVec::<[u64; 16]>::new();
+                for &buffer in *buffers {
+                    addresses.push(self.address(buffer)?);
+                }
+                if let Some((buffer, offset)) = *parameters {
+                    addresses.push(self.address(buffer)? + offset);
+                }
+                find(&self.modules, *kernel)?.launch(stream, *grid, &mut addresses)
+            }
+            Command::Matmul(product) => {
+                let addresses = [
+                    self.address(product.left.buffer)?,
+                    self.address(product.right.buffer)?,
+                    self.address(product.out)?,
+                    self.address(product.workspace)?,
+                ];
+                match &mut self.library {
+                    Some(library) => library.multiply(stream, product, addresses),
+                    None => Err(Failure::Other("cuBLASLt is not loaded".into())),
+                }
+            }
+        }
+    }
+
+    fn download(
+        &mut self,
+        stream: StreamId,
+        from: &[(BufferId, u64)],
+        staging: BufferId,
+    ) -> Result<Download, Failure> {
+        self.enter(stream)?;
+        let from: Vec<_> = (from.iter())
+            .map(|&(buffer, bytes)| Ok((find(&self.memory, buffer)?, bytes as usize)))
+            .collect::<Result<_, Failure>>()?;
+        let staging = find(&self.staging, staging)?.clone();
+        Download::start(&self.streams[stream.0], &from, staging)
+    }
+}
+
+impl Backend for Cuda {
+    fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure> {
+        self.context.bind().map_err(failure)?;
+        if usage == Usage::ReadBack {
+            let pinned = Pinned::new(&self.context, bytes as usize).map_err(failure)?;
+            self.staging.insert(id, Arc::new(pinned));
+        } else {
+            let allocation = Allocation::new(&self.context, bytes as usize).map_err(failure)?;
+            self.memory.insert(id, allocation);
+        }
+        Ok(())
+    }
+
+    fn free(&mut self, id: BufferId) {
+        self.memory.remove(&id);
+        self.staging.remove(&id);
+    }
+
+    fn upload(&mut self, stream: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
+        self.enter(stream)?;
+        let (stream, to) = (&self.streams[stream.0], find(&self.memory, to)?);
+        self.uploader.upload(&self.context, stream, to, bytes)
+    }
+
+    fn read(
+        &mut self,
+        stream: StreamId,
+        from: &[(BufferId, u64)],
+        staging: BufferId,
+    ) -> Pending<Vec<u8>> {
+        let download = self.download(stream, from, staging);
+        Box::pin(async move { download?.finish() })
+    }
+
+    fn compile(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
+        self.context.bind().map_err(failure)?;
+        let (ids, kernels): (Vec<_>, Vec<_>) = kernels.iter().copied().unzip();
+        let mut modules = Vec::new();
+        for (index, cubin) in self.compiler.compile_all(&kernels).into_iter().enumerate() {
+            let module = cubin
+                .map_err(|error| Failure::Other(error.to_string()))
+                .and_then(|cubin| Module::load(&self.context, kernels[index], &cubin));
+            modules.push(module.map_err(at_step(index))?);
+        }
+        self.modules.extend(ids.into_iter().zip(modules));
+        Ok(())
+    }
+
+    fn discard(&mut self, kernel: KernelId) {
+        self.modules.remove(&kernel);
+    }
+
+    fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
+        self.enter(stream)?;
+        (commands.iter().enumerate())
+            .try_for_each(|(index, command)| self.queue(stream, command).map_err(at_step(index)))
+    }
+
+    fn order(&mut self, earlier: StreamId, later: StreamId) -> Result<(), Failure> {
+        self.enter(earlier.max(later))?;
+        let event = self.streams[earlier.0].mark().map_err(failure)?;
+        self.streams[later.0].follow(&event).map_err(failure)
+    }
+
+    fn fence(&mut self, stream: StreamId) -> Pending<()> {
+        let entered = self.enter(stream);
+        let event = entered.and_then(|()| self.streams[stream.0].mark().map_err(failure));
+        Box::pin(async move { event?.wait().map_err(failure) })
+    }
+}
+
+fn find<Id, T>(known: &FxHashMap<Id, T>, id: Id) -> Result<&T, Failure>
+where
+    Id: std::fmt::Debug + std::hash::Hash + Eq,
+{
+    (known.get(&id)).ok_or_else(|| Failure::Other(format!("{id:?} does not exist")))
+}
+
+/// Blames a failure on one item of a batch, so that the runtime can name its operation.
+fn at_step(index: usize) -> impl Fn(Failure) -> Failure {
+    move |failure| {
+        let message = failure.to_string();
+        Failure::Step { index, message }
+    }
+}

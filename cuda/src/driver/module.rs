@@ -1,0 +1,127 @@
+//! From kernels to code on the card.
+
+use std::ffi::{CString, c_void};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use cudarc::driver::{result, sys};
+use lockstep_core::backend::Failure;
+use lockstep_core::ir::Kernel;
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::Error;
+use super::cache::Cache;
+use super::context::{Context, Handle, Stream, failure};
+use super::nvrtc::Nvrtc;
+use crate::printer::{entry_point, print};
+
+/// NVRTC recurses through long expressions, and expects at least a main thread's stack.
+const COMPILER_STACK_BYTES: usize = 32 << 20;
+
+/// NVRTC behind the disk cache.
+pub(super) struct Compiler {
+    pub nvrtc: Nvrtc,
+    pub cache: Option<Cache>,
+}
+
+impl Compiler {
+    /// The CUBIN of each kernel, compiled on as many threads as there are cores.
+    pub fn compile_all(&self, kernels: &[&Kernel]) -> Vec<Result<Vec<u8>, Error>> {
+        let unstarted = Err(Error::Compile("no thread could be started for it".into()));
+        let cubins = Mutex::new(vec![unstarted; kernels.len()]);
+        let next = AtomicUsize::new(0);
+        let work = || {
+            loop {
+                let position = next.fetch_add(1, Ordering::Relaxed);
+                let Some(kernel) = kernels.get(position) else {
+                    break;
+                };
+                let cubin = self.compile(kernel);
+                cubins.lock()[position] = cubin;
+            }
+        };
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            for _ in 0..cores.min(kernels.len()) {
+                let worker = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+                // Those that do start share all the work.
+                worker.spawn_scoped(scope, work).ok();
+            }
+        });
+        cubins.into_inner()
+    }
+
+    fn compile(&self, kernel: &Kernel) -> Result<Vec<u8>, Error> {
+        let source = print(kernel);
+        let Some(cache) = &self.cache else {
+            return self.nvrtc.compile(&source);
+        };
+        let key = format!("{}\n{source}", self.nvrtc.settings());
+        if let Some(cubin) = cache.get(&key) {
+            return Ok(cubin);
+        }
+        let cubin = self.nvrtc.compile(&source)?;
+        // A full or read-only disk only means compiling again next time.
+        cache.put(&key, &cubin).ok();
+        Ok(cubin)
+    }
+}
+
+/// One kernel, loaded.
+pub(super) struct Module {
+    raw: Handle<sys::CUmodule>,
+    function: Handle<sys::CUfunction>,
+    threads: u32,
+    pointers: usize,
+    context: Arc<Context>,
+}
+
+impl Module {
+    pub fn load(context: &Arc<Context>, kernel: &Kernel, cubin: &[u8]) -> Result<Self, Failure> {
+        let name = CString::new(entry_point(kernel)).unwrap_or_default();
+        // SAFETY: `cubin` is NVRTC's whole output, and the driver copies it.
+        let raw = unsafe { result::module::load_data(cubin.as_ptr().cast()) }.map_err(failure)?;
+        let mut module = Self {
+            raw: Handle(raw),
+            function: Handle(std::ptr::null_mut()),
+            threads: kernel.threads,
+            pointers: kernel.buffers.len() + usize::from(kernel.parameter_words > 0),
+            context: context.clone(),
+        };
+        // SAFETY: the module is loaded.
+        module.function.0 = unsafe { result::module::get_function(raw, name) }.map_err(failure)?;
+        Ok(module)
+    }
+
+    /// Queues the kernel with the addresses of its buffers, then that of its parameters.
+    pub fn launch(
+        &self,
+        stream: &Stream,
+        [x, y]: [u32; 2],
+        addresses: &mut [sys::CUdeviceptr],
+    ) -> Result<(), Failure> {
+        if addresses.len() < self.pointers {
+            return Err(Failure::Other("the launch lacks a buffer".into()));
+        }
+        let mut arguments: SmallVec<[*mut c_void; 16]> = (addresses.iter_mut())
+            .map(|address| std::ptr::from_mut(address).cast())
+            .collect();
+        let (function, block) = (self.function.0, (self.threads, 1, 1));
+        // SAFETY: every argument is a pointer and none is missing; the driver copies them now.
+        // The compiler keeps the kernel's accesses inside those buffers.
+        let status = unsafe {
+            result::launch_kernel(function, (x, y, 1), block, 0, stream.raw.0, &mut arguments)
+        };
+        status.map_err(failure)
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: this is the module's only owner, and `retire` waits for its launches.
+        let unload = || unsafe { result::module::unload(self.raw.0) };
+        self.context.retire(unload);
+    }
+}
