@@ -1,1 +1,17 @@
 //! Lockstep's WebGPU back end, native and in a browser.
+//!
+//! Every adapter is described to the compiler as having only what WebGPU itself promises, so a
+//! native run and a browser's use the same shaders.
+
+mod adapter;
+mod backend;
+mod bind_groups;
+mod errors;
+mod pipeline;
+mod read_back;
+mod wgsl;
+
+pub use adapter::{Adapter, Options, adapters, backend, open, portable_capabilities};
+pub use wgsl::print;
+#[cfg(not(target_arch = "wasm32"))]
+pub use wgsl::validate;

@@ -8,6 +8,7 @@ mod builder;
 mod expr;
 mod kernel;
 pub(crate) mod passes;
+mod walk;
 
 pub use crate::graph::{Binary, Unary};
 pub(crate) use builder::{Argument, Builder, Launch, Operand};

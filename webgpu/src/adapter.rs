@@ -1,0 +1,161 @@
+//! Finds an adapter, opens it and describes it to the compiler.
+
+use lockstep_core::backend::{Backend, Capabilities};
+use lockstep_core::{Device, Error, Result};
+
+use crate::backend::WebGpu;
+
+#[cfg(target_arch = "wasm32")]
+const REMEDY: &str = "use a browser that has WebGPU turned on, such as a recent Chrome, and load \
+    the page over https or from localhost";
+#[cfg(not(target_arch = "wasm32"))]
+const REMEDY: &str = "install the GPU's driver and, on Linux, the Vulkan loader (Debian's \
+    libvulkan1); with no GPU, Debian's mesa-vulkan-drivers has a software adapter";
+
+/// WGSL counts a buffer's bytes in 32 bits, and some drivers treat the count as signed.
+const LARGEST_BUFFER: u64 = (1 << 31) - 256;
+
+/// Which adapter to open, and how. The default takes hardware only, at its own limits.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    software: bool,
+    portable: bool,
+}
+
+impl Options {
+    /// Whether a software adapter will do where there is no GPU.
+    pub fn allow_software(self, software: bool) -> Self {
+        Self { software, ..self }
+    }
+
+    /// Whether to keep to WebGPU's default limits, which every browser offers.
+    pub fn default_limits(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+}
+
+/// An adapter that could be opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The hardware's name.
+    pub name: String,
+    /// The graphics API, and the driver's name and version where they are known.
+    pub driver: String,
+    /// Whether it runs on the CPU.
+    pub software: bool,
+}
+
+impl Adapter {
+    fn describe(adapter: &wgpu::Adapter) -> Self {
+        let info = adapter.get_info();
+        let driver = format!("{} {} {}", info.backend, info.driver, info.driver_info);
+        Self {
+            // Browsers keep the name to themselves.
+            name: match info.name.is_empty() {
+                true => "WebGPU adapter".into(),
+                false => info.name,
+            },
+            driver: driver.trim().into(),
+            software: info.device_type == wgpu::DeviceType::Cpu,
+        }
+    }
+}
+
+/// Opens the best adapter that `options` allow. An error says what is missing and how to get it.
+pub async fn open(options: Options) -> Result<Device> {
+    Ok(Device::new(backend(options).await?))
+}
+
+/// As [`open`], but gives the bare driver, with no pool or compiler above it.
+pub async fn backend(options: Options) -> Result<impl Backend + 'static> {
+    let adapter = ranked().await?.swap_remove(0);
+    let description = Adapter::describe(&adapter);
+    let name = &description.name;
+    if description.software && !options.software {
+        return Err(Error::Device(format!(
+            "the only WebGPU adapter, {name}, is a software one"
+        )));
+    }
+    let limits = match options.portable {
+        true => wgpu::Limits::default(),
+        false => adapter.limits(),
+    };
+    let capabilities = capabilities(&description, &limits);
+    let descriptor = wgpu::DeviceDescriptor {
+        required_limits: limits,
+        ..Default::default()
+    };
+    let refused = |error| Error::Device(format!("could not open {name}: {error}"));
+    let (device, queue) = adapter.request_device(&descriptor).await.map_err(refused)?;
+    Ok(WebGpu::new(device, queue, capabilities))
+}
+
+/// The adapters here, best first. If there is none, the error says how to get one.
+pub async fn adapters() -> Result<Vec<Adapter>> {
+    Ok(ranked().await?.iter().map(Adapter::describe).collect())
+}
+
+/// What every WebGPU device can do, for generating shaders with no device at hand.
+pub fn portable_capabilities() -> Capabilities {
+    let adapter = Adapter {
+        name: "any WebGPU adapter".into(),
+        driver: "none".into(),
+        software: false,
+    };
+    capabilities(&adapter, &wgpu::Limits::default())
+}
+
+/// At least one adapter, best first.
+async fn ranked() -> Result<Vec<wgpu::Adapter>> {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Debug builds would otherwise load the driver's validation layers, which are slow.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut adapters = if cfg!(target_arch = "wasm32") {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        Vec::from_iter(instance.request_adapter(&options).await.ok())
+    } else {
+        instance.enumerate_adapters(wgpu::Backends::PRIMARY).await
+    };
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    match adapters.is_empty() {
+        true => Err(Error::Device(format!(
+            "no WebGPU adapter was found: {REMEDY}"
+        ))),
+        false => Ok(adapters),
+    }
+}
+
+fn capabilities(adapter: &Adapter, limits: &wgpu::Limits) -> Capabilities {
+    let binding = limits.max_storage_buffer_binding_size;
+    let max_buffer_bytes = binding.min(limits.max_buffer_size).min(LARGEST_BUFFER) & !255;
+    let threads = limits.max_compute_invocations_per_workgroup;
+    Capabilities {
+        backend: "webgpu",
+        device: adapter.name.clone(),
+        driver: adapter.driver.clone(),
+        max_buffer_bytes,
+        // WebGPU does not tell how much memory there is. The largest buffer is the best hint.
+        cache_bytes: (4 * max_buffer_bytes).max(1 << 30),
+        // Metal has 31 slots for buffers of all kinds, and no kernel gains from more.
+        max_bindings: limits.max_storage_buffers_per_shader_stage.min(28) as usize,
+        max_threads: threads.min(limits.max_compute_workgroup_size_x),
+        max_workgroups: limits.max_compute_workgroups_per_dimension,
+        shared_bytes: limits.max_compute_workgroup_storage_size,
+        subgroup_size: None,
+        small_types: false,
+        int64: false,
+        float64: false,
+        ieee_maths: false,
+        library_matmul: None,
+    }
+}

@@ -1,0 +1,240 @@
+//! The driver. WebGPU has one queue, so every stream is that queue and all work is in one order.
+//!
+//! Commands are submitted by the call that records them. `write_buffer` runs ahead only of
+//! commands that have not been submitted, so no upload can overtake a launch.
+
+use lockstep_core::backend::{
+    Backend, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
+};
+use lockstep_core::ir::Kernel;
+use rustc_hash::FxHashMap;
+
+use crate::bind_groups::{BindGroups, Key};
+use crate::errors::{Errors, at_step};
+use crate::pipeline::{self, Pipeline};
+use crate::read_back::Mapping;
+
+/// wgpu stages each upload until the next submission, so one is made after this many bytes.
+const MAX_STAGED_BYTES: usize = 64 << 20;
+
+/// What staging an upload costs besides its bytes, which bounds the number of small ones.
+const STAGING_OVERHEAD: usize = 64 << 10;
+
+pub(crate) struct WebGpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    capabilities: Capabilities,
+    errors: Errors,
+    buffers: Buffers,
+    pipelines: FxHashMap<KernelId, Pipeline>,
+    bind_groups: BindGroups,
+    staged_bytes: usize,
+    last_submission: Option<wgpu::SubmissionIndex>,
+}
+
+/// The buffers that the pool has allocated.
+#[derive(Default)]
+pub(crate) struct Buffers(FxHashMap<BufferId, wgpu::Buffer>);
+
+impl Buffers {
+    pub fn get(&self, id: BufferId) -> Result<&wgpu::Buffer, Failure> {
+        let unknown = || Failure::Other(format!("buffer {} is not allocated", id.0));
+        self.0.get(&id).ok_or_else(unknown)
+    }
+}
+
+impl WebGpu {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, capabilities: Capabilities) -> Self {
+        Self {
+            errors: Errors::watch(&device),
+            bind_groups: BindGroups::new(&device),
+            device,
+            queue,
+            capabilities,
+            buffers: Buffers::default(),
+            pipelines: FxHashMap::default(),
+            staged_bytes: 0,
+            last_submission: None,
+        }
+    }
+
+    fn submit(&mut self, commands: Option<wgpu::CommandEncoder>) -> Result<(), Failure> {
+        let submit = || self.queue.submit(commands.map(|encoder| encoder.finish()));
+        if let Some(submission) = self.errors.catch(submit)? {
+            self.last_submission = Some(submission);
+        }
+        self.staged_bytes = 0;
+        Ok(())
+    }
+
+    fn dispatch(&mut self, pass: &mut wgpu::ComputePass, command: &Command) -> Result<(), Failure> {
+        let &Command::Kernel {
+            kernel,
+            grid,
+            buffers,
+            parameters,
+        } = command
+        else {
+            return Err(Failure::Other("WebGPU has no matmul library".into()));
+        };
+        let unknown = || Failure::Other(format!("kernel {} is not compiled", kernel.0));
+        let pipeline = self.pipelines.get(&kernel).ok_or_else(unknown)?;
+        let key = Key {
+            kernel,
+            buffers: buffers.into(),
+            parameters,
+        };
+        let group = match self.bind_groups.get(&key) {
+            Some(group) => group,
+            None => {
+                let create = || self.bind_groups.create(&key, pipeline, &self.buffers);
+                let group = self.errors.catch(create)??;
+                self.bind_groups.insert(key, group.clone());
+                group
+            }
+        };
+        pass.set_pipeline(&pipeline.compiled);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(grid[0], grid[1], 1);
+        Ok(())
+    }
+
+    /// Queues the copies into `staging`, and asks for it to be mapped after them.
+    fn stage(&mut self, from: &[(BufferId, u64)], staging: BufferId) -> Result<Mapping, Failure> {
+        let staging = self.buffers.get(staging)?.clone();
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut end = 0;
+        for &(source, bytes) in from {
+            encoder.copy_buffer_to_buffer(self.buffers.get(source)?, 0, &staging, end, bytes);
+            end += bytes;
+        }
+        self.submit(Some(encoder))?;
+        self.errors.catch(|| Mapping::request(staging, end))
+    }
+}
+
+impl Backend for WebGpu {
+    fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure> {
+        use wgpu::BufferUsages as Can;
+        let descriptor = wgpu::BufferDescriptor {
+            label: None,
+            size: bytes,
+            usage: match usage {
+                Usage::Storage => Can::STORAGE | Can::COPY_SRC | Can::COPY_DST,
+                Usage::Parameters => Can::UNIFORM | Can::COPY_DST,
+                Usage::ReadBack => Can::MAP_READ | Can::COPY_DST,
+            },
+            mapped_at_creation: false,
+        };
+        let create = || self.device.create_buffer(&descriptor);
+        let buffer = match self.errors.catch(create) {
+            // Freed buffers keep their memory until the work that uses them has finished.
+            Err(Failure::OutOfMemory) => {
+                self.errors.catch(|| self.queue.submit(None))?;
+                self.errors.drain()?;
+                self.errors.catch(create)?
+            }
+            other => other?,
+        };
+        self.buffers.0.insert(id, buffer);
+        Ok(())
+    }
+
+    fn free(&mut self, id: BufferId) {
+        self.bind_groups.forget_buffer(id);
+        if let Some(buffer) = self.buffers.0.remove(&id) {
+            // A browser would otherwise keep the memory until its next garbage collection.
+            buffer.destroy();
+        }
+    }
+
+    fn upload(&mut self, _: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
+        let buffer = self.buffers.get(to)?;
+        // Copies move whole words.
+        let (words, rest) = bytes.split_at(bytes.len() & !3);
+        self.errors.catch(|| {
+            if !words.is_empty() {
+                self.queue.write_buffer(buffer, 0, words);
+            }
+            if !rest.is_empty() {
+                let mut last = [0; 4];
+                last[..rest.len()].copy_from_slice(rest);
+                self.queue.write_buffer(buffer, words.len() as u64, &last);
+            }
+        })?;
+        self.staged_bytes += bytes.len() + STAGING_OVERHEAD;
+        match self.staged_bytes > MAX_STAGED_BYTES {
+            true => self.submit(None),
+            false => Ok(()),
+        }
+    }
+
+    fn read(
+        &mut self,
+        stream: StreamId,
+        from: &[(BufferId, u64)],
+        staging: BufferId,
+    ) -> Pending<Vec<u8>> {
+        let mapping = self.stage(from, staging);
+        let finished = self.fence(stream);
+        Box::pin(async move {
+            let mapping = mapping?;
+            finished.await?;
+            mapping.bytes().await
+        })
+    }
+
+    fn compile(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
+        let pipelines = pipeline::compile_all(&self.device, &self.errors, kernels)?;
+        let ids = kernels.iter().map(|&(id, _)| id);
+        self.pipelines.extend(ids.zip(pipelines));
+        Ok(())
+    }
+
+    fn discard(&mut self, kernel: KernelId) {
+        self.bind_groups.forget_kernel(kernel);
+        self.pipelines.remove(&kernel);
+    }
+
+    fn launch(&mut self, _: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        for (index, command) in commands.iter().enumerate() {
+            self.dispatch(&mut pass, command)
+                .map_err(|failure| at_step(index, failure))?;
+        }
+        drop(pass);
+        self.submit(Some(encoder))
+    }
+
+    fn order(&mut self, _: StreamId, _: StreamId) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn fence(&mut self, _: StreamId) -> Pending<()> {
+        let submitted = match self.staged_bytes {
+            0 => Ok(()),
+            _ => self.submit(None),
+        };
+        let finished = self
+            .errors
+            .finished(&self.queue, self.last_submission.clone());
+        Box::pin(async move {
+            submitted?;
+            finished.await
+        })
+    }
+}
+
+impl Drop for WebGpu {
+    fn drop(&mut self) {
+        // Natively, dropping frees everything. A browser waits for its garbage collector.
+        if cfg!(target_arch = "wasm32") {
+            self.device.destroy();
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Errors and waiting, natively.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use lockstep_core::backend::{Failure, Pending};
+
+use super::{Loss, failure};
+
+thread_local! {
+    /// The first error since this thread entered [`Errors::catch`]. wgpu reports an error on the
+    /// thread that caused it, before the call returns.
+    static FIRST: RefCell<Option<Failure>> = const { RefCell::new(None) };
+}
+
+#[derive(Clone)]
+pub(crate) struct Errors {
+    device: wgpu::Device,
+    loss: Loss,
+}
+
+impl Errors {
+    pub fn watch(device: &wgpu::Device) -> Self {
+        device.on_uncaptured_error(Arc::new(|error| {
+            // A buffer may be dropped while its thread's locals are being destroyed.
+            let _ = FIRST.try_with(|first| {
+                first.borrow_mut().get_or_insert(failure(error));
+            });
+        }));
+        Self {
+            device: device.clone(),
+            loss: Loss::watch(device),
+        }
+    }
+
+    /// Makes some calls to wgpu, and fails if one of them did.
+    pub fn catch<T>(&self, calls: impl FnOnce() -> T) -> Result<T, Failure> {
+        let take_first = || FIRST.try_with(RefCell::take).ok().flatten();
+        take_first();
+        let result = calls();
+        self.loss.check()?;
+        take_first().map_or(Ok(result), Err)
+    }
+
+    /// Nothing to note, since naga's message comes with the error.
+    pub fn note_shader(&self, _name: &str, _module: &wgpu::ShaderModule) {}
+
+    /// Waits for everything submitted, and so releases the memory of freed buffers.
+    pub fn drain(&self) -> Result<(), Failure> {
+        self.wait(None)
+    }
+
+    /// Waits for the submissions up to `last`.
+    pub fn finished(&self, _: &wgpu::Queue, last: Option<wgpu::SubmissionIndex>) -> Pending<()> {
+        let errors = self.clone();
+        Box::pin(async move { errors.wait(last) })
+    }
+
+    fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Failure> {
+        self.loss.check()?;
+        let wait = wgpu::PollType::Wait {
+            submission_index,
+            timeout: None,
+        };
+        // wgpu panics if it finds the device lost while it polls.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(Ok(_)) => {}
+            Ok(Err(error)) => return Err(Failure::Other(format!("WebGPU failed: {error}"))),
+            Err(_) => self.loss.note("the driver stopped responding".into()),
+        }
+        self.loss.check()
+    }
+}

@@ -1,0 +1,133 @@
+//! Compiles kernels to compute pipelines.
+
+use lockstep_core::backend::{Failure, KernelId};
+use lockstep_core::ir::{Access, Kernel};
+
+use crate::errors::{Errors, at_step};
+use crate::wgsl;
+
+pub(crate) struct Pipeline {
+    pub compiled: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub parameter_bytes: u64,
+}
+
+/// Compiles a batch, on every core natively. A browser does that by itself.
+pub(crate) fn compile_all(
+    device: &wgpu::Device,
+    errors: &Errors,
+    kernels: &[(KernelId, &Kernel)],
+) -> Result<Vec<Pipeline>, Failure> {
+    let compile = |index: usize| {
+        let compiled = errors.catch(|| compile(device, errors, kernels[index].1));
+        compiled.map_err(|failure| at_step(index, failure))
+    };
+    each(kernels.len(), compile).into_iter().collect()
+}
+
+#[cfg(target_arch = "wasm32")]
+fn each<T>(count: usize, work: impl Fn(usize) -> T) -> Vec<T> {
+    (0..count).map(work).collect()
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn each<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::thread;
+
+    /// Shader compilers recurse deeply, so helpers get the stack of a main thread.
+    const STACK_BYTES: usize = 8 << 20;
+
+    let next = AtomicUsize::new(0);
+    let results = parking_lot::Mutex::new(Vec::new());
+    let worker = || {
+        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in claims.take_while(|&index| index < count) {
+            let result = work(index);
+            results.lock().push((index, result));
+        }
+    };
+    thread::scope(|scope| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        for _ in 1..cores.min(count) {
+            // If a thread cannot start, the others do its share.
+            let helper = thread::Builder::new().stack_size(STACK_BYTES);
+            let _ = helper.spawn_scoped(scope, worker);
+        }
+        worker();
+    });
+    let mut results = results.into_inner();
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn compile(device: &wgpu::Device, errors: &Errors, kernel: &Kernel) -> Pipeline {
+    let label = Some(kernel.name.as_str());
+    let module = module(device, kernel);
+    errors.note_shader(&kernel.name, &module);
+    let layout = layout(device, kernel);
+    let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    });
+    let compiled = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: Some(&pipeline_layout),
+        module: &module,
+        entry_point: None,
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants: &[],
+            zero_initialize_workgroup_memory: false,
+        },
+        cache: None,
+    });
+    Pipeline {
+        compiled,
+        layout,
+        parameter_bytes: 16 * u64::from(wgsl::parameter_vectors(kernel)),
+    }
+}
+
+/// Natively, wgpu has naga parse and validate the source here.
+#[allow(unsafe_code)]
+fn module(device: &wgpu::Device, kernel: &Kernel) -> wgpu::ShaderModule {
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(&kernel.name),
+        source: wgpu::ShaderSource::Wgsl(wgsl::print(kernel).into()),
+    };
+    let checks = wgpu::ShaderRuntimeChecks {
+        bounds_checks: false,
+        force_loop_bounding: false,
+        // The checks on division stay, since they are what makes `i32::MIN / -1` wrap.
+        ..wgpu::ShaderRuntimeChecks::checked()
+    };
+    // SAFETY: the source is printed from the compiler's own IR, in which every loop is counted and
+    // every index is either in bounds by construction or checked by the kernel before it is used.
+    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+}
+
+/// The layout is spelt out, since one derived from the shader would lack its unused bindings.
+fn layout(device: &wgpu::Device, kernel: &Kernel) -> wgpu::BindGroupLayout {
+    let storage = kernel.buffers.iter().map(|buffer| {
+        let read_only = buffer.access == Access::Read;
+        wgpu::BufferBindingType::Storage { read_only }
+    });
+    let parameters = (kernel.parameter_words > 0).then_some(wgpu::BufferBindingType::Uniform);
+    let zero = wgpu::BufferBindingType::Uniform;
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+        count: None,
+    };
+    let types = storage.chain(parameters).chain([zero]);
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(&kernel.name),
+        entries: &Vec::from_iter((0..).zip(types).map(entry)),
+    })
+}

@@ -1,0 +1,220 @@
+//! Prints the kernel IR as WGSL. The passes have already rewritten all that WGSL lacks.
+//!
+//! The bindings are the kernel's buffers, then its parameters if it has any, then `zero`: a word
+//! that is always 0, which the shader's compiler cannot know.
+
+mod expression;
+mod names;
+mod statement;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use lockstep_core::ir::{Access, Function, Kernel, Number, Type, Variable};
+
+use names::Names;
+
+/// The WGSL source of a kernel that has been fitted to this back end's capabilities.
+pub fn print(kernel: &Kernel) -> String {
+    let mut names = Names::new();
+    let module = Module::new(kernel, &mut names);
+    let mut functions = Vec::from_iter(
+        (kernel.functions.iter().zip(&module.functions))
+            .map(|(function, name)| module.function(function, name, &names)),
+    );
+    functions.push(module.entry_point(&names));
+
+    // A line break would end the comment, and what followed would be code.
+    let breaks = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    let mut sections = vec![format!("// {}\n", kernel.comment.replace(breaks, " "))];
+    sections.push(module.declarations());
+    sections.extend(module.accessors());
+    sections.extend(functions);
+    sections.join("\n")
+}
+
+/// Has naga parse and validate a shader, with none of WebGPU's optional features. An error shows
+/// the place in `source`. A browser's compiler is stricter in a few ways.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn validate(source: &str) -> Result<(), String> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let parsed = naga::front::wgsl::parse_str(source);
+    let module = parsed.map_err(|error| error.emit_to_string(source))?;
+    let verdict = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    verdict
+        .map(drop)
+        .map_err(|error| error.emit_to_string(source))
+}
+
+/// The length of the `parameters` array. A uniform array's entries must be 16 bytes apart.
+pub(crate) fn parameter_vectors(kernel: &Kernel) -> u32 {
+    kernel.parameter_words.div_ceil(4)
+}
+
+/// What a kernel's functions share.
+struct Module<'a> {
+    kernel: &'a Kernel,
+    entry_point: String,
+    buffers: Vec<Binding>,
+    shared: Vec<String>,
+    functions: Vec<String>,
+    /// The buffers of vectors that single elements have been loaded from so far.
+    picked: RefCell<BTreeSet<usize>>,
+    uses_zero: Cell<bool>,
+    uses_opaque: Cell<bool>,
+}
+
+/// A buffer, which is declared as an array of the widest vector that it is accessed by.
+struct Binding {
+    name: String,
+    entry: Type,
+    /// The function that loads one lane of one entry.
+    picker: String,
+}
+
+/// One function's view of the module.
+struct Scope<'a> {
+    module: &'a Module<'a>,
+    variables: &'a [Variable],
+    names: Vec<String>,
+}
+
+impl<'a> Module<'a> {
+    fn new(kernel: &'a Kernel, names: &mut Names) -> Self {
+        let entry_point = names.claim(&kernel.name);
+        let buffers = kernel.buffers.iter().zip(kernel.widest_accesses());
+        let buffers = Vec::from_iter(buffers.map(|(buffer, lanes)| {
+            let name = names.claim(&buffer.name);
+            Binding {
+                picker: names.claim(&format!("element_of_{name}")),
+                entry: buffer.storage.number().times(lanes),
+                name,
+            }
+        }));
+        Self {
+            kernel,
+            entry_point,
+            buffers,
+            shared: Vec::from_iter(kernel.shared.iter().map(|it| names.claim(&it.name))),
+            functions: Vec::from_iter(kernel.functions.iter().map(|it| names.claim(&it.name))),
+            picked: RefCell::default(),
+            uses_zero: Cell::new(false),
+            uses_opaque: Cell::new(false),
+        }
+    }
+
+    fn scope(&'a self, variables: &'a [Variable], outer: &Names) -> Scope<'a> {
+        let mut names = outer.clone();
+        Scope {
+            module: self,
+            variables,
+            names: Vec::from_iter(variables.iter().map(|it| names.claim(&it.name))),
+        }
+    }
+
+    fn declarations(&self) -> String {
+        let mut bindings = Vec::new();
+        for (buffer, Binding { name, entry, .. }) in self.kernel.buffers.iter().zip(&self.buffers) {
+            let (mode, entry) = match buffer.access {
+                Access::Read => ("read", type_name(*entry)),
+                Access::Write => ("read_write", type_name(*entry)),
+                Access::Atomic => ("read_write", "atomic<u32>".into()),
+            };
+            bindings.push(format!("var<storage, {mode}> {name}: array<{entry}>"));
+        }
+        if let vectors @ 1.. = parameter_vectors(self.kernel) {
+            bindings.push(format!(
+                "var<uniform> parameters: array<vec4<u32>, {vectors}>"
+            ));
+        }
+        if self.uses_zero.get() || self.uses_opaque.get() {
+            bindings.push("var<uniform> zero: u32".into());
+        }
+        let mut text = String::new();
+        for (at, binding) in bindings.iter().enumerate() {
+            text += &format!("@group(0) @binding({at}) {binding};\n");
+        }
+        for (array, name) in self.kernel.shared.iter().zip(&self.shared) {
+            let entry = match array.atomic {
+                true => "atomic<u32>".into(),
+                false => type_name(array.ty),
+            };
+            let length = array.length.max(1);
+            text += &format!("var<workgroup> {name}: array<{entry}, {length}>;\n");
+        }
+        text
+    }
+
+    /// The small functions that the expressions printed so far call.
+    fn accessors(&self) -> Vec<String> {
+        let picker = |&at: &usize| {
+            let Binding {
+                name,
+                entry,
+                picker,
+            } = &self.buffers[at];
+            let (number, lanes) = (number_name(entry.number), entry.lanes);
+            format!(
+                "fn {picker}(nth: u32) -> {number} {{\n    \
+                 return {name}[nth / {lanes}u][nth % {lanes}u];\n}}\n"
+            )
+        };
+        let mut functions = Vec::from_iter(self.picked.borrow().iter().map(picker));
+        if self.uses_opaque.get() {
+            functions.push(OPAQUE.into());
+        }
+        functions
+    }
+
+    fn function(&self, function: &Function, name: &str, outer: &Names) -> String {
+        let scope = self.scope(&function.variables, outer);
+        let arguments = scope.names.iter().zip(&function.variables);
+        let arguments = arguments
+            .take(function.arguments)
+            .map(|(name, variable)| format!("{name}: {}", type_name(variable.ty)));
+        format!(
+            "fn {name}({}) -> {} {{\n{}}}\n",
+            Vec::from_iter(arguments).join(", "),
+            type_name(function.result),
+            scope.block(&function.body, 1)
+        )
+    }
+
+    fn entry_point(&self, outer: &Names) -> String {
+        let scope = self.scope(&self.kernel.variables, outer);
+        format!(
+            "@compute @workgroup_size({})\nfn {}(\n    \
+             @builtin(workgroup_id) group: vec3<u32>,\n    \
+             @builtin(local_invocation_index) thread: u32,\n) {{\n{}}}\n",
+            self.kernel.threads,
+            self.entry_point,
+            scope.block(&self.kernel.body, 1)
+        )
+    }
+}
+
+const OPAQUE: &str = "\
+// Gives x, in a way that the compiler cannot fold or reassociate across.
+fn opaque(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ zero);
+}
+";
+
+/// The 64-bit names are not WebGPU's, so a kernel that still has such a type fails to compile.
+fn number_name(number: Number) -> &'static str {
+    match number {
+        Number::Bool => "bool",
+        Number::I32 => "i32",
+        Number::U32 => "u32",
+        Number::I64 => "i64",
+        Number::F32 => "f32",
+        Number::F64 => "f64",
+    }
+}
+
+fn type_name(ty: Type) -> String {
+    match ty.lanes {
+        1 => number_name(ty.number).into(),
+        lanes => format!("vec{lanes}<{}>", number_name(ty.number)),
+    }
+}

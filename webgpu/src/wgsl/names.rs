@@ -1,0 +1,73 @@
+//! Makes hints into identifiers that are unique, and mean nothing else to WGSL.
+
+use rustc_hash::FxHashSet;
+
+/// The keywords and reserved words of the WGSL specification.
+const RESERVED: &str = "\
+    alias break case const const_assert continue continuing default diagnostic discard else enable \
+    false fn for if let loop override requires return struct switch true var while \
+    NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await \
+    become binding_array cast catch class co_await co_return co_yield coherent column_major common \
+    compile compile_fragment concept const_cast consteval constexpr constinit crate debugger \
+    decltype delete demote demote_to_helper do dynamic_cast enum explicit export extends extern \
+    external fallthrough filter final finally friend from fxgroup get goto groupshared highp impl \
+    implements import inline instanceof interface layout lowp macro macro_rules match mediump meta \
+    mod module move mut mutable namespace new nil noexcept noinline nointerpolation non_coherent \
+    noncoherent noperspective null nullptr of operator package packoffset partition pass patch \
+    pixelfragment precise precision premerge priv protected pub public readonly ref regardless \
+    register reinterpret_cast require resource restrict self set shared sizeof smooth snorm static \
+    static_assert static_cast std subroutine super target template this thread_local throw trait \
+    try type typedef typeid typename typeof union unless unorm unsafe unsized use using varying \
+    virtual volatile wgsl where with writeonly yield";
+
+/// The names that the printer uses itself, which a declaration would shadow.
+const IN_USE: &str = "\
+    abs array atomic bitcast bool ceil cos countLeadingZeros countOneBits exp f32 floor fma i32 \
+    log max min pow read read_write round select sin sqrt storage tanh trunc u32 uniform vec2 vec4 \
+    vec3 workgroup group nth opaque parameters thread zero";
+
+/// The identifiers of one scope and those around it.
+#[derive(Clone)]
+pub(super) struct Names(FxHashSet<String>);
+
+impl Names {
+    pub fn new() -> Self {
+        let words = RESERVED.split(' ').chain(IN_USE.split(' '));
+        Self(words.map(String::from).collect())
+    }
+
+    pub fn claim(&mut self, hint: &str) -> String {
+        let parts = hint.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut base = Vec::from_iter(parts.filter(|part| !part.is_empty())).join("_");
+        if !base.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            base.insert(0, 'v');
+        }
+        let mut name = base.clone();
+        let mut count = 0;
+        while self.0.contains(&name) {
+            count += 1;
+            name = format!("{base}_{count}");
+        }
+        self.0.insert(name.clone());
+        name
+    }
+}
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_reserved_word_is_handed_out() {
+        for word in naga::keywords::wgsl::RESERVED {
+            assert_ne!(Names::new().claim(word), *word);
+        }
+    }
+
+    #[test]
+    fn any_hint_becomes_a_new_identifier() {
+        let mut names = Names::new();
+        let claimed = ["x", "x", "x_1", "__a.b", "3d", "", "é"].map(|hint| names.claim(hint));
+        assert_eq!(claimed, ["x", "x_1", "x_1_1", "a_b", "v3d", "v", "v_1"]);
+    }
+}
