@@ -3,11 +3,19 @@
 //! Any [`Size`] here may be a parameter: grids and scratch are sized by its upper bound, and the
 //! kernels check against its value in this run. No size is zero.
 
+mod matmul;
+mod scan;
+mod scatter;
+mod sort;
+
 use crate::DType;
-use crate::backend::Capabilities;
-use crate::graph::{Combine, Reduction};
-use crate::ir::{Argument, Builder, Expr, Launch, Operand};
+use crate::ir::{Access, Argument, Builder, Expr, Launch, Memory, Number, Operand, Storage};
 use crate::size::Size;
+
+pub(crate) use matmul::matmul;
+pub(crate) use scan::scan;
+pub(crate) use scatter::{Scatter, scatter};
+pub(crate) use sort::argsort;
 
 /// Launches that run in order, with the scratch memory that they share.
 #[derive(Debug, Default)]
@@ -62,56 +70,64 @@ pub(crate) struct Product {
 /// where they exist, and `row` and `group` are variables or literals.
 pub(crate) type Epilogue<'a> = dyn FnMut(&mut Builder, Expr, Expr, &[Expr]) + 'a;
 
-// BOOTSTRAP: each of these moves to a file of its own.
+/// Threads in a workgroup: as many as every device allows.
+const THREADS: u32 = 256;
 
-/// Completes `builder` as a kernel that computes `product` and hands it to `epilogue`.
-pub(crate) fn matmul(
-    _builder: Builder,
-    _product: &Product,
-    _capabilities: &Capabilities,
-    _epilogue: &mut Epilogue<'_>,
-) -> Launch {
-    unimplemented!()
+impl Routine {
+    /// Adds scratch for `count` numbers, which are not bools.
+    fn numbers(&mut self, number: Number, count: u64) -> Numbers {
+        let storage = match number {
+            Number::Bool | Number::I32 => Storage::I32,
+            Number::U32 => Storage::U32,
+            Number::I64 => Storage::I64,
+            Number::F32 => Storage::F32,
+            Number::F64 => Storage::F64,
+        };
+        let operand = Operand::Scratch(self.scratch.len());
+        self.scratch.push(count * storage.size());
+        Numbers { operand, storage }
+    }
 }
 
-/// `Primitive::ArgSort` of `[rows, length]` into the int64 `out`.
-pub(crate) fn argsort(
-    _input: Dense,
-    _out: Operand,
-    [_rows, _length]: [&Size; 2],
-    _descending: bool,
-    _capabilities: &Capabilities,
-) -> Routine {
-    unimplemented!()
+/// A tensor or scratch, with the type of its elements.
+#[derive(Clone, Copy)]
+struct Numbers {
+    operand: Operand,
+    storage: Storage,
 }
 
-/// `Primitive::Scan` of `[rows, length]` into `out`, which has the same type.
-pub(crate) fn scan(
-    _input: Dense,
-    _out: Operand,
-    [_rows, _length]: [&Size; 2],
-    _op: Reduction,
-    _capabilities: &Capabilities,
-) -> Routine {
-    unimplemented!()
+impl Numbers {
+    fn read(self, builder: &mut Builder, name: &str) -> Memory {
+        builder.buffer(name, self.operand, self.storage, Access::Read)
+    }
+
+    fn write(self, builder: &mut Builder, name: &str) -> Memory {
+        builder.buffer(name, self.operand, self.storage, Access::Write)
+    }
 }
 
-/// `Primitive::Scatter`, done in place.
-#[derive(Clone, Debug)]
-pub(crate) struct Scatter {
-    /// `[outer, size, inner]`, which holds the base and receives the result. It is neither of the others.
-    pub target: Dense,
-    /// `[count]`.
-    pub index: Dense,
-    /// `[outer, count, inner]`.
-    pub source: Dense,
-    pub outer: Size,
-    pub size: Size,
-    pub count: Size,
-    pub inner: Size,
-    pub combine: Combine,
+impl From<Dense> for Numbers {
+    fn from(Dense { operand, dtype }: Dense) -> Self {
+        let storage = dtype.into();
+        Self { operand, storage }
+    }
 }
 
-pub(crate) fn scatter(_scatter: &Scatter, _capabilities: &Capabilities) -> Routine {
-    unimplemented!()
+/// The last position below `size` in this run.
+fn last(builder: &mut Builder, size: &Size) -> Expr {
+    match size.constant() {
+        Some(size) => builder.index(size - 1),
+        None => builder.size(size) - 1,
+    }
+}
+
+/// The sum of one lane of some vectors, taken in pairs.
+fn tree_sum(vectors: &[Expr], lane: u8) -> Expr {
+    match vectors {
+        [single] => single.lane(lane),
+        _ => {
+            let (first, second) = vectors.split_at(vectors.len() / 2);
+            tree_sum(first, lane) + tree_sum(second, lane)
+        }
+    }
 }
