@@ -58,6 +58,33 @@ impl DType {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }
 
+    /// The type in which two tensors of these types are combined.
+    pub fn promote(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (Self::U8, Self::I8) => Self::I16,
+            (Self::F16, Self::BF16) => Self::F32,
+            (_, wider) => wider,
+        }
+    }
+
+    /// Orders bool, whole and real numbers. A result fits a tensor of its own or a later kind.
+    pub(crate) fn kind(self) -> u8 {
+        u8::from(self != Self::Bool) + u8::from(self.is_float())
+    }
+
+    /// The type of a real function of this type.
+    pub(crate) fn real(self) -> Self {
+        if self.is_float() { self } else { Self::F32 }
+    }
+
+    /// The type for intermediate results: float32 in place of the half types.
+    pub(crate) fn wide(self) -> Self {
+        match self {
+            Self::F16 | Self::BF16 => Self::F32,
+            other => other,
+        }
+    }
+
     /// PyTorch's name for it, without `torch.`.
     pub const fn name(self) -> &'static str {
         match self {
@@ -92,7 +119,27 @@ pub enum Scalar {
     Float(f64),
 }
 
+macro_rules! scalars {
+    ($($rust:ty => $variant:ident),*) => {
+        $(impl From<$rust> for Scalar {
+            fn from(value: $rust) -> Self {
+                Self::$variant(value.into())
+            }
+        })*
+    };
+}
+scalars!(bool => Bool, i32 => Int, i64 => Int, f32 => Float, f64 => Float);
+
 impl Scalar {
+    /// The type of a tensor made from it: bool, int64 or float32.
+    pub const fn dtype(self) -> DType {
+        match self {
+            Self::Bool(_) => DType::Bool,
+            Self::Int(_) => DType::I64,
+            Self::Float(_) => DType::F32,
+        }
+    }
+
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
         match self {

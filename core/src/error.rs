@@ -60,3 +60,31 @@ pub enum Error {
     #[error("{0}")]
     Device(String),
 }
+
+impl Error {
+    /// The current operation cannot take operands of these shapes.
+    #[cold]
+    pub(crate) fn shape(problem: impl Into<String>, shapes: &[&Shape]) -> Self {
+        Self::Shape {
+            op: Operation::current(),
+            problem: problem.into(),
+            shapes: shapes.iter().map(|&shape| shape.clone()).collect(),
+        }
+    }
+
+    /// The current operation cannot take one of its arguments.
+    #[cold]
+    pub(crate) fn argument(problem: impl Into<String>) -> Self {
+        Self::Argument {
+            op: Operation::current(),
+            problem: problem.into(),
+        }
+    }
+
+    /// The current operation was given `index` for an axis of size `bound`.
+    #[cold]
+    pub(crate) fn index(index: i64, bound: usize) -> Self {
+        let op = Operation::current();
+        Self::Index { op, index, bound }
+    }
+}

@@ -11,25 +11,33 @@
 #![allow(dead_code, unused_imports)] // BOOTSTRAP: remove once every stage is connected.
 
 pub mod backend;
+#[doc(hidden)]
+pub mod binding;
 pub mod ir;
 
+mod autodiff;
 mod cpu;
 mod dtype;
 mod error;
 mod graph;
 mod host;
 mod kernels;
+mod ops;
 mod print;
 mod random;
 mod runtime;
 mod shape;
 mod size;
+mod tensor;
 
+pub use autodiff::{GradFn, grad, is_grad_enabled, no_grad};
 pub use dtype::{DType, Scalar};
 pub use error::{Error, Result};
 pub use graph::{Operation, Phase, Scope, Site};
 pub use host::{Element, HostData};
+pub use ops::highway;
 pub use print::PrintOptions;
 pub use random::Generator;
 pub use runtime::{Device, Stats};
 pub use shape::Shape;
+pub use tensor::{Axes, Operand, Sizes, Tensor};

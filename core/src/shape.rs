@@ -5,18 +5,88 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
+use crate::{Error, Result};
+
+/// Sets of axes are the bits of a `u64`.
+const MAX_RANK: usize = 64;
+
+/// Far past any memory, yet small enough that sizes in bytes and sums of offsets cannot overflow.
+const MAX_ELEMENTS: usize = if usize::BITS < 64 {
+    usize::MAX >> 1
+} else {
+    usize::MAX >> 8
+};
+
 /// One number for each axis, held inline at the usual ranks.
 pub(crate) type Dims = SmallVec<[usize; 4]>;
 
 /// The sizes of a tensor's axes, outermost first.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub struct Shape(pub(crate) Dims);
+
+impl Clone for Shape {
+    /// One block copy, where the derived clone would push size by size.
+    fn clone(&self) -> Self {
+        Self(Dims::from_slice(&self.0))
+    }
+}
 
 impl Shape {
     /// The number of elements, saturating at `usize::MAX`.
     pub fn numel(&self) -> usize {
         self.iter()
             .fold(1, |count, &size| count.saturating_mul(size))
+    }
+
+    /// Refuses a shape with too many axes or elements.
+    pub(crate) fn checked(self) -> Result<Self> {
+        if self.len() > MAX_RANK {
+            let problem = format!("a tensor has at most {MAX_RANK} axes, not {}", self.len());
+            return Err(Error::argument(problem));
+        }
+        let extent = |count: usize, &size: &usize| count.saturating_mul(size.max(1));
+        if self.iter().fold(1, extent) > MAX_ELEMENTS {
+            return Err(Error::shape("too many elements", &[&self]));
+        }
+        Ok(self)
+    }
+
+    /// The shape that both broadcast to.
+    pub(crate) fn broadcast(&self, other: &Self) -> Result<Self> {
+        if self == other || other.is_empty() {
+            return Ok(self.clone());
+        }
+        let (mut joint, short) = match self.len() >= other.len() {
+            true => (self.clone(), other),
+            false => (other.clone(), self),
+        };
+        for (size, &wanted) in joint.0.iter_mut().rev().zip(short.iter().rev()) {
+            if *size == 1 {
+                *size = wanted;
+            } else if wanted != 1 && wanted != *size {
+                return Err(Error::shape("the shapes do not broadcast", &[self, other]));
+            }
+        }
+        joint.checked()
+    }
+
+    /// Whether broadcasting can turn this into `target`.
+    pub(crate) fn expands_to(&self, target: &Self) -> bool {
+        let mut pairs = self.iter().rev().zip(target.iter().rev());
+        self.len() <= target.len() && pairs.all(|(&size, &wanted)| size == wanted || size == 1)
+    }
+
+    /// This shape with another size along `axis`.
+    pub(crate) fn with(&self, axis: usize, size: usize) -> Self {
+        let mut shape = self.clone();
+        shape.0[axis] = size;
+        shape
+    }
+
+    /// This shape with `sizes` in place of `axis`.
+    pub(crate) fn spliced(&self, axis: usize, sizes: &[usize]) -> Self {
+        let parts = [&self[..axis], sizes, &self[axis + 1..]];
+        parts.into_iter().flatten().copied().collect()
     }
 
     /// The strides of a row-major tensor of this shape.
@@ -39,7 +109,25 @@ impl Deref for Shape {
 
 impl From<&[usize]> for Shape {
     fn from(sizes: &[usize]) -> Self {
+        Self(Dims::from_slice(sizes))
+    }
+}
+
+impl From<Vec<usize>> for Shape {
+    fn from(sizes: Vec<usize>) -> Self {
         Self(sizes.into())
+    }
+}
+
+impl From<&Shape> for Shape {
+    fn from(shape: &Shape) -> Self {
+        shape.clone()
+    }
+}
+
+impl<const RANK: usize> PartialEq<[usize; RANK]> for Shape {
+    fn eq(&self, sizes: &[usize; RANK]) -> bool {
+        self[..] == sizes[..]
     }
 }
 

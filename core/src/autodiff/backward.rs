@@ -1,0 +1,337 @@
+//! The backward pass: a walk over the tape, newest step first, that can pause at a custom function.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::tape::{Edge, Rule, Step};
+use super::{Gradients, Token};
+use crate::graph::Value;
+use crate::{Device, Error, Operation, Result, Tensor};
+
+impl Tensor {
+    /// Adds the gradient of this one-element tensor to the [`Tensor::grad`] of every leaf that it
+    /// was computed from, and releases what was saved for that.
+    #[track_caller]
+    pub fn backward(&self) -> Result<()> {
+        self.backward_with(None, false)
+    }
+
+    /// [`Tensor::backward`] from `upstream`, the gradient of this tensor. With `retain_graph`
+    /// nothing is released, so that another pass can follow.
+    #[track_caller]
+    pub fn backward_with(&self, upstream: Option<&Self>, retain_graph: bool) -> Result<()> {
+        let _op = Operation::enter("backward");
+        Backward::new(&[(self, upstream)], None, retain_graph)?.finish()?;
+        Ok(())
+    }
+}
+
+/// The gradient for each of `inputs`, or `None` where no output depends on it. No tensor's
+/// [`Tensor::grad`] changes.
+///
+/// Each output comes with its own gradient, which one with a single element may leave out.
+///
+/// ```
+/// use lockstep_core::{DType, Device, Tensor, grad};
+///
+/// let x = Tensor::full([], 3.0, DType::F32, &Device::cpu())?.with_grad()?;
+/// let slopes = grad(&[(&x.pow(2)?, None)], &[&x], false)?;
+/// assert_eq!(slopes[0].as_ref().unwrap().item_blocking::<f32>()?, 6.0);
+/// # Ok::<(), lockstep_core::Error>(())
+/// ```
+#[track_caller]
+pub fn grad(
+    outputs: &[(&Tensor, Option<&Tensor>)],
+    inputs: &[&Tensor],
+    retain_graph: bool,
+) -> Result<Vec<Option<Tensor>>> {
+    let _op = Operation::enter("grad");
+    Backward::new(outputs, Some(inputs), retain_graph)?.finish()
+}
+
+/// Where [`Backward::advance`] stopped.
+#[derive(Debug)]
+pub enum Progress {
+    /// At a custom function. Compute its inputs' gradients and pass them to [`Backward::resume`].
+    Custom {
+        /// What it was recorded with.
+        token: Token,
+        /// The gradient of each of its outputs; zeros where none arrived.
+        gradients: Vec<Tensor>,
+    },
+    /// At the end, with the gradient of each requested input that was reached.
+    Done(Vec<Option<Tensor>>),
+}
+
+/// A step that the pass will reach.
+struct Visit {
+    step: Arc<Step>,
+    /// The sum so far for each output.
+    gradients: Gradients,
+    /// Whether its gradient is wanted, for itself or for a step behind it.
+    needed: bool,
+    requested: bool,
+}
+
+/// A backward pass in progress.
+pub struct Backward {
+    device: Device,
+    /// Oldest first; the pass counts `next` down.
+    visits: Vec<Visit>,
+    next: usize,
+    position: FxHashMap<u64, usize>,
+    /// Whose gradients to return. Without them, gradients accumulate in the leaves.
+    inputs: Option<Vec<Edge>>,
+    retain_graph: bool,
+}
+
+impl Backward {
+    /// Begins [`grad`] or, without `inputs`, [`Tensor::backward_with`].
+    #[track_caller]
+    pub fn new(
+        outputs: &[(&Tensor, Option<&Tensor>)],
+        inputs: Option<&[&Tensor]>,
+        retain_graph: bool,
+    ) -> Result<Self> {
+        let _op = Operation::enter(if inputs.is_some() { "grad" } else { "backward" });
+        let Some((first, _)) = outputs.first() else {
+            return Err(Error::argument("there is no output to differentiate"));
+        };
+        let device = first.device().clone();
+        if device.is_backlogged() {
+            device.flush()?;
+        }
+        let roots = edges(outputs.iter().map(|&(output, _)| output), "output")?;
+        let inputs = inputs.map(|inputs| edges(inputs.iter().copied(), "input"));
+        let mut pass = Self {
+            device,
+            visits: Vec::new(),
+            next: 0,
+            position: FxHashMap::default(),
+            inputs: inputs.transpose()?,
+            retain_graph,
+        };
+        pass.collect(&roots);
+        pass.prune();
+        for (root, &(output, upstream)) in roots.iter().zip(outputs) {
+            pass.deliver(root, seed(output, upstream)?);
+        }
+        Ok(pass)
+    }
+
+    /// Finds every step behind `roots`.
+    fn collect(&mut self, roots: &[Edge]) {
+        let mut waiting: Vec<&Edge> = roots.iter().collect();
+        let mut steps = Vec::new();
+        while let Some(Edge { step, .. }) = waiting.pop() {
+            if self.position.insert(step.serial, 0).is_none() {
+                waiting.extend(step.inputs.iter().flatten());
+                steps.push(step);
+            }
+        }
+        steps.sort_unstable_by_key(|step| step.serial);
+        self.next = steps.len();
+        self.visits.reserve_exact(steps.len());
+        for step in steps {
+            self.position.insert(step.serial, self.visits.len());
+            self.visits.push(Visit {
+                gradients: smallvec![None; step.outputs.len()],
+                step: step.clone(),
+                needed: self.inputs.is_none(),
+                requested: false,
+            });
+        }
+    }
+
+    /// Marks the steps that lead to a requested input.
+    fn prune(&mut self) {
+        let Some(inputs) = &self.inputs else { return };
+        for input in inputs {
+            if let Some(&at) = self.position.get(&input.step.serial) {
+                self.visits[at].requested = true;
+            }
+        }
+        for at in 0..self.visits.len() {
+            let visit = &self.visits[at];
+            self.visits[at].needed = visit.requested || self.needs(&visit.step).contains(&true);
+        }
+    }
+
+    /// For each input of `step`, whether its gradient is wanted.
+    fn needs(&self, step: &Step) -> SmallVec<[bool; 8]> {
+        let needed = |edge: &Edge| {
+            self.inputs.is_none() || self.visits[self.position[&edge.step.serial]].needed
+        };
+        let inputs = step.inputs.iter();
+        inputs
+            .map(|edge| edge.as_ref().is_some_and(needed))
+            .collect()
+    }
+
+    /// Undoes the broadcasting and promotion that `edge` went through, and adds to its sum.
+    fn deliver(&mut self, edge: &Edge, gradient: Value) {
+        let (shape, dtype) = &edge.step.outputs[edge.output];
+        let gradient = gradient.sum_to(shape).cast(*dtype);
+        let slot = &mut self.visits[self.position[&edge.step.serial]].gradients[edge.output];
+        *slot = Some(match slot.take() {
+            Some(sum) => sum + gradient,
+            None => gradient,
+        });
+    }
+
+    fn deliver_all(&mut self, step: &Step, gradients: Gradients) {
+        for (edge, gradient) in step.inputs.iter().zip(gradients) {
+            if let (Some(edge), Some(gradient)) = (edge, gradient) {
+                self.deliver(edge, gradient);
+            }
+        }
+    }
+
+    /// Runs to the next custom function, or to the end.
+    pub fn advance(&mut self) -> Result<Progress> {
+        while let Some(at) = self.next.checked_sub(1) {
+            self.next = at;
+            let visit = &mut self.visits[at];
+            let gradients = match visit.requested {
+                true => visit.gradients.clone(),
+                false => std::mem::take(&mut visit.gradients),
+            };
+            if visit.needed && gradients.iter().any(Option::is_some) {
+                let step = visit.step.clone();
+                if let Some(pause) = self.run(&step, gradients)? {
+                    return Ok(pause);
+                }
+            }
+        }
+        let result = |edge: &Edge| {
+            let visit = &self.visits[*self.position.get(&edge.step.serial)?];
+            visit.gradients[edge.output].clone().map(Tensor::from_value)
+        };
+        let results = self.inputs.iter().flatten().map(result);
+        Ok(Progress::Done(results.collect()))
+    }
+
+    fn run(&mut self, step: &Step, gradients: Gradients) -> Result<Option<Progress>> {
+        let _op = step.operation.enter_gradient();
+        if self.inputs.is_none() {
+            let keepers: SmallVec<[_; 1]> = step.keepers.lock().iter().cloned().collect();
+            for (output, keeper) in keepers {
+                if let (Some(keeper), Some(gradient)) = (keeper.upgrade(), &gradients[output]) {
+                    Tensor(keeper).accumulate(gradient);
+                }
+            }
+        }
+        let needs = self.needs(step);
+        if !needs.contains(&true) {
+            return Ok(None);
+        }
+        let mut rule = step.rule.lock();
+        let mut pause = None;
+        let results = match &*rule {
+            Rule::Leaf => Gradients::new(),
+            Rule::Each(partials) => (partials.iter().zip(needs))
+                .map(|(partial, needed)| {
+                    let partial = partial.as_ref().filter(|_| needed)?;
+                    gradients[0].as_ref().map(partial)
+                })
+                .collect(),
+            Rule::Joint(joint) => joint(&gradients, &needs),
+            Rule::Custom(token) => {
+                pause = Some(Progress::Custom {
+                    token: token.clone(),
+                    gradients: self.materialize(step, gradients),
+                });
+                Gradients::new()
+            }
+            Rule::Spent => {
+                return Err(Error::argument(
+                    "an earlier backward pass released what this operation saved: \
+                     pass retain_graph to go through it twice",
+                ));
+            }
+        };
+        if step.saves && !self.retain_graph {
+            *rule = Rule::Spent;
+        }
+        drop(rule);
+        self.deliver_all(step, results);
+        Ok(pause)
+    }
+
+    fn materialize(&self, step: &Step, gradients: Gradients) -> Vec<Tensor> {
+        let outputs = step.outputs.iter().zip(gradients);
+        let tensors = outputs.map(|((shape, dtype), gradient)| {
+            let zeros = || Value::constant(&self.device, 0, *dtype, shape);
+            Tensor::from_value(gradient.unwrap_or_else(zeros))
+        });
+        tensors.collect()
+    }
+
+    /// Takes one gradient for each input of the custom function at which the pass is paused.
+    pub fn resume(&mut self, gradients: &[Option<&Tensor>]) -> Result<()> {
+        let Some(step) = self.visits.get(self.next).map(|visit| visit.step.clone()) else {
+            return Err(Error::argument("the backward pass has not begun"));
+        };
+        let _op = step.operation.enter_gradient();
+        let (name, count) = (&step.name, step.inputs.len());
+        if gradients.len() < count || gradients[count..].iter().any(Option::is_some) {
+            let given = gradients.len();
+            let problem = format!("{name} returned {given} gradients for {count} inputs");
+            return Err(Error::argument(problem));
+        }
+        for (edge, gradient) in step.inputs.iter().zip(gradients) {
+            let (Some(edge), Some(gradient)) = (edge, gradient) else {
+                continue;
+            };
+            let (shape, _) = &edge.step.outputs[edge.output];
+            gradient.expect_on(&self.device)?;
+            if !shape.expands_to(gradient.shape()) {
+                let problem = format!("{name} returned a gradient that does not fit its input");
+                return Err(Error::shape(problem, &[gradient.shape(), shape]));
+            }
+            self.deliver(edge, gradient.value());
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Vec<Option<Tensor>>> {
+        match self.advance()? {
+            Progress::Done(gradients) => Ok(gradients),
+            Progress::Custom { .. } => Err(Error::argument(
+                "only the script that defined a custom function can differentiate it",
+            )),
+        }
+    }
+}
+
+fn edges<'a>(tensors: impl Iterator<Item = &'a Tensor>, role: &str) -> Result<Vec<Edge>> {
+    let edge = |(at, tensor): (usize, &Tensor)| {
+        let refuse = || Error::argument(format!("{role} {at} does not require a gradient"));
+        tensor.edge().ok_or_else(refuse)
+    };
+    tensors.enumerate().map(edge).collect()
+}
+
+/// The gradient with which the pass enters `output`.
+fn seed(output: &Tensor, upstream: Option<&Tensor>) -> Result<Value> {
+    let shape = output.shape();
+    match upstream {
+        None if output.numel() == 1 => {
+            Ok(Value::constant(output.device(), 1, output.dtype(), shape))
+        }
+        None => Err(Error::shape(
+            "an output of several elements needs a gradient of its own",
+            &[shape],
+        )),
+        Some(upstream) if upstream.shape() != shape => Err(Error::shape(
+            "a gradient must have its output's shape",
+            &[upstream.shape(), shape],
+        )),
+        Some(upstream) => {
+            upstream.expect_on(output.device())?;
+            Ok(upstream.value())
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! Each tensor's place on the tape, and how views and in-place writes change it.
+//!
+//! A write through a view becomes a new step of its base. The base's other views notice by its
+//! revision, and derive their place again from the base's.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+
+use super::tape::Edge;
+use super::{GradFn, Record, is_grad_enabled};
+use crate::graph::Value;
+use crate::tensor::Geometry;
+use crate::{Error, Operation, Result, Shape, Tensor};
+
+#[derive(Default)]
+pub(crate) struct History {
+    /// Present if it requires a gradient.
+    edge: Option<Edge>,
+    grad: Option<Tensor>,
+    /// Whether it keeps its gradient although it is no leaf.
+    retains: bool,
+    /// The tensor that this is a view of, which is never a view itself.
+    base: Option<Tensor>,
+    /// How often a base's edge has changed; in a view, that count when `edge` was made.
+    revision: u64,
+}
+
+impl History {
+    pub(super) fn of(edge: Option<Edge>) -> Self {
+        Self {
+            edge,
+            ..Self::default()
+        }
+    }
+
+    fn replace_edge(&mut self, owner: &Tensor, edge: Option<Edge>) {
+        if self.retains {
+            self.edge.iter().for_each(|old| old.forget(owner));
+            edge.iter().for_each(|new| new.keep_in(owner));
+        }
+        self.edge = edge;
+        self.revision += 1;
+    }
+}
+
+impl Tensor {
+    /// Makes this tensor a leaf whose gradient [`Tensor::backward`] computes.
+    #[track_caller]
+    pub fn with_grad(self) -> Result<Self> {
+        self.requires_grad_(true)?;
+        Ok(self)
+    }
+
+    /// Sets whether this leaf's gradient is computed.
+    #[track_caller]
+    pub fn requires_grad_(&self, required: bool) -> Result<&Self> {
+        let _op = Operation::enter("requires_grad_");
+        if required == self.requires_grad() {
+            return Ok(self);
+        }
+        if !self.is_leaf() {
+            let problem = "only a leaf can stop requiring a gradient: detach it instead";
+            return Err(Error::argument(problem));
+        }
+        self.expect_float()?;
+        let mut history = self.0.history.lock();
+        history.edge.iter().for_each(|edge| edge.forget(self));
+        history.base = None;
+        history.replace_edge(self, required.then(|| Edge::leaf(self)));
+        Ok(self)
+    }
+
+    /// Whether it is, or was computed from, a leaf whose gradient is wanted.
+    pub fn requires_grad(&self) -> bool {
+        self.edge().is_some()
+    }
+
+    /// Whether no recorded operation made it.
+    pub fn is_leaf(&self) -> bool {
+        self.edge().is_none_or(|edge| edge.is_leaf())
+    }
+
+    /// The recorded operation that made it.
+    pub fn grad_fn(&self) -> Option<GradFn> {
+        let edge = self.edge().filter(|edge| !edge.is_leaf())?;
+        Some(GradFn(edge.step))
+    }
+
+    /// The sum of the gradients that [`Tensor::backward`] has brought it.
+    pub fn grad(&self) -> Option<Self> {
+        self.0.history.lock().grad.clone()
+    }
+
+    /// Replaces or clears its gradient.
+    #[track_caller]
+    pub fn set_grad(&self, grad: Option<&Self>) -> Result<()> {
+        if let Some(grad) = grad {
+            let _op = Operation::enter("grad");
+            grad.expect_like(self)?;
+            if grad.shape() != self.shape() {
+                let problem = "a gradient must have its tensor's shape";
+                return Err(Error::shape(problem, &[grad.shape(), self.shape()]));
+            }
+        }
+        // Detached, so that gradients can form neither cycles nor long chains.
+        let grad = grad.map(Self::detach);
+        self.0.history.lock().grad = grad;
+        Ok(())
+    }
+
+    /// Makes [`Tensor::backward`] keep this tensor's gradient although it is no leaf.
+    #[track_caller]
+    pub fn retain_grad(&self) -> Result<()> {
+        let _op = Operation::enter("retain_grad");
+        let Some(edge) = self.edge() else {
+            return Err(Error::argument("the tensor does not require a gradient"));
+        };
+        if !edge.is_leaf() && !std::mem::replace(&mut self.0.history.lock().retains, true) {
+            edge.keep_in(self);
+        }
+        Ok(())
+    }
+
+    /// A tensor that shares this one's elements but not its gradient: also PyTorch's `.data`.
+    pub fn detach(&self) -> Self {
+        self.alias(self.geometry().clone(), History::default())
+    }
+
+    /// Whether an operation on it would be recorded.
+    pub(crate) fn is_recorded(&self) -> bool {
+        is_grad_enabled() && self.requires_grad()
+    }
+
+    /// Gives the last step of a composition, which must have made this tensor, PyTorch's name.
+    pub(crate) fn named(self, name: &'static str) -> Self {
+        if let Some(edge) = &mut self.0.history.lock().edge
+            && let Some(step) = Arc::get_mut(&mut edge.step)
+        {
+            step.name = name.into();
+        }
+        self
+    }
+
+    pub(super) fn edge(&self) -> Option<Edge> {
+        let mut history = self.0.history.lock();
+        let Some(base) = &history.base else {
+            return history.edge.clone();
+        };
+        let root = base.0.history.lock();
+        let revision = root.revision;
+        if revision != history.revision {
+            let (view, whole) = (self.geometry().clone(), base.geometry().clone());
+            let storage = self.storage_shape();
+            let rule = move |grad: &Value| grad.unview(&view, &storage).view(&whole);
+            let record = Record::always("AsStridedBackward0").along(root.edge.clone(), rule);
+            drop(root);
+            history.replace_edge(self, record.into_edge(self.shape(), self.dtype()));
+            history.revision = revision;
+        }
+        history.edge.clone()
+    }
+
+    /// The history of a view of this tensor. One made under `no_grad` is detached.
+    fn view_history(&self, edge: Option<Edge>) -> History {
+        if !is_grad_enabled() || !self.dtype().is_float() {
+            return History::default();
+        }
+        let history = self.0.history.lock();
+        History {
+            base: Some(history.base.as_ref().unwrap_or(self).clone()),
+            revision: history.revision,
+            ..History::of(edge)
+        }
+    }
+
+    /// The view at `geometry`. `relative` gives the same view of a row-major tensor.
+    pub(crate) fn view_at(
+        &self,
+        name: &'static str,
+        geometry: Geometry,
+        relative: impl FnOnce(Geometry) -> Geometry,
+    ) -> Self {
+        let edge = is_grad_enabled().then(|| self.edge()).flatten();
+        let edge = edge.and_then(|edge| {
+            let shape = self.shape().clone();
+            let relative = relative(Geometry::row_major(&shape));
+            let rule = move |grad: &Value| grad.unview(&relative, &shape);
+            let record = Record::always(name).along(Some(edge), rule);
+            record.into_edge(&geometry.shape, self.dtype())
+        });
+        self.alias(geometry, self.view_history(edge))
+    }
+
+    /// The view that `change` makes of this tensor's geometry.
+    pub(crate) fn viewed(&self, name: &'static str, change: impl Fn(Geometry) -> Geometry) -> Self {
+        self.view_at(name, change(self.geometry().clone()), change)
+    }
+
+    /// The disjoint views that `cut` makes. They are one step, so that their gradients are written
+    /// side by side and not each padded to full size and added.
+    pub(crate) fn pieces(
+        &self,
+        name: &'static str,
+        cut: impl Fn(&Geometry) -> Vec<Geometry>,
+    ) -> Vec<Self> {
+        let pieces = cut(self.geometry());
+        let mut record = Record::new(name);
+        if self.is_recorded() {
+            let shape = self.shape().clone();
+            let relative = cut(&Geometry::row_major(&shape));
+            record = record.joint(&[Some(self)], move |grads, _| {
+                let mut total = None;
+                for (grad, place) in grads.iter().zip(&relative) {
+                    let Some(grad) = grad else { continue };
+                    let base = total.unwrap_or_else(|| grad.zeros_at(&shape));
+                    total = Some(base.write(place, grad));
+                }
+                smallvec![total]
+            });
+        }
+        let shapes: Vec<&Shape> = pieces.iter().map(|piece| &piece.shape).collect();
+        let edges = record.into_edges(&shapes, self.dtype());
+        let view = |(piece, edge)| self.alias(piece, self.view_history(edge));
+        pieces.into_iter().zip(edges).map(view).collect()
+    }
+
+    /// Records that this tensor's elements are about to become those of `result`.
+    pub(crate) fn rebase(&self, result: &Self) -> Result<()> {
+        if !is_grad_enabled() || !self.dtype().is_float() {
+            return Ok(());
+        }
+        let view_of = self.0.history.lock().base.clone();
+        let base = view_of.as_ref().unwrap_or(self);
+        let (old, mut new) = (base.edge(), result.edge());
+        if old.as_ref().is_some_and(Edge::is_leaf) {
+            return Err(Error::argument(
+                "a leaf that requires a gradient, or a view of one, can change only under no_grad",
+            ));
+        }
+        if old.is_none() && new.is_none() {
+            return Ok(());
+        }
+        if view_of.is_some() {
+            base.expect_writable()?;
+            let places = Arc::new((self.geometry().clone(), base.geometry().clone()));
+            let (storage, shared) = (self.storage_shape(), (places.clone(), self.storage_shape()));
+            let around = move |grad: &Value| {
+                let (view, whole) = &*places;
+                let zeros = grad.zeros_at(&view.shape);
+                grad.unview(whole, &storage).write(view, &zeros).view(whole)
+            };
+            let inside = move |grad: &Value| {
+                let ((view, whole), storage) = (&*shared.0, &shared.1);
+                grad.unview(whole, storage).view(view)
+            };
+            let record = Record::always("CopySlices").along(old, around);
+            new = (record.along(new, inside)).into_edge(base.shape(), base.dtype());
+        } else if result.dtype() != self.dtype() || new.as_ref().is_some_and(Edge::is_leaf) {
+            let record = Record::always("CopyBackwards").along(new, Value::clone);
+            new = record.into_edge(self.shape(), self.dtype());
+        }
+        base.0.history.lock().replace_edge(base, new);
+        Ok(())
+    }
+
+    /// Adds `gradient` to `grad`, in place if there is one already.
+    pub(super) fn accumulate(&self, gradient: &Value) {
+        let mut history = self.0.history.lock();
+        let sum = match &history.grad {
+            Some(grad) if grad.expect_writable().is_ok() => {
+                return grad.store(grad.value() + gradient);
+            }
+            Some(grad) => grad.value() + gradient,
+            None => gradient.clone(),
+        };
+        history.grad = Some(Self::from_value(sum));
+    }
+}

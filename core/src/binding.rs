@@ -1,0 +1,23 @@
+//! What a language binding needs beyond the Rust API. It may change in any release.
+
+pub use crate::autodiff::{Backward, Progress, Token, record_custom, set_grad_enabled};
+pub use crate::ops::arithmetic::*;
+pub use crate::ops::logic::*;
+use crate::tensor::Frame;
+use crate::{DType, Operand, Result, Tensor};
+
+/// Turns any operation into its in-place form: makes `target` the `result` that was computed from
+/// it, gradient and all. Open the operation around both steps.
+pub fn assign(target: &Tensor, result: &Tensor) -> Result<()> {
+    target.assign(result).map(drop)
+}
+
+/// Gives `result`, which a composition has just made, PyTorch's name for its `grad_fn`.
+pub fn named(result: Tensor, name: &'static str) -> Tensor {
+    result.named(name)
+}
+
+/// The type in which `operands` are combined.
+pub fn result_type(operands: &[&Operand<'_>]) -> DType {
+    Frame::promote(operands)
+}

@@ -1,0 +1,282 @@
+//! Arithmetic on two operands, either of which may be a number.
+
+use crate::autodiff::Record;
+use crate::graph::{Binary, Check, Primitive, Unary, Value};
+use crate::tensor::Frame;
+use crate::{DType, Error, Operand, Operation, Result, Scalar, Tensor};
+
+binary_methods! {
+    /// The sum.
+    add,
+    /// The difference.
+    sub,
+    /// The product.
+    mul,
+    /// The quotient, which is a float even of two integers.
+    div,
+    /// The quotient, rounded down.
+    floor_divide,
+    /// The quotient, rounded towards zero.
+    trunc_divide,
+    /// The remainder of [`Tensor::floor_divide`], which has the divisor's sign.
+    remainder,
+    /// The remainder of [`Tensor::trunc_divide`], which has the dividend's sign.
+    fmod,
+    /// This tensor to the power of `other`.
+    pow,
+    /// The greater of each pair, or NaN if either is.
+    maximum,
+    /// The lesser of each pair, or NaN if either is.
+    minimum,
+}
+
+/// `a + b`.
+#[track_caller]
+pub fn add(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("add");
+    let frame = Frame::of(&[a, b])?;
+    Ok(Record::new("AddBackward0")
+        .plain(a.tensor(), Value::clone)
+        .plain(b.tensor(), Value::clone)
+        .finish(frame.value(a) + frame.value(b)))
+}
+
+/// `a - b`.
+#[track_caller]
+pub fn sub(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("sub");
+    let frame = Frame::of(&[a, b])?;
+    if a.dtype() == DType::Bool || b.dtype() == DType::Bool {
+        let problem = "bools cannot be subtracted: use logical_xor or logical_not";
+        return Err(Error::argument(problem));
+    }
+    Ok(
+        Record::new(a.tensor().map_or("RsubBackward1", |_| "SubBackward0"))
+            .plain(a.tensor(), Value::clone)
+            .plain(b.tensor(), |grad| -grad)
+            .finish(frame.value(a) - frame.value(b)),
+    )
+}
+
+/// `a * b`.
+#[track_caller]
+pub fn mul(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("mul");
+    let frame = Frame::of(&[a, b])?;
+    let (x, y) = (frame.value(a), frame.value(b));
+    let product = &x * &y;
+    Ok(Record::new("MulBackward0")
+        .saving(a.tensor(), move |grad| grad * &y)
+        .saving(b.tensor(), move |grad| grad * &x)
+        .finish(product))
+}
+
+/// `a / b`.
+#[track_caller]
+pub fn div(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("div");
+    let frame = Frame::of(&[a, b])?.real();
+    let (x, y) = (frame.value(a), frame.value(b));
+    let (quotient, divisor) = (&x / &y, y.clone());
+    Ok(Record::new("DivBackward0")
+        .saving(a.tensor(), move |grad| grad / &divisor)
+        .saving(b.tensor(), move |grad| -grad * (&x / &y / &y))
+        .finish(quotient))
+}
+
+/// A dividend and a divisor that, if an integer, is not zero.
+fn division(a: &Operand<'_>, b: &Operand<'_>) -> Result<(Value, Value)> {
+    let frame = Frame::of(&[a, b])?;
+    let (x, y) = (frame.value(a), frame.value(b));
+    match (frame.dtype, b.scalar()) {
+        (DType::Bool, _) => Err(Error::argument("bools cannot be divided")),
+        (dtype, _) if dtype.is_float() => Ok((x, y)),
+        (dtype, None) => Ok((x, y.map(Primitive::Check(Check::Divisor), dtype))),
+        (dtype, Some(number)) if number.cast(dtype) != Scalar::Int(0) => Ok((x, y)),
+        _ => Err(Error::DivisionByZero {
+            op: Operation::current(),
+        }),
+    }
+}
+
+/// Where truncating division, which left `rest`, rounded up.
+fn rounded_up(rest: &Value, divisor: &Value) -> Value {
+    rest.ne(0.0).and(rest.lt(0.0).xor(divisor.lt(0.0)))
+}
+
+fn floor_quotient(x: &Value, y: &Value) -> Value {
+    let dtype = x.dtype;
+    let (x, y) = (x.wide(), y.wide());
+    let rest = x.fmod(&y);
+    let excess = rounded_up(&rest, &y).cast(x.dtype);
+    if !dtype.is_float() {
+        return x / y - excess;
+    }
+    // Flooring x / y is wrong where the quotient rounds up to a whole number, as 1 / 0.1 does.
+    let whole = ((&x - rest) / &y - excess).unary(Unary::Round);
+    y.eq(0.0).select(&(x / &y), whole).cast(dtype)
+}
+
+fn trunc_quotient(x: &Value, y: &Value) -> Value {
+    match x.dtype.is_float() {
+        true => (x / y).unary(Unary::Trunc),
+        false => x / y,
+    }
+}
+
+/// A step function of `a` and `b`, whose gradient is zero.
+fn steps(a: &Operand<'_>, b: &Operand<'_>, value: Value) -> Tensor {
+    Record::new("DivBackward2")
+        .plain(a.tensor(), |grad| grad.literal(0))
+        .plain(b.tensor(), |grad| grad.literal(0))
+        .finish(value)
+}
+
+/// `a // b`.
+#[track_caller]
+pub fn floor_divide(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("floor_divide");
+    let (x, y) = division(a, b)?;
+    Ok(steps(a, b, floor_quotient(&x, &y)))
+}
+
+/// `a / b`, rounded towards zero.
+#[track_caller]
+pub fn trunc_divide(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("div");
+    let (x, y) = division(a, b)?;
+    Ok(steps(a, b, trunc_quotient(&x, &y)))
+}
+
+/// `a % b`, with the sign of `b`.
+#[track_caller]
+pub fn remainder(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("remainder");
+    let (x, y) = division(a, b)?;
+    let rest = x.fmod(&y);
+    let rest = rounded_up(&rest, &y).select(&(&rest + &y), &rest);
+    Ok(Record::new("RemainderBackward0")
+        .plain(a.tensor(), Value::clone)
+        .saving(b.tensor(), move |grad| -grad * floor_quotient(&x, &y))
+        .finish(rest))
+}
+
+/// `a % b`, with the sign of `a`.
+#[track_caller]
+pub fn fmod(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("fmod");
+    let (x, y) = division(a, b)?;
+    let rest = x.fmod(&y);
+    Ok(Record::new("FmodBackward0")
+        .plain(a.tensor(), Value::clone)
+        .saving(b.tensor(), move |grad| -grad * trunc_quotient(&x, &y))
+        .finish(rest))
+}
+
+/// `a ** b`.
+#[track_caller]
+pub fn pow(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("pow");
+    let frame = Frame::of(&[a, b])?;
+    let x = frame.value(a);
+    if let Some(exponent) = b.scalar() {
+        return scalar_power(a, x, exponent);
+    }
+    let y = frame.value(b);
+    let power = match frame.dtype {
+        DType::Bool => x.or(y.not()),
+        dtype if dtype.is_float() => x.pow(&y),
+        _ => integer_power(&x, &y),
+    };
+    let (base, exponent, result) = (x.clone(), y.clone(), power.clone());
+    Ok(
+        Record::new(a.tensor().map_or("PowBackward2", |_| "PowBackward1"))
+            .saving(a.tensor(), move |grad| {
+                grad * (&y * x.pow(&y - 1.0)).unless(&y.eq(0.0))
+            })
+            .saving(b.tensor(), move |grad| {
+                grad * (&result * base.log()).unless(&base.eq(0.0).and(exponent.ge(0.0)))
+            })
+            .finish(power),
+    )
+}
+
+fn scalar_power(a: &Operand<'_>, x: Value, exponent: Scalar) -> Result<Tensor> {
+    if !x.dtype.is_float() {
+        let refuse = |_| Error::argument("integers cannot be raised to negative powers");
+        let exponent = u64::try_from(exponent.to_i64()).map_err(refuse)?;
+        let bits = (0..u64::BITS - exponent.leading_zeros()).rev();
+        let power = bits.fold(x.literal(1), |power, bit| match exponent >> bit & 1 {
+            0 => power.square(),
+            _ => power.square() * &x,
+        });
+        return Ok(Tensor::from_value(power));
+    }
+    let exponent = exponent.to_f64();
+    let power = real_power(&x.wide(), exponent).cast(x.dtype);
+    let slope = move |grad: &Value| match exponent {
+        0.0 => grad.literal(0),
+        _ => grad.wide() * (real_power(&x.wide(), exponent - 1.0) * exponent),
+    };
+    let record = Record::new("PowBackward0").saving(a.tensor(), slope);
+    Ok(record.finish(power))
+}
+
+pub(super) fn real_power(x: &Value, exponent: f64) -> Value {
+    match exponent {
+        0.0 => x.literal(1),
+        1.0 => x.clone(),
+        2.0 => x.square(),
+        3.0 => x.square() * x,
+        0.5 => x.sqrt(),
+        -0.5 => 1.0 / x.sqrt(),
+        -1.0 => 1.0 / x,
+        -2.0 => 1.0 / x.square(),
+        _ => x.pow(exponent),
+    }
+}
+
+/// Squares and multiplies over the exponent's bits. A negative one leaves only 1 and -1 non-zero.
+fn integer_power(base: &Value, exponent: &Value) -> Value {
+    let (mut power, mut factor) = (base.literal(1), base.clone());
+    for bit in 0..base.dtype.size() * 8 {
+        let set = exponent.shr(bit as f64).and(1.0).ne(0.0);
+        power = set.select(&(&power * &factor), &power);
+        factor = factor.square();
+    }
+    power.unless(&exponent.lt(0.0).and(base.abs().ne(1.0)))
+}
+
+/// The greater of `a` and `b`.
+#[track_caller]
+pub fn maximum(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("maximum");
+    extreme("MaximumBackward0", Binary::Max, a, b)
+}
+
+/// The lesser of `a` and `b`.
+#[track_caller]
+pub fn minimum(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let _op = Operation::enter("minimum");
+    extreme("MinimumBackward0", Binary::Min, a, b)
+}
+
+fn extreme(name: &'static str, op: Binary, a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
+    let frame = Frame::of(&[a, b])?;
+    let (x, y) = (frame.rounded(a), frame.rounded(b));
+    // A tie shares the gradient.
+    let share = |own: &Value, other: &Value| {
+        let (own, other) = (own.clone(), other.clone());
+        move |grad: &Value| {
+            let lost = match op {
+                Binary::Max => own.lt(&other),
+                _ => own.gt(&other),
+            };
+            own.eq(&other).select(&(grad * 0.5), grad).unless(&lost)
+        }
+    };
+    Ok(Record::new(name)
+        .saving(a.tensor(), share(&x, &y))
+        .saving(b.tensor(), share(&y, &x))
+        .finish(x.binary(op, &y)))
+}

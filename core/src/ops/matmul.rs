@@ -1,0 +1,175 @@
+//! Matrix products.
+
+use crate::autodiff::Record;
+use crate::graph::{Primitive, Value};
+use crate::{DType, Error, Operation, Result, Shape, Tensor};
+
+impl Value {
+    /// `[.., m, k]` times `[.., k, n]`, with equal leading axes.
+    pub fn matmul(&self, other: &Self) -> Self {
+        let last = self.shape.len() - 1;
+        let shape = self.shape.with(last, other.shape[last]);
+        if self.dtype.is_float() {
+            return Self::apply(
+                &self.device,
+                Primitive::Matmul,
+                &[self, other],
+                self.dtype,
+                shape,
+            );
+        }
+        let terms = self
+            .shape
+            .spliced(last, &[self.shape[last], other.shape[last]]);
+        let left = self.viewed(|all| all.unsqueeze(last + 1).expand(&terms));
+        let right = other.viewed(|all| all.unsqueeze(last - 1).expand(&terms));
+        (left * right).sum(1 << last).reshape(&shape)
+    }
+
+    /// Each matrix transposed.
+    pub fn mt(&self) -> Self {
+        self.transpose(self.shape.len() - 2, self.shape.len() - 1)
+    }
+
+    /// As one matrix, with all axes but the last folded into its rows.
+    pub fn rows(&self) -> Self {
+        let (outer, last) = self.shape.split_at(self.shape.len() - 1);
+        self.reshape(&[outer.iter().product(), last[0]].into())
+    }
+
+    fn is_column_major(&self) -> bool {
+        let rank = self.shape.len();
+        self.as_view()
+            .is_some_and(|(_, at)| at.strides[rank - 2] == 1 && at.strides[rank - 1] > 1)
+    }
+}
+
+/// `a @ b`, laid out by columns if asked. The gradient of a transposed tensor then needs no
+/// transposing to reach that tensor.
+fn product(a: &Value, b: &Value, column_major: bool) -> Value {
+    match column_major {
+        true => b.mt().matmul(&a.mt()).mt(),
+        false => a.matmul(b),
+    }
+}
+
+impl Tensor {
+    /// The matrix product over the last two axes; the others broadcast. A vector stands for a row
+    /// on the left and for a column on the right.
+    #[track_caller]
+    pub fn matmul(&self, other: &Self) -> Result<Self> {
+        let _op = Operation::enter("matmul");
+        other.expect_like(self)?;
+        let (left, right) = (self.shape(), other.shape());
+        let inner = right.get(right.len().saturating_sub(2));
+        if inner.is_none() || left.last() != inner {
+            let problem = "the left side's last axis must match the right side's rows";
+            return Err(Error::shape(problem, &[left, right]));
+        }
+        if self.dtype() == DType::Bool {
+            return Err(Error::argument("bool matrices cannot be multiplied"));
+        }
+        match (self.rank(), other.rank()) {
+            (1, 1) => Ok(self
+                .matmul(&other.unsqueeze(1)?)?
+                .squeeze(0)?
+                .named("DotBackward0")),
+            (_, 1) => Ok(self
+                .matmul(&other.unsqueeze(1)?)?
+                .squeeze(-1)?
+                .named("MvBackward0")),
+            (_, 2) => self.times_matrix(other),
+            (1, _) => self.unsqueeze(0)?.batched_product(other)?.squeeze(-2),
+            _ => self.batched_product(other),
+        }
+    }
+
+    /// Batch axes are folded into rows, so that the matrix's gradient is a single product.
+    fn times_matrix(&self, matrix: &Self) -> Result<Self> {
+        let shape = self
+            .shape()
+            .with(self.rank() - 1, matrix.shape()[1])
+            .checked()?;
+        let (a, b) = (self.value().rows(), matrix.value());
+        let (result, original) = (a.matmul(&b).reshape(&shape), self.shape().clone());
+        let by_columns = b.is_column_major();
+        Ok(Record::new(if self.rank() == 2 {
+            "MmBackward0"
+        } else {
+            "UnsafeViewBackward0"
+        })
+        .saving(self, move |grad| {
+            grad.rows().matmul(&b.mt()).reshape(&original)
+        })
+        .saving(matrix, move |grad| {
+            product(&a.mt(), &grad.rows(), by_columns)
+        })
+        .finish(result))
+    }
+
+    fn batched_product(&self, other: &Self) -> Result<Self> {
+        let (left, right) = (self.shape(), other.shape());
+        let (left_batch, left_matrix) = left.split_at(left.len() - 2);
+        let (right_batch, right_matrix) = right.split_at(right.len() - 2);
+        let batch = Shape::from(left_batch).broadcast(&right_batch.into());
+        let batch =
+            batch.map_err(|_| Error::shape("the batch axes do not broadcast", &[left, right]))?;
+        let full = |matrix: &[usize]| {
+            batch
+                .iter()
+                .chain(matrix)
+                .copied()
+                .collect::<Shape>()
+                .checked()
+        };
+        full(&[left_matrix[0], right_matrix[1]])?;
+        if !self.dtype().is_float() {
+            full(&[left_matrix[0], left_matrix[1], right_matrix[1]])?;
+        }
+        let a = self.value_as(self.dtype(), &full(left_matrix)?);
+        let b = other.value_as(self.dtype(), &full(right_matrix)?);
+        let (result, by_columns) = (a.matmul(&b), [a.is_column_major(), b.is_column_major()]);
+        Ok(Record::new("UnsafeViewBackward0")
+            .saving(self, move |grad| product(grad, &b.mt(), by_columns[0]))
+            .saving(other, move |grad| product(&a.mt(), grad, by_columns[1]))
+            .finish(result))
+    }
+
+    /// `self @ weightᵀ + bias`, with `weight` of shape `[outputs, inputs]`.
+    #[track_caller]
+    pub fn linear(&self, weight: &Self, bias: Option<&Self>) -> Result<Self> {
+        let _op = Operation::enter("linear");
+        if self.rank() == 0 || weight.rank() > 2 || self.shape().last() != weight.shape().last() {
+            let problem = "the input's last axis must match the weight's columns";
+            return Err(Error::shape(problem, &[self.shape(), weight.shape()]));
+        }
+        bias.map_or(Ok(()), |bias| bias.expect_like(self))?;
+        let usual = |bias: &Self| bias.shape()[..] == weight.shape()[..1];
+        if weight.rank() != 2 || !self.dtype().is_float() || !bias.is_none_or(usual) {
+            let result = self.matmul(&weight.t()?)?;
+            return bias.map_or(Ok(result.clone()), |bias| result.add(bias));
+        }
+        weight.expect_like(self)?;
+        let shape = self
+            .shape()
+            .with(self.rank() - 1, weight.shape()[0])
+            .checked()?;
+        let (x, w, original) = (self.value().rows(), weight.value(), self.shape().clone());
+        let mut result = x.matmul(&w.mt());
+        if let Some(bias) = bias {
+            result = &result + bias.value_as(result.dtype, &result.shape);
+        }
+        let name = match (self.rank(), bias) {
+            (2, Some(_)) => "AddmmBackward0",
+            (2, None) => "MmBackward0",
+            (_, Some(_)) => "ViewBackward0",
+            (1, None) => "SqueezeBackward4",
+            (_, None) => "UnsafeViewBackward0",
+        };
+        Ok(Record::new(name)
+            .plain(bias, Value::rows)
+            .saving(self, move |grad| grad.rows().matmul(&w).reshape(&original))
+            .saving(weight, move |grad| grad.rows().mt().matmul(&x))
+            .finish(result.reshape(&shape)))
+    }
+}

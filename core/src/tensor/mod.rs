@@ -1,0 +1,223 @@
+//! Tensors: mutable, strided views over the graph's immutable values.
+
+mod arguments;
+mod create;
+mod geometry;
+mod overloads;
+mod read;
+mod write;
+
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub use arguments::{Axes, Operand, Sizes};
+pub(crate) use arguments::{Frame, resolve_axis};
+pub(crate) use geometry::Geometry;
+
+use crate::autodiff::History;
+use crate::graph::Value;
+use crate::{DType, Device, Error, Operation, Result, Shape};
+
+/// An array of numbers on a device, with PyTorch's semantics.
+///
+/// Operations check their operands at once but compute nothing until a result is read, so that
+/// they can be fused. Axes count from the end when negative. Cloning gives another handle to the
+/// same tensor; [`Tensor::copy`] gives another tensor.
+///
+/// ```
+/// use lockstep_core::{Device, Tensor};
+///
+/// let x = Tensor::from_vec(vec![1.0_f32, 2.0, 3.0], [3], &Device::cpu())?.with_grad()?;
+/// let loss = (&x * &x + &x)?.sum(..)?;
+/// loss.backward()?;
+/// assert_eq!(loss.item_blocking::<f32>()?, 20.0);
+/// assert_eq!(x.grad().unwrap().to_vec_blocking::<f32>()?, [3.0, 5.0, 7.0]);
+/// # Ok::<(), lockstep_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Tensor(pub(crate) Arc<Inner>);
+
+pub(crate) struct Inner {
+    storage: Arc<Storage>,
+    geometry: Geometry,
+    /// Whether the tensor is all of its storage, in order.
+    whole: bool,
+    pub history: Mutex<History>,
+}
+
+/// What a tensor and its views share.
+struct Storage {
+    device: Device,
+    dtype: DType,
+    len: usize,
+    /// The current `len` elements, at any shape.
+    cell: Mutex<Value>,
+}
+
+impl Tensor {
+    /// A tensor with storage of its own that holds `value`, outside any gradient computation.
+    pub(crate) fn from_value(value: Value) -> Self {
+        Self::with_history(value, History::default())
+    }
+
+    pub(crate) fn with_history(value: Value, history: History) -> Self {
+        let geometry = Geometry::row_major(&value.shape);
+        let storage = Arc::new(Storage {
+            device: value.device.clone(),
+            dtype: value.dtype,
+            len: value.shape.numel(),
+            cell: Mutex::new(value),
+        });
+        Self(Arc::new(Inner {
+            storage,
+            geometry,
+            whole: true,
+            history: Mutex::new(history),
+        }))
+    }
+
+    /// Another tensor on the same storage.
+    pub(crate) fn alias(&self, geometry: Geometry, history: History) -> Self {
+        Self(Arc::new(Inner {
+            storage: self.0.storage.clone(),
+            whole: geometry.covers(self.0.storage.len),
+            geometry,
+            history: Mutex::new(history),
+        }))
+    }
+
+    /// Its elements as they are now.
+    pub(crate) fn value(&self) -> Value {
+        let stored = self.0.storage.cell.lock().clone();
+        match self.0.whole && stored.shape == *self.shape() {
+            true => stored,
+            false => stored.view(&self.0.geometry),
+        }
+    }
+
+    /// Its elements converted to `dtype` and broadcast to `shape`.
+    pub(crate) fn value_as(&self, dtype: DType, shape: &Shape) -> Value {
+        if dtype != self.dtype() || shape == self.shape() {
+            return self.value().cast(dtype).expand(shape);
+        }
+        let stored = self.0.storage.cell.lock().clone();
+        stored.view(&self.0.geometry.expand(shape))
+    }
+
+    /// Its elements in the type for intermediate results.
+    pub(crate) fn wide_value(&self) -> Value {
+        self.value().cast(self.dtype().wide())
+    }
+
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.0.geometry
+    }
+
+    /// The shape of its storage as one axis.
+    pub(crate) fn storage_shape(&self) -> Shape {
+        [self.0.storage.len].into()
+    }
+
+    /// The sizes of its axes.
+    pub fn shape(&self) -> &Shape {
+        &self.0.geometry.shape
+    }
+
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        self.shape().len()
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.shape().numel()
+    }
+
+    /// The size of one axis.
+    #[track_caller]
+    pub fn size(&self, axis: isize) -> Result<usize> {
+        let _op = Operation::enter("size");
+        Ok(self.shape()[self.axis(axis)?])
+    }
+
+    /// The type of its elements.
+    pub fn dtype(&self) -> DType {
+        self.0.storage.dtype
+    }
+
+    /// The device that computes it.
+    pub fn device(&self) -> &Device {
+        &self.0.storage.device
+    }
+
+    /// How many elements of its storage each axis steps over. These are logical: they decide what
+    /// a view shares, not how a device lays memory out.
+    pub fn strides(&self) -> &[usize] {
+        &self.0.geometry.strides
+    }
+
+    /// The position of its first element in its storage.
+    pub fn storage_offset(&self) -> usize {
+        self.0.geometry.offset
+    }
+
+    /// Whether its elements lie in row-major order without gaps.
+    pub fn is_contiguous(&self) -> bool {
+        self.0.whole || self.0.geometry.is_contiguous()
+    }
+
+    /// Whether both are handles to one tensor.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether a write to one can change the other.
+    pub fn shares_storage(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0.storage, &other.0.storage)
+    }
+
+    pub(crate) fn axis(&self, axis: isize) -> Result<usize> {
+        resolve_axis(axis, self.rank())
+    }
+
+    /// Refuses an operand on another device.
+    pub(crate) fn expect_on(&self, device: &Device) -> Result<()> {
+        if self.device() == device {
+            return Ok(());
+        }
+        let (first, second) = (device.backend(), self.device().backend());
+        Err(Error::argument(format!(
+            "the operands are on two devices, {first} and {second}"
+        )))
+    }
+
+    /// Refuses an operand of another type or device, where PyTorch does not promote.
+    pub(crate) fn expect_like(&self, other: &Self) -> Result<()> {
+        if self.dtype() != other.dtype() {
+            let (first, second) = (other.dtype(), self.dtype());
+            return Err(Error::argument(format!(
+                "the operands must have one type, not {first} and {second}"
+            )));
+        }
+        self.expect_on(other.device())
+    }
+
+    pub(crate) fn expect_float(&self) -> Result<()> {
+        match self.dtype() {
+            dtype if dtype.is_float() => Ok(()),
+            dtype => Err(Error::argument(format!(
+                "expected a floating-point tensor, not {dtype}"
+            ))),
+        }
+    }
+}
+
+impl fmt::Debug for Tensor {
+    /// Shows no elements, since reading them may have to wait for the device.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let backend = self.device().backend();
+        write!(f, "Tensor({} {} on {backend})", self.dtype(), self.shape())
+    }
+}
