@@ -42,7 +42,7 @@ pub(crate) struct Launch {
 }
 
 pub(crate) struct Builder {
-    kernel: Kernel,
+    pub(super) kernel: Kernel,
     index: Number,
     operands: Vec<Operand>,
     arguments: Vec<(Argument, Expr)>,
@@ -279,7 +279,7 @@ impl Builder {
         self.kernel.body.push(statement);
     }
 
-    fn block(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Stmt> {
+    pub(super) fn block(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Stmt> {
         let outer = std::mem::take(&mut self.kernel.body);
         build(self);
         std::mem::replace(&mut self.kernel.body, outer)
@@ -291,7 +291,7 @@ impl Builder {
         variable
     }
 
-    fn declare(&mut self, name: &str, ty: Type, mutable: bool) -> (VariableId, Expr) {
+    pub(super) fn declare(&mut self, name: &str, ty: Type, mutable: bool) -> (VariableId, Expr) {
         let id = VariableId(self.kernel.variables.len());
         self.kernel.variables.push(Variable {
             name: name.into(),

@@ -14,3 +14,4 @@ pub use crate::graph::{Binary, Unary};
 pub(crate) use builder::{Argument, Builder, Launch, Operand};
 pub use expr::{Builtin, Expr, ExprKind, Intrinsic, Memory, Number, Type, VariableId};
 pub use kernel::{Access, Array, Atomic, Buffer, Function, Kernel, Stmt, Storage, Variable};
+pub use passes::legalize;
