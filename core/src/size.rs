@@ -71,6 +71,14 @@ impl Size {
         Some(Self { factor, variables })
     }
 
+    /// The sum, if that is a size too.
+    pub fn checked_add(&self, other: &Self) -> Option<Self> {
+        (self.variables == other.variables).then(|| Self {
+            factor: self.factor.saturating_add(other.factor),
+            variables: self.variables.clone(),
+        })
+    }
+
     /// Whether it is no greater than `other` in every run.
     pub fn at_most(&self, other: &Self) -> bool {
         let mut unshared = other.variables.clone();
@@ -121,4 +129,11 @@ impl<'a> Product<&'a Size> for Size {
     fn product<I: Iterator<Item = &'a Size>>(sizes: I) -> Self {
         sizes.fold(Size::from(1), |product, size| &product * size)
     }
+}
+
+pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -27,8 +26,6 @@ pub(crate) struct Node {
     pub dtype: DType,
     pub shape: Shape,
     pub operation: Arc<Operation>,
-    /// Rises with time, so sorting by it puts inputs before their readers.
-    pub serial: u64,
     /// The least and greatest of an integer value's host data, found on first use as an index.
     pub range: OnceLock<(i64, i64)>,
     pub state: Mutex<State>,
@@ -52,17 +49,31 @@ pub(crate) enum Resident {
     Interpreted(HostData),
 }
 
+impl State {
+    pub fn on_host(data: HostData) -> Self {
+        Self::Ready {
+            host: Some(data),
+            device: None,
+        }
+    }
+
+    pub fn on_device(resident: Resident) -> Self {
+        Self::Ready {
+            host: None,
+            device: Some(resident),
+        }
+    }
+}
+
 impl Value {
+    /// A value up to this size stays on the host too, once it has been there.
+    pub const HOST_COPY_BYTES: usize = 1 << 20;
+
     /// `data` must have `shape.numel()` elements. It is uploaded on its first use on the device.
     #[track_caller]
     pub fn from_host(device: &Device, data: HostData, shape: Shape) -> Self {
         debug_assert_eq!(data.len(), shape.numel());
-        let dtype = data.dtype();
-        let state = State::Ready {
-            host: Some(data),
-            device: None,
-        };
-        Self::new(device, dtype, shape, state)
+        Self::new(device, data.dtype(), shape, State::on_host(data))
     }
 
     /// Applies `primitive`, as part of this thread's current operation. The caller has checked
@@ -104,13 +115,11 @@ impl Value {
 
     #[track_caller]
     fn new(device: &Device, dtype: DType, shape: Shape, state: State) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         Self(Arc::new(Node {
             device: device.clone(),
             dtype,
             shape,
             operation: Operation::current(),
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             range: OnceLock::new(),
             state: Mutex::new(state),
         }))
@@ -121,6 +130,54 @@ impl Value {
         match &*self.state.lock() {
             State::Ready { host, .. } => host.clone(),
             State::Pending(..) => None,
+        }
+    }
+
+    /// Its buffer, if it is on a GPU already.
+    pub fn buffer(&self) -> Option<Arc<Buffer>> {
+        match &*self.state.lock() {
+            State::Ready {
+                device: Some(Resident::Buffer(buffer)),
+                ..
+            } => Some(buffer.clone()),
+            _ => None,
+        }
+    }
+
+    /// The bytes that its elements take, saturating.
+    pub fn bytes(&self) -> u64 {
+        (self.shape.numel() as u64).saturating_mul(self.dtype.size() as u64)
+    }
+
+    /// Gives it its elements, which releases its inputs.
+    pub fn finish(&self, ready: State) {
+        let pending = std::mem::replace(&mut *self.state.lock(), ready);
+        drop(pending);
+    }
+
+    /// Keeps a host copy of a ready value.
+    pub fn remember(&self, data: HostData) {
+        if let State::Ready { host, .. } = &mut *self.state.lock() {
+            *host = Some(data);
+        }
+    }
+
+    /// The value beneath any views that only reshape it, which has the same elements.
+    pub fn without_reshapes(&self) -> Self {
+        let mut value = self.clone();
+        loop {
+            let base = match &*value.state.lock() {
+                State::Pending(Primitive::View(layout), inputs)
+                    if layout.only_reshapes(&value.shape, &inputs[0].shape) =>
+                {
+                    Some(inputs[0].clone())
+                }
+                _ => None,
+            };
+            match base {
+                Some(base) => value = base,
+                None => return value,
+            }
         }
     }
 
@@ -137,6 +194,17 @@ impl Primitive {
             self,
             Self::Constant(_) | Self::Parameter(_) | Self::Iota | Self::View(_)
         )
+    }
+}
+
+impl Layout {
+    /// Whether a view of `shape` with this layout is all of `base`, in order.
+    pub fn only_reshapes(&self, shape: &Shape, base: &Shape) -> bool {
+        let mut axes = shape.iter().zip(&self.strides).rev();
+        let covered = axes.try_fold(1, |step, (&size, &stride)| {
+            (size == 1 || stride == step).then(|| step * size)
+        });
+        self.offset == 0 && covered == Some(base.numel())
     }
 }
 

@@ -1,0 +1,120 @@
+//! Ownership of the pool's blocks.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::Stats;
+use super::pool::{Block, Pool};
+use crate::Result;
+use crate::backend::{Backend, BufferId, StreamId, Usage};
+
+/// A block that goes back to the pool when it is dropped, on any thread and under any lock.
+pub(crate) struct Buffer {
+    loan: Mutex<Loan>,
+    block: Block,
+    returns: Arc<Mutex<Vec<(Block, Loan)>>>,
+}
+
+/// What has happened to a block since the pool handed it out.
+#[derive(Default)]
+struct Loan {
+    /// The other streams that have read it.
+    visitors: SmallVec<[StreamId; 1]>,
+    /// Whether a read-back into it is unfinished, so that it cannot serve another.
+    busy: bool,
+}
+
+impl Buffer {
+    pub(super) fn id(&self) -> BufferId {
+        self.block.id
+    }
+
+    /// Whether no stream but `stream` has touched it, so that `stream` may overwrite it.
+    pub(super) fn belongs_to(&self, stream: StreamId) -> bool {
+        self.block.stream == stream && self.loan.lock().visitors.is_empty()
+    }
+
+    pub(super) fn set_busy(&self, busy: bool) {
+        self.loan.lock().busy = busy;
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        let loan = std::mem::take(self.loan.get_mut());
+        self.returns.lock().push((self.block, loan));
+    }
+}
+
+/// A back end with its pool.
+pub(super) struct Memory {
+    pub backend: Box<dyn Backend>,
+    pub pool: Pool,
+    /// Whether to fill storage with junk as it is handed out.
+    pub junk: bool,
+    returns: Arc<Mutex<Vec<(Block, Loan)>>>,
+}
+
+impl Memory {
+    pub fn new(backend: Box<dyn Backend>, pool: Pool) -> Self {
+        Self {
+            backend,
+            pool,
+            junk: false,
+            returns: Arc::default(),
+        }
+    }
+
+    pub fn acquire(&mut self, stream: StreamId, usage: Usage, bytes: u64) -> Result<Buffer> {
+        self.take_returns()?;
+        let block = self
+            .pool
+            .acquire(&mut *self.backend, stream, usage, bytes)?;
+        let buffer = Buffer {
+            loan: Mutex::default(),
+            block,
+            returns: self.returns.clone(),
+        };
+        if self.junk && usage == Usage::Storage {
+            // As floats of any width these are NaN, and as indices far out of range.
+            let junk = [0xA5, 0x7F, 0xFA, 0x7F].repeat(block.bytes as usize / 4);
+            self.backend.upload(stream, block.id, &junk)?;
+        }
+        Ok(buffer)
+    }
+
+    /// Lets `stream` read `buffer`, after the work that filled it.
+    pub fn visit(&mut self, stream: StreamId, buffer: &Buffer) -> Result<()> {
+        let home = buffer.block.stream;
+        if home != stream && !buffer.loan.lock().visitors.contains(&stream) {
+            self.backend.order(home, stream)?;
+            buffer.loan.lock().visitors.push(stream);
+        }
+        Ok(())
+    }
+
+    pub fn stats(&self) -> Stats {
+        let returns = self.returns.lock();
+        let dropped: u64 = returns.iter().map(|(block, _)| block.bytes).sum();
+        Stats {
+            device_bytes: self.pool.stats.device_bytes - dropped,
+            ..self.pool.stats
+        }
+    }
+
+    fn take_returns(&mut self) -> Result<()> {
+        let mut returns = self.returns.lock();
+        while let Some((block, loan)) = returns.pop() {
+            let mut visitors = loan.visitors.iter();
+            let ordered = visitors.try_for_each(|&other| self.backend.order(other, block.stream));
+            match loan.busy || ordered.is_err() {
+                true => self.pool.destroy(&mut *self.backend, block),
+                false => self.pool.release(block),
+            }
+            ordered?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,192 @@
+//! The caches of plans and kernels, which make a loop compile in its first steps and then replay.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Batch;
+use crate::backend::{Capabilities, Failure, KernelId};
+use crate::ir::Kernel;
+use crate::schedule::{Plan, Sizes, Step, Trace};
+use crate::{Error, Result};
+
+/// Past either of these, the half of the plans that were used longest ago is dropped.
+const MAX_PLANS: usize = 512;
+const MAX_KERNELS: usize = 4096;
+/// How many missed sizes of one structure are remembered, to tell which of them vary.
+const MAX_HISTORY: usize = 8;
+
+/// A plan whose kernels the back end has.
+pub(super) struct Compiled {
+    pub number: u64,
+    pub plan: Plan,
+    /// One for each of the plan's kernels.
+    pub kernel_ids: Vec<KernelId>,
+}
+
+/// The plans for one structure of graph.
+#[derive(Default)]
+struct Family {
+    /// Those with fewer variables come first.
+    variants: Vec<Variant>,
+    history: Vec<Vec<u64>>,
+}
+
+struct Variant {
+    sizes: Sizes,
+    compiled: Arc<Compiled>,
+    last_used: u64,
+}
+
+pub(super) struct Compiler {
+    capabilities: Capabilities,
+    families: FxHashMap<Vec<Step>, Family>,
+    kernels: FxHashMap<Kernel, KernelId>,
+    plans: usize,
+    clock: u64,
+    plans_built: u64,
+    kernels_compiled: u64,
+    kernels_named: u64,
+}
+
+impl Compiler {
+    pub fn new(mut capabilities: Capabilities) -> Self {
+        capabilities.max_buffer_bytes -= capabilities.max_buffer_bytes % 256;
+        Self {
+            capabilities,
+            families: FxHashMap::default(),
+            kernels: FxHashMap::default(),
+            plans: 0,
+            clock: 0,
+            plans_built: 0,
+            kernels_compiled: 0,
+            kernels_named: 0,
+        }
+    }
+
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    pub fn plans_built(&self) -> u64 {
+        self.plans_built
+    }
+
+    pub fn kernels_compiled(&self) -> u64 {
+        self.kernels_compiled
+    }
+
+    /// The plan for `trace`, with this run's values of its size variables. On a miss, the kernels
+    /// that are new go to `compile`.
+    pub fn plan(
+        &mut self,
+        trace: &Trace,
+        batch: &Batch,
+        compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
+    ) -> Result<(Arc<Compiled>, Vec<u64>)> {
+        self.clock += 1;
+        let mut history: &[Vec<u64>] = &[];
+        if let Some(family) = self.families.get_mut(&trace.steps) {
+            for variant in &mut family.variants {
+                if let Some(variables) = variant.sizes.bind(&trace.sizes) {
+                    variant.last_used = self.clock;
+                    return Ok((variant.compiled.clone(), variables));
+                }
+            }
+            history = &family.history;
+        }
+
+        let build = |sizes: Sizes| {
+            Plan::build(trace, batch, &sizes, &self.capabilities).map(|built| (sizes, built))
+        };
+        let (sizes, (plan, kernels)) = match build(Sizes::infer(&trace.sizes, history)) {
+            // A bucket's upper end may be too large where these sizes are not.
+            Err(Error::TooLarge { .. }) => build(Sizes::infer(&trace.sizes, &[]))?,
+            built => built?,
+        };
+        let kernel_ids = self
+            .compile(kernels, compile)
+            .map_err(|failure| trace.blame(batch, failure, |kernel| plan.step_of_kernel(kernel)))?;
+        let compiled = Arc::new(Compiled {
+            number: self.plans_built,
+            plan,
+            kernel_ids,
+        });
+        self.plans_built += 1;
+        self.plans += 1;
+
+        let Some(variables) = sizes.bind(&trace.sizes) else {
+            unreachable!("sizes fit the run that they were inferred from");
+        };
+        let family = self.families.entry(trace.steps.clone()).or_default();
+        if family.history.len() == MAX_HISTORY {
+            family.history.remove(0);
+        }
+        family.history.push(trace.sizes.clone());
+        family.variants.push(Variant {
+            sizes,
+            compiled: compiled.clone(),
+            last_used: self.clock,
+        });
+        family
+            .variants
+            .sort_by_key(|variant| variant.sizes.variable_count());
+        Ok((compiled, variables))
+    }
+
+    /// Each kernel's id. A [`Failure::Step`] counts among `kernels`.
+    fn compile(
+        &mut self,
+        kernels: Vec<Kernel>,
+        compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
+    ) -> Result<Vec<KernelId>, Failure> {
+        let mut named = FxHashMap::default();
+        let (mut new, mut positions, mut ids) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, kernel) in kernels.iter().enumerate() {
+            let known = self.kernels.get(kernel).copied();
+            ids.push(known.unwrap_or_else(|| {
+                *named.entry(kernel).or_insert_with(|| {
+                    self.kernels_named += 1;
+                    positions.push(position);
+                    new.push_mut((KernelId(self.kernels_named), kernel)).0
+                })
+            }));
+        }
+        if !new.is_empty() {
+            compile(&new).map_err(|failure| match failure {
+                Failure::Step { index, message } => {
+                    let index = positions[index];
+                    Failure::Step { index, message }
+                }
+                other => other,
+            })?;
+        }
+        self.kernels_compiled += new.len() as u64;
+        self.kernels
+            .extend(kernels.into_iter().zip(ids.iter().copied()));
+        Ok(ids)
+    }
+
+    /// If the caches are full, drops old plans and returns the kernels that no plan uses any more.
+    pub fn evict(&mut self) -> Option<Vec<KernelId>> {
+        if self.plans <= MAX_PLANS && (self.kernels.len() <= MAX_KERNELS || self.plans == 1) {
+            return None;
+        }
+        let variants = self.families.values().flat_map(|family| &family.variants);
+        let mut uses: Vec<_> = variants.map(|variant| variant.last_used).collect();
+        let oldest_kept = *uses.select_nth_unstable(self.plans / 2).1;
+        self.plans -= self.plans / 2;
+        self.families.retain(|_, family| {
+            family
+                .variants
+                .retain(|variant| variant.last_used >= oldest_kept);
+            !family.variants.is_empty()
+        });
+
+        let variants = self.families.values().flat_map(|family| &family.variants);
+        let used = variants.flat_map(|variant| &variant.compiled.kernel_ids);
+        let used: rustc_hash::FxHashSet<_> = used.collect();
+        let unused = self.kernels.extract_if(|_, id| !used.contains(id));
+        Some(unused.map(|(_, id)| id).collect())
+    }
+}

@@ -1,0 +1,348 @@
+//! Runs plans on a back end, and reads their results.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::buffer::{Buffer, Memory};
+use super::compiler::{Compiled, Compiler};
+use super::faults::{CLEAN, RECORD_BYTES, Tickets, Watch};
+use super::pool::Pool;
+use super::{Batch, Stats};
+use crate::Result;
+use crate::backend::{Backend, BufferId, Pending, StreamId, Usage};
+use crate::graph::{Primitive, Resident, State, Value};
+use crate::schedule::{Run, Slot, Trace};
+
+/// A fence follows every so many plans, and the host runs at most two fences ahead.
+const PLANS_PER_FENCE: usize = 16;
+const FENCES_IN_FLIGHT: usize = 2;
+const MAX_OUTSTANDING_CHECKS: usize = 1 << 16;
+
+pub(super) struct Gpu {
+    pub memory: Memory,
+    compiler: Compiler,
+    queues: FxHashMap<StreamId, Queue>,
+    launches: u64,
+    runs: u64,
+}
+
+/// What belongs to one stream.
+#[derive(Default)]
+struct Queue {
+    record: Option<Buffer>,
+    tickets: Tickets,
+    /// Each plan's parameter buffer, by the plan's number.
+    parameters: FxHashMap<u64, Parameters>,
+    unfenced_plans: usize,
+    fences: VecDeque<Pending<()>>,
+}
+
+struct Parameters {
+    plan: Weak<Compiled>,
+    buffer: Buffer,
+    /// What the buffer holds, so that a run with the same scalars uploads nothing.
+    words: Vec<u32>,
+}
+
+impl Gpu {
+    pub fn new(backend: Box<dyn Backend>) -> Self {
+        let compiler = Compiler::new(backend.capabilities().clone());
+        let target = compiler.capabilities();
+        let pool = Pool::new(target.max_buffer_bytes, target.cache_bytes);
+        Self {
+            memory: Memory::new(backend, pool),
+            compiler,
+            queues: FxHashMap::default(),
+            launches: 0,
+            runs: 0,
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats {
+            kernels_compiled: self.compiler.kernels_compiled(),
+            plans_built: self.compiler.plans_built(),
+            kernel_launches: self.launches,
+            plans_run: self.runs,
+            ..self.memory.stats()
+        }
+    }
+
+    /// Queues a batch. Every buffer is in hand before the first launch, so running out of memory
+    /// leaves all values as they were.
+    pub fn run(&mut self, stream: StreamId, batch: &Batch) -> Result<()> {
+        let ours = |value: &Value| {
+            value
+                .buffer()
+                .is_none_or(|buffer| buffer.belongs_to(stream))
+        };
+        let trace = Trace::capture(batch, ours);
+        let (compiled, variables) = self.plan(&trace, batch)?;
+        let plan = &compiled.plan;
+        let value_of = |step: usize| &batch.entries[trace.entries[step]].value;
+
+        let mut buffers = SmallVec::<[Arc<Buffer>; 8]>::with_capacity(plan.slots.len());
+        for slot in &plan.slots {
+            buffers.push(match *slot {
+                Slot::Input(step) => self.upload(stream, value_of(step))?,
+                Slot::Fresh(bytes) => {
+                    Arc::new(self.memory.acquire(stream, Usage::Storage, bytes)?)
+                }
+            });
+        }
+        let ids: SmallVec<[BufferId; 8]> = buffers.iter().map(|buffer| buffer.id()).collect();
+
+        let queue = self.queues.entry(stream).or_default();
+        let mut run = Run {
+            variables: &variables,
+            scalars: &trace.scalars,
+            first_ticket: queue.tickets.next(),
+            slots: &ids,
+            record: None,
+            parameters: None,
+        };
+        if !trace.checks.is_empty() {
+            run.record = Some(queue.record(&mut self.memory, stream)?);
+        }
+        let words = plan.parameters(&run);
+        if !words.is_empty() {
+            run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
+        }
+        queue
+            .tickets
+            .issue(trace.checks.iter().filter_map(
+                |&entry| match &batch.entries[entry].primitive {
+                    Some(Primitive::Check(check)) => {
+                        Some(Watch::new(&batch.entries[entry].value, *check))
+                    }
+                    _ => None,
+                },
+            ));
+
+        let bindings = plan.bindings(&run);
+        let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
+        let launched = self.memory.backend.launch(stream, &commands);
+        launched
+            .map_err(|failure| trace.blame(batch, failure, |index| plan.actions[index].step))?;
+        self.launches += commands.len() as u64;
+        self.runs += 1;
+        for &(step, slot) in &plan.outputs {
+            value_of(step).finish(State::on_device(Resident::Buffer(buffers[slot].clone())));
+        }
+
+        queue.unfenced_plans += 1;
+        if queue.unfenced_plans == PLANS_PER_FENCE {
+            queue.unfenced_plans = 0;
+            queue.fences.push_back(self.memory.backend.fence(stream));
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self, trace: &Trace, batch: &Batch) -> Result<(Arc<Compiled>, Vec<u64>)> {
+        let backend = &mut self.memory.backend;
+        let found = self
+            .compiler
+            .plan(trace, batch, |kernels| backend.compile(kernels))?;
+        if let Some(unused) = self.compiler.evict() {
+            unused
+                .into_iter()
+                .for_each(|kernel| backend.discard(kernel));
+            for queue in self.queues.values_mut() {
+                queue
+                    .parameters
+                    .retain(|_, held| held.plan.strong_count() > 0);
+            }
+        }
+        Ok(found)
+    }
+
+    /// A ready value's buffer, which is filled from the host on its first use.
+    fn upload(&mut self, stream: StreamId, value: &Value) -> Result<Arc<Buffer>> {
+        if let Some(buffer) = value.buffer() {
+            self.memory.visit(stream, &buffer)?;
+            return Ok(buffer);
+        }
+        let Some(data) = value.host() else {
+            unreachable!("a ready value is on the host or on the device");
+        };
+        let buffer = Arc::new(self.memory.acquire(stream, Usage::Storage, value.bytes())?);
+        self.memory
+            .backend
+            .upload(stream, buffer.id(), data.bytes())?;
+        // Integers may be indices, which are checked on the host while they are there.
+        let keep = data.bytes().len() <= Value::HOST_COPY_BYTES || !value.dtype.is_float();
+        value.finish(State::Ready {
+            host: keep.then_some(data),
+            device: Some(Resident::Buffer(buffer.clone())),
+        });
+        Ok(buffer)
+    }
+
+    pub fn is_saturated(&self, stream: StreamId) -> bool {
+        let saturated = |queue: &Queue| queue.fences.len() > FENCES_IN_FLIGHT;
+        self.queues.get(&stream).is_some_and(saturated)
+    }
+
+    pub fn overdue_fence(&mut self, stream: StreamId) -> Option<Pending<()>> {
+        let overdue = self.is_saturated(stream);
+        self.queues
+            .get_mut(&stream)?
+            .fences
+            .pop_front_if(|_| overdue)
+    }
+
+    pub fn has_too_many_checks(&self, stream: StreamId) -> bool {
+        let too_many = |queue: &Queue| queue.tickets.outstanding() > MAX_OUTSTANDING_CHECKS;
+        self.queues.get(&stream).is_some_and(too_many)
+    }
+
+    pub fn begin_read(&mut self, stream: StreamId, value: Option<&Value>) -> Result<Transfer> {
+        let queue = self.queues.entry(stream).or_default();
+        queue.fences.clear();
+        queue.unfenced_plans = 0;
+
+        let mut parts = SmallVec::<[(BufferId, u64); 2]>::new();
+        if let Some(value) = value.filter(|value| value.host().is_none())
+            && let Some(buffer) = value.buffer()
+        {
+            self.memory.visit(stream, &buffer)?;
+            parts.push((buffer.id(), value.bytes().next_multiple_of(4)));
+        }
+        let limit = self.compiler.capabilities().max_buffer_bytes;
+        let verdict = match &queue.record {
+            Some(_) if parts.first().is_some_and(|part| part.1 == limit) => Verdict::Suspect,
+            Some(record) if queue.tickets.outstanding() > 0 => {
+                parts.push((record.id(), 4));
+                Verdict::CleanBefore(queue.tickets.next())
+            }
+            _ => Verdict::NothingChecked,
+        };
+        Transfer::begin(&mut self.memory, stream, &parts, verdict)
+    }
+
+    pub fn end_read(&mut self, stream: StreamId, verdict: Verdict) -> Result<Option<Transfer>> {
+        let queue = self.queues.entry(stream).or_default();
+        match (verdict, &queue.record) {
+            (Verdict::CleanBefore(ticket), _) => queue.tickets.retire(ticket),
+            (Verdict::Suspect, Some(record)) => {
+                let whole = [(record.id(), RECORD_BYTES)];
+                return Transfer::begin(&mut self.memory, stream, &whole, verdict).map(Some);
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    pub fn raise(&mut self, stream: StreamId, record: &[u8]) -> Result<()> {
+        let Some(error) = self
+            .queues
+            .entry(stream)
+            .or_default()
+            .tickets
+            .decode(record)
+        else {
+            return Ok(());
+        };
+        self.forget_faults(stream);
+        Err(error)
+    }
+
+    pub fn forget_faults(&mut self, stream: StreamId) {
+        let queue = self.queues.entry(stream).or_default();
+        queue.record = None;
+        queue.tickets = Tickets::default();
+    }
+}
+
+impl Queue {
+    fn record(&mut self, memory: &mut Memory, stream: StreamId) -> Result<BufferId> {
+        if let Some(record) = &self.record {
+            return Ok(record.id());
+        }
+        let record = memory.acquire(stream, Usage::Storage, RECORD_BYTES)?;
+        let clean = vec![u8::MAX; RECORD_BYTES as usize];
+        memory.backend.upload(stream, record.id(), &clean)?;
+        Ok(self.record.insert(record).id())
+    }
+
+    fn parameters(
+        &mut self,
+        memory: &mut Memory,
+        stream: StreamId,
+        plan: &Arc<Compiled>,
+        words: Vec<u32>,
+    ) -> Result<BufferId> {
+        use std::collections::hash_map::Entry;
+
+        let bytes: &[u8] = bytemuck::cast_slice(&words);
+        let held = match self.parameters.entry(plan.number) {
+            Entry::Occupied(held) => held.into_mut(),
+            Entry::Vacant(vacancy) => vacancy.insert(Parameters {
+                plan: Arc::downgrade(plan),
+                buffer: memory.acquire(stream, Usage::Parameters, bytes.len() as u64)?,
+                words: Vec::new(),
+            }),
+        };
+        if held.words != words {
+            memory.backend.upload(stream, held.buffer.id(), bytes)?;
+            held.words = words;
+        }
+        Ok(held.buffer.id())
+    }
+}
+
+/// What a read has shown of the error record.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    NothingChecked,
+    /// Every check before this ticket passed.
+    CleanBefore(u32),
+    /// The whole record must be read.
+    Suspect,
+}
+
+/// A wait for a stream, and for any bytes that are on their way from it.
+pub(super) struct Transfer {
+    arrival: Arrival,
+    /// What holds unless the record's first word, which then ends the bytes, says otherwise.
+    verdict: Verdict,
+}
+
+enum Arrival {
+    Fence(Pending<()>),
+    Bytes(Pending<Vec<u8>>, Buffer),
+}
+
+impl Transfer {
+    fn begin(
+        memory: &mut Memory,
+        stream: StreamId,
+        parts: &[(BufferId, u64)],
+        verdict: Verdict,
+    ) -> Result<Self> {
+        let arrival = match parts.iter().map(|part| part.1).sum() {
+            0 => Arrival::Fence(memory.backend.fence(stream)),
+            bytes => {
+                let staging = memory.acquire(stream, Usage::ReadBack, bytes)?;
+                staging.set_busy(true);
+                Arrival::Bytes(memory.backend.read(stream, parts, staging.id()), staging)
+            }
+        };
+        Ok(Self { arrival, verdict })
+    }
+
+    pub async fn finish(self) -> Result<(Vec<u8>, Verdict)> {
+        let bytes = match self.arrival {
+            Arrival::Fence(fence) => fence.await.map(|()| Vec::new())?,
+            Arrival::Bytes(bytes, staging) => bytes.await.inspect(|_| staging.set_busy(false))?,
+        };
+        let verdict = match self.verdict {
+            Verdict::CleanBefore(_) if !bytes.ends_with(&CLEAN.to_le_bytes()) => Verdict::Suspect,
+            verdict => verdict,
+        };
+        Ok((bytes, verdict))
+    }
+}

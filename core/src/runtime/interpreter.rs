@@ -1,0 +1,86 @@
+//! Runs a batch on the CPU interpreter, one primitive at a time.
+
+use super::Batch;
+use super::faults::Watch;
+use crate::cpu::{self, Array};
+use crate::graph::{Primitive, Resident, State, Value};
+use crate::{Error, HostData, Result};
+
+/// Computes the batch, whose ready inputs must all be in host memory, and gives each kept result
+/// the state that `ready` makes of it. Sets `fault` on the first one, unless it is set already.
+pub(super) fn run(
+    batch: &Batch,
+    ready: impl Fn(HostData) -> State,
+    fault: &mut Option<Error>,
+) -> Result<()> {
+    let mut readers = vec![0_usize; batch.entries.len()];
+    for &input in batch.entries.iter().flat_map(|entry| &entry.inputs) {
+        readers[input] += 1;
+    }
+    let mut arrays: Vec<Option<Array>> = Vec::with_capacity(batch.entries.len());
+    for (position, entry) in batch.entries.iter().enumerate() {
+        let value = &entry.value;
+        let Some(primitive) = &entry.primitive else {
+            arrays.push(in_host_memory(value).map(|data| Array::new(data, &value.shape)));
+            continue;
+        };
+        let inputs = entry.inputs.iter().map(|&input| {
+            readers[input] -= 1;
+            match readers[input] {
+                0 => arrays[input].take(),
+                _ => arrays[input].clone(),
+            }
+        });
+        let Some(inputs) = inputs.collect() else {
+            unreachable!("inputs are brought to the host before the interpreter runs");
+        };
+        let result = cpu::evaluate(primitive, inputs, value.dtype, &value.shape)?;
+        if let (Some(refused), Primitive::Check(check)) = (result.refused, primitive) {
+            fault.get_or_insert_with(|| Watch::new(value, *check).error(refused));
+        }
+        let mut array = result.array;
+        if entry.kept {
+            let data = array.into_data()?;
+            array = Array::new(data.clone(), &value.shape);
+            value.finish(ready(data));
+        }
+        arrays.push((readers[position] > 0).then_some(array));
+    }
+    Ok(())
+}
+
+/// A ready value's elements, unless only a GPU has them.
+pub(super) fn in_host_memory(value: &Value) -> Option<HostData> {
+    match &*value.state.lock() {
+        State::Ready {
+            device: Some(Resident::Interpreted(data)),
+            ..
+        } => Some(data.clone()),
+        State::Ready { host, .. } => host.clone(),
+        State::Pending(..) => None,
+    }
+}
+
+/// The elements of host data, of a constant, or of a view of either: those that need no device.
+pub(super) fn without_device(value: &Value) -> Option<Result<HostData>> {
+    let mut lazy = Vec::new();
+    let mut next = Some(value.clone());
+    let mut base = None;
+    while let Some(value) = next.take() {
+        match &*value.state.lock() {
+            State::Ready { host, .. } => base = Some(Array::new(host.clone()?, &value.shape)),
+            State::Pending(primitive, inputs) if primitive.stays_lazy() => {
+                lazy.push((primitive.clone(), value.dtype, value.shape.clone()));
+                next = inputs.first().cloned();
+            }
+            State::Pending(..) => return None,
+        }
+    }
+    for (primitive, dtype, shape) in lazy.into_iter().rev() {
+        match cpu::evaluate(&primitive, base.into_iter().collect(), dtype, &shape) {
+            Ok(result) => base = Some(result.array),
+            Err(error) => return Some(Err(error)),
+        }
+    }
+    base.map(Array::into_data)
+}

@@ -1,0 +1,180 @@
+//! The one allocator. It hands out whole buffers, and nothing else calls a driver's.
+
+use std::collections::BTreeMap;
+
+use super::Stats;
+use crate::backend::{Backend, BufferId, Failure, StreamId, Usage};
+use crate::{Error, Result};
+
+/// A buffer of the driver's. The order of its fields is the order of the free list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Block {
+    /// Work on one stream runs in order, so that stream can reuse a buffer without waiting.
+    pub stream: StreamId,
+    pub usage: Usage,
+    pub bytes: u64,
+    pub id: BufferId,
+}
+
+/// The size of the buffer that serves a request: a power of two up to 1 MiB, and from there one
+/// of eight steps between powers of two. Never more than `limit`, a multiple of 256.
+pub(crate) fn size_class(bytes: u64, limit: u64) -> u64 {
+    let bytes = bytes.min(limit);
+    let class = match bytes <= 1 << 20 {
+        true => bytes.max(256).next_power_of_two(),
+        false => bytes.next_multiple_of(1 << (bytes.ilog2() - 3)),
+    };
+    class.min(limit)
+}
+
+pub(super) struct Pool {
+    /// Each idle block, with the time of its release.
+    free: BTreeMap<Block, u64>,
+    clock: u64,
+    cached: u64,
+    cache_cap: u64,
+    buffer_limit: u64,
+    /// A ceiling on the bytes in use and cached, below the device's own.
+    pub budget: Option<u64>,
+    /// The fields that concern memory.
+    pub stats: Stats,
+}
+
+impl Pool {
+    pub fn new(buffer_limit: u64, cache_cap: u64) -> Self {
+        Self {
+            free: BTreeMap::new(),
+            clock: 0,
+            cached: 0,
+            cache_cap,
+            buffer_limit,
+            budget: None,
+            stats: Stats::default(),
+        }
+    }
+
+    /// A block of at least `bytes`, which are within the buffer limit. Of the idle blocks of its
+    /// class it is the oldest, so a loop soon settles on the same buffers each time round.
+    pub fn acquire(
+        &mut self,
+        backend: &mut dyn Backend,
+        stream: StreamId,
+        usage: Usage,
+        bytes: u64,
+    ) -> Result<Block> {
+        let with_id = |id| Block {
+            stream,
+            usage,
+            bytes: size_class(bytes, self.buffer_limit),
+            id: BufferId(id),
+        };
+        let block = match self.free.range(with_id(0)..with_id(u64::MAX)).next() {
+            Some((&block, _)) => {
+                self.free.remove(&block);
+                self.cached -= block.bytes;
+                self.stats.pool_hits += 1;
+                block
+            }
+            None => {
+                let block = with_id(self.stats.driver_allocations);
+                self.allocate(backend, block)?;
+                block
+            }
+        };
+        self.stats.device_bytes += block.bytes;
+        self.stats.peak_device_bytes = self.stats.peak_device_bytes.max(self.stats.device_bytes);
+        Ok(block)
+    }
+
+    /// Takes a block back for reuse.
+    pub fn release(&mut self, block: Block) {
+        self.stats.device_bytes -= block.bytes;
+        self.cached += block.bytes;
+        self.clock += 1;
+        self.free.insert(block, self.clock);
+    }
+
+    /// Takes back a block that must not be reused.
+    pub fn destroy(&mut self, backend: &mut dyn Backend, block: Block) {
+        self.stats.device_bytes -= block.bytes;
+        self.stats.driver_frees += 1;
+        backend.free(block.id);
+    }
+
+    /// The cap is applied here, on a miss, and not on release: a warm loop never misses, so it
+    /// frees nothing, however much it cycles through.
+    fn allocate(&mut self, backend: &mut dyn Backend, block: Block) -> Result<()> {
+        self.trim(backend, self.cache_cap);
+        let cached = self.cached;
+        let mut outcome = self.try_allocate(backend, block);
+        if outcome == Err(Failure::OutOfMemory) && cached > 0 {
+            self.trim(backend, 0);
+            outcome = self.try_allocate(backend, block);
+        }
+        outcome.map_err(|failure| match failure {
+            Failure::OutOfMemory => Error::OutOfMemory {
+                requested: block.bytes,
+                in_use: self.stats.device_bytes,
+                cached,
+            },
+            other => other.into(),
+        })
+    }
+
+    fn try_allocate(&mut self, backend: &mut dyn Backend, block: Block) -> Result<(), Failure> {
+        let total = self.stats.device_bytes + self.cached + block.bytes;
+        if self.budget.is_some_and(|budget| total > budget) {
+            return Err(Failure::OutOfMemory);
+        }
+        backend.allocate(block.id, block.usage, block.bytes)?;
+        self.stats.driver_allocations += 1;
+        Ok(())
+    }
+
+    /// Frees the blocks that have been idle longest, until at most `cap` bytes are cached.
+    fn trim(&mut self, backend: &mut dyn Backend, cap: u64) {
+        if self.cached <= cap {
+            return;
+        }
+        let mut idle: Vec<_> = self.free.iter().map(|(&block, &at)| (at, block)).collect();
+        idle.sort_unstable();
+        for (_, block) in idle {
+            if self.cached <= cap {
+                break;
+            }
+            self.free.remove(&block);
+            self.cached -= block.bytes;
+            self.stats.driver_frees += 1;
+            backend.free(block.id);
+        }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Device(failure.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_fit_and_are_at_most_an_eighth_apart_above_a_mebibyte() {
+        let mut bytes = (1 << 20) + 1;
+        while bytes < 1 << 40 {
+            let class = size_class(bytes, u64::MAX / 2);
+            assert!(class >= bytes && class.is_multiple_of(256));
+            assert!(class - (bytes - 1) <= (bytes - 1) / 8);
+            bytes = class + 1;
+        }
+    }
+
+    #[test]
+    fn a_class_never_passes_the_limit() {
+        let limit = (1 << 31) - 256;
+        assert_eq!(size_class(limit - 1000, limit), limit);
+        assert_eq!(size_class(1, limit), 256);
+    }
+}

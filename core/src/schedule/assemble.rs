@@ -1,0 +1,256 @@
+//! Lowers each group in turn, and gives each result a slot.
+//!
+//! A slot is free again after its last reader. A result takes the very slot that it is computed
+//! from when nothing else can read the old value, and each thread reads only what it overwrites.
+
+use std::sync::Arc;
+
+use super::fuse::fuse;
+use super::plan::{Action, Fill, Plan, Slot, Work};
+use super::{Form, Group, Op, Program, Sizes, Trace};
+use crate::backend::{Capabilities, PARAMETER_ALIGNMENT};
+use crate::ir::passes::legalize;
+use crate::ir::{ExprKind, Kernel, Launch, Number, Operand};
+use crate::kernels::Routine;
+use crate::lower::{self, Job, Output, Probe, Title};
+use crate::runtime::{Batch, size_class};
+use crate::{Error, Operation, Result};
+
+impl Plan {
+    /// The plan for a trace, and the kernels that it launches.
+    pub fn build(
+        trace: &Trace,
+        batch: &Batch,
+        sizes: &Sizes,
+        capabilities: &Capabilities,
+    ) -> Result<(Self, Vec<Kernel>)> {
+        let program = Program::new(&trace.steps, sizes, capabilities);
+        let groups = fuse(&program);
+        let operation = |&entry: &usize| &batch.entries[entry].value.operation;
+        let mut assembler = Assembler {
+            program: &program,
+            operations: trace.entries.iter().map(operation).collect(),
+            last_reader: vec![None; trace.steps.len()],
+            slot_of: vec![None; trace.steps.len()],
+            free: Vec::new(),
+            turn: 0,
+            plan: Self::default(),
+            kernels: Vec::new(),
+        };
+        for (turn, group) in groups.iter().enumerate() {
+            for input in group.inputs(&program) {
+                assembler.last_reader[input] = Some(turn);
+            }
+        }
+        for group in &groups {
+            assembler.group(group)?;
+            assembler.turn += 1;
+        }
+        Ok((assembler.plan, assembler.kernels))
+    }
+}
+
+struct Assembler<'a> {
+    program: &'a Program<'a>,
+    operations: Vec<&'a Arc<Operation>>,
+    /// The turn of the last group that reads each step from memory.
+    last_reader: Vec<Option<usize>>,
+    slot_of: Vec<Option<usize>>,
+    free: Vec<usize>,
+    turn: usize,
+    plan: Plan,
+    kernels: Vec<Kernel>,
+}
+
+impl Assembler<'_> {
+    fn group(&mut self, group: &Group) -> Result<()> {
+        let program = self.program;
+        let inputs = group.inputs(program);
+        for &input in &inputs {
+            if self.slot_of[input].is_none() {
+                self.check_size(input, self.bytes(input))?;
+                self.slot_of[input] = Some(self.plan.slots.len());
+                self.plan.slots.push(Slot::Input(input));
+            }
+        }
+        let mut dying = inputs;
+        dying.retain(|&input| {
+            self.last_reader[input] == Some(self.turn) && !program.steps[input].kept
+        });
+
+        let mut outputs = Vec::new();
+        for &stage in &group.stages {
+            if !program.steps[stage].kept && self.last_reader[stage].is_none() {
+                continue;
+            }
+            let overwrites = self.overwritable(group, stage, &dying);
+            dying.retain(|&input| Some(input) != overwrites);
+            let slot = match overwrites {
+                Some(input) => self.slot(input),
+                None => self.take_slot(stage, self.bytes(stage))?,
+            };
+            self.slot_of[stage] = Some(slot);
+            if program.steps[stage].kept {
+                self.plan.outputs.push((stage, slot));
+            }
+            outputs.push(Output { stage, overwrites });
+        }
+
+        let last = group.stages[group.stages.len() - 1];
+        match program.library_call(last).zip(program.product(last)) {
+            Some((call, product)) => {
+                let workspace = program.capabilities.library_matmul.unwrap_or_default();
+                let workspace = self.take_slot(last, workspace)?;
+                let factors = program.steps[last].inputs.iter().chain([&last]);
+                let slots = factors.map(|&step| self.slot(step)).chain([workspace]);
+                let offsets = [product.left.offset, product.right.offset];
+                self.act(
+                    last,
+                    slots.map(Some).collect(),
+                    Work::Library(Box::new(call), offsets),
+                );
+                self.free.push(workspace);
+            }
+            None => {
+                let steps = program.inlined(&group.stages);
+                let job = Job {
+                    program,
+                    group,
+                    outputs: &outputs,
+                    title: self.title(&steps),
+                    steps,
+                };
+                self.routine(last, lower::lower(&job))?;
+            }
+        }
+        for input in dying {
+            self.free.push(self.slot(input));
+        }
+        Ok(())
+    }
+
+    /// The dying input whose slot `stage` can be written into.
+    fn overwritable(&self, group: &Group, stage: usize, dying: &[usize]) -> Option<usize> {
+        let program = self.program;
+        let step = &program.steps[stage];
+        match (&group.form, &step.op) {
+            (Form::Alone, Op::Write { .. } | Op::Scatter(..)) => {
+                let (base, others) = step.inputs.split_first()?;
+                (dying.contains(base) && !others.contains(base)).then_some(*base)
+            }
+            (Form::Pointwise(len), _) => {
+                let alike = |&&input: &&usize| {
+                    program.steps[input].dtype == step.dtype && program.len(input) == len
+                };
+                let mut candidates: Vec<_> = dying.iter().filter(alike).copied().collect();
+                // A weight that returns to its own buffer keeps the back end's bindings valid.
+                candidates.sort_by_key(|input| !program.cone(stage).leaves.contains(input));
+                candidates.into_iter().find(|&input| {
+                    let mut probe = Probe::new(program);
+                    let own = probe.position(len);
+                    let mut reads = group
+                        .stages
+                        .iter()
+                        .flat_map(|&stage| probe.reads(stage, None, &own));
+                    reads.all(|(leaf, index)| leaf != input || index == own)
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn routine(&mut self, step: usize, routine: Routine) -> Result<()> {
+        let scratch = routine
+            .scratch
+            .iter()
+            .map(|&bytes| self.take_slot(step, bytes));
+        let scratch = scratch.collect::<Result<Vec<_>>>()?;
+        for launch in routine.launches {
+            let slots = launch.operands.iter().map(|operand| match *operand {
+                Operand::Node(step) => Some(self.slot(step)),
+                Operand::Scratch(position) => Some(scratch[position]),
+                Operand::Faults => None,
+            });
+            let slots = slots.collect();
+            let work = self.launch(launch);
+            self.act(step, slots, work);
+        }
+        self.free.extend(scratch);
+        Ok(())
+    }
+
+    fn launch(&mut self, launch: Launch) -> Work {
+        let (kernel, grid) = legalize(launch.kernel, launch.workgroups, self.program.capabilities);
+        let start = self.plan.parameter_words;
+        for (argument, parameter) in launch.arguments {
+            if let ExprKind::Parameter(word) = *parameter.kind() {
+                self.plan.fills.push(Fill {
+                    argument,
+                    word: start + word as usize,
+                    wide: matches!(parameter.number(), Number::I64 | Number::F64),
+                });
+            }
+        }
+        let words = kernel.parameter_words as usize;
+        self.plan.parameter_words += words.next_multiple_of(PARAMETER_ALIGNMENT as usize / 4);
+        self.kernels.push(kernel);
+        Work::Kernel {
+            kernel: self.kernels.len() - 1,
+            grid,
+            parameters: (words > 0).then_some(4 * start as u64),
+        }
+    }
+
+    fn act(&mut self, step: usize, slots: Vec<Option<usize>>, work: Work) {
+        let start = self.plan.bindings.len();
+        self.plan.bindings.extend(slots);
+        self.plan.actions.push(Action {
+            step,
+            bindings: start..self.plan.bindings.len(),
+            work,
+        });
+    }
+
+    /// Views and scalars are left out, unless they are all there is.
+    fn title(&self, steps: &[usize]) -> Title {
+        let computes = |&&step: &&usize| {
+            let step = &self.program.steps[step];
+            !step.inputs.is_empty() && !matches!(step.op, Op::View(_))
+        };
+        let mut named: Vec<_> = steps.iter().filter(computes).collect();
+        if named.is_empty() {
+            named.extend(steps.last());
+        }
+        Title::new(named.into_iter().map(|&step| &**self.operations[step]))
+    }
+
+    fn slot(&self, step: usize) -> usize {
+        self.slot_of[step].unwrap_or_else(|| unreachable!("a group follows those that it reads"))
+    }
+
+    fn take_slot(&mut self, step: usize, bytes: u64) -> Result<usize> {
+        self.check_size(step, bytes)?;
+        let class = size_class(bytes, self.program.capabilities.max_buffer_bytes);
+        let suits =
+            |&slot: &usize| matches!(self.plan.slots[slot], Slot::Fresh(has) if has == class);
+        if let Some(position) = self.free.iter().rposition(suits) {
+            return Ok(self.free.remove(position));
+        }
+        self.plan.slots.push(Slot::Fresh(class));
+        Ok(self.plan.slots.len() - 1)
+    }
+
+    fn bytes(&self, step: usize) -> u64 {
+        let element = self.program.steps[step].dtype.size() as u64;
+        self.program.len(step).upper().saturating_mul(element)
+    }
+
+    fn check_size(&self, step: usize, bytes: u64) -> Result<()> {
+        let limit = self.program.capabilities.max_buffer_bytes;
+        if bytes <= limit {
+            return Ok(());
+        }
+        let op = self.operations[step].clone();
+        Err(Error::TooLarge { op, bytes, limit })
+    }
+}

@@ -1,0 +1,99 @@
+//! The space that a reduction runs over, and how threads share it.
+
+use crate::lower::Index;
+use crate::size::Size;
+
+/// Threads in each workgroup of a fused kernel.
+pub(crate) const WORKGROUP: u64 = 256;
+
+/// The most elements that one accumulator takes in a row, which bounds a sum's rounding error.
+const LONGEST_RUN: u64 = 256;
+/// With fewer workgroups than this, a large GPU is partly idle.
+const BUSY_WORKGROUPS: u64 = 128;
+
+/// How a reduction's threads divide its work. This fixes the order of a sum, so it is chosen from
+/// the actual sizes, and is the same whether a plan has them as constants or as parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tiling {
+    /// Whether a row's elements are neighbours in memory. Then neighbouring threads share a row,
+    /// four elements at a time; otherwise they take neighbouring rows.
+    pub along_rows: bool,
+    /// The threads of a workgroup that share one row.
+    pub threads: u64,
+    /// The workgroups that share one row, each giving a partial result.
+    pub parts: u64,
+}
+
+impl Tiling {
+    pub fn choose(rows: u64, length: u64, along_rows: bool) -> Self {
+        let (rows, length) = (rows.next_power_of_two(), length.next_power_of_two());
+        let threads = match (along_rows, rows) {
+            (true, 256..) => (length / 16).max((length / 4).min(32)),
+            (true, _) => length / 4,
+            (false, 65536..) if length <= LONGEST_RUN => 1,
+            (false, 2048..) => (length / 4).min(WORKGROUP / 32),
+            (false, _) => (length / 4).min(WORKGROUP / rows.min(8)),
+        };
+        let mut tiling = Self {
+            along_rows,
+            threads: threads.clamp(1, WORKGROUP),
+            parts: 1,
+        };
+        let run = length / (tiling.threads * tiling.lanes());
+        let workgroups = rows.div_ceil(tiling.rows_per_workgroup());
+        if run > 16 && workgroups < BUSY_WORKGROUPS {
+            tiling.parts = (run / 8).min(8 * BUSY_WORKGROUPS / workgroups);
+        }
+        tiling.parts = tiling.parts.max(run / LONGEST_RUN);
+        tiling
+    }
+
+    /// The elements that a thread takes at a time.
+    pub fn lanes(self) -> u64 {
+        if self.along_rows { 4 } else { 1 }
+    }
+
+    pub fn rows_per_workgroup(self) -> u64 {
+        WORKGROUP / self.threads
+    }
+}
+
+/// A tensor seen as rows, each of which reduces to one result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Domain {
+    /// The tensor's axes, each with whether it is reduced.
+    pub axes: Vec<(Size, bool)>,
+    pub tiling: Tiling,
+}
+
+impl Domain {
+    pub fn rows(&self) -> Size {
+        self.sizes(false).product()
+    }
+
+    /// The elements in a row.
+    pub fn length(&self) -> Size {
+        self.sizes(true).product()
+    }
+
+    pub fn total(&self) -> Size {
+        &self.rows() * &self.length()
+    }
+
+    /// Where element `column` of `row` is in the tensor.
+    pub fn flatten(&self, row: &Index, column: &Index) -> Index {
+        let mut kept = row.split(self.sizes(false)).into_iter();
+        let mut reduced = column.split(self.sizes(true)).into_iter();
+        self.axes
+            .iter()
+            .fold(Index::default(), |flat, (size, is_reduced)| {
+                let along = if *is_reduced { &mut reduced } else { &mut kept };
+                flat.times(size).plus(&along.next().unwrap_or_default())
+            })
+    }
+
+    fn sizes(&self, reduced: bool) -> impl DoubleEndedIterator<Item = &Size> {
+        let axes = self.axes.iter().filter(move |axis| axis.1 == reduced);
+        axes.map(|axis| &axis.0)
+    }
+}

@@ -1,0 +1,30 @@
+//! Turns a batch of the graph into a plan.
+//!
+//! ```text
+//! trace     the batch's structure, apart from its sizes and scalars: the key of the plan cache
+//! sizes     which sizes are constants and which are parameters
+//! program   which steps are stages, computed once; the rest are inlined where they are read
+//! fuse      which stages share a kernel
+//! assemble  the kernels in order, and the slot that holds each result
+//! plan      what a run needs, and how it becomes commands
+//! ```
+//!
+//! Only the trace is made on every run.
+
+mod assemble;
+mod domain;
+mod fuse;
+mod library;
+mod plan;
+mod program;
+mod sizes;
+mod step;
+mod trace;
+
+pub(crate) use domain::{Domain, WORKGROUP};
+pub(crate) use fuse::{Form, Group};
+pub(crate) use plan::{Plan, Run, Slot};
+pub(crate) use program::Program;
+pub(crate) use sizes::Sizes;
+pub(crate) use step::{Op, SizeId, Slices, Step, Window};
+pub(crate) use trace::Trace;

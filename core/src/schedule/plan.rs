@@ -1,0 +1,144 @@
+//! A scheduled graph. It names slots and parameters, so it serves any run of the same structure.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::backend::{BufferId, Command, KernelId, LibraryMatmul};
+use crate::ir::Argument;
+use crate::kernels::Offset;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub slots: Vec<Slot>,
+    /// Each kept result's step, with the slot that ends up holding it.
+    pub outputs: Vec<(usize, usize)>,
+    pub actions: Vec<Action>,
+    /// The slots that the actions bind, end to end. `None` is the error record.
+    pub(super) bindings: Vec<Option<usize>>,
+    pub(super) fills: Vec<Fill>,
+    pub(super) parameter_words: usize,
+}
+
+/// One buffer, for the length of a run. It may hold several results in turn.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    /// That of the input at this step.
+    Input(usize),
+    /// One from the pool, of this many bytes.
+    Fresh(u64),
+}
+
+pub(crate) struct Action {
+    /// The step that answers for a failure.
+    pub step: usize,
+    pub(super) bindings: Range<usize>,
+    pub(super) work: Work,
+}
+
+pub(super) enum Work {
+    Kernel {
+        /// Its position among the plan's kernels.
+        kernel: usize,
+        grid: [u32; 2],
+        /// Where its parameters start, in bytes.
+        parameters: Option<u64>,
+    },
+    /// It binds the two factors, the result and the workspace.
+    Library(Box<LibraryMatmul>, [Option<Offset>; 2]),
+}
+
+/// Where one argument goes in the parameter buffer.
+pub(super) struct Fill {
+    pub argument: Argument,
+    pub word: usize,
+    pub wide: bool,
+}
+
+/// All that differs between two runs of a plan.
+pub(crate) struct Run<'a> {
+    pub variables: &'a [u64],
+    pub scalars: &'a [u64],
+    pub first_ticket: u32,
+    pub slots: &'a [BufferId],
+    pub record: Option<BufferId>,
+    pub parameters: Option<BufferId>,
+}
+
+impl Run<'_> {
+    fn value(&self, argument: Argument) -> u64 {
+        match argument {
+            Argument::Fixed(value) => value,
+            Argument::Variable(id) => self.variables[id],
+            Argument::Scalar(position) => self.scalars[position],
+            Argument::Ticket(position) => u64::from(self.first_ticket) + position as u64,
+        }
+    }
+}
+
+impl Plan {
+    /// The contents of the parameter buffer.
+    pub fn parameters(&self, run: &Run) -> Vec<u32> {
+        let mut words = vec![0; self.parameter_words];
+        for fill in &self.fills {
+            let value = run.value(fill.argument);
+            words[fill.word] = value as u32;
+            if fill.wide {
+                words[fill.word + 1] = (value >> 32) as u32;
+            }
+        }
+        words
+    }
+
+    /// The buffers that [`Plan::commands`] borrow.
+    pub fn bindings(&self, run: &Run) -> SmallVec<[BufferId; 16]> {
+        let buffer = |binding: &Option<usize>| binding.map(|slot| run.slots[slot]).or(run.record);
+        self.bindings.iter().filter_map(buffer).collect()
+    }
+
+    pub fn commands<'a>(
+        &self,
+        run: &Run,
+        kernels: &[KernelId],
+        bindings: &'a [BufferId],
+    ) -> Vec<Command<'a>> {
+        let command = |action: &Action| {
+            let buffers = &bindings[action.bindings.clone()];
+            match &action.work {
+                &Work::Kernel {
+                    kernel,
+                    grid,
+                    parameters,
+                } => Command::Kernel {
+                    kernel: kernels[kernel],
+                    grid,
+                    buffers,
+                    parameters: run.parameters.zip(parameters),
+                },
+                Work::Library(call, offsets) => {
+                    let mut call = call.clone();
+                    let elements = |offset: Offset| offset.scale * run.value(offset.argument);
+                    for (side, factor) in [&mut call.left, &mut call.right].into_iter().enumerate()
+                    {
+                        factor.buffer = buffers[side];
+                        factor.offset = offsets[side].map_or(0, elements);
+                    }
+                    (call.out, call.workspace) = (buffers[2], buffers[3]);
+                    Command::Matmul(call)
+                }
+            }
+        };
+        self.actions.iter().map(command).collect()
+    }
+
+    pub fn step_of_kernel(&self, position: usize) -> usize {
+        let launches = self
+            .actions
+            .iter()
+            .filter(|action| matches!(action.work, Work::Kernel { .. }));
+        launches
+            .map(|action| action.step)
+            .nth(position)
+            .unwrap_or_default()
+    }
+}

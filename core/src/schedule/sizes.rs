@@ -1,0 +1,134 @@
+//! Decides which of a trace's sizes are parameters.
+//!
+//! A structure is first compiled for its exact sizes. If it then comes back with others, the ones
+//! that changed become variables. Sizes that have moved in proportion share one, so that the
+//! compiler still knows, say, that a tensor has 64 elements for each of its rows.
+
+use std::ops::Index;
+
+use super::SizeId;
+use crate::size::{Size, Variable, gcd};
+
+/// After this many misses, sizes vary however far apart they were.
+const MISSES_OF_ANY_SIZE: usize = 3;
+
+pub(crate) struct Sizes {
+    all: Vec<Size>,
+    /// For each variable, a size that is a constant multiple of it alone.
+    sources: Vec<usize>,
+}
+
+impl Sizes {
+    /// Sizes that fit `now`, where `history` are those that this structure missed on before.
+    ///
+    /// Two unrelated uses of one structure, such as a small and a large product, stay constants:
+    /// they would not share a bucket anyway.
+    pub fn infer(now: &[u64], mut history: &[Vec<u64>]) -> Self {
+        let close = |(&old, &new): (&u64, &u64)| old.max(new) / 2 <= old.min(new);
+        let related = history.iter().any(|old| old.iter().zip(now).all(close));
+        if !related && history.len() < MISSES_OF_ANY_SIZE {
+            history = &[];
+        }
+        let values = |slot: usize| -> Vec<u64> {
+            let past = history.iter().map(|old| old[slot]);
+            [now[slot]].into_iter().chain(past).collect()
+        };
+        let mut varying: Vec<_> = (0..now.len())
+            .filter(|&slot| history.iter().any(|old| old[slot] != now[slot]))
+            .map(|slot| {
+                let unit = values(slot).into_iter().fold(0, gcd);
+                (now[slot] / unit, slot, unit)
+            })
+            .collect();
+        varying.sort_unstable();
+
+        let mut sizes = Self {
+            all: now.iter().map(|&size| size.into()).collect(),
+            sources: Vec::new(),
+        };
+        // Each variable, and each product of two, with its value in every run.
+        let mut known: Vec<(Size, Vec<u64>)> = Vec::new();
+        for (current, slot, unit) in varying {
+            let values = values(slot);
+            let multiple = |(size, of): &(Size, Vec<u64>)| {
+                let factor = values[0] / of[0];
+                let scaled = of.iter().map(|value| value.saturating_mul(factor));
+                scaled
+                    .eq(values.iter().copied())
+                    .then(|| size * &factor.into())
+            };
+            sizes.all[slot] = known.iter().find_map(multiple).unwrap_or_else(|| {
+                let variable = Size::from(Variable {
+                    id: sizes.sources.len(),
+                    max: current.next_power_of_two(),
+                });
+                sizes.sources.push(slot);
+                let own: Vec<_> = values.iter().map(|value| value / unit).collect();
+                known.push((variable.clone(), own.clone()));
+                let singles = known.iter().filter(|(size, _)| size.variables().len() == 1);
+                let products = singles.map(|(size, of)| {
+                    let product = of.iter().zip(&own).map(|(a, b)| a.saturating_mul(*b));
+                    (size * &variable, product.collect())
+                });
+                known.extend(products.collect::<Vec<_>>());
+                &variable * &unit.into()
+            });
+        }
+        sizes
+    }
+
+    /// The variables' values that give `actual`, if there are any within their buckets.
+    pub fn bind(&self, actual: &[u64]) -> Option<Vec<u64>> {
+        let variables = self.sources.iter().map(|&slot| {
+            let size = &self.all[slot];
+            let value = actual[slot] / size.factor();
+            (value.checked_next_power_of_two()? == size.variables()[0].max).then_some(value)
+        });
+        let variables: Vec<_> = variables.collect::<Option<_>>()?;
+        let expected = self
+            .all
+            .iter()
+            .map(|size| size.evaluate(|variable| variables[variable.id]));
+        expected.eq(actual.iter().copied()).then_some(variables)
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.sources.len()
+    }
+}
+
+impl Index<SizeId> for Sizes {
+    type Output = Size;
+
+    fn index(&self, id: SizeId) -> &Size {
+        &self.all[id.0 as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn attention(length: u64) -> Vec<u64> {
+        vec![0, 1, 64, length, 64 * length, 12 * length * length]
+    }
+
+    #[test]
+    fn sizes_that_move_together_share_a_variable() {
+        let sizes = Sizes::infer(&attention(10), &[attention(9)]);
+        assert_eq!(sizes[SizeId(2)].constant(), Some(64));
+        assert_eq!(sizes.bind(&attention(16)), Some(vec![16]));
+        assert_eq!(sizes.bind(&attention(17)), None, "the next bucket");
+        assert_eq!(sizes.bind(&[0, 1, 64, 11, 64 * 12, 12 * 121]), None);
+    }
+
+    #[test]
+    fn a_distant_size_stays_a_constant_until_misses_pile_up() {
+        assert_eq!(
+            Sizes::infer(&attention(999), &[attention(9)]).variable_count(),
+            0
+        );
+        let history = [9, 101, 9001].map(attention);
+        assert_eq!(Sizes::infer(&attention(999), &history).variable_count(), 1);
+    }
+}
