@@ -63,7 +63,7 @@ fn binary(b: &mut Builder, op: Binary, x: &Expr, y: &Expr) -> Option<Expr> {
         // This keeps `x - x` from becoming 0, and `(x + y) - x` from becoming `y`.
         Binary::Sub if x.literal().is_none() => x.opaque() - y,
         Binary::Mul => hide_zero(x) * hide_zero(y),
-        Binary::Div => arithmetic::divide(b, x, y),
+        Binary::Div => arithmetic::divide(b, x, &hide_zero(y)),
         Binary::Rem => arithmetic::remainder(b, x, y),
         Binary::Pow => logarithm::pow(b, x, y),
         Binary::Max | Binary::Min => arithmetic::extreme(b, op, x, y),
@@ -73,6 +73,7 @@ fn binary(b: &mut Builder, op: Binary, x: &Expr, y: &Expr) -> Option<Expr> {
     })
 }
 
+/// A compiler takes a product with a known zero to be zero, and a division by one to be anything.
 fn hide_zero(x: &Expr) -> Expr {
     match x.number() == Number::F32 && x.literal() == Some(0) {
         true => x.opaque(),
