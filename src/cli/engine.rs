@@ -1,0 +1,90 @@
+//! Reads a script and has it run, here or in a browser.
+
+use std::io::Read;
+use std::path::Path;
+use std::rc::Rc;
+
+use lockstep::job::{Job, Report, Task};
+use lockstep::{Backend, Device};
+
+use super::terminal::Terminal;
+use super::{Failure, browser, output};
+
+/// Far above any script, and it keeps an endless file such as a device from filling memory.
+const MAX_SCRIPT_BYTES: u64 = 64 << 20;
+
+/// The values of `--backend`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Engine {
+    /// CUDA, or else WebGPU on real hardware, or else the CPU
+    #[default]
+    Auto,
+    /// The first NVIDIA card
+    Cuda,
+    /// The best WebGPU adapter, even a software one
+    Webgpu,
+    /// WebGPU in a headless Chromium
+    Browser,
+    /// The CPU interpreter
+    Cpu,
+}
+
+impl Engine {
+    /// Does a job on a fresh device.
+    pub fn execute(self, job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
+        let backend = match self {
+            Self::Auto => Backend::Auto,
+            Self::Cuda => Backend::Cuda,
+            Self::Webgpu => Backend::WebGpu,
+            Self::Cpu => Backend::Cpu,
+            Self::Browser => return conclude(browser::execute(job, terminal)?, terminal),
+        };
+        let device = lockstep::open_blocking(backend);
+        let device = device.map_err(|error| Failure::Start(error.to_string()))?;
+        // A time means little without the hardware's name.
+        if self == Self::Auto || job.task == Task::Bench {
+            output::name_device(&device.to_string());
+        }
+        execute_on(&device, job, terminal)
+    }
+}
+
+pub fn execute_on(device: &Device, job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
+    let report = pollster::block_on(job.execute(device, Rc::new(terminal.clone())));
+    conclude(report, terminal)
+}
+
+/// Shows the script's error, unless that was only the loss of its output.
+fn conclude(report: Report, terminal: &Terminal) -> Result<Report, Failure> {
+    terminal.check()?;
+    if let Some(error) = &report.error {
+        output::warn(format!("{error}\n"));
+    }
+    Ok(report)
+}
+
+pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Failure> {
+    let refuse = |why: &str| Failure::Start(format!("cannot read {}: {why}", file.display()));
+    let path = file.to_str();
+    let path = path.ok_or_else(|| refuse("its path is not UTF-8"))?;
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|file| file.take(MAX_SCRIPT_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| refuse(&error.to_string()))?;
+    if bytes.len() as u64 > MAX_SCRIPT_BYTES {
+        let mebibytes = MAX_SCRIPT_BYTES >> 20;
+        return Err(refuse(&format!("a script can be at most {mebibytes} MiB")));
+    }
+    let source = String::from_utf8(bytes).map_err(|error| {
+        let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = before.split(|&byte| byte == b'\n').count();
+        refuse(&format!("line {line} is not UTF-8; save the file as UTF-8"))
+    })?;
+    Ok(Job {
+        task,
+        path: path.to_owned(),
+        source,
+        arguments,
+        fill_with_junk: false,
+    })
+}

@@ -1,0 +1,52 @@
+//! The command line: a file for each command, and what they share.
+
+mod bench;
+mod browser;
+mod devices;
+mod engine;
+mod failure;
+mod kernels;
+mod output;
+mod run;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use failure::Failure;
+
+/// The parser and the compiler recurse over a script's syntax, as deep as their limits allow.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Runs one PyTorch script on CUDA, on WebGPU or in a browser.
+#[derive(Parser)]
+#[command(name = "lockstep", version)]
+#[command(after_help = "Exit status: 0 success, 1 the script failed, 2 it could not start.")]
+enum Command {
+    /// Run a script
+    Run(run::Run),
+    /// Show the kernels that a script compiles to, with no GPU
+    Kernels(kernels::Kernels),
+    /// Time the step() function of each script
+    Bench(bench::Bench),
+    /// List the back ends that this machine can use, and how to get the rest
+    Devices,
+}
+
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let ended = thread.spawn(|| match command {
+        Command::Run(run) => run.execute(),
+        Command::Kernels(kernels) => kernels.execute(),
+        Command::Bench(bench) => bench.execute(),
+        Command::Devices => devices::execute(),
+    });
+    let status = match ended.map(|thread| thread.join()) {
+        Ok(Ok(status)) => status,
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => Err(Failure::Start(format!("cannot start a thread: {error}"))),
+    };
+    ExitCode::from(status.unwrap_or_else(Failure::report))
+}

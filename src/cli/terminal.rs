@@ -1,0 +1,106 @@
+//! The world as a script sees it from the command line.
+
+use std::io;
+use std::sync::{Arc, OnceLock};
+
+use lockstep::script::{Entry, Host, Stream, SystemHost};
+
+use super::{Failure, output};
+
+/// The system's host, but for what becomes of the script's standard output.
+#[derive(Clone)]
+pub struct Terminal {
+    system: Arc<SystemHost>,
+    /// Where the script's standard output goes.
+    destination: Stream,
+    lost_output: Arc<OnceLock<Failure>>,
+}
+
+impl Terminal {
+    /// For a command whose standard output is the script's.
+    pub fn for_script() -> Self {
+        Self {
+            system: Arc::default(),
+            destination: Stream::Out,
+            lost_output: Arc::default(),
+        }
+    }
+
+    /// For a command that keeps standard output for its own results.
+    pub fn aside() -> Self {
+        Self {
+            destination: Stream::Error,
+            ..Self::for_script()
+        }
+    }
+
+    /// Fails if some of the script's output could not be written.
+    pub fn check(&self) -> Result<(), Failure> {
+        self.lost_output.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Host for Terminal {
+    fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
+        if stream == Stream::Error || self.destination == Stream::Error {
+            output::warn(text);
+            return Ok(());
+        }
+        output::print(text).map_err(|failure| {
+            self.lost_output.get_or_init(|| failure);
+            io::ErrorKind::BrokenPipe.into()
+        })
+    }
+
+    fn time(&self) -> f64 {
+        self.system.time()
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        self.system.read(path)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.system.write(path, bytes)
+    }
+
+    fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        self.system.append(path, bytes)
+    }
+
+    fn entry(&self, path: &str) -> Option<Entry> {
+        self.system.entry(path)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        self.system.list(path)
+    }
+
+    fn create_directory(&self, path: &str) -> io::Result<()> {
+        self.system.create_directory(path)
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        self.system.remove(path)
+    }
+
+    fn monotonic_time(&self) -> f64 {
+        self.system.monotonic_time()
+    }
+
+    fn sleep(&self, seconds: f64) {
+        self.system.sleep(seconds);
+    }
+
+    fn read_line(&self) -> io::Result<String> {
+        self.system.read_line()
+    }
+
+    fn current_directory(&self) -> String {
+        self.system.current_directory()
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        self.system.environment()
+    }
+}

@@ -1,0 +1,140 @@
+//! What the command line asks of a script, as plain data, so that the same code does it in this
+//! process and in a browser. This is not part of the public API.
+
+mod bench;
+mod digest;
+pub mod remote;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::script::{Host, Interpreter, ScriptError};
+use crate::{Device, Error};
+
+pub use bench::Timing;
+
+/// A script, and what to do with it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Job {
+    /// What to do.
+    pub task: Task,
+    /// The script's name in messages, and where its imports are looked for.
+    pub path: String,
+    /// The script.
+    pub source: String,
+    /// `sys.argv`, after the path.
+    pub arguments: Vec<String>,
+    /// See [`Device::fill_with_junk`].
+    pub fill_with_junk: bool,
+}
+
+/// What to do with a script.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    /// Run it.
+    #[default]
+    Run,
+    /// Run it, and then time its `step` function.
+    Bench,
+}
+
+/// How a job ended.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// The exit status.
+    pub status: u8,
+    /// What went wrong, with the cause on its last line.
+    pub error: Option<String>,
+    /// As [`Device::backend`].
+    pub backend: String,
+    /// What the device did.
+    pub counts: Counts,
+    /// What [`Task::Bench`] measured.
+    pub timing: Option<Timing>,
+}
+
+/// What `--stats` prints.
+#[derive(Debug, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "these are the fields of `Stats`")]
+pub struct Counts {
+    pub driver_allocations: u64,
+    pub driver_frees: u64,
+    pub pool_hits: u64,
+    pub peak_device_bytes: u64,
+    pub kernels_compiled: u64,
+    pub kernel_launches: u64,
+    pub plans_built: u64,
+    pub plans_run: u64,
+    pub device_reads: u64,
+    #[serde(flatten)]
+    timed: Option<bench::Timed>,
+}
+
+/// Why a job stopped.
+struct Stopped {
+    status: u8,
+    message: String,
+}
+
+impl From<ScriptError> for Stopped {
+    fn from(error: ScriptError) -> Self {
+        Self {
+            status: u8::try_from(error.exit_status()).unwrap_or(1),
+            message: error.to_string().trim_end().to_owned(),
+        }
+    }
+}
+
+impl From<Error> for Stopped {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        Self { status: 1, message }
+    }
+}
+
+impl Job {
+    /// Does the job on `device`.
+    pub async fn execute(&self, device: &Device, host: Rc<dyn Host>) -> Report {
+        device.fill_with_junk(self.fill_with_junk);
+        let argv = std::iter::once(&self.path).chain(&self.arguments).cloned();
+        let mut interpreter = Interpreter::new(device.clone(), host.clone(), argv.collect());
+        let result = match self.task {
+            Task::Run => match interpreter.run(&self.path, &self.source).await {
+                Ok(()) => Ok(None),
+                Err(error) => Err(Stopped::from(error)),
+            },
+            Task::Bench => bench::measure(self, &mut interpreter, device, &*host)
+                .await
+                .map(Some),
+        };
+        let (status, error, measured) = match result {
+            Ok(measured) => (0, None, measured),
+            // `sys.exit(3)` has a status and nothing to say.
+            Err(Stopped { status, message }) if message.is_empty() => (status, None, None),
+            Err(Stopped { status, message }) => (status, Some(message), None),
+        };
+        let (timing, timed) = measured.unzip();
+        let stats = device.stats();
+        let counts = Counts {
+            driver_allocations: stats.driver_allocations,
+            driver_frees: stats.driver_frees,
+            pool_hits: stats.pool_hits,
+            peak_device_bytes: stats.peak_device_bytes,
+            kernels_compiled: stats.kernels_compiled,
+            kernel_launches: stats.kernel_launches,
+            plans_built: stats.plans_built,
+            plans_run: stats.plans_run,
+            device_reads: stats.device_reads,
+            timed,
+        };
+        Report {
+            status,
+            error,
+            backend: device.backend().to_owned(),
+            counts,
+            timing,
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! A [`Host`] in another process: a script in a browser uses the command line's files and streams.
+//!
+//! A request or a reply is a line of JSON followed by raw bytes, so that files need no encoding.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, ErrorKind};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::script::{Entry, Host, Stream};
+
+/// A round trip takes about a millisecond, so a script that prints faster than this, for longer
+/// than a burst, has its output sent in batches.
+const PRINTS_A_SECOND: f64 = 100.0;
+const BURST_OF_PRINTS: f64 = 500.0;
+const BATCH_BYTES: usize = 1 << 16;
+
+/// The errors that a script can tell apart. Each travels as its place here.
+const ERROR_KINDS: [ErrorKind; 8] = [
+    ErrorKind::AlreadyExists,
+    ErrorKind::BrokenPipe,
+    ErrorKind::DirectoryNotEmpty,
+    ErrorKind::IsADirectory,
+    ErrorKind::NotADirectory,
+    ErrorKind::NotFound,
+    ErrorKind::OutOfMemory,
+    ErrorKind::PermissionDenied,
+];
+
+#[derive(Serialize, Deserialize)]
+enum Call {
+    Print(String),
+    PrintError(String),
+    Read(String),
+    Write(String),
+    Append(String),
+    Entry(String),
+    List(String),
+    CreateDirectory(String),
+    Remove(String),
+    Sleep(f64),
+    ReadLine,
+    CurrentDirectory,
+    Environment,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Entry")]
+enum EntryFields {
+    File(u64),
+    Directory,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Found(#[serde(with = "EntryFields")] Entry);
+
+#[derive(Serialize, Deserialize)]
+struct Refusal {
+    kind: Option<usize>,
+    message: String,
+}
+
+fn encode(head: &impl Serialize, bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut message = serde_json::to_vec(head)?;
+    message.try_reserve_exact(1 + bytes.len())?;
+    message.push(b'\n');
+    message.extend_from_slice(bytes);
+    Ok(message)
+}
+
+/// The head, and where the bytes start.
+fn decode<T: DeserializeOwned>(message: &[u8]) -> io::Result<(T, usize)> {
+    let end = message.iter().position(|&byte| byte == b'\n');
+    let end = end.ok_or(ErrorKind::InvalidData)?;
+    Ok((serde_json::from_slice(&message[..end])?, end + 1))
+}
+
+/// Does what a [`RemoteHost`] asked on `host`, and gives the reply. Fails if it is no request.
+pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
+    fn reply(value: impl Serialize) -> io::Result<Vec<u8>> {
+        encode(&Ok::<_, Refusal>(value), &[])
+    }
+    let (call, start) = decode(request)?;
+    let bytes = &request[start..];
+    let answered = match call {
+        Call::Print(text) => host.print(Stream::Out, &text).and_then(reply),
+        Call::PrintError(text) => host.print(Stream::Error, &text).and_then(reply),
+        Call::Read(path) => host
+            .read(&path)
+            .and_then(|bytes| encode(&Ok::<_, Refusal>(()), &bytes)),
+        Call::Write(path) => host.write(&path, bytes).and_then(reply),
+        Call::Append(path) => host.append(&path, bytes).and_then(reply),
+        Call::Entry(path) => reply(host.entry(&path).map(Found)),
+        Call::List(path) => host.list(&path).and_then(reply),
+        Call::CreateDirectory(path) => host.create_directory(&path).and_then(reply),
+        Call::Remove(path) => host.remove(&path).and_then(reply),
+        Call::Sleep(seconds) => {
+            host.sleep(seconds);
+            reply(())
+        }
+        Call::ReadLine => host.read_line().and_then(reply),
+        Call::CurrentDirectory => reply(host.current_directory()),
+        Call::Environment => reply(host.environment()),
+    };
+    answered.or_else(|error| {
+        let kind = ERROR_KINDS.iter().position(|&kind| kind == error.kind());
+        let message = error.to_string();
+        encode(&Err::<(), _>(Refusal { kind, message }), &[])
+    })
+}
+
+/// A host whose every call is a round trip to [`answer`], but for the clock's.
+pub struct RemoteHost<Transport, Clock> {
+    send: Transport,
+    clock: Clock,
+    /// Standard output that has not been sent yet.
+    held: RefCell<String>,
+    /// When the prints so far would all have been sent, had they kept to the steady rate.
+    paid_up_at: Cell<f64>,
+}
+
+impl<Transport, Clock> RemoteHost<Transport, Clock>
+where
+    Transport: Fn(&[u8]) -> io::Result<Vec<u8>>,
+    Clock: Fn() -> f64,
+{
+    /// `send` delivers a request and waits for the reply. `clock` gives seconds since the Unix
+    /// epoch, and never goes back.
+    pub fn new(send: Transport, clock: Clock) -> Self {
+        Self {
+            send,
+            clock,
+            held: RefCell::default(),
+            paid_up_at: Cell::new(0.0),
+        }
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, call: Call, bytes: &[u8]) -> io::Result<(T, Vec<u8>)> {
+        self.flush()?;
+        let mut reply = (self.send)(&encode(&call, bytes)?)?;
+        let (head, start): (Result<T, Refusal>, _) = decode(&reply)?;
+        let value = head.map_err(|Refusal { kind, message }| {
+            let kind = kind.and_then(|place| ERROR_KINDS.get(place).copied());
+            io::Error::new(kind.unwrap_or(ErrorKind::Other), message)
+        })?;
+        reply.drain(..start);
+        Ok((value, reply))
+    }
+
+    fn ask<T: DeserializeOwned>(&self, call: Call) -> io::Result<T> {
+        Ok(self.exchange(call, &[])?.0)
+    }
+}
+
+impl<Transport, Clock> Host for RemoteHost<Transport, Clock>
+where
+    Transport: Fn(&[u8]) -> io::Result<Vec<u8>>,
+    Clock: Fn() -> f64,
+{
+    fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
+        if stream == Stream::Error {
+            return self.ask(Call::PrintError(text.into()));
+        }
+        self.held.borrow_mut().push_str(text);
+        let now = self.time();
+        let debt = (self.paid_up_at.get() - now).max(0.0);
+        if debt < BURST_OF_PRINTS / PRINTS_A_SECOND {
+            self.paid_up_at.set(now + debt + 1.0 / PRINTS_A_SECOND);
+        } else if self.held.borrow().len() < BATCH_BYTES {
+            return Ok(());
+        }
+        self.flush()
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        match self.held.take() {
+            text if text.is_empty() => Ok(()),
+            text => self.ask(Call::Print(text)),
+        }
+    }
+
+    fn time(&self) -> f64 {
+        (self.clock)()
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        Ok(self.exchange::<()>(Call::Read(path.into()), &[])?.1)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.exchange(Call::Write(path.into()), bytes)?.0)
+    }
+
+    fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        Ok(self.exchange(Call::Append(path.into()), bytes)?.0)
+    }
+
+    fn entry(&self, path: &str) -> Option<Entry> {
+        let found: Option<Found> = self.ask(Call::Entry(path.into())).ok()?;
+        found.map(|Found(entry)| entry)
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        self.ask(Call::List(path.into()))
+    }
+
+    fn create_directory(&self, path: &str) -> io::Result<()> {
+        self.ask(Call::CreateDirectory(path.into()))
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        self.ask(Call::Remove(path.into()))
+    }
+
+    fn sleep(&self, seconds: f64) {
+        let _nothing_to_wait_for = self.ask::<()>(Call::Sleep(seconds));
+    }
+
+    fn read_line(&self) -> io::Result<String> {
+        self.ask(Call::ReadLine)
+    }
+
+    fn current_directory(&self) -> String {
+        let directory = self.ask(Call::CurrentDirectory);
+        directory.unwrap_or_else(|_| ".".into())
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        self.ask(Call::Environment).unwrap_or_default()
+    }
+}

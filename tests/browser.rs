@@ -1,0 +1,180 @@
+//! `--backend browser` guards the user's files, never hangs, and leaves nothing behind.
+//!
+//! Most of these put a shell script in the browser's place, and play the page's part themselves.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Backend, Folder, Outcome, Running, Test, finish};
+
+/// Notes the address that it was given, which comes last, and then does nothing.
+const IDLE_BROWSER: &str = "for url; do :; done; echo \"$url\" >url.part; mv url.part url; sleep 300";
+
+pub fn tests() -> Vec<Test> {
+    let mut tests = tests![
+        the_server_guards_its_routes,
+        a_browser_that_exits_is_an_error,
+        a_browser_that_never_connects_is_an_error,
+    ];
+    tests.extend(on_backends!([Backend::Browser] =>
+        an_interrupt_clears_the_browser_away,
+        a_crashed_page_is_an_error,
+    ));
+    tests
+}
+
+/// A run whose browser and page are the given shell script and an empty file.
+fn with_browser(folder: &Folder, script: &str) -> Outcome<Command> {
+    // Not written by this process: a child that another test forks would hold the file open.
+    fs::write(folder.path("browser.sh"), format!("#!/bin/sh\n{script}\n"))?;
+    let mut copy = Command::new("cp");
+    let copy = copy.args([folder.path("browser.sh"), folder.path("browser")]);
+    assert!(copy.status()?.success());
+    fs::set_permissions(folder.path("browser"), fs::Permissions::from_mode(0o755))?;
+    fs::create_dir(folder.path("site"))?;
+    fs::write(folder.path("site/driven.html"), "")?;
+    let mut command = folder.command("run script.py --backend browser");
+    command.env("LOCKSTEP_BROWSER", folder.path("browser"));
+    command.env("LOCKSTEP_WEB", folder.path("site"));
+    Ok(command)
+}
+
+fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> Outcome<T> {
+    for _ in 0..3000 {
+        if let Some(value) = attempt() {
+            return Ok(value);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    Err(format!("gave up waiting for {what}").into())
+}
+
+/// The status and body of the reply to `METHOD PATH`.
+fn request(address: &str, host: &str, line: &str, body: &str) -> Outcome<(u16, String)> {
+    let mut stream = TcpStream::connect(address)?;
+    let length = body.len();
+    let head = format!("Host: {host}\r\nConnection: close\r\nContent-Length: {length}");
+    stream.write_all(format!("{line} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())?;
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply)?;
+    let (head, body) = reply.split_once("\r\n\r\n").ok_or("no reply")?;
+    let status = head.split(' ').nth(1).ok_or("no status")?;
+    Ok((status.parse()?, body.to_owned()))
+}
+
+fn the_server_guards_its_routes() -> Outcome {
+    let folder = Folder::with_script("print('private')")?;
+    fs::write(folder.path("outside.html"), "private")?;
+    let running = Running(with_browser(&folder, IDLE_BROWSER)?.spawn()?);
+    let url = eventually("the browser", || fs::read_to_string(folder.path("url")).ok())?;
+    let rest = url.trim().strip_prefix("http://").ok_or("not http")?;
+    let (address, ticket) = rest.split_once("/driven.html#").ok_or("no ticket")?;
+    assert!(address.starts_with("127.0.0.1:") && ticket.len() == 32);
+    let status = |host, line: &str, body| -> Outcome<u16> {
+        let (status, body) = request(address, host, line, body)?;
+        assert!(status == 200 || !body.contains("private"));
+        Ok(status)
+    };
+
+    assert_eq!(status(address, "GET /driven.html", "")?, 200);
+    assert_eq!(status("localhost", "GET /driven.html", "")?, 200);
+    for host in ["other.test", "localhost.other.test", ""] {
+        assert_eq!(status(host, "GET /driven.html", "")?, 403);
+        assert_eq!(status(host, &format!("POST /claim/{ticket}"), "")?, 403);
+    }
+    for path in ["/../outside.html", "/..%2foutside.html", "/script.py", "/"] {
+        assert_ne!(status(address, &format!("GET {path}"), "")?, 200);
+    }
+    assert_eq!(status(address, "POST /claim/guess", "")?, 403);
+
+    let (_, token) = request(address, address, &format!("POST /claim/{ticket}"), "")?;
+    let read = "{\"Read\":\"script.py\"}\n";
+    for wrong in ["", ticket, &token[1..]] {
+        for route in ["job", "host"] {
+            let line = format!("POST /session/{wrong}/{route}");
+            assert_eq!(status(address, &line, read)?, 403);
+        }
+    }
+    let line = format!("POST /session/{token}/host");
+    assert_eq!(status("other.test", &line, read)?, 403);
+    assert_eq!(status(address, &line, "nonsense")?, 400);
+    let (_, file) = request(address, address, &line, read)?;
+    assert!(file.ends_with("\nprint('private')"), "{file}");
+
+    // The run may end before it has replied.
+    let again = request(address, address, &format!("POST /claim/{ticket}"), "");
+    assert!(!again.is_ok_and(|(_, body)| body.contains(&token)));
+    running.finish()?.exited(2).says("opened twice");
+    Ok(())
+}
+
+fn a_browser_that_exits_is_an_error() -> Outcome {
+    let folder = Folder::with_script("")?;
+    let mut command = with_browser(&folder, "echo 'no such library' >&2; exit 7")?;
+    let run = finish(&mut command)?.exited(2);
+    run.says("ended early (exit status: 7)").says("no such library");
+    Ok(())
+}
+
+fn a_browser_that_never_connects_is_an_error() -> Outcome {
+    let folder = Folder::with_script("")?;
+    let mut command = with_browser(&folder, IDLE_BROWSER)?;
+    let run = finish(command.env("LOCKSTEP_BROWSER_TIMEOUT", "1"))?;
+    run.exited(2).says("did not start the script within 1 s");
+    Ok(())
+}
+
+/// An endless script in a real Chromium, whose temporary files go under `tmp` in the folder.
+fn start_endless_run() -> Outcome<(Folder, Running)> {
+    let folder = Folder::with_script("print('running')\nwhile True:\n    pass")?;
+    fs::create_dir(folder.path("tmp"))?;
+    let mut command = folder.command("run script.py --backend browser");
+    let mut running = Running(command.env("TMPDIR", folder.path("tmp")).spawn()?);
+    let stdout = BufReader::new(running.0.stdout.as_mut().ok_or("no pipe")?);
+    assert_eq!(stdout.lines().next().ok_or("no output")??, "running");
+    Ok((folder, running))
+}
+
+/// The processes, with their arguments, that use a profile in this test's folder.
+fn browser_processes(folder: &Folder) -> Vec<(Pid, String)> {
+    let mark = format!("--user-data-dir={}", folder.path("tmp").display());
+    let describe = |entry: fs::DirEntry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let arguments = fs::read_to_string(entry.path().join("cmdline")).ok()?;
+        arguments.contains(&mark).then_some((pid, arguments))
+    };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(describe).collect()
+}
+
+fn assert_cleared_away(folder: &Folder) -> Outcome {
+    assert_eq!(fs::read_dir(folder.path("tmp"))?.count(), 0);
+    let is_gone = || browser_processes(folder).is_empty().then_some(());
+    eventually("the browser to end", is_gone)
+}
+
+fn an_interrupt_clears_the_browser_away(_: Backend) -> Outcome {
+    let (folder, running) = start_endless_run()?;
+    assert!(!browser_processes(&folder).is_empty());
+    running.interrupt();
+    running.finish()?.exited(130).says("using browser (");
+    assert_cleared_away(&folder)
+}
+
+fn a_crashed_page_is_an_error(_: Backend) -> Outcome {
+    let (folder, running) = start_endless_run()?;
+    let mut pages = browser_processes(&folder);
+    pages.retain(|(_, arguments)| arguments.contains("--type=renderer"));
+    assert!(!pages.is_empty());
+    for (pid, _) in pages {
+        let _already_ended = kill_process(pid, Signal::KILL);
+    }
+    running.finish()?.exited(1).says("page crashed");
+    assert_cleared_away(&folder)
+}

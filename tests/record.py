@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Record what scripts print under real PyTorch on the CPU, as NAME.out beside each NAME.py.
+
+Run it from the repository's root, with a Python that has torch, numpy and safetensors.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def record(script: Path) -> bool:
+    environment = {**os.environ, "CUDA_VISIBLE_DEVICES": "", "PYTHONUTF8": "1"}
+    run = subprocess.run(
+        [sys.executable, script], stdout=subprocess.PIPE, env=environment, check=False
+    )
+    if run.returncode != 0:
+        print(f"{script}: exit status {run.returncode}, so not recorded", file=sys.stderr)
+        return False
+    script.with_suffix(".out").write_bytes(run.stdout)
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scripts", nargs="+", type=Path)
+    recorded = [record(script) for script in parser.parse_args().scripts]
+    return 0 if all(recorded) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

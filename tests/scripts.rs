@@ -1,0 +1,85 @@
+//! Scripts print here what they printed under real PyTorch, on every back end.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{
+    Backend, Outcome, Test, Tolerance, absent, finish, first_difference, lockstep, test,
+};
+
+const DIGITS: &str = "examples/digits.py";
+
+pub fn tests() -> Vec<Test> {
+    let mut scripts = vec![PathBuf::from(DIGITS)];
+    find_scripts(Path::new("tests/cases"), &mut scripts)
+        .expect("the tests run from the repository's root");
+    scripts.sort();
+
+    let mut tests = Vec::new();
+    for script in scripts {
+        let name = script.strip_prefix("tests/cases").unwrap_or(&script);
+        let name = name.with_extension("");
+        let name = name.to_string_lossy().replace(['/', '\\'], "::");
+        // These use no tensor, so they differ only where the interpreter's own build does.
+        let is_plain_python = name.starts_with("python::");
+        let backends = match is_plain_python {
+            true => &[Backend::Cpu, Backend::Browser][..],
+            false => &Backend::ALL,
+        };
+        for &backend in backends {
+            let script = script.clone();
+            let body = move || prints_what_pytorch_did(&script, backend.require()?);
+            tests.push(test(&format!("scripts::{name}::{backend}"), body));
+        }
+        if !is_plain_python {
+            let body = move || kernels_compile_with_nvrtc(&script);
+            tests.push(test(&format!("scripts::{name}::nvrtc"), body));
+        }
+    }
+    tests
+}
+
+/// Every script under `folder`, but for modules that others import, whose names start with `_`.
+fn find_scripts(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (name, path) = (entry.file_name(), entry.path());
+        let name = name.to_string_lossy();
+        if path.is_dir() {
+            find_scripts(&path, found)?;
+        } else if name.ends_with(".py") && !name.starts_with('_') {
+            found.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
+    let mut command = lockstep(&["run", "--fill-with-junk", "--backend", backend.name()]);
+    let printed = finish(command.arg(script))?.success().stdout;
+    let wanted = fs::read_to_string(script.with_extension("out"))?;
+    let tolerance = Tolerance::of(&fs::read_to_string(script)?);
+    if let Some(difference) = first_difference(&wanted, &printed, tolerance) {
+        return Err(difference.into());
+    }
+    if script == Path::new(DIGITS) {
+        let last = printed.lines().last().unwrap_or_default();
+        let accuracy = last.strip_prefix("accuracy").ok_or("no accuracy")?;
+        assert!(accuracy.trim().parse::<f64>()? >= 0.95, "{last}");
+    }
+    Ok(())
+}
+
+fn kernels_compile_with_nvrtc(script: &Path) -> Outcome {
+    if let Err(error @ lockstep_cuda::Error::Unavailable { .. }) = lockstep_cuda::compile("") {
+        return Err(absent("nvrtc", &error.to_string()));
+    }
+    let folder = tempfile::tempdir()?;
+    let mut command = lockstep(&["kernels", "--target", "cuda", "-o"]);
+    finish(command.arg(folder.path()).arg(script))?.success();
+    for entry in fs::read_dir(folder.path())? {
+        let source = fs::read_to_string(entry?.path())?;
+        lockstep_cuda::compile(&source).map_err(|error| format!("{error}\n{source}"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! What the topics share: back ends, the `lockstep` command, and ways to list tests.
+//!
+//! ```text
+//! pub fn tests() -> Vec<Test> {
+//!     let mut tests = tests![compares_two];                     // fn() -> Outcome
+//!     tests.extend(on_devices!(Backend::GPUS => is_one_kernel)); // fn(&Device) -> Outcome
+//!     tests.extend(on_backends!(Backend::ALL => prints));        // fn(Backend) -> Outcome
+//!     tests
+//! }
+//! ```
+//!
+//! A test fails by returning an error or by panicking, so `?` and `assert!` both work.
+
+mod backend;
+mod command;
+mod comparison;
+
+use std::fmt::Display;
+
+pub use backend::{Backend, absent};
+pub use command::{Finished, Folder, Running, finish, lockstep, page};
+pub use comparison::{Tolerance, first_difference};
+use libtest_mimic::Completion;
+pub use libtest_mimic::Trial as Test;
+
+/// What a test returns.
+pub type Outcome<T = ()> = Result<T, Stop>;
+
+/// Why a test did not pass.
+pub enum Stop {
+    Failed(String),
+    Skipped(String),
+}
+
+impl<E: Display> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+/// A test with a name of the caller's choosing.
+pub fn test(name: &str, body: impl FnOnce() -> Outcome + Send + 'static) -> Test {
+    let name = name.strip_prefix("integration::").unwrap_or(name);
+    Test::ignorable_test(name, || match body() {
+        Ok(()) => Ok(Completion::Completed),
+        Err(Stop::Skipped(reason)) => Ok(Completion::ignored_with(reason)),
+        Err(Stop::Failed(message)) => Err(message.into()),
+    })
+}
+
+/// Lists functions that take nothing.
+macro_rules! tests {
+    ($($function:ident),+ $(,)?) => {
+        vec![$($crate::support::test(
+            concat!(module_path!(), "::", stringify!($function)),
+            $function,
+        )),+]
+    };
+}
+
+/// Lists functions that take a [`Backend`], once for each of those given.
+macro_rules! on_backends {
+    ($backends:expr => $($function:ident),+ $(,)?) => {
+        $backends.into_iter().flat_map(|backend| [$($crate::support::test(
+            &format!("{}::{}::{backend}", module_path!(), stringify!($function)),
+            move || $function(backend.require()?),
+        )),+])
+    };
+}
+
+/// Lists functions that take a `&Device`, once for a fresh device of each back end given.
+macro_rules! on_devices {
+    ($backends:expr => $($function:ident),+ $(,)?) => {
+        $backends.into_iter().flat_map(|backend| [$($crate::support::test(
+            &format!("{}::{}::{backend}", module_path!(), stringify!($function)),
+            move || $function(&backend.open()?),
+        )),+])
+    };
+}

@@ -1,0 +1,32 @@
+/** The page that `lockstep run --backend browser` opens: it does the command line's job. */
+import type { News } from "./messages";
+import { run } from "./run";
+
+async function post(path: string, body = ""): Promise<string> {
+  const response = await fetch(path, { method: "POST", body });
+  if (!response.ok) {
+    throw new Error(`the command line answered ${response.status}`);
+  }
+  return response.text();
+}
+
+const session = `/session/${await post(`/claim/${location.hash.slice(1)}`)}`;
+
+// This request is never answered, so each side learns at once if the other dies.
+post(`${session}/lifeline`).catch(() => close());
+
+/** One at a time, so that the command line hears things in order. */
+let sent: Promise<unknown> = Promise.resolve();
+function forward(route: string, body: string): void {
+  sent = sent.then(() => post(`${session}/${route}`, body)).catch(() => close());
+}
+
+run({ job: await post(`${session}/job`), host: `${session}/host` }, (news: News) => {
+  if (news.kind === "started") {
+    forward("started", news.adapter);
+  } else if (news.kind === "finished") {
+    forward("finished", news.report);
+  } else if (news.kind === "failed") {
+    forward("failed", news.message);
+  }
+});

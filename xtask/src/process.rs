@@ -1,0 +1,81 @@
+//! Running other programs.
+
+use std::ffi::OsStr;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// A command for `program`, with `words` split at spaces as its first arguments.
+pub fn command(program: impl AsRef<OsStr>, words: &str) -> Command {
+    let mut command = Command::new(program);
+    command.args(words.split_whitespace());
+    // Cargo describes this package to us in variables that build scripts watch, so passing them on
+    // would rebuild dependencies whenever someone switches between `cargo xtask` and plain cargo.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// Ways to run a [`Command`] that treat a bad exit status as an error.
+pub trait Run {
+    /// Shows the command and runs it.
+    fn run(&mut self) -> Result<()>;
+    /// Like [`Run::run`], but ends the program if it is still running after `limit`.
+    fn run_within(&mut self, limit: Duration) -> Result<()>;
+    /// Runs it quietly and returns what it printed.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let line = announce(self);
+        let status = self.status().with_context(|| cannot_start(self))?;
+        ensure!(status.success(), "`{line}` failed ({status})");
+        Ok(())
+    }
+
+    fn run_within(&mut self, limit: Duration) -> Result<()> {
+        let line = announce(self);
+        let mut child = self.spawn().with_context(|| cannot_start(self))?;
+        let start = Instant::now();
+        while start.elapsed() < limit {
+            if let Some(status) = child.try_wait()? {
+                ensure!(status.success(), "`{line}` failed ({status})");
+                return Ok(());
+            }
+            std::thread::sleep(Duration::from_millis(200));
+        }
+        child.kill()?;
+        child.wait()?;
+        bail!("`{line}` did not finish in {} s", limit.as_secs())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stdin(Stdio::null()).output();
+        let output = output.with_context(|| cannot_start(self))?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "`{}`: {complaint}", line(self));
+        Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    }
+}
+
+fn line(command: &Command) -> String {
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
+    words.join(" ")
+}
+
+fn announce(command: &Command) -> String {
+    let line = line(command);
+    eprintln!("$ {line}");
+    line
+}
+
+fn cannot_start(command: &Command) -> String {
+    format!("cannot start {}", command.get_program().display())
+}

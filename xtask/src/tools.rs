@@ -1,0 +1,125 @@
+//! Installs what the tasks need besides Rust: system, Python and npm packages.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
+
+use crate::process::{Run, command};
+
+/// Downloads live outside the checkout, so that clones share them.
+pub fn cache() -> Result<PathBuf> {
+    let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let base = base.or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    Ok(base.context("no home folder")?.join("lockstep-dev"))
+}
+
+/// Chromium, and on Linux a Vulkan driver that needs no GPU.
+pub fn browser_and_vulkan() {
+    let mut missing = Vec::new();
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    if std::env::var_os("LOCKSTEP_BROWSER").is_none() && !names.into_iter().any(on_path) {
+        missing.push("chromium");
+    }
+    if cfg!(target_os = "linux") && !has_lavapipe() {
+        missing.extend(["libvulkan1", "mesa-vulkan-drivers"]);
+    }
+    // The tests say what they skip for want of these, and fail for it in CI.
+    if let Err(error) = system_packages(&missing) {
+        eprintln!("warning: {error:#}");
+    }
+}
+
+fn has_lavapipe() -> bool {
+    let drivers = fs::read_dir("/usr/share/vulkan/icd.d").into_iter();
+    let mut drivers = drivers.flatten().flatten();
+    drivers.any(|driver| driver.file_name().to_string_lossy().starts_with("lvp_icd"))
+}
+
+fn on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}
+
+/// Installs Debian packages as root. For anyone else, the error gives the command.
+fn system_packages(packages: &[&str]) -> Result<()> {
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let is_root = command("id", "-u").read().is_ok_and(|user| user == "0");
+    if !is_root || !on_path("apt-get") {
+        bail!(
+            "some packages are missing. On Debian, run: sudo apt-get install {}",
+            packages.join(" ")
+        );
+    }
+    command("apt-get", "update -qq").run()?;
+    command("apt-get", "install -qq --no-install-recommends")
+        .args(packages)
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
+}
+
+/// Runs `install` unless `stamp` shows that it last succeeded with this same `recipe` file.
+fn unless_current(stamp: &Path, recipe: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
+    let recipe = fs::read(recipe).with_context(|| format!("cannot read {recipe}"))?;
+    if fs::read(stamp).is_ok_and(|installed| installed == recipe) {
+        return Ok(());
+    }
+    install()?;
+    Ok(fs::write(stamp, recipe)?)
+}
+
+/// The packages of `xtask/requirements.txt`, in an environment of their own.
+pub struct Python {
+    folder: PathBuf,
+}
+
+impl Python {
+    pub fn get() -> Result<Self> {
+        const RECIPE: &str = "xtask/requirements.txt";
+        let python = Self {
+            folder: cache()?.join("python"),
+        };
+        unless_current(&python.folder.join("installed.txt"), RECIPE, || {
+            if command("python3", "-m ensurepip --version").read().is_err() {
+                system_packages(&["python3-venv"])?;
+            }
+            command("python3", "-m venv").arg(&python.folder).run()?;
+            let install = "install --quiet --disable-pip-version-check --requirement";
+            python.tool("pip", install).arg(RECIPE).run()
+        })?;
+        Ok(python)
+    }
+
+    /// A program that one of the packages provides.
+    pub fn tool(&self, name: &str, words: &str) -> Command {
+        command(self.folder.join("bin").join(name), words)
+    }
+
+    /// The NVRTC library, on the platforms that NVIDIA builds it for.
+    pub fn nvrtc(&self) -> Result<Option<PathBuf>> {
+        let query = "import sysconfig; print(sysconfig.get_path('purelib'))";
+        let packages = PathBuf::from(self.tool("python", "-c").arg(query).read()?);
+        let library = packages.join("nvidia/cuda_nvrtc/lib/libnvrtc.so.12");
+        Ok(library.is_file().then_some(library))
+    }
+}
+
+/// `npm run SCRIPT` in `web/`, with that folder's packages installed.
+pub fn npm_run(script: &str) -> Result<Command> {
+    let npm = |words: &str| {
+        let mut npm = command("npm", words);
+        npm.current_dir("web");
+        npm
+    };
+    if !on_path("npm") {
+        system_packages(&["npm"])?;
+    }
+    let stamp = Path::new("web/node_modules/.installed.json");
+    unless_current(stamp, "web/package-lock.json", || {
+        npm("ci --no-audit --no-fund").run()
+    })?;
+    Ok(npm(&format!("run --silent {script}")))
+}

@@ -1,0 +1,53 @@
+//! Builds the wasm module and the page around it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::process::Run;
+use crate::toolchain::{WASM, WasmToolchain};
+use crate::tools;
+
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Dev,
+    Release,
+}
+
+/// Builds `web/dist`.
+pub fn build(profile: Profile) -> Result<()> {
+    modules(profile)?;
+    tools::npm_run("build")?.run()?;
+    eprintln!("The page is in web/dist.");
+    Ok(())
+}
+
+/// Builds the page's module and the Rust example, with their JavaScript, into `web/generated`.
+pub fn modules(profile: Profile) -> Result<()> {
+    let (name, folder) = match profile {
+        Profile::Dev => ("dev", "debug"),
+        Profile::Release => ("release", "release"),
+    };
+    let toolchain = WasmToolchain::get()?;
+    // In one command, so that the two share one build of their dependencies.
+    toolchain
+        .cargo("build --package lockstep-web --package lockstep-tensor --no-default-features")?
+        .args(["--lib", "--example", "classify", "--profile", name])
+        .run()?;
+    let built = toolchain.target_dir()?.join(WASM).join(folder);
+    bind(&built.join("lockstep_web.wasm"), "lockstep")?;
+    bind(&built.join("examples/classify.wasm"), "classify")
+}
+
+fn bind(module: &Path, name: &str) -> Result<()> {
+    Bindgen::new()
+        .input_path(module)
+        .out_name(name)
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .generate("web/generated")
+        .with_context(|| format!("cannot bind {}", module.display()))
+}
