@@ -3,6 +3,8 @@
 pub use crate::autodiff::{Backward, Progress, Token, record_custom, set_grad_enabled};
 pub use crate::ops::arithmetic::*;
 pub use crate::ops::logic::*;
+pub use crate::ops::needs_unmask;
+pub use crate::optim::{adam_update, sgd_update};
 use crate::tensor::Frame;
 use crate::{DType, Operand, Result, Tensor};
 

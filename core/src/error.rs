@@ -19,6 +19,13 @@ pub enum Error {
         problem: String,
         shapes: Vec<Shape>,
     },
+    /// A subscript does not suit the tensor's axes.
+    #[error("{op}: {problem} (shapes {shapes:?})")]
+    Subscript {
+        op: Arc<Operation>,
+        problem: String,
+        shapes: Vec<Shape>,
+    },
     /// An element type, a device or another argument does not suit the operation.
     #[error("{op}: {problem}")]
     Argument { op: Arc<Operation>, problem: String },
@@ -78,6 +85,16 @@ impl Error {
         Self::Argument {
             op: Operation::current(),
             problem: problem.into(),
+        }
+    }
+
+    /// The current operation's subscript does not suit these shapes.
+    #[cold]
+    pub(crate) fn subscript(problem: impl Into<String>, shapes: &[&Shape]) -> Self {
+        Self::Subscript {
+            op: Operation::current(),
+            problem: problem.into(),
+            shapes: shapes.iter().map(|&shape| shape.clone()).collect(),
         }
     }
 

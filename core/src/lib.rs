@@ -10,6 +10,9 @@
 //! and [`ir`] are for back ends.
 #![allow(dead_code, unused_imports)] // BOOTSTRAP: remove once every stage is connected.
 
+#[macro_use]
+mod options;
+
 pub mod backend;
 #[doc(hidden)]
 pub mod binding;
@@ -24,6 +27,7 @@ mod host;
 mod kernels;
 mod lower;
 mod ops;
+mod optim;
 mod print;
 mod random;
 mod runtime;
@@ -37,7 +41,11 @@ pub use dtype::{DType, Scalar};
 pub use error::{Error, Result};
 pub use graph::{Operation, Phase, Scope, Site};
 pub use host::{Element, HostData};
-pub use ops::highway;
+pub use ops::{
+    Attention, ClassLoss, Conv, Fan, Index, Indices, MarginLoss, Pool, Reduce, highway, hinge,
+    scaled_dot_product_attention,
+};
+pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;
 pub use random::Generator;
 pub use runtime::{Device, Stats};

@@ -30,7 +30,10 @@ impl Tensor {
             return Ok(index);
         }
         if bound == 0 {
-            return Err(Error::shape("cannot index an empty axis", &[self.shape()]));
+            return Err(Error::subscript(
+                "cannot index an empty axis",
+                &[self.shape()],
+            ));
         }
         let mut index = index.cast(index.dtype.max(Value::index_type(bound)));
         if let Also::Ignored(ignored) = also {

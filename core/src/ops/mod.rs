@@ -17,18 +17,39 @@ macro_rules! binary_methods {
     };
 }
 
+mod activation;
 mod algebra;
 pub(crate) mod arithmetic;
+mod attention;
 mod bounds;
 mod choose;
+mod classify;
+mod conv;
+mod dropout;
 mod gather;
+mod indexing;
 mod join;
 pub(crate) mod logic;
+mod loss;
 mod matmul;
 mod movement;
+mod norm;
+mod order;
+mod pool;
 mod reduce;
+mod sample;
 mod softmax;
+mod subscript;
 mod unary;
 mod view;
+mod window;
 
+pub use attention::{Attention, scaled_dot_product_attention};
 pub use choose::highway;
+pub use classify::{ClassLoss, MarginLoss, hinge};
+pub use conv::Conv;
+pub use indexing::needs_unmask;
+pub use loss::Reduce;
+pub use pool::Pool;
+pub use sample::Fan;
+pub use subscript::{Index, Indices};

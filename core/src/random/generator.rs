@@ -20,6 +20,8 @@ pub struct Generator {
     seed: u64,
     /// Normal numbers come in pairs, and the second waits here for the next call.
     pub(super) spare_normal: Option<f64>,
+    /// Advances with each dropout mask, apart from the stream.
+    pub(crate) masks: u64,
 }
 
 impl Generator {
@@ -29,6 +31,7 @@ impl Generator {
             twister: Mt::new(seed as u32),
             seed,
             spare_normal: None,
+            masks: 0,
         }
     }
 

@@ -1,0 +1,191 @@
+//! Losses that compare a prediction with a target element by element.
+
+use super::activation::log_sigmoid;
+use crate::autodiff::Record;
+use crate::graph::Value;
+use crate::tensor::Frame;
+use crate::{Error, Operation, Result, Tensor};
+
+/// How the losses of single elements or samples are combined: PyTorch's `reduction`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reduce {
+    /// They are not.
+    None,
+    /// Their mean.
+    #[default]
+    Mean,
+    /// Their sum.
+    Sum,
+}
+
+impl Reduce {
+    /// Combines `losses`.
+    #[track_caller]
+    pub fn apply(self, losses: &Tensor) -> Result<Tensor> {
+        match self {
+            Self::None => Ok(losses.clone()),
+            Self::Mean => losses.mean(..),
+            Self::Sum => losses.sum(..),
+        }
+    }
+}
+
+impl Tensor {
+    /// A loss from its formula and its slopes in the prediction and in the target.
+    fn pointwise_loss(
+        &self,
+        (name, reduce): (&'static str, Reduce),
+        target: &Self,
+        formula: impl FnOnce(&Value, &Value) -> Value,
+        slope: impl Fn(&Value, &Value) -> Value + Send + 'static,
+        target_slope: impl Fn(&Value, &Value) -> Value + Send + 'static,
+    ) -> Result<Self> {
+        self.expect_float()?;
+        let (prediction, wanted) = (self.into(), target.into());
+        let frame = Frame::of(&[&prediction, &wanted])?;
+        let (x, t) = (frame.value(&prediction), frame.value(&wanted));
+        let losses = formula(&x.wide(), &t.wide());
+        let count = frame.shape.numel();
+        let result = match reduce {
+            Reduce::None => losses,
+            Reduce::Mean => losses.mean(u64::MAX).reshape(&[].into()),
+            Reduce::Sum => losses.sum(u64::MAX).reshape(&[].into()),
+        };
+        let share = move |grad: &Value| match reduce {
+            Reduce::Mean => grad.wide().per(count),
+            _ => grad.wide(),
+        };
+        let saved = (x.clone(), t.clone());
+        Ok(Record::new(name)
+            .saving(self, move |grad| {
+                slope(&saved.0.wide(), &saved.1.wide()) * share(grad)
+            })
+            .saving(target, move |grad| {
+                target_slope(&x.wide(), &t.wide()) * share(grad)
+            })
+            .finish(result.cast(frame.dtype)))
+    }
+
+    /// A loss that depends on the prediction less the target.
+    fn distance_loss(
+        &self,
+        kind: (&'static str, Reduce),
+        target: &Self,
+        formula: impl FnOnce(Value) -> Value,
+        slope: impl Fn(Value) -> Value + Copy + Send + 'static,
+    ) -> Result<Self> {
+        let (forwards, backwards) = (
+            move |x: &Value, t: &Value| slope(x - t),
+            move |x: &Value, t: &Value| -slope(x - t),
+        );
+        self.pointwise_loss(kind, target, |x, t| formula(x - t), forwards, backwards)
+    }
+
+    /// The squared distance from `target`.
+    #[track_caller]
+    pub fn mse_loss(&self, target: &Self, reduce: Reduce) -> Result<Self> {
+        let _op = Operation::enter("mse_loss");
+        self.distance_loss(
+            ("MseLossBackward0", reduce),
+            target,
+            |d| d.square(),
+            |d| d * 2.0,
+        )
+    }
+
+    /// The absolute distance from `target`.
+    #[track_caller]
+    pub fn l1_loss(&self, target: &Self, reduce: Reduce) -> Result<Self> {
+        let _op = Operation::enter("l1_loss");
+        reduce.apply(&self.sub(target)?.abs()?)
+    }
+
+    /// A distance from `target` that is quadratic up to `beta` and linear beyond. Times `beta` it
+    /// is Huber's loss.
+    #[track_caller]
+    pub fn smooth_l1_loss(&self, target: &Self, beta: f64, reduce: Reduce) -> Result<Self> {
+        let _op = Operation::enter("smooth_l1_loss");
+        if beta < 0.0 {
+            return Err(Error::argument(format!(
+                "beta must not be negative, but is {beta}"
+            )));
+        }
+        let near = move |d: &Value| d.abs().lt(d.number(beta));
+        self.distance_loss(
+            ("SmoothL1LossBackward0", reduce),
+            target,
+            |d| {
+                near(&d).select(
+                    &(d.square() / d.number(2.0 * beta)),
+                    d.abs() - d.number(beta / 2.0),
+                )
+            },
+            move |d| near(&d).select(&(&d / d.number(beta)), d.sign()),
+        )
+    }
+
+    pub(super) fn expect_shape_of(&self, target: &Self) -> Result<()> {
+        match self.shape() == target.shape() {
+            true => Ok(()),
+            false => Err(Error::shape(
+                "the target must have the input's shape",
+                &[self.shape(), target.shape()],
+            )),
+        }
+    }
+
+    /// The cross entropy of these probabilities, each logarithm being at least -100. One outside
+    /// `0..=1` gives NaN.
+    #[track_caller]
+    pub fn binary_cross_entropy(&self, target: &Self, reduce: Reduce) -> Result<Self> {
+        let _op = Operation::enter("binary_cross_entropy");
+        self.expect_shape_of(target)?;
+        self.pointwise_loss(
+            ("BinaryCrossEntropyBackward0", reduce),
+            target,
+            |p, t| (t - 1.0) * (-p).log1p().max(-100.0) - t * p.log().max(-100.0),
+            |p, t| (p - t) / ((1.0 - p) * p).max(1e-12),
+            |p, _| (-p).log1p() - p.log(),
+        )
+    }
+
+    /// [`Tensor::binary_cross_entropy`] of the sigmoid of these logits, without overflow.
+    /// `positive_weight` scales the part of the loss that is due to positive targets.
+    #[track_caller]
+    pub fn binary_cross_entropy_with_logits(
+        &self,
+        target: &Self,
+        positive_weight: Option<&Self>,
+        reduce: Reduce,
+    ) -> Result<Self> {
+        const NAME: &str = "BinaryCrossEntropyWithLogitsBackward0";
+        let _op = Operation::enter("binary_cross_entropy_with_logits");
+        self.expect_shape_of(target)?;
+        if let Some(weight) = positive_weight {
+            let scale = (target * weight.sub(1))?.add(1)?;
+            let losses = (self * (1 - target))? - scale * self.log_sigmoid();
+            return Ok(reduce.apply(&losses?)?.named(NAME));
+        }
+        self.pointwise_loss(
+            (NAME, reduce),
+            target,
+            |x, t| (1.0 - t) * x - log_sigmoid(x),
+            |x, t| x.sigmoid() - t,
+            |x, _| -x,
+        )
+    }
+
+    /// The Kullback-Leibler divergence of these log-probabilities from the probabilities `target`.
+    #[track_caller]
+    pub fn kl_div(&self, target: &Self, reduce: Reduce) -> Result<Self> {
+        let _op = Operation::enter("kl_div");
+        self.pointwise_loss(
+            ("SubBackward0", reduce),
+            target,
+            |x, t| (t * t.log()).unless(&t.eq(0.0)) - t * x,
+            |_, t| -t,
+            |x, t| t.log() + 1.0 - x,
+        )
+    }
+}

@@ -1,0 +1,190 @@
+//! Sorting, the positions of extremes, and running totals.
+
+use super::reduce::Reducing;
+use crate::autodiff::Record;
+use crate::graph::{Primitive, Reduction, Value};
+use crate::tensor::{Geometry, resolve_axis};
+use crate::{Axes, DType, Error, Operation, Result, Shape, Tensor};
+
+impl Value {
+    /// Applies a primitive that works along the last axis along `axis` instead.
+    fn along(&self, axis: usize, primitive: Primitive, dtype: DType) -> Self {
+        let last = self.shape.len() - 1;
+        self.transpose(axis, last)
+            .map(primitive, dtype)
+            .transpose(axis, last)
+    }
+
+    fn scan(&self, op: Reduction, axis: usize) -> Self {
+        self.along(axis, Primitive::Scan(op), self.dtype)
+    }
+
+    /// The sum of each element and those after it.
+    fn suffix_sums(&self, axis: usize) -> Self {
+        self.flip(axis).scan(Reduction::Sum, axis).flip(axis)
+    }
+
+    /// Each element's row-major position among the `axes` of this value's shape.
+    pub fn ranks(&self, axes: u64) -> Self {
+        let sizes = self.shape.iter().enumerate();
+        let among: Shape = sizes
+            .map(|(axis, &size)| if axes >> axis & 1 == 1 { size } else { 1 })
+            .collect();
+        let all = Self::iota(&self.device, Self::index_type(among.numel()), &among);
+        all.view(&Geometry::row_major(&among).expand(&self.shape))
+    }
+
+    /// The extreme over `axes`, and the [`Value::ranks`] entry of the first element that has it.
+    pub fn extreme(&self, op: Reduction, axes: u64) -> (Self, Self) {
+        let x = self.settled();
+        let best = x.reduce(op, axes);
+        let mut found = x.eq(&best);
+        if x.dtype.is_float() {
+            found = found.or(x.is_nan());
+        }
+        let ranks = x.ranks(axes);
+        let last = ranks.number(x.count(axes) as i64 - 1);
+        (
+            best,
+            found.select(&ranks, last).reduce(Reduction::Min, axes),
+        )
+    }
+}
+
+impl Tensor {
+    /// The position of the first greatest element, or first NaN. Over several axes it counts
+    /// through them in row-major order.
+    #[track_caller]
+    pub fn argmax(&self, axes: impl Into<Axes>) -> Result<Self> {
+        let _op = Operation::enter("argmax");
+        Ok(self.detach().max_with_index(axes)?.1)
+    }
+
+    /// [`Tensor::argmax`] for the least element.
+    #[track_caller]
+    pub fn argmin(&self, axes: impl Into<Axes>) -> Result<Self> {
+        let _op = Operation::enter("argmin");
+        Ok(self.detach().min_with_index(axes)?.1)
+    }
+
+    /// [`Tensor::max`] and [`Tensor::argmax`]. That one element receives the whole gradient.
+    #[track_caller]
+    pub fn max_with_index(&self, axes: impl Into<Axes>) -> Result<(Self, Self)> {
+        let _op = Operation::enter("max");
+        self.first_extreme("MaxBackward0", Reduction::Max, Reducing::new(self, axes)?)
+    }
+
+    /// [`Tensor::min`] and [`Tensor::argmin`]. That one element receives the whole gradient.
+    #[track_caller]
+    pub fn min_with_index(&self, axes: impl Into<Axes>) -> Result<(Self, Self)> {
+        let _op = Operation::enter("min");
+        self.first_extreme("MinBackward0", Reduction::Min, Reducing::new(self, axes)?)
+    }
+
+    fn first_extreme(
+        &self,
+        name: &'static str,
+        op: Reduction,
+        over: Reducing,
+    ) -> Result<(Self, Self)> {
+        let x = self.value();
+        over.expect_elements(&x)?;
+        let (best, first) = x.extreme(op, over.mask);
+        let positions = Self::from_value(first.cast(DType::I64).reshape(&over.shape));
+        let (shape, axes) = (self.shape().clone(), over.mask);
+        let rule = move |grad: &Value| {
+            let grad = grad.reshape(&first.shape).expand(&shape);
+            grad.ranks(axes).eq(&first).select(&grad, 0.0)
+        };
+        let record = Record::new(name).saving(self, rule);
+        Ok((record.finish(best.reshape(&over.shape)), positions))
+    }
+
+    /// The int64 positions that sort `axis`. Equal elements keep their order; NaN is the greatest.
+    #[track_caller]
+    pub fn argsort(&self, axis: isize, descending: bool) -> Result<Self> {
+        let _op = Operation::enter("argsort");
+        Ok(self.detach().sort(axis, descending)?.1)
+    }
+
+    /// The elements sorted along `axis`, and [`Tensor::argsort`].
+    #[track_caller]
+    pub fn sort(&self, axis: isize, descending: bool) -> Result<(Self, Self)> {
+        let _op = Operation::enter("sort");
+        self.leading("SortBackward0", None, axis, descending)
+    }
+
+    /// The `count` greatest elements along `axis`, or the least, in order, and their positions.
+    #[track_caller]
+    pub fn topk(&self, count: usize, axis: isize, largest: bool) -> Result<(Self, Self)> {
+        let _op = Operation::enter("topk");
+        self.leading("TopkBackward0", Some(count), axis, largest)
+    }
+
+    fn leading(
+        &self,
+        name: &'static str,
+        count: Option<usize>,
+        axis: isize,
+        descending: bool,
+    ) -> Result<(Self, Self)> {
+        let table = self.at_least_vector();
+        let axis = table.axis(axis)?;
+        let size = table.shape()[axis];
+        let count = count.unwrap_or(size);
+        if count > size {
+            let problem = format!("axis {axis} does not have {count} elements");
+            return Err(Error::shape(problem, &[self.shape()]));
+        }
+        let order = table
+            .value()
+            .along(axis, Primitive::ArgSort { descending }, DType::I64);
+        let order = order.viewed(|all| all.slice(axis, 0, count, 1)).owned();
+        let (values, order) = (
+            table.taken(name, axis, order.clone()),
+            Self::from_value(order),
+        );
+        Ok(match (self.rank(), count) {
+            (0, 1) => (values.squeeze(0)?, order.squeeze(0)?),
+            _ => (values, order),
+        })
+    }
+
+    /// The running sum along `axis`. That of integers or bools is int64.
+    #[track_caller]
+    pub fn cumsum(&self, axis: isize) -> Result<Self> {
+        let _op = Operation::enter("cumsum");
+        let axis = resolve_axis(axis, self.rank().max(1))?;
+        if self.rank() == 0 {
+            return self.sum(..);
+        }
+        let result = self.summand().scan(Reduction::Sum, axis);
+        let record = Record::new("CumsumBackward0").plain(self, move |grad| grad.suffix_sums(axis));
+        Ok(record.finish(result))
+    }
+
+    /// The running product along `axis`. That of integers or bools is int64.
+    #[track_caller]
+    pub fn cumprod(&self, axis: isize) -> Result<Self> {
+        let _op = Operation::enter("cumprod");
+        let axis = resolve_axis(axis, self.rank().max(1))?;
+        if self.rank() == 0 {
+            return self.sum(..);
+        }
+        let x = self.summand();
+        let result = x.scan(Reduction::Product, axis);
+        // Dividing an element out fails for a zero. The first one's gradient comes from the
+        // products without it, and elements after it have none.
+        let rule = move |grad: &Value| {
+            let zero = x.eq(0.0);
+            let zeros_so_far = zero.cast(DType::I32).scan(Reduction::Sum, axis);
+            let first_zero = zero.and(zeros_so_far.eq(1.0));
+            let pulled = |x: &Value| (grad * x.scan(Reduction::Product, axis)).suffix_sums(axis);
+            let at_zero = first_zero.select(&pulled(&first_zero.select(&x.literal(1), &x)), 0.0);
+            zeros_so_far.eq(0.0).select(&(pulled(&x) / &x), at_zero)
+        };
+        Ok(Record::new("CumprodBackward0")
+            .saving(self, rule)
+            .finish(result))
+    }
+}

@@ -1,0 +1,227 @@
+//! Random tensors and initialisers. They are drawn on the host, from PyTorch's CPU stream.
+
+use std::ops::Range;
+
+use super::bounds::Also;
+use crate::{
+    Axes, DType, Device, Error, Generator, HostData, Operation, Result, Shape, Tensor, no_grad,
+};
+
+/// Which of a weight's sides an initialiser scales by, so that variance is preserved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fan {
+    /// Its inputs, which preserves it forwards: Kaiming's initialisation.
+    In,
+    /// Its outputs, which preserves it backwards.
+    Out,
+    /// The mean of the two: Xavier's initialisation.
+    Mean,
+}
+
+impl Tensor {
+    /// Floats that are uniform in `0..1`.
+    #[track_caller]
+    pub fn rand(
+        shape: impl Into<Shape>,
+        dtype: DType,
+        device: &Device,
+        generator: &mut Generator,
+    ) -> Result<Self> {
+        let _op = Operation::enter("rand");
+        Self::zeros(shape, dtype, device)?
+            .uniform_(0.0, 1.0, generator)
+            .cloned()
+    }
+
+    /// Floats from the standard normal distribution.
+    #[track_caller]
+    pub fn randn(
+        shape: impl Into<Shape>,
+        dtype: DType,
+        device: &Device,
+        generator: &mut Generator,
+    ) -> Result<Self> {
+        let _op = Operation::enter("randn");
+        Self::zeros(shape, dtype, device)?
+            .normal_(0.0, 1.0, generator)
+            .cloned()
+    }
+
+    /// Whole numbers that are uniform in `range`.
+    #[track_caller]
+    pub fn randint(
+        range: Range<i64>,
+        shape: impl Into<Shape>,
+        dtype: DType,
+        device: &Device,
+        generator: &mut Generator,
+    ) -> Result<Self> {
+        let _op = Operation::enter("randint");
+        let shape = shape.into().checked()?;
+        let fits =
+            |end: i64| dtype.is_float() || crate::Scalar::Int(end).cast(dtype).to_i64() == end;
+        if range.is_empty() || !fits(range.start) || !fits(range.end - 1) {
+            let problem = format!("{range:?} is not a range of {dtype} numbers");
+            return Err(Error::argument(problem));
+        }
+        let data = generator.randint(dtype, shape.numel(), range.start, range.end)?;
+        Self::from_data(data, shape, device)
+    }
+
+    /// The int64 numbers in `0..count`, shuffled.
+    #[track_caller]
+    pub fn randperm(count: usize, device: &Device, generator: &mut Generator) -> Result<Self> {
+        let _op = Operation::enter("randperm");
+        Self::from_data(generator.randperm(count)?, [count], device)
+    }
+
+    /// Overwrites this tensor with floats that are uniform in `low..high`.
+    #[track_caller]
+    pub fn uniform_(&self, low: f64, high: f64, generator: &mut Generator) -> Result<&Self> {
+        let _op = Operation::enter("uniform_");
+        if !(low <= high && (high - low).is_finite()) {
+            return Err(Error::argument(format!(
+                "{low} to {high} is not a finite range"
+            )));
+        }
+        self.redraw(|dtype, count| generator.uniform(dtype, count, low, high))
+    }
+
+    /// Overwrites this tensor with floats from a normal distribution.
+    #[track_caller]
+    pub fn normal_(&self, mean: f64, std: f64, generator: &mut Generator) -> Result<&Self> {
+        let _op = Operation::enter("normal_");
+        if std < 0.0 || std.is_nan() {
+            return Err(Error::argument(format!(
+                "{std} is not a standard deviation"
+            )));
+        }
+        self.redraw(|dtype, count| match self.is_contiguous() {
+            true => generator.normal(dtype, count, mean, std),
+            false => generator.normal_strided(dtype, count, mean, std),
+        })
+    }
+
+    /// Overwrites this tensor with waiting times whose mean is `1 / rate`.
+    #[track_caller]
+    pub fn exponential_(&self, rate: f64, generator: &mut Generator) -> Result<&Self> {
+        let _op = Operation::enter("exponential_");
+        if rate <= 0.0 || rate.is_nan() {
+            return Err(Error::argument(format!(
+                "the rate must be positive, not {rate}"
+            )));
+        }
+        self.redraw(|dtype, count| generator.exponential(dtype, count, rate))
+    }
+
+    /// Fills this tensor in the order of its storage, as PyTorch does.
+    fn redraw(&self, draw: impl FnOnce(DType, usize) -> Result<HostData>) -> Result<&Self> {
+        self.expect_float()?;
+        let mut order: Vec<usize> = (0..self.rank()).collect();
+        order.sort_by_key(|&axis| std::cmp::Reverse(self.strides()[axis]));
+        let target = if self.is_contiguous() {
+            self.clone()
+        } else {
+            self.permuted(&order)
+        };
+        let data = draw(self.dtype(), self.numel())?;
+        target.copy_(&Self::from_data(data, target.shape(), self.device())?)?;
+        Ok(self)
+    }
+
+    /// Initialises this weight, `[outputs, inputs, ..]`, uniformly with the variance
+    /// `gain² / fan`. Nothing is recorded, so it may be a leaf that requires a gradient.
+    #[doc(alias = "kaiming_uniform_", alias = "xavier_uniform_")]
+    #[track_caller]
+    pub fn init_uniform_(&self, fan: Fan, gain: f64, generator: &mut Generator) -> Result<&Self> {
+        let _op = Operation::enter("init_uniform_");
+        let bound = 3.0_f64.sqrt() * self.initial_deviation(fan, gain)?;
+        no_grad(|| self.uniform_(-bound, bound, generator))
+    }
+
+    /// [`Tensor::init_uniform_`] from a normal distribution.
+    #[doc(alias = "kaiming_normal_", alias = "xavier_normal_")]
+    #[track_caller]
+    pub fn init_normal_(&self, fan: Fan, gain: f64, generator: &mut Generator) -> Result<&Self> {
+        let _op = Operation::enter("init_normal_");
+        let std = self.initial_deviation(fan, gain)?;
+        no_grad(|| self.normal_(0.0, std, generator))
+    }
+
+    fn initial_deviation(&self, fan: Fan, gain: f64) -> Result<f64> {
+        let [outputs, inputs, ref field @ ..] = self.shape()[..] else {
+            return Err(Error::shape(
+                "a weight has at least two axes",
+                &[self.shape()],
+            ));
+        };
+        let width = match fan {
+            Fan::In => inputs as f64,
+            Fan::Out => outputs as f64,
+            Fan::Mean => (inputs + outputs) as f64 / 2.0,
+        };
+        Ok(gain
+            / (width * field.iter().product::<usize>() as f64)
+                .max(1.0)
+                .sqrt())
+    }
+
+    /// Ones with these probabilities, and otherwise zeros.
+    #[track_caller]
+    pub fn bernoulli(&self, generator: &mut Generator) -> Result<Self> {
+        let _op = Operation::enter("bernoulli");
+        let draws = Self::rand(self.shape(), self.dtype().wide(), self.device(), generator)?;
+        draws.lt(self)?.to_dtype(self.dtype())
+    }
+
+    /// Draws `count` positions from each row, with chances in proportion to its elements.
+    ///
+    /// A row with a negative or NaN element, or without a positive finite sum, fails the next
+    /// read as index -1.
+    #[track_caller]
+    pub fn multinomial(
+        &self,
+        count: usize,
+        replacement: bool,
+        generator: &mut Generator,
+    ) -> Result<Self> {
+        let _op = Operation::enter("multinomial");
+        self.expect_float()?;
+        let (&[classes] | &[_, classes]) = &self.shape()[..] else {
+            return Err(Error::shape(
+                "expected a vector or a matrix",
+                &[self.shape()],
+            ));
+        };
+        if count == 0 || classes == 0 || (count > classes && !replacement) {
+            return Err(Error::shape(
+                format!("cannot draw {count} samples"),
+                &[self.shape()],
+            ));
+        }
+        let chances = self.detach().to_dtype(self.dtype().wide())?;
+        let total = chances.sum(Axes::keep(-1))?;
+        let drawn = if replacement && count > 1 {
+            let shape = self.shape().with(self.rank() - 1, count).checked()?;
+            let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;
+            let draws = Self::from_data(draws.converted(chances.dtype())?, shape, self.device())?;
+            let bounds = chances.cumsum(-1)?;
+            let bounds = bounds.div(bounds.narrow(-1, -1, 1)?)?;
+            bounds.unsqueeze(-2)?.lt(draws.unsqueeze(-1)?)?.sum(-1)?
+        } else {
+            let race = chances.div(self.zeros_like()?.exponential_(1.0, generator)?)?;
+            match count {
+                1 => race.argmax(Axes::keep(-1))?,
+                _ => race.topk(count, -1, true)?.1,
+            }
+        };
+        let usable = total.gt(0)?.logical_and(total.isfinite()?)?;
+        let usable = usable.logical_and(chances.ge(0)?.all(Axes::keep(-1))?)?;
+        let drawn =
+            usable
+                .if_else(drawn, -1)?
+                .checked_index(self.device(), classes, Also::Nothing)?;
+        Ok(Self::from_value(drawn))
+    }
+}
