@@ -18,7 +18,7 @@ pub struct Kernel {
     pub parameter_words: u32,
     /// Its workgroup memory, whose first contents are undefined.
     pub shared: Vec<Array>,
-    /// The functions that it calls. Each calls only earlier ones.
+    /// The functions that the passes have added. Each calls only earlier ones.
     pub functions: Vec<Function>,
     /// Its variables.
     pub variables: Vec<Variable>,
@@ -191,7 +191,8 @@ pub enum Stmt {
         then: Vec<Stmt>,
         otherwise: Vec<Stmt>,
     },
-    /// `for (counter = start; counter < end; counter += step) body`.
+    /// `for (counter = start; counter < end; counter += step) body`. The body changes nothing that
+    /// `end` or `step` depends on.
     For {
         counter: VariableId,
         start: Expr,

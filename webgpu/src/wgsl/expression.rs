@@ -91,8 +91,9 @@ impl Scope<'_> {
     }
 
     fn unsigned(&self, expr: &Expr) -> String {
-        match expr.number() {
-            Number::U32 => self.operand(expr),
+        match (expr.number(), expr.kind()) {
+            (_, ExprKind::Literal(bits)) => self.literal(Number::U32, *bits),
+            (Number::U32, _) => self.operand(expr),
             _ => self.call("u32", [expr]),
         }
     }
@@ -108,6 +109,9 @@ impl Scope<'_> {
     }
 
     fn binary(&self, op: Binary, a: &Expr, b: &Expr) -> String {
+        // The IR has no `>`, but a comparison reads better with its constant last.
+        let flipped = op.compares() && matches!(a.kind(), ExprKind::Literal(_));
+        let (a, b) = if flipped { (b, a) } else { (a, b) };
         let symbol = match op {
             Binary::Pow => return self.call("pow", [a, b]),
             Binary::Max => return self.call("max", [a, b]),
@@ -125,6 +129,8 @@ impl Scope<'_> {
             Binary::Xor => "^",
             Binary::Eq => "==",
             Binary::Ne => "!=",
+            Binary::Lt if flipped => ">",
+            Binary::Le if flipped => ">=",
             Binary::Lt => "<",
             Binary::Le => "<=",
         };

@@ -59,7 +59,8 @@ fn functions_of_one_number_are_accurate_everywhere() {
     }
     x.extend(uniform(3, 10_000, 0.99, 1.01));
     x.extend((1..65_000).map(|k| (f64::from(k) * FRAC_PI_2) as f32));
-    let functions: [(Unary, f64, fn(f64) -> f64); 15] = [
+    type Case = (Unary, f64, fn(f64) -> f64);
+    let functions: [Case; 15] = [
         (Unary::Exp, 8.0, f64::exp),
         (Unary::Expm1, 8.0, f64::exp_m1),
         (Unary::Log, 8.0, f64::ln),

@@ -95,7 +95,8 @@ fn a_move_keeps_every_bit_at_every_vector_width() {
 #[test]
 fn rounding_to_a_half_type_matches_storing_one() {
     let x = Vec::from_iter(ties().map(|x| x as f32));
-    let expected: [(Intrinsic, fn(f32) -> f32); 2] = [
+    type Case = (Intrinsic, fn(f32) -> f32);
+    let expected: [Case; 2] = [
         (Intrinsic::RoundToF16, |x| f16::from_f32(x).into()),
         (Intrinsic::RoundToBF16, |x| bf16::from_f32(x).into()),
     ];
