@@ -9,6 +9,7 @@
 mod support;
 
 mod harness;
+mod ir;
 
 use std::process::ExitCode;
 
@@ -16,6 +17,7 @@ fn main() -> ExitCode {
     #[rustfmt::skip]
     let topics = [
         harness::tests(),
+        ir::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()

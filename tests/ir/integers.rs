@@ -5,12 +5,22 @@ use lockstep_core::ir::{
     Access, Binary, Expr, ExprKind, Number, Stmt, Storage, Unary, Variable, VariableId,
 };
 
-use crate::rig::*;
-use crate::samples::{edge_integers, integers, pairs};
+use super::rig::*;
+use super::samples::{edge_integers, integers, pairs};
+use crate::support::{Backend, Outcome, Test};
+
+pub fn tests() -> Vec<Test> {
+    Vec::from_iter(on_backends!(Backend::GPUS =>
+        int64_arithmetic_is_rusts,
+        int32_arithmetic_is_rusts,
+        constants_that_overflow_wrap,
+        an_int64_counter_crosses_a_word_and_indexes_memory,
+    ))
+}
 
 /// Checks every operation at one width against Rust's.
 macro_rules! check_arithmetic {
-    ($int:ty, $storage:expr) => {{
+    ($rig:expr, $int:ty, $storage:expr) => {{
         use Binary::*;
         let operations: [(Binary, fn($int, $int) -> $int); 16] = [
             (Add, <$int>::wrapping_add),
@@ -33,7 +43,7 @@ macro_rules! check_arithmetic {
         let (a, b) = pairs(&edge_integers());
         let a = Vec::from_iter(a.into_iter().chain(integers(1, 9000)).map(|x| x as $int));
         let b = Vec::from_iter(b.into_iter().chain(integers(2, 9000)).map(|x| x as $int));
-        let mut rig = Rig::new();
+        let mut rig = $rig;
         for (op, expected) in operations {
             let b = Vec::from_iter(b.iter().map(|&b| match op {
                 Shl | Shr => b.rem_euclid(<$int>::BITS as $int),
@@ -62,20 +72,19 @@ macro_rules! check_arithmetic {
     }};
 }
 
-#[test]
-fn int64_arithmetic_is_rusts() {
-    check_arithmetic!(i64, Storage::I64);
+fn int64_arithmetic_is_rusts(backend: Backend) -> Outcome {
+    check_arithmetic!(Rig::open(backend)?, i64, Storage::I64);
+    Ok(())
 }
 
-#[test]
-fn int32_arithmetic_is_rusts() {
-    check_arithmetic!(i32, Storage::I32);
+fn int32_arithmetic_is_rusts(backend: Backend) -> Outcome {
+    check_arithmetic!(Rig::open(backend)?, i32, Storage::I32);
+    Ok(())
 }
 
-#[test]
-fn constants_that_overflow_wrap() {
+fn constants_that_overflow_wrap(backend: Backend) -> Outcome {
     let int = |value: i32| literal(Number::I32, u64::from(value as u32));
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for (op, a, b, expected) in [
         (Binary::Add, i32::MAX, 1, i32::MIN),
         (Binary::Shl, 255, 28, -1 << 28),
@@ -86,10 +95,10 @@ fn constants_that_overflow_wrap() {
         let got: Vec<i32> = rig.map(&unused, Storage::I32, |_| binary(op, &int(a), &int(b)));
         assert_eq!(got, [expected], "{op:?}");
     }
+    Ok(())
 }
 
-#[test]
-fn an_int64_counter_crosses_a_word_and_indexes_memory() {
+fn an_int64_counter_crosses_a_word_and_indexes_memory(backend: Backend) -> Outcome {
     let start = (1 << 32) - 4;
     let long = |value| literal(Number::I64, value);
     let counter = Expr::new(Number::I64, ExprKind::Variable(VariableId(0)));
@@ -106,9 +115,10 @@ fn an_int64_counter_crosses_a_word_and_indexes_memory() {
         ty: Number::I64.into(),
         mutable: true,
     });
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     let out = rig.upload(Usage::Storage, &[0; 32]);
     let compiled = rig.compile(kernel, 1);
     rig.launch(compiled, &[out]);
     assert_eq!(rig.read::<u64>(out, 4), [start, start + 3, start + 6, 0]);
+    Ok(())
 }

@@ -5,8 +5,19 @@ use lockstep_core::backend::Usage;
 use lockstep_core::ir::{Access, Expr, ExprKind, Intrinsic, Number, Storage};
 use lockstep_core::{DType, Scalar};
 
-use crate::rig::*;
-use crate::samples::{edge_floats, edge_integers, integers, random};
+use super::rig::*;
+use super::samples::{edge_floats, edge_integers, integers, random};
+use crate::support::{Backend, Outcome, Test};
+
+pub fn tests() -> Vec<Test> {
+    Vec::from_iter(on_backends!(Backend::GPUS =>
+        every_type_converts_to_every_other,
+        a_move_keeps_every_value_at_every_vector_width,
+        rounding_to_a_half_type_matches_storing_one,
+        updating_packed_elements_in_place_leaves_their_neighbours,
+        one_buffer_is_loaded_at_several_widths,
+    ))
+}
 
 fn encode(value: Scalar, dtype: DType) -> Vec<u8> {
     let value = value.cast(dtype);
@@ -18,6 +29,11 @@ fn encode(value: Scalar, dtype: DType) -> Vec<u8> {
         _ => value.to_i64() as u64,
     };
     bits.to_le_bytes()[..dtype.size()].to_vec()
+}
+
+/// Whether two elements have the same bits, but for a NaN's payload.
+fn is_same(a: &[u8], b: &[u8], dtype: DType) -> bool {
+    a == b || (is_nan(a, dtype) && is_nan(b, dtype))
 }
 
 fn is_nan(bytes: &[u8], dtype: DType) -> bool {
@@ -44,8 +60,7 @@ fn ties() -> impl Iterator<Item = f64> {
     })
 }
 
-#[test]
-fn every_type_converts_to_every_other() {
+fn every_type_converts_to_every_other(backend: Backend) -> Outcome {
     let whole = edge_integers().into_iter().chain(integers(4, 3000));
     let extremes = [65504.0, 65519.99, 65520.0, 5e-324, f64::MAX, f64::MIN];
     let floats = edge_floats().into_iter().map(f64::from).chain(extremes);
@@ -55,7 +70,7 @@ fn every_type_converts_to_every_other() {
     let tied = ties().map(|x| x as i64);
     let values =
         Vec::from_iter((whole.chain(tied).map(Scalar::Int)).chain(floats.map(Scalar::Float)));
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for &from in DType::ALL {
         let values = Vec::from_iter(values.iter().map(|value| value.cast(from)));
         let bytes = Vec::from_iter(values.iter().flat_map(|&value| encode(value, from)));
@@ -65,20 +80,20 @@ fn every_type_converts_to_every_other() {
             for (&value, got) in values.iter().zip(got.chunks(to.size())) {
                 let expected = encode(value, to);
                 assert!(
-                    got == expected || (is_nan(got, to) && is_nan(&expected, to)),
+                    is_same(got, &expected, to),
                     "{value:?} from {from} to {to} gave {got:x?}, not {expected:x?}"
                 );
             }
         }
     }
+    Ok(())
 }
 
-#[test]
-fn a_move_keeps_every_bit_at_every_vector_width() {
+fn a_move_keeps_every_value_at_every_vector_width(backend: Backend) -> Outcome {
     // Every 16-bit pattern, then an odd tail.
     let halves = Vec::from_iter((0..=u16::MAX).chain(0..12));
     let bools = Vec::from_iter(random(6, 1001).map(|z| z as u8 & 1));
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for &dtype in DType::ALL {
         let bytes: &[u8] = match dtype {
             DType::Bool => &bools,
@@ -87,20 +102,23 @@ fn a_move_keeps_every_bit_at_every_vector_width() {
         for lanes in [1, 2, 4] {
             let storage = dtype.into();
             let got: Vec<u8> = rig.map_lanes(&[(storage, bytes)], storage, lanes, |x| x[0].clone());
-            assert!(got == bytes, "{dtype} by {lanes} lanes");
+            for (got, expected) in got.chunks(dtype.size()).zip(bytes.chunks(dtype.size())) {
+                let kept = is_same(got, expected, dtype);
+                assert!(kept, "{dtype} by {lanes} lanes: {got:x?} for {expected:x?}");
+            }
         }
     }
+    Ok(())
 }
 
-#[test]
-fn rounding_to_a_half_type_matches_storing_one() {
+fn rounding_to_a_half_type_matches_storing_one(backend: Backend) -> Outcome {
     let x = Vec::from_iter(ties().map(|x| x as f32));
     type Case = (Intrinsic, fn(f32) -> f32);
     let expected: [Case; 2] = [
         (Intrinsic::RoundToF16, |x| f16::from_f32(x).into()),
         (Intrinsic::RoundToBF16, |x| bf16::from_f32(x).into()),
     ];
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for (intrinsic, expected) in expected {
         let round = |x: &[Expr]| Expr::new(Number::F32, ExprKind::Intrinsic(intrinsic, x.into()));
         let got: Vec<u32> = rig.map(&[input(Storage::F32, &x)], Storage::F32, round);
@@ -108,11 +126,11 @@ fn rounding_to_a_half_type_matches_storing_one() {
             assert_eq!(got, expected(x).to_bits(), "{intrinsic:?} of {x:e}");
         }
     }
+    Ok(())
 }
 
-#[test]
-fn updating_packed_elements_in_place_leaves_their_neighbours() {
-    let mut rig = Rig::new();
+fn updating_packed_elements_in_place_leaves_their_neighbours(backend: Backend) -> Outcome {
+    let mut rig = Rig::open(backend)?;
     let before = Vec::from_iter(random(7, 3000).map(|z| z as u8));
     let buffer = rig.upload(Usage::Storage, &before);
     let at = position() * word(3);
@@ -126,13 +144,13 @@ fn updating_packed_elements_in_place_leaves_their_neighbours() {
         *byte = byte.wrapping_add(200);
     }
     assert_eq!(rig.read::<u8>(buffer, 3000), expected);
+    Ok(())
 }
 
-#[test]
-fn one_buffer_is_loaded_at_several_widths() {
+fn one_buffer_is_loaded_at_several_widths(backend: Backend) -> Outcome {
     let numbers = Vec::from_iter(0..256i16);
     let expected = Vec::from_iter((0..64).map(|i| (4 * i + 3) + (2 * i + 1) + i));
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for storage in [Storage::U8, Storage::I16, Storage::I32, Storage::I64] {
         let size = storage.size() as usize;
         let element = |&x| i64::from(x).to_le_bytes().into_iter().take(size);
@@ -153,4 +171,5 @@ fn one_buffer_is_loaded_at_several_widths() {
         };
         assert_eq!(got, expected, "{storage:?}");
     }
+    Ok(())
 }

@@ -7,7 +7,26 @@ use lockstep_core::ir::{
 use lockstep_webgpu::{portable_capabilities, print};
 use pollster::block_on;
 
-use crate::rig::*;
+use super::rig::*;
+use crate::support::{Backend, Outcome, Test};
+
+pub fn tests() -> Vec<Test> {
+    let mut tests = tests![
+        a_bound_is_checked_only_if_there_are_spare_threads,
+        a_shader_grows_in_proportion_to_its_kernel,
+        a_comment_cannot_become_code,
+    ];
+    tests.extend(on_backends!(Backend::GPUS =>
+        a_split_launch_runs_each_workgroup_once_with_its_barriers,
+        parameters_are_read_at_their_offset,
+        uploads_and_frees_do_not_overtake_launches,
+        an_abandoned_read_leaves_its_staging_usable,
+    ));
+    tests.extend(on_backends!([Backend::WebGpu] =>
+        failures_name_their_step_and_leave_the_device_usable,
+    ));
+    tests
+}
 
 /// `data[1][i] += data[0][i]`.
 fn accumulate() -> Kernel {
@@ -20,8 +39,7 @@ fn words(value: u32) -> Vec<u8> {
     value.to_le_bytes().repeat(THREADS as usize)
 }
 
-#[test]
-fn a_split_launch_runs_each_workgroup_once_with_its_barriers() {
+fn a_split_launch_runs_each_workgroup_once_with_its_barriers(backend: Backend) -> Outcome {
     let workgroups = 65_537;
     let (group, thread) = (builtin(Builtin::WorkgroupX), builtin(Builtin::Thread));
     let at = &group * word(2) + &thread;
@@ -42,18 +60,20 @@ fn a_split_launch_runs_each_workgroup_once_with_its_barriers() {
         atomic: false,
     });
 
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     let count = 2 * workgroups as usize + 4;
     let out = rig.upload(Usage::Storage, &vec![0; 4 * count]);
     let compiled = rig.compile(kernel, workgroups.into());
-    assert_eq!(compiled.1, [32_769, 2]);
+    if backend == Backend::WebGpu {
+        assert_eq!(compiled.1, [32_769, 2]);
+    }
     rig.launch(compiled, &[out]);
     let expected = Vec::from_iter((0..2 * workgroups).map(|at| at ^ 1).chain([0; 4]));
     assert!(rig.read::<u32>(out, count) == expected);
+    Ok(())
 }
 
-#[test]
-fn a_bound_is_checked_only_if_there_are_spare_threads() {
+fn a_bound_is_checked_only_if_there_are_spare_threads() -> Outcome {
     let checks = |threads| {
         let (kernel, _) = legalize(
             kernel(&[], vec![bound(threads)]),
@@ -63,10 +83,10 @@ fn a_bound_is_checked_only_if_there_are_spare_threads() {
         print(&kernel).matches("return;").count()
     };
     assert_eq!([checks(2 * THREADS), checks(2 * THREADS - 1)], [0, 1]);
+    Ok(())
 }
 
-#[test]
-fn a_shader_grows_in_proportion_to_its_kernel() {
+fn a_shader_grows_in_proportion_to_its_kernel() -> Outcome {
     let length = |depth| {
         let mut at = cast(&position(), Number::I64);
         for _ in 0..depth {
@@ -78,17 +98,17 @@ fn a_shader_grows_in_proportion_to_its_kernel() {
         print(&legalize(kernel(&buffers, body), 1, &portable_capabilities()).0).len()
     };
     assert!(length(20) < 2 * length(10));
+    Ok(())
 }
 
-#[test]
-fn a_comment_cannot_become_code() {
+fn a_comment_cannot_become_code() -> Outcome {
     let mut kernel = accumulate();
     kernel.comment = "one\ntwo\rthree\u{2028}four\u{85}five\0".into();
     assert!(print(&kernel).starts_with("// one two three four five \n"));
+    Ok(())
 }
 
-#[test]
-fn parameters_are_read_at_their_offset() {
+fn parameters_are_read_at_their_offset(backend: Backend) -> Outcome {
     let parameter = |number, at| cast(&Expr::new(number, ExprKind::Parameter(at)), Number::I64);
     let sum = parameter(Number::F32, 0)
         + parameter(Number::Bool, 1)
@@ -98,7 +118,7 @@ fn parameters_are_read_at_their_offset() {
     let mut kernel = kernel(&buffers, vec![store(1, position(), sum)]);
     kernel.parameter_words = 6;
 
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     let mut values = vec![u32::MAX; 64];
     values.extend([300f32.to_bits(), 1, -20i32 as u32, 0, 4000, 1]);
     let parameters = rig.upload(Usage::Parameters, bytemuck::cast_slice(&values));
@@ -112,11 +132,11 @@ fn parameters_are_read_at_their_offset() {
     };
     rig.backend.launch(STREAM, &[command]).unwrap();
     assert_eq!(rig.read::<i64>(out, 1), [(1 << 32) + 4281]);
+    Ok(())
 }
 
-#[test]
-fn uploads_and_frees_do_not_overtake_launches() {
-    let mut rig = Rig::new();
+fn uploads_and_frees_do_not_overtake_launches(backend: Backend) -> Outcome {
+    let mut rig = Rig::open(backend)?;
     let compiled = rig.compile(accumulate(), 1);
     let [addend, sum] = [(); 2].map(|()| rig.upload(Usage::Storage, &words(0)));
     for step in 1..=100 {
@@ -127,11 +147,11 @@ fn uploads_and_frees_do_not_overtake_launches() {
     rig.backend.free(addend);
     rig.backend.discard(compiled.0);
     assert_eq!(rig.read::<u32>(sum, 2), [5050; 2]);
+    Ok(())
 }
 
-#[test]
-fn an_abandoned_read_leaves_its_staging_usable() {
-    let mut rig = Rig::new();
+fn an_abandoned_read_leaves_its_staging_usable(backend: Backend) -> Outcome {
+    let mut rig = Rig::open(backend)?;
     let data = rig.upload(Usage::Storage, &[1, 2, 3, 4, 5, 6, 7, 8]);
     let staging = rig.allocate(Usage::ReadBack, 12);
     let from = [(data, 4), (data, 0), (data, 8)];
@@ -139,11 +159,11 @@ fn an_abandoned_read_leaves_its_staging_usable() {
     let bytes = block_on(rig.backend.read(STREAM, &from, staging));
     assert_eq!(bytes.unwrap(), [1, 2, 3, 4, 1, 2, 3, 4, 5, 6, 7, 8]);
     assert_eq!(block_on(rig.backend.read(STREAM, &[], staging)), Ok(vec![]));
+    Ok(())
 }
 
-#[test]
-fn failures_name_their_step_and_leave_the_device_usable() {
-    let mut rig = Rig::new();
+fn failures_name_their_step_and_leave_the_device_usable(backend: Backend) -> Outcome {
+    let mut rig = Rig::open(backend)?;
     let ill_typed = store(0, position(), literal(Number::F32, 0));
     let bad = kernel(&[(Storage::U32, Access::Write)], vec![ill_typed]);
     let batch = [(KernelId(100), &accumulate()), (KernelId(101), &bad)];
@@ -173,4 +193,5 @@ fn failures_name_their_step_and_leave_the_device_usable() {
     rig.launch(compiled, &[addend, sum]);
     assert_eq!(block_on(rig.backend.fence(STREAM)), Ok(()));
     assert_eq!(rig.read::<u32>(sum, 1), [6]);
+    Ok(())
 }

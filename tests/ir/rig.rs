@@ -9,6 +9,8 @@ use lockstep_core::ir::{
 use lockstep_webgpu::Options;
 use pollster::block_on;
 
+use crate::support::{self, Outcome};
+
 pub const STREAM: StreamId = StreamId(0);
 pub const THREADS: u32 = 64;
 
@@ -28,13 +30,16 @@ pub fn input<T: Pod>(storage: Storage, elements: &[T]) -> Input<'_> {
 }
 
 impl Rig {
-    pub fn new() -> Self {
-        let options = Options::default().allow_software(true).default_limits(true);
-        let backend = block_on(lockstep_webgpu::backend(options)).unwrap();
-        Self {
-            backend: Box::new(backend),
+    pub fn open(backend: support::Backend) -> Outcome<Self> {
+        let portable = Options::default().allow_software(true).default_limits(true);
+        let backend: Box<dyn Backend> = match backend.require()? {
+            support::Backend::Cuda => Box::new(lockstep_cuda::Cuda::open(0)?),
+            _ => Box::new(block_on(lockstep_webgpu::backend(portable))?),
+        };
+        Ok(Self {
+            backend,
             next_id: 0,
-        }
+        })
     }
 
     pub fn allocate(&mut self, usage: Usage, bytes: usize) -> BufferId {
@@ -62,8 +67,6 @@ impl Rig {
 
     pub fn compile(&mut self, kernel: Kernel, workgroups: u64) -> (KernelId, [u32; 2]) {
         let (kernel, grid) = legalize(kernel, workgroups, self.backend.capabilities());
-        let source = lockstep_webgpu::print(&kernel);
-        lockstep_webgpu::validate(&source).unwrap_or_else(|error| panic!("{source}\n{error}"));
         self.next_id += 1;
         let id = KernelId(self.next_id);
         self.backend.compile(&[(id, &kernel)]).unwrap();

@@ -4,8 +4,19 @@ use std::f64::consts::FRAC_PI_2;
 
 use lockstep_core::ir::{Binary, Expr, Number, Storage, Unary};
 
-use crate::rig::*;
-use crate::samples::{edge_floats, normal_floats, pairs, uniform};
+use super::rig::*;
+use super::samples::{edge_floats, normal_floats, pairs, uniform};
+use crate::support::{Backend, Outcome, Test};
+
+pub fn tests() -> Vec<Test> {
+    Vec::from_iter(on_backends!(Backend::GPUS =>
+        functions_of_one_number_are_accurate_everywhere,
+        functions_of_two_numbers_are_accurate_everywhere,
+        powers_are_accurate_up_to_overflow,
+        results_that_a_float_can_hold_are_exact,
+        algebra_that_is_false_of_floats_is_not_applied,
+    ))
+}
 
 /// The distance from `exact` in units of its last place. A subnormal may be flushed to zero, but
 /// a zero must have its sign, and an infinity or a NaN must be one.
@@ -33,7 +44,6 @@ fn check(
     let got: Vec<f32> = rig.map(&inputs, Storage::F32, |x| {
         cast(&f(&x[0], &x[1]), Number::F32)
     });
-    let mut worst = 0f64;
     for ((&a, &b), got) in a.iter().zip(b).zip(got) {
         let exact = exact(a.into(), b.into());
         let error = ulps(got, exact);
@@ -41,17 +51,14 @@ fn check(
             error <= limit,
             "{name} of {a:e} and {b:e} gave {got:e}, {error} ulp from {exact:e}"
         );
-        worst = worst.max(error);
     }
-    println!("{name}: at worst {worst:.2} ulp");
 }
 
 fn real(value: f32) -> Expr {
     literal(Number::F32, value.to_bits().into())
 }
 
-#[test]
-fn functions_of_one_number_are_accurate_everywhere() {
+fn functions_of_one_number_are_accurate_everywhere(backend: Backend) -> Outcome {
     let mut x = edge_floats();
     x.extend(normal_floats(1, 100_000));
     for reach in [0.01, 1.0, 5.0, 110.0, 2e3, 1e5] {
@@ -77,22 +84,22 @@ fn functions_of_one_number_are_accurate_everywhere() {
         (Unary::Trunc, 0.0, f64::trunc),
         (Unary::Round, 0.0, f64::round_ties_even),
     ];
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for (op, limit, exact) in functions {
         let name = format!("{op:?}");
         let f = |x: &Expr, _: &Expr| unary(op, x);
         check(&mut rig, (&name, limit), (&x, &x), f, |x, _| exact(x));
     }
+    Ok(())
 }
 
-#[test]
-fn functions_of_two_numbers_are_accurate_everywhere() {
+fn functions_of_two_numbers_are_accurate_everywhere(backend: Backend) -> Outcome {
     let (mut a, mut b) = pairs(&edge_floats());
     a.extend(normal_floats(4, 50_000).chain(uniform(5, 50_000, -30.0, 30.0)));
     b.extend(normal_floats(6, 50_000).chain(uniform(7, 50_000, -30.0, 30.0)));
     let truth = |holds| f64::from(u8::from(holds));
     let unordered = |a: f64, b: f64| (a.is_nan() || b.is_nan()).then_some(f64::NAN);
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for (op, limit) in [
         (Binary::Add, 0.0),
         (Binary::Sub, 0.0),
@@ -129,22 +136,22 @@ fn functions_of_two_numbers_are_accurate_everywhere() {
         let f = |a: &Expr, b: &Expr| binary(op, a, b);
         check(&mut rig, (&name, limit), (&a, &b), f, exact);
     }
+    Ok(())
 }
 
-#[test]
-fn powers_are_accurate_up_to_overflow() {
+fn powers_are_accurate_up_to_overflow(backend: Backend) -> Outcome {
     let near_one = uniform(8, 100_000, 0.5, 2.0).chain(uniform(9, 20_000, 0.999, 1.001));
     let bases = Vec::from_iter(near_one.chain(normal_floats(10, 50_000).map(f32::abs)));
     let logs = uniform(11, bases.len(), -87.0, 88.0);
     let powers = Vec::from_iter(logs.zip(&bases).map(|(log, base)| log / base.ln()));
     let pow = |a: &Expr, b: &Expr| binary(Binary::Pow, a, b);
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     check(&mut rig, ("pow", 8.0), (&bases, &powers), pow, f64::powf);
+    Ok(())
 }
 
-#[test]
-fn results_that_a_float_can_hold_are_exact() {
-    let mut rig = Rig::new();
+fn results_that_a_float_can_hold_are_exact(backend: Backend) -> Outcome {
+    let mut rig = Rig::open(backend)?;
     let (a, b) = pairs(&Vec::from_iter((1..300).map(|n| n as f32)));
     let products = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a * b));
     check(
@@ -166,10 +173,10 @@ fn results_that_a_float_can_hold_are_exact() {
     let (bases, powers) = ([10.0, -3.0, 2.0, 7.0, 2.0], [7.0, 15.0, 100.0, 8.0, -20.0]);
     let pow = |a: &Expr, b: &Expr| binary(Binary::Pow, a, b);
     check(&mut rig, ("pow", 0.0), (&bases, &powers), pow, f64::powf);
+    Ok(())
 }
 
-#[test]
-fn algebra_that_is_false_of_floats_is_not_applied() {
+fn algebra_that_is_false_of_floats_is_not_applied(backend: Backend) -> Outcome {
     type Case = (&'static str, fn(&Expr) -> Expr, fn(f32) -> f32);
     #[allow(clippy::eq_op, reason = "these are what a compiler would fold")]
     let cases: [Case; 10] = [
@@ -189,7 +196,7 @@ fn algebra_that_is_false_of_floats_is_not_applied() {
         ("3e38 * 9", |_| real(3e38) * real(9.0), |_| f32::INFINITY),
     ];
     let x = edge_floats();
-    let mut rig = Rig::new();
+    let mut rig = Rig::open(backend)?;
     for (name, f, exact) in cases {
         let exact = |x: f64, _| exact(x as f32).into();
         check(&mut rig, (name, 0.0), (&x, &x), |x, _| f(x), exact);
@@ -204,4 +211,5 @@ fn algebra_that_is_false_of_floats_is_not_applied() {
             exact,
         );
     }
+    Ok(())
 }
