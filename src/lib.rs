@@ -5,6 +5,19 @@
 //! block, so whatever waits for a device is `async`; natively each such function has a `_blocking`
 //! twin.
 //!
+//! ```
+//! use lockstep::{Backend, Tensor};
+//!
+//! let device = lockstep::open_blocking(Backend::Auto)?;
+//! let table = Tensor::from_vec(vec![1.0f32, 2.0, 3.0, 4.0], [2, 2], &device)?.with_grad()?;
+//! let rows = Tensor::from_vec(vec![1i64, 1, 0], [3], &device)?;
+//! table.index_select(0, &rows)?.sum(..)?.backward()?;
+//!
+//! let gradient = table.grad().expect("the sum depends on the table");
+//! assert_eq!(gradient.to_vec_blocking::<f32>()?, [1.0, 1.0, 2.0, 2.0]);
+//! # Ok::<(), lockstep::Error>(())
+//! ```
+//!
 //! | Feature | Adds | On wasm32 |
 //! | --- | --- | --- |
 //! | `cuda` | [`Backend::Cuda`]; building needs no CUDA | builds, and finds no card |
@@ -22,6 +35,8 @@ mod backend;
 pub use backend::open_blocking;
 pub use backend::{Backend, open};
 pub use lockstep_core::{
-    Axes, DType, Device, Element, Error, Generator, HostData, Operand, Operation, Result, Scalar,
-    Shape, Sizes, Stats, Tensor, grad, highway, no_grad,
+    Adam, AdamOptions, Attention, Axes, ClassLoss, Conv, DType, Device, Element, Error, Fan,
+    Generator, HostData, Index, Indices, MarginLoss, Operand, Operation, Optimizer, Phase, Pool,
+    PrintOptions, Reduce, Result, Scalar, Sgd, SgdOptions, Shape, Site, Sizes, Stats, Tensor,
+    clip_grad_norm, grad, highway, hinge, is_grad_enabled, no_grad, scaled_dot_product_attention,
 };

@@ -10,7 +10,10 @@ use crate::support::{Backend, Folder, Outcome, Test, Tolerance, finish, lockstep
 const WORKLOAD: &str = "tests/workloads/small_step.py";
 
 pub fn tests() -> Vec<Test> {
-    let mut tests = tests![a_failed_file_does_not_stop_the_rest, the_table_has_a_row_a_file];
+    let mut tests = tests![
+        a_failed_file_does_not_stop_the_rest,
+        the_table_has_a_row_a_file
+    ];
     tests.extend(on_backends!(Backend::ALL => the_line_matches_pytorchs));
     let gpus = [Backend::WebGpu, Backend::Cuda, Backend::Browser];
     tests.extend(on_backends!(gpus => n_steps_make_n_times_one_steps_launches));
@@ -93,7 +96,10 @@ fn the_table_has_a_row_a_file() -> Outcome {
     let folder = Folder::with_script("step = lambda: ()")?;
     let run = folder.run("bench script.py script.py --backend cpu")?;
     let table = run.success().stdout;
-    let names: Vec<_> = table.lines().flat_map(|row| row.split(' ').next()).collect();
+    let names: Vec<_> = table
+        .lines()
+        .flat_map(|row| row.split(' ').next())
+        .collect();
     assert_eq!(names, ["workload", "script", "script"]);
     Ok(())
 }

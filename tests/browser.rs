@@ -14,7 +14,8 @@ use rustix::process::{Pid, Signal, kill_process};
 use crate::support::{Backend, Folder, Outcome, Running, Test, finish};
 
 /// Notes the address that it was given, which comes last, and then does nothing.
-const IDLE_BROWSER: &str = "for url; do :; done; echo \"$url\" >url.part; mv url.part url; sleep 300";
+const IDLE_BROWSER: &str =
+    "for url; do :; done; echo \"$url\" >url.part; mv url.part url; sleep 300";
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
@@ -72,7 +73,9 @@ fn the_server_guards_its_routes() -> Outcome {
     let folder = Folder::with_script("print('private')")?;
     fs::write(folder.path("outside.html"), "private")?;
     let running = Running(with_browser(&folder, IDLE_BROWSER)?.spawn()?);
-    let url = eventually("the browser", || fs::read_to_string(folder.path("url")).ok())?;
+    let url = eventually("the browser", || {
+        fs::read_to_string(folder.path("url")).ok()
+    })?;
     let rest = url.trim().strip_prefix("http://").ok_or("not http")?;
     let (address, ticket) = rest.split_once("/driven.html#").ok_or("no ticket")?;
     assert!(address.starts_with("127.0.0.1:") && ticket.len() == 32);
@@ -118,7 +121,8 @@ fn a_browser_that_exits_is_an_error() -> Outcome {
     let folder = Folder::with_script("")?;
     let mut command = with_browser(&folder, "echo 'no such library' >&2; exit 7")?;
     let run = finish(&mut command)?.exited(2);
-    run.says("ended early (exit status: 7)").says("no such library");
+    run.says("ended early (exit status: 7)")
+        .says("no such library");
     Ok(())
 }
 

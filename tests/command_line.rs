@@ -45,7 +45,10 @@ fn what_cannot_start_has_status_2() -> Outcome {
         ("run script.py --backend metal", "metal"),
         ("run script.py extra", "extra"),
         ("kernels script.py", "--target"),
-        ("kernels script.py --target cuda -o script.py", "cannot create"),
+        (
+            "kernels script.py --target cuda -o script.py",
+            "cannot create",
+        ),
         ("bench script.py absent.py", "cannot read absent.py"),
         ("", "Usage"),
     ] {
@@ -93,7 +96,8 @@ fn devices_lists_every_back_end() -> Outcome {
 
 fn kernels_have_stable_distinct_names() -> Outcome {
     let folder = Folder::with_script(HIGHWAY)?;
-    for (target, extension, mark) in [("cuda", ".cu", "__global__"), ("wgsl", ".wgsl", "@compute")] {
+    for (target, extension, mark) in [("cuda", ".cu", "__global__"), ("wgsl", ".wgsl", "@compute")]
+    {
         let write = |into: &str| -> Outcome<BTreeMap<_, _>> {
             let words = format!("kernels script.py --target {target} -o {target}/{into}");
             let listed = folder.run(&words)?.success().stdout;

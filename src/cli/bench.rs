@@ -86,7 +86,10 @@ impl Line<'_> {
         };
         let step = format!("{:.1}", timing.step_us);
         let first = timing.first_step_ms.to_string();
-        let peak = format!("{:.1}", counts.peak_device_bytes as f64 / f64::from(1 << 20));
+        let peak = format!(
+            "{:.1}",
+            counts.peak_device_bytes as f64 / f64::from(1 << 20)
+        );
         row(self.workload, width, [self.mode, &step, &first, &peak])
     }
 }

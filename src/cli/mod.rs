@@ -6,6 +6,7 @@ mod devices;
 mod engine;
 mod failure;
 mod kernels;
+mod mesa;
 mod output;
 mod run;
 mod terminal;
@@ -35,6 +36,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    mesa::silence_without_a_desktop();
     let command = Command::parse();
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     let ended = thread.spawn(|| match command {

@@ -32,7 +32,7 @@ fn binary() -> PathBuf {
 }
 
 /// The built page.
-pub fn page() -> PathBuf {
+fn page() -> PathBuf {
     let folder = std::env::var_os("LOCKSTEP_WEB").unwrap_or_else(|| "web/dist".into());
     std::path::absolute(folder).expect("there is a current folder")
 }

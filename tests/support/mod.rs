@@ -18,7 +18,7 @@ mod comparison;
 use std::fmt::Display;
 
 pub use backend::{Backend, absent};
-pub use command::{Finished, Folder, Running, finish, lockstep, page};
+pub use command::{Folder, Running, finish, lockstep};
 pub use comparison::{Tolerance, first_difference};
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;

@@ -43,7 +43,10 @@ impl Adapter {
     /// Those worth trying on this machine, best first. Where there is no GPU, a Chromium that was
     /// told to use one never answers a request for an adapter, so that is not even tried.
     pub fn candidates() -> &'static [Self] {
-        let mut nodes = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+        let mut nodes = std::fs::read_dir("/dev/dri")
+            .into_iter()
+            .flatten()
+            .flatten();
         let has_gpu = !cfg!(target_os = "linux")
             || Path::new("/dev/nvidiactl").exists()
             || nodes.any(|node| node.file_name().to_string_lossy().starts_with("renderD"));

@@ -69,57 +69,58 @@ struct Launch<'a> {
 }
 
 impl Launch<'_> {
-async fn try_adapters(&self) -> Result<Report, Failure> {
-    let (last, others) = Adapter::candidates().split_last().expect("there is one");
-    for &adapter in others {
-        match self.attempt(adapter).await {
-            Err(Failure::Start(why)) => output::note(&format!("not using the GPU: {why}")),
-            result => return result,
+    async fn try_adapters(&self) -> Result<Report, Failure> {
+        let (last, others) = Adapter::candidates().split_last().expect("there is one");
+        for &adapter in others {
+            match self.attempt(adapter).await {
+                Err(Failure::Start(why)) => output::note(&format!("not using the GPU: {why}")),
+                result => return result,
+            }
         }
+        self.attempt(*last).await
     }
-    self.attempt(*last).await
-}
 
-/// Gives [`Failure::Start`] only if none of the script has run.
-async fn attempt(
-&self, adapter: Adapter) -> Result<Report, Failure> {
-    let (program, limit) = (&self.program, self.limit);
-    let (url, mut events) = Session::serve(self.site.clone(), self.job, self.terminal.clone())
-        .await
-        .map_err(|error| Failure::Start(format!("cannot serve the page: {error}")))?;
-    let mut chromium = Chromium::start(program, adapter, &url).map_err(|error| {
-        Failure::Start(format!("cannot start {}: {error}", program.display()))
-    })?;
+    /// Gives [`Failure::Start`] only if none of the script has run.
+    async fn attempt(&self, adapter: Adapter) -> Result<Report, Failure> {
+        let (program, limit) = (&self.program, self.limit);
+        let (url, mut events) = Session::serve(self.site.clone(), self.job, self.terminal.clone())
+            .await
+            .map_err(|error| Failure::Start(format!("cannot serve the page: {error}")))?;
+        let mut chromium = Chromium::start(program, adapter, &url).map_err(|error| {
+            Failure::Start(format!("cannot start {}: {error}", program.display()))
+        })?;
 
-    let mut started = false;
-    let problem = loop {
-        let event = tokio::select! {
-            biased;
-            Some(event) = events.recv() => event,
-            status = chromium.exit() => break match status {
-                Ok(status) => format!("the browser ended early ({status})"),
-                Err(error) => format!("the browser was lost: {error}"),
-            } + &chromium.last_words(),
-            () = tokio::time::sleep(limit), if !started => {
-                let (seconds, log) = (limit.as_secs(), chromium.last_words());
-                break format!("the browser did not start the script within {seconds} s{log}");
+        let mut started = false;
+        let problem = loop {
+            let event = tokio::select! {
+                biased;
+                Some(event) = events.recv() => event,
+                status = chromium.exit() => break match status {
+                    Ok(status) => format!("the browser ended early ({status})"),
+                    Err(error) => format!("the browser was lost: {error}"),
+                } + &chromium.last_words(),
+                () = tokio::time::sleep(limit), if !started => {
+                    let (seconds, log) = (limit.as_secs(), chromium.last_words());
+                    break format!("the browser did not start the script within {seconds} s{log}");
+                }
+            };
+            match event {
+                Event::Started(device) => {
+                    started = true;
+                    output::name_device(&format!("browser ({device})"));
+                }
+                Event::Finished(report) => return Ok(*report),
+                Event::Failed(problem) => break problem,
+                Event::PageGone => {
+                    break format!("the browser's page crashed{}", chromium.last_words());
+                }
             }
         };
-        match event {
-            Event::Started(device) => {
-                started = true;
-                output::name_device(&format!("browser ({device})"));
-            }
-            Event::Finished(report) => return Ok(*report),
-            Event::Failed(problem) => break problem,
-            Event::PageGone => break format!("the browser's page crashed{}", chromium.last_words()),
-        }
-    };
-    Err(match started {
-        true => Failure::Broke(problem),
-        false => Failure::Start(problem),
-    })
-}
+        Err(match started {
+            true => Failure::Broke(problem),
+            false => Failure::Start(problem),
+        })
+    }
 }
 
 fn start_limit() -> Result<Duration, Failure> {
