@@ -41,8 +41,8 @@ macro_rules! check_arithmetic {
             (Le, |a, b| (a <= b).into()),
         ];
         let (a, b) = pairs(&edge_integers());
-        let a = Vec::from_iter(a.into_iter().chain(integers(1, 9000)).map(|x| x as $int));
-        let b = Vec::from_iter(b.into_iter().chain(integers(2, 9000)).map(|x| x as $int));
+        let a = Vec::from_iter(a.into_iter().chain(integers(1, 99_000)).map(|x| x as $int));
+        let b = Vec::from_iter(b.into_iter().chain(integers(2, 99_000)).map(|x| x as $int));
         let mut rig = $rig;
         for (op, expected) in operations {
             let b = Vec::from_iter(b.iter().map(|&b| match op {

@@ -1,7 +1,8 @@
 //! Rewrites that fit a kernel to a device's capabilities.
 //!
 //! A pass replaces what a device lacks with calls to small functions, which it adds to the kernel.
-//! Those are written for the bare device, so no later pass rewrites them.
+//! Those are written for the bare device, so no later pass rewrites them. Their loops are few and
+//! short, because lavapipe silently ends a thread's loops after 65,535 turns in all.
 
 mod bounds;
 mod constants;

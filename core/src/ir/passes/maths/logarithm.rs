@@ -126,10 +126,12 @@ pub(super) fn pow(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
         let few = y.bits().at_most(4f32.to_bits());
         let countable = y.bits().at_most(24f32.to_bits()) & is_whole(&x);
         b.when(&whole & (&few | countable), |b| {
-            let product = b.mutable("product", x.clone());
-            b.repeat("factor", (word(1), y.cast(Number::U32), 1), |b, _| {
-                b.assign(&product, &product * &x);
-            });
+            let count = b.define("count", y.cast(Number::U32));
+            let product = b.mutable("product", real(1.0));
+            for bit in [16, 8, 4, 2, 1] {
+                let factor = (&count & bit).equals(0).select(&real(1.0), &x);
+                b.assign(&product, &product * &product * factor);
+            }
             b.return_if(few | is_within(&product, 16_777_216.0), product);
         });
 

@@ -1,7 +1,7 @@
 //! Two's-complement arithmetic on pairs of words.
 
 use super::{constant, pair};
-use crate::ir::passes::rewrite::{SIGN, word};
+use crate::ir::passes::rewrite::{SIGN, real, word};
 use crate::ir::{Binary, Builder, Expr, Number, Unary};
 
 pub(super) fn words(x: &Expr) -> (Expr, Expr) {
@@ -122,27 +122,32 @@ fn divide(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
     })
 }
 
-/// Long division, a bit at a time, unless both fit in a word. Neither is above 2⁶³.
+/// Neither number is above 2⁶³. Unless both fit in a word, float32 estimates the quotient from
+/// below, and again on what is left. Each round gains 18 bits, so four fall short by at most one.
 fn divide_unsigned(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
+    const WORD: f64 = (1u64 << 32) as f64;
+    /// Takes off more than all the rounding in an estimate could add.
+    const CAUTION: f64 = 1.0 - 1.0 / (1 << 19) as f64;
+
     b.call("divide_u64", [("a", x), ("b", y)], |b, [x, y]| {
         let small = (x.lane(1) | y.lane(1)).equals(0);
         b.return_if(small, pair(x.lane(0) / y.lane(0), word(0)));
-        let doubled = |x: &Expr, last: Expr| {
-            let (low, high) = words(x);
-            pair((&low << 1) | last, (high << 1) | (low >> 31))
-        };
-        // The dividend's bits leave at the top as the quotient's come in at the bottom.
-        let digits = b.mutable("digits", x);
-        let rest = b.mutable("rest", constant(0));
-        b.repeat("bit", (word(0), word(64), 1), |b, _| {
-            let trial = b.define("trial", doubled(&rest, digits.lane(1) >> 31));
-            let fits = less(b, &trial, &y, Number::U32).unary(Unary::Not);
-            let fits = b.define("fits", fits);
-            let reduced = subtract(b, &trial, &y);
-            b.assign(&rest, fits.select(&reduced, trial));
-            b.assign(&digits, doubled(&digits, fits.cast(Number::U32)));
+        let roughly = |x: &Expr| x.lane(1).cast(Number::F32) * WORD + x.lane(0).cast(Number::F32);
+        let reciprocal = b.define("reciprocal", real(CAUTION) / roughly(&y));
+        let quotient = b.mutable("quotient", constant(0));
+        let rest = b.mutable("rest", x);
+        b.repeat("turn", (word(0), word(4), 1), |b, _| {
+            let estimate = b.define("estimate", roughly(&rest) * reciprocal);
+            let high = b.define("high", (&estimate * (1.0 / WORD)).unary(Unary::Floor));
+            let low = estimate - &high * WORD;
+            let part = b.define("part", pair(low.cast(Number::U32), high.cast(Number::U32)));
+            let taken = multiply(b, &part, &y);
+            let (sum, left) = (add(b, &quotient, &part), subtract(b, &rest, &taken));
+            b.assign(&quotient, sum);
+            b.assign(&rest, left);
         });
-        digits
+        let last = less(b, &rest, &y, Number::U32).select(&constant(0), constant(1));
+        add(b, &quotient, &last)
     })
 }
 
