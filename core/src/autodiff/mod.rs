@@ -5,6 +5,8 @@ mod backward;
 mod history;
 mod mode;
 mod tape;
+#[cfg(test)]
+mod tests;
 
 pub use backward::{Backward, Progress, grad};
 pub(crate) use history::History;

@@ -40,6 +40,8 @@ mod reduce;
 mod sample;
 mod softmax;
 mod subscript;
+#[cfg(test)]
+mod tests;
 mod unary;
 mod view;
 mod window;
