@@ -1,15 +1,16 @@
 //! Groups of settings that can gain members without breaking their users.
 
-/// Defines a struct of settings, with defaults and a chainable setter for each field.
+/// Defines a struct of settings, with defaults and a chainable setter for each field. The setter
+/// of an optional one takes it with or without `Some`.
 macro_rules! options {
     ($(#[$doc:meta])* $name:ident {
-        $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr,)*
+        $($(#[$field_doc:meta])* $field:ident: $type:tt $(<$inner:ty>)? = $default:expr,)*
     }) => {
         $(#[$doc])*
         #[derive(Clone, Debug)]
         #[non_exhaustive]
         pub struct $name {
-            $($(#[$field_doc])* pub $field: $type,)*
+            $($(#[$field_doc])* pub $field: $type $(<$inner>)?,)*
         }
 
         impl Default for $name {
@@ -21,10 +22,12 @@ macro_rules! options {
         impl $name {$(
             $(#[$field_doc])*
             #[must_use]
-            pub fn $field(mut self, $field: impl Into<$type>) -> Self {
+            pub fn $field(mut self, $field: options!(@argument $type $($inner)?)) -> Self {
                 self.$field = $field.into();
                 self
             }
         )*}
     };
+    (@argument Option $inner:ty) => { impl Into<Option<$inner>> };
+    (@argument $type:ty) => { $type };
 }

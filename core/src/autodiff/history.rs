@@ -135,6 +135,7 @@ impl Tensor {
     /// Gives the last step of a composition, which must have made this tensor, PyTorch's name.
     pub(crate) fn named(self, name: &'static str) -> Self {
         if let Some(edge) = &mut self.0.history.lock().edge
+            && !edge.is_leaf()
             && let Some(step) = Arc::get_mut(&mut edge.step)
         {
             step.name = name.into();

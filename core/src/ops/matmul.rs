@@ -91,6 +91,9 @@ impl Tensor {
             .with(self.rank() - 1, matrix.shape()[1])
             .checked()?;
         let (a, b) = (self.value().rows(), matrix.value());
+        if !self.dtype().is_float() {
+            a.shape.spliced(1, &b.shape).checked()?;
+        }
         let (result, original) = (a.matmul(&b).reshape(&shape), self.shape().clone());
         let by_columns = b.is_column_major();
         Ok(Record::new(if self.rank() == 2 {

@@ -138,7 +138,7 @@ impl Value {
         // summed, which needs neither a sort nor atomic additions.
         let (mut rest, mut planes) = (places.clone(), 1);
         while let Some(axis) = rest.overlapping_axis() {
-            places.strides[axis] = planes * len;
+            places.strides[axis] += planes * len;
             planes *= std::mem::replace(&mut rest.shape.0[axis], 1);
         }
         if planes > 1 {

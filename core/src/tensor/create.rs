@@ -83,7 +83,13 @@ impl Tensor {
         let _op = Operation::enter("arange");
         let (start, end, step) = (start.into(), end.into(), step.into());
         let whole = [start, end, step].iter().all(|n| !n.dtype().is_float());
-        let steps = (end.to_f64() - start.to_f64()) / step.to_f64();
+        let span = i128::from(end.to_i64()) - i128::from(start.to_i64());
+        let distance = if whole {
+            span as f64
+        } else {
+            end.to_f64() - start.to_f64()
+        };
+        let steps = distance / step.to_f64();
         if !(steps.is_finite() && steps >= 0.0) {
             let (start, end, step) = (start.to_f64(), end.to_f64(), step.to_f64());
             let problem = format!("steps of {step} do not lead from {start} to {end}");

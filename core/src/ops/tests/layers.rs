@@ -51,7 +51,7 @@ cases!(smooth losses(a, b, p, v, m, cube, i, k) {
     "F.nll_loss(m, i, reduction='sum')" => m.nll_loss(i, Reduce::Sum);
     "F.multi_margin_loss(m, i)" => m.multi_margin_loss(i, Reduce::Mean);
     "F.multi_margin_loss(m, i, p=2, margin=2, reduction='none')" =>
-        m.multi_margin_loss(i, MarginLoss::from(Reduce::None).squared(true).margin(2));
+        m.multi_margin_loss(i, MarginLoss::from(Reduce::None).squared(true).margin(2.0));
     "4 * F.multi_margin_loss(m, i, reduction='none')" => hinge(m, i, 1.0, 1);
     "3 * F.multi_margin_loss(m.t(), k.repeat(2), margin=0.5, reduction='none')" =>
         hinge(m, &k.repeat(&[2])?, 0.5, 0);
@@ -76,7 +76,7 @@ cases!(smooth windows(v, cube, image, kernel) {
         image.conv2d(kernel, Some(&v.get(1..)?), &Conv::default().padding([1, 1]));
     "F.conv2d(image[0], kernel[:, :1], None, (2, 1), (1, 2), (1, 2), 2)" => {
         let options = Conv::default().stride([2, 1]).padding([1, 2]).dilation([1, 2]);
-        image.get(0)?.conv2d(&kernel.get((.., ..1))?, None, &options.groups(2_usize))
+        image.get(0)?.conv2d(&kernel.get((.., ..1))?, None, &options.groups(2))
     };
     "F.conv1d(image[0, :, :3], cube, stride=2, padding=2)" =>
         image.get((0, .., ..3))?.conv1d(cube, None, &Conv::default().stride([2; 2]).padding([2; 2]));
@@ -122,13 +122,44 @@ cases!(kinked optimisers(a) {
     "descend(torch.optim.SGD([a], 0.1), 2)" =>
         descend(a, Sgd::new([a], SgdOptions::default().learning_rate(0.1)), 2.0);
     "descend(torch.optim.SGD([a], momentum=0.9, dampening=0.2, weight_decay=3), 99)" => {
-        let options = SgdOptions::default().momentum(0.9).dampening(0.2).weight_decay(3);
+        let options = SgdOptions::default().momentum(0.9).dampening(0.2).weight_decay(3.0);
         descend(a, Sgd::new([a], options), 99.0)
     };
     "descend(torch.optim.SGD([a], momentum=0.9, nesterov=True), 99)" =>
         descend(a, Sgd::new([a], SgdOptions::default().momentum(0.9).nesterov(true)), 99.0);
     "descend(torch.optim.Adam([a], 0.1, weight_decay=2), 99)" =>
-        descend(a, Adam::new([a], AdamOptions::default().learning_rate(0.1).weight_decay(2)), 99.0);
+        descend(a, Adam::new([a], AdamOptions::default().learning_rate(0.1).weight_decay(2.0)), 99.0);
     "descend(torch.optim.AdamW([a], 0.1, (0.5, 0.9)), 99)" =>
         descend(a, Adam::new([a], AdamOptions::adamw().learning_rate(0.1).betas((0.5, 0.9))), 99.0);
+});
+
+cases!(named grad_fn_names(a, b, p, v, w, m, cube, image, kernel, i) {
+    "a + 2" => a + 2;
+    "1 - a" => 1 - a;
+    "a * b" => a * b;
+    "a / 2" => a / 2;
+    "a ** 2" => a.pow(2);
+    "b.relu()" => b.relu();
+    "a.sum()" => a.sum(..);
+    "a.mean(0)" => a.mean(0);
+    "a.max()" => a.max(..);
+    "a.float()" => a.to_dtype(crate::DType::F32);
+    "a.t()" => a.t();
+    "a.view(6)" => a.view([6]);
+    "a[0]" => a.get(0);
+    "a[:, 1:]" => a.get((.., 1..));
+    "m[i]" => m.get(i);
+    "torch.stack([a, b])" => Tensor::stack(&[a, b], 0);
+    "m.chunk(2)[0]" => Ok(m.chunk(2, 0)?.remove(0));
+    "b @ m" => b.matmul(m);
+    "w @ v" => w.matmul(v);
+    "F.linear(m, cube[0], v)" => m.linear(&cube.get(0)?, Some(v));
+    "F.linear(v, a, w[1:])" => v.linear(a, Some(&w.get(1..)?));
+    "a.softmax(1)" => a.softmax(1);
+    "F.mse_loss(a, p)" => a.mse_loss(p, Reduce::Mean);
+    "F.cross_entropy(m, i // 2)" => m.cross_entropy(&i.floor_divide(2)?, Reduce::Mean);
+    "F.embedding(i, m)" => m.embedding(i, None);
+    "F.conv2d(image, kernel)" => image.conv2d(kernel, None, &Conv::default());
+    "after(a, 'x *= b')" => after(a, |x| x.mul_(b).map(drop));
+    "after(a, 'x[0] = 1')" => after(a, |x| x.set(0, 1).map(drop));
 });

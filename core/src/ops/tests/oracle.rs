@@ -100,6 +100,26 @@ pub fn smooth(python: &str, case: Case) -> Vec<String> {
     report(python, compare(python, case, true))
 }
 
+/// [`kinked`], and how the name of the result's `grad_fn` differs.
+pub fn named(python: &str, case: Case) -> Vec<String> {
+    let faults = compare(python, case, false).and_then(|mut faults| {
+        let (name, expected) = (case(&Inputs::new()?)?.grad_fn(), recorded(python)[3]);
+        let name = format!("{:?}", name.expect("a recorded result"));
+        faults.extend((name != expected).then(|| format!("is {name}, not {expected}")));
+        Ok(faults)
+    });
+    report(python, faults)
+}
+
+/// The expression, its type and shape, its digest, any `grad_fn`, and each input's gradient.
+fn recorded(python: &str) -> Vec<&'static str> {
+    let mut rows = RECORDED
+        .lines()
+        .map(|line| line.split('\t').collect::<Vec<_>>());
+    rows.find(|row| row[0] == python)
+        .expect("run record.py to record new cases")
+}
+
 fn report(python: &str, faults: Result<Vec<String>>) -> Vec<String> {
     let faults = faults.unwrap_or_else(|error| vec![error.to_string()]);
     faults
@@ -109,12 +129,7 @@ fn report(python: &str, faults: Result<Vec<String>>) -> Vec<String> {
 }
 
 fn compare(python: &str, case: Case, differences: bool) -> Result<Vec<String>> {
-    let mut rows = RECORDED
-        .lines()
-        .map(|line| line.split('\t').collect::<Vec<_>>());
-    let row = rows
-        .find(|row| row[0] == python)
-        .expect("run record.py to record new cases");
+    let row = recorded(python);
     let (inputs, mut faults) = (Inputs::new()?, Vec::new());
     let result = case(&inputs)?;
     let kind = format!("{} {}", result.dtype(), result.shape());

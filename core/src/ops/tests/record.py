@@ -74,6 +74,7 @@ def record(expression: str) -> str:
     result = eval(expression, names)
     fields = [expression, f"{str(result.dtype)[6:]} {list(result.shape)}", digest(result)]
     if result.requires_grad:
+        fields.append(f"<{type(result.grad_fn).__name__}>")
         result.backward(wave(0, *result.shape).add(0.5).to(result.dtype))
     grads = {name: tensor.grad for name, tensor in tensors.items()}
     fields += [f"{name} {digest(grad)}" for name, grad in grads.items() if grad is not None]
