@@ -1,1 +1,27 @@
 //! The Python subset that Lockstep runs, with torch on top of its core.
+//!
+//! ```text
+//! source -> compile -> bytecode -> machine -> vm -> natives (builtins, modules, torch)
+//! ```
+//!
+//! The machine keeps its own frames, so a script can wait for the device at any depth of calls.
+//! Integers have 64 bits and raise `OverflowError` past them. Objects are reference-counted, and
+//! there is no collector of cycles.
+
+mod builtins;
+mod compile;
+mod host;
+mod interpreter;
+mod machine;
+mod modules;
+mod native;
+mod object;
+mod text;
+mod traceback;
+mod vm;
+
+#[cfg(not(target_arch = "wasm32"))]
+pub use host::SystemHost;
+pub use host::{Entry, Host, MemoryHost, Stream};
+pub use interpreter::{Interpreter, Returned};
+pub use traceback::ScriptError;

@@ -1,0 +1,96 @@
+"""The built-in functions and classes that call back into a script."""
+
+# ruff: noqa: F821  (annotations are never evaluated)
+
+
+def all(iterable: Iterable, /) -> bool:
+    for item in iterable:
+        if not item:
+            return False
+    return True
+
+
+def any(iterable: Iterable, /) -> bool:
+    for item in iterable:
+        if item:
+            return True
+    return False
+
+
+def map(function: Callable, iterable: Iterable, /, *others: Iterable) -> Iterator:
+    if others:
+        return (function(*items) for items in zip(iterable, *others))
+    return (function(item) for item in iterable)
+
+
+def filter(function: Callable | None, iterable: Iterable, /) -> Iterator:
+    function = bool if function is None else function
+    return (item for item in iterable if function(item))
+
+
+def sorted(iterable: Iterable, /, *, key: Callable | None = None, reverse: bool = False) -> list:
+    items = list(iterable)
+    items.sort(key=key, reverse=reverse)
+    return items
+
+
+def open(*args: Any, **options: Any) -> Any:
+    import io
+
+    return io.open(*args, **options)
+
+
+def input(prompt: Any = "", /) -> str:
+    import sys
+
+    print(prompt, end="", flush=True)
+    line = sys.stdin.readline()
+    if not line:
+        raise EOFError("EOF when reading a line")
+    return line.removesuffix("\n").removesuffix("\r")
+
+
+def exit(code: Any = None) -> None:
+    raise SystemExit(code)
+
+
+quit = exit
+
+
+class property:
+    _name = "property"
+
+    def __init__(
+        self,
+        fget: Callable | None = None,
+        fset: Callable | None = None,
+        fdel: Callable | None = None,
+        doc: str | None = None,
+    ) -> None:
+        self.fget, self.fset, self.fdel, self.__doc__ = fget, fset, fdel, doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = f"property {name!r}"
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        return (self.fget or self._refuse(instance, "getter"))(instance)
+
+    def __set__(self, instance: Any, value: Any) -> None:
+        (self.fset or self._refuse(instance, "setter"))(instance, value)
+
+    def __delete__(self, instance: Any) -> None:
+        (self.fdel or self._refuse(instance, "deleter"))(instance)
+
+    def _refuse(self, instance: Any, role: str) -> None:
+        raise AttributeError(f"{self._name} of {type(instance).__name__!r} object has no {role}")
+
+    def getter(self, fget: Callable) -> property:
+        return type(self)(fget, self.fset, self.fdel)
+
+    def setter(self, fset: Callable) -> property:
+        return type(self)(self.fget, fset, self.fdel)
+
+    def deleter(self, fdel: Callable) -> property:
+        return type(self)(self.fget, self.fset, fdel)

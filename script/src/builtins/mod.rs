@@ -1,0 +1,150 @@
+//! The built-in types and functions, and the Python that backs them.
+
+pub(crate) mod descriptors;
+pub(crate) mod exceptions;
+pub(crate) mod list;
+pub(crate) mod set;
+
+mod bytes;
+mod dict;
+mod functions;
+mod iteration;
+mod number;
+mod object;
+mod protocol;
+mod sort;
+mod string;
+mod support;
+
+use std::rc::Rc;
+
+pub(crate) use bytes::{BYTES, as_bytes};
+pub(crate) use dict::DICT;
+pub(crate) use functions::{character, write};
+pub(crate) use iteration::RANGE;
+pub(crate) use list::{LIST, TUPLE};
+pub(crate) use number::{BOOL, FLOAT, INT};
+pub(crate) use object::{OBJECT, TYPE, is_method_of_object};
+pub(crate) use string::STR;
+
+use crate::compile::Unit;
+use crate::native::{NativeClass, NativeModule};
+use crate::object::{Class, Exception, Result, Value, View};
+use crate::vm::Vm;
+
+static NONE: NativeClass = NativeClass::sealed("NoneType");
+static ELLIPSIS: NativeClass = NativeClass::sealed("ellipsis");
+static NOT_IMPLEMENTED: NativeClass = NativeClass::sealed("NotImplementedType");
+static MODULE: NativeClass = NativeClass::sealed("module");
+static INTERNAL: NativeClass = NativeClass::sealed("internal");
+
+static BUILTINS: NativeModule = NativeModule::new("builtins")
+    .functions(&[
+        functions::FUNCTIONS,
+        iteration::FUNCTIONS,
+        number::FUNCTIONS,
+    ])
+    .classes(&[
+        &OBJECT,
+        &TYPE,
+        &BOOL,
+        &INT,
+        &FLOAT,
+        &STR,
+        &BYTES,
+        &TUPLE,
+        &LIST,
+        &DICT,
+        &set::SET,
+        &set::FROZEN_SET,
+        &RANGE,
+        &iteration::SLICE,
+        &descriptors::SUPER,
+        &descriptors::STATIC_METHOD,
+        &descriptors::CLASS_METHOD,
+    ])
+    .setup(|vm, module| {
+        for class in exceptions::ALL {
+            module.set(class.name, Value::Class(vm.class(class)));
+        }
+        module.set("IOError", Value::Class(vm.class(&exceptions::OS_ERROR)));
+        module.set("Ellipsis", Value::Ellipsis);
+        module.set("NotImplemented", Value::NotImplemented);
+        module.set("__debug__", true);
+        Ok(())
+    });
+
+static RUNTIME: NativeModule = NativeModule::new("builtins")
+    .functions(&[support::FUNCTIONS])
+    .setup(|vm, module| {
+        module.set("modules", Value::Dict(vm.modules.clone()));
+        module.set("search_path", vm.search_path.clone());
+        Ok(())
+    })
+    .source(include_str!("runtime.py"));
+
+/// Defines the native builtins, and returns the functions that define the rest.
+pub(crate) fn install(vm: &Vm) -> Result<[Value; 2]> {
+    let (builtins, _) = vm.load_native(&BUILTINS, vm.builtins.clone())?;
+    vm.modules.set_name("builtins", Value::Module(builtins));
+    let (_, runtime) = vm.load_native(&RUNTIME, vm.runtime.clone())?;
+    let source = include_str!("builtins.py");
+    Ok([
+        runtime,
+        vm.body("<builtins>", source, Unit::Embedded, &vm.builtins)?,
+    ])
+}
+
+/// The class of a value that is not an instance.
+pub(crate) fn class_of(value: &Value) -> &'static NativeClass {
+    match value {
+        Value::None => &NONE,
+        Value::Ellipsis => &ELLIPSIS,
+        Value::NotImplemented => &NOT_IMPLEMENTED,
+        Value::Bool(_) => &BOOL,
+        Value::Int(_) => &INT,
+        Value::Float(_) => &FLOAT,
+        Value::Str(_) => &STR,
+        Value::Bytes(_) => &BYTES,
+        Value::Tuple(_) => &TUPLE,
+        Value::List(_) => &LIST,
+        Value::Dict(_) => &DICT,
+        Value::Set(_) => &set::SET,
+        Value::FrozenSet(_) => &set::FROZEN_SET,
+        Value::View(View::Keys, _) => &dict::KEYS,
+        Value::View(View::Values, _) => &dict::VALUES,
+        Value::View(View::Items, _) => &dict::ITEMS,
+        Value::Range(_) => &RANGE,
+        Value::Slice(_) => &iteration::SLICE,
+        Value::Iterator(_) => &iteration::ITERATOR,
+        Value::Generator(_) => &iteration::GENERATOR,
+        Value::Function(_) => &descriptors::FUNCTION,
+        Value::Native(_) | Value::NativeMethod(_) => &descriptors::NATIVE_FUNCTION,
+        Value::Method(_) => &descriptors::METHOD,
+        Value::Class(_) => &TYPE,
+        Value::Object(_) => &OBJECT,
+        Value::Module(_) => &MODULE,
+        Value::Unbound | Value::Variable(_) | Value::NativeProperty(_) => &INTERNAL,
+    }
+}
+
+/// The class in an argument, such as the first of `__new__`.
+pub(crate) fn as_class(value: &Value) -> Result<&Rc<Class>> {
+    match value {
+        Value::Class(class) => Ok(class),
+        _ => Err(value.expected("a class")),
+    }
+}
+
+/// What `__new__` returns for `class`, which is the type of `plain` or a subclass of it.
+fn instance_of(class: &Value, plain: Value) -> Result {
+    let (class, own) = (as_class(class)?, class_of(&plain));
+    if class.is(own) {
+        return Ok(plain);
+    }
+    if class.is_sealed() || !class.inherits(own) {
+        let message = format!("{} is not a subtype of {}", class.name, own.name);
+        return Err(Exception::type_error(message));
+    }
+    Ok(Value::derived(class.clone(), plain))
+}

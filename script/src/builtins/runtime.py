@@ -1,0 +1,263 @@
+"""What the machine and the native builtins leave to Python, because it calls back."""
+
+# ruff: noqa: F821  (support.rs defines the other globals, and annotations are never evaluated)
+
+_ABSENT = object()
+
+
+# Classes
+
+
+def build_class(body: Callable, *bases: type, metaclass: type = type, **options: Any) -> type:
+    if metaclass is not type:
+        raise NotImplementedError("Lockstep's Python does not have metaclasses")
+    members = {"__module__": body.__module__, "__doc__": body.__doc__}
+    members["__qualname__"] = body.__qualname__
+    variable = body(members)
+    cls = type(body.__name__, bases, members)
+    _set_variable(variable, cls)
+    for name, member in members.items():
+        if _has_special(member, "__set_name__"):
+            member.__set_name__(cls, name)
+    super(cls, cls).__init_subclass__(**options)
+    return cls
+
+
+def annotate(members: dict, name: str, annotation: str) -> None:
+    members.setdefault("__annotations__", {})[name] = annotation
+
+
+def execute(body: Callable, merged: dict, outer: dict, inner: dict) -> Any:
+    result = body()
+    if merged is not outer:
+        for name, value in merged.items():
+            if name in inner or outer.get(name, _ABSENT) is not value:
+                inner[name] = value
+    return result
+
+
+# Imports
+
+
+def import_module(name: str, may_be_file: bool) -> Any:
+    if name in modules:
+        return modules[name]
+    package, _, last = name.rpartition(".")
+    directories = search_path if may_be_file else ()
+    if package:
+        parent = import_module(package, may_be_file)
+        if name in modules:
+            return modules[name]
+        directories = parent.__dict__.get("__path__", ())
+    module, body = _load_module(name, directories)
+    modules[name] = module
+    try:
+        body()
+    except BaseException:
+        modules.pop(name, None)
+        raise
+    if package:
+        setattr(parent, last, module)
+    return module
+
+
+def import_relative(name: str, package: str, level: int) -> Any:
+    parts = package.split(".") if package else []
+    if level > len(parts):
+        raise ImportError("attempted relative import with no known parent package")
+    parts = parts[: len(parts) - level + 1]
+    return import_module(".".join([*parts, name] if name else parts), True)
+
+
+def import_name(module: Any, name: str) -> Any:
+    value = getattr(module, name, _ABSENT)
+    if value is not _ABSENT:
+        return value
+    full_name = f"{module.__name__}.{name}"
+    try:
+        return import_module(full_name, True)
+    except ModuleNotFoundError as error:
+        if error.args != (f"No module named '{full_name}'",):
+            raise
+    return _refuse_import(module, name)
+
+
+def import_all(module: Any, target: dict) -> None:
+    public = [name for name in module.__dict__ if not name.startswith("_")]
+    for name in module.__dict__.get("__all__", public):
+        target[name] = import_name(module, name)
+
+
+# Iteration
+
+
+def collect(iterable: Iterable) -> list:
+    return [item for item in iterable]
+
+
+def take(iterable: Iterable, count: int) -> list:
+    items = []
+    for item in iterable:
+        items.append(item)
+        if len(items) == count:
+            break
+    return items
+
+
+def mapping_to_dict(mapping: Any) -> dict | None:
+    if hasattr(mapping, "keys"):
+        return {key: mapping[key] for key in mapping.keys()}
+    return None
+
+
+def iterate_by_index(sequence: Any) -> Iterator:
+    index = 0
+    while True:
+        try:
+            items = [sequence[index]]
+        except (IndexError, StopIteration):
+            return
+        yield items.pop()
+        index += 1
+
+
+def reverse_by_index(sequence: Any) -> Iterator:
+    return (sequence[index] for index in reversed(range(len(sequence))))
+
+
+def call_until(function: Callable, sentinel: Any) -> Iterator:
+    while (item := function()) != sentinel:
+        yield item
+
+
+def enumerate_any(iterator: Iterator, index: int) -> Iterator:
+    for item in iterator:
+        yield index, item
+        index += 1
+
+
+def zip_any(*iterables: Iterable, strict: bool = False) -> Iterator:
+    return _zip_iterators([iter(iterable) for iterable in iterables], strict)
+
+
+def _zip_iterators(iterators: list, strict: bool) -> Iterator:
+    while iterators:
+        items = []
+        for iterator in iterators:
+            items.append(next(iterator, _ABSENT))
+            if items[-1] is _ABSENT:
+                if strict:
+                    _check_exhausted(iterators, len(items))
+                return
+        yield tuple(items)
+
+
+def _check_exhausted(iterators: list, first_ended: int) -> None:
+    if first_ended > 1:
+        raise ValueError(f"zip() argument {first_ended} is shorter than argument 1")
+    for number, iterator in enumerate(iterators[1:], 2):
+        if next(iterator, _ABSENT) is not _ABSENT:
+            raise ValueError(f"zip() argument {number} is longer than argument 1")
+
+
+def close_generator(generator: Generator) -> None:
+    try:
+        generator.throw(GeneratorExit)
+    except (GeneratorExit, StopIteration):
+        return
+    raise RuntimeError("generator ignored GeneratorExit")
+
+
+# Searching, ordering and adding
+
+
+def contains(iterable: Iterable, wanted: Any) -> bool:
+    return any(item is wanted or item == wanted for item in iterable)
+
+
+def count_equal(iterable: Iterable, wanted: Any) -> int:
+    return sum(1 for item in iterable if item is wanted or item == wanted)
+
+
+def find_pair(pairs: list, is_same: bool) -> int | None:
+    for index, (a, b) in enumerate(pairs):
+        if bool(a is b or a == b) is is_same:
+            return index
+    return None
+
+
+def least(*items: Any, key: Callable | None = None, default: Any = _ABSENT) -> Any:
+    return _extreme("min", items, key, default)
+
+
+def greatest(*items: Any, key: Callable | None = None, default: Any = _ABSENT) -> Any:
+    return _extreme("max", items, key, default)
+
+
+def _extreme(name: str, items: tuple, key: Callable | None, best: Any) -> Any:
+    is_least = name == "min"
+    best_score = _ABSENT
+    for item in items[0] if len(items) == 1 else items:
+        score = item if key is None else key(item)
+        if best_score is _ABSENT or (score < best_score if is_least else score > best_score):
+            best, best_score = item, score
+    if best is _ABSENT:
+        raise ValueError(f"{name}() iterable argument is empty")
+    return best
+
+
+def add_up(iterable: Iterable, /, start: Any = 0) -> Any:
+    """Floats are summed with Neumaier's compensation, as CPython does."""
+    total, lost = start, 0.0
+    for item in iterable:
+        if type(item) is float and type(total) is float:
+            rounded = total + item
+            if rounded - rounded == 0.0:
+                is_larger = abs(total) >= abs(item)
+                lost += total - rounded + item if is_larger else item - rounded + total
+            total = rounded
+        else:
+            if lost and type(item) is not int:
+                total, lost = total + lost, 0.0
+            total = total + item
+    return total + lost if lost else total
+
+
+def sort_list(items: list, *, key: Callable | None = None, reverse: bool = False) -> None:
+    unsorted = list.copy(items)
+    keys = unsorted if key is None else [key(item) for item in unsorted]
+    result = _sort_by_plain_keys(unsorted, keys, reverse)
+    if result is None:
+        order = _merge_sort(list(range(len(keys))), keys, reverse)
+        result = [unsorted[index] for index in order]
+    list.__init__(items, result)
+
+
+def _merge_sort(order: list, keys: list, reverse: bool) -> list:
+    if len(order) < 2:
+        return order
+    left = _merge_sort(order[: len(order) // 2], keys, reverse)
+    right = _merge_sort(order[len(order) // 2 :], keys, reverse)
+    merged, i, j = [], 0, 0
+    while i < len(left) and j < len(right):
+        a, b = keys[left[i]], keys[right[j]]
+        if a < b if reverse else b < a:
+            merged.append(right[j])
+            j += 1
+        else:
+            merged.append(left[i])
+            i += 1
+    return merged + left[i:] + right[j:]
+
+
+# Text
+
+
+def repr_each(values: list) -> list:
+    return [repr(value) for value in values]
+
+
+def print_to(file: Any, text: str, flush: bool) -> None:
+    file.write(text)
+    if flush:
+        file.flush()

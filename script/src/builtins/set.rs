@@ -1,0 +1,194 @@
+//! `set` and `frozenset`. They keep the order of insertion, so every run iterates alike.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use ruff_python_ast::Operator::{self, BitAnd, BitOr, BitXor, Sub};
+
+use super::protocol::COLLECTION;
+use super::{as_class, instance_of};
+use crate::native::{Args, NativeClass, NativeFunction, function};
+use crate::object::{Dict, Exception, Result, Value, View};
+use crate::vm::Vm;
+
+pub(super) static SET: NativeClass =
+    NativeClass::sealed("set").methods(&[CHANGES, QUERIES, COLLECTION]);
+
+pub(super) static FROZEN_SET: NativeClass = NativeClass::sealed("frozenset").methods(&[
+    &[function("__new__", |vm, args| {
+        let (class, args) = args.split_first()?;
+        instance_of(class, Value::FrozenSet(Rc::new(initial_members(vm, args)?)))
+    })],
+    QUERIES,
+    COLLECTION,
+]);
+
+static QUERIES: &[NativeFunction] = &[
+    function("copy", |vm, args| derive(vm, args, BitOr)),
+    function("union", |vm, args| derive(vm, args, BitOr)),
+    function("intersection", |vm, args| derive(vm, args, BitAnd)),
+    function("difference", |vm, args| derive(vm, args, Sub)),
+    function("symmetric_difference", |vm, args| derive(vm, args, BitXor)),
+    function("isdisjoint", |vm, args| {
+        Ok(fold(vm, args, BitAnd)?.is_empty().into())
+    }),
+    function("issubset", |vm, args| includes(vm, args, Ordering::is_le)),
+    function("issuperset", |vm, args| includes(vm, args, Ordering::is_ge)),
+];
+
+static CHANGES: &[NativeFunction] = &[
+    function("__new__", |vm, args| {
+        let (class, args) = args.split_first()?;
+        let is_exact = as_class(class)?.is(&SET);
+        let members = if is_exact {
+            initial_members(vm, args)?
+        } else {
+            Dict::default()
+        };
+        instance_of(class, Value::Set(Rc::new(members)))
+    }),
+    function("__init__", update),
+    function("update", update),
+    function("add", |vm, args| {
+        let [this, member] = args.exactly()?;
+        as_set(this)?
+            .insert(vm, member.clone(), Value::None)
+            .map(Value::from)
+    }),
+    function("discard", |vm, args| {
+        let [this, member] = args.exactly()?;
+        as_set(this)?.remove(vm, member).map(Value::from)
+    }),
+    function("remove", |vm, args| {
+        let [this, member] = args.exactly()?;
+        (as_set(this)?.remove(vm, member)?).ok_or_else(|| Exception::key_error(member))
+    }),
+    function("pop", |_, args| {
+        let empty = || Exception::key_error(&"pop from an empty set".into());
+        Ok(as_set(&args.exactly::<1>()?[0])?
+            .pop(false)
+            .ok_or_else(empty)?
+            .0)
+    }),
+    function("clear", |_, args| {
+        as_set(&args.exactly::<1>()?[0]).map(|it| it.clear().into())
+    }),
+    function("intersection_update", |vm, args| replace(vm, args, BitAnd)),
+    function("difference_update", |vm, args| replace(vm, args, Sub)),
+    function("symmetric_difference_update", |vm, args| {
+        replace(vm, args, BitXor)
+    }),
+];
+
+fn as_set(value: &Value) -> Result<&Dict> {
+    match value.plain() {
+        Value::Set(set) => Ok(set),
+        _ => Err(value.expected("set")),
+    }
+}
+
+pub(crate) fn is_set_like(value: &Value) -> bool {
+    matches!(
+        value,
+        Value::Set(_) | Value::FrozenSet(_) | Value::View(View::Keys | View::Items, _)
+    )
+}
+
+/// A new set of an iterable's items.
+pub(crate) fn members(vm: &Vm, iterable: &Value) -> Result<Dict> {
+    if let Value::Set(set) | Value::FrozenSet(set) = iterable {
+        return Ok(set.copy());
+    }
+    let set = Dict::default();
+    for member in vm.collect(iterable)? {
+        set.insert(vm, member, Value::None)?;
+    }
+    Ok(set)
+}
+
+fn initial_members(vm: &Vm, args: Args) -> Result<Dict> {
+    (args.between(0, 1)?.first()).map_or(Ok(Dict::default()), |items| members(vm, items))
+}
+
+fn update(vm: &Vm, args: Args) -> Result {
+    let (this, args) = args.split_first()?;
+    let mut more = Vec::new();
+    for iterable in args.between(0, usize::MAX)? {
+        more.extend(
+            vm.collect(iterable)?
+                .into_iter()
+                .map(|it| (it, Value::None)),
+        );
+    }
+    as_set(this)?.extend(vm, more).map(Value::from)
+}
+
+fn combine(vm: &Vm, operator: Operator, set: Dict, other: &Dict) -> Result<Dict> {
+    for member in if operator == BitAnd {
+        set.keys()
+    } else {
+        other.keys()
+    } {
+        let stays = match operator {
+            BitAnd => other.contains(vm, &member)?,
+            BitXor => !set.contains(vm, &member)?,
+            _ => operator == BitOr,
+        };
+        match stays {
+            true => set.insert(vm, member, Value::None)?,
+            false => drop(set.remove(vm, &member)?),
+        }
+    }
+    Ok(set)
+}
+
+/// Combines a method's set with each of its arguments in turn.
+fn fold(vm: &Vm, args: Args, operator: Operator) -> Result<Dict> {
+    let (this, args) = args.split_first()?;
+    let mut others = args.between(0, usize::MAX)?.iter();
+    others.try_fold(members(vm, this.plain())?, |set, other| {
+        combine(vm, operator, set, &members(vm, other)?)
+    })
+}
+
+fn derive(vm: &Vm, args: Args, operator: Operator) -> Result {
+    let set = Rc::new(fold(vm, args, operator)?);
+    Ok(match args.split_first()?.0.plain() {
+        Value::FrozenSet(_) => Value::FrozenSet(set),
+        _ => Value::Set(set),
+    })
+}
+
+fn replace(vm: &Vm, args: Args, operator: Operator) -> Result {
+    as_set(args.split_first()?.0)?.replace(fold(vm, args, operator)?);
+    Ok(Value::None)
+}
+
+/// An operator on two sets, or `None` if sets lack it.
+pub(crate) fn operate(vm: &Vm, operator: Operator, a: &Value, b: &Value) -> Result<Option<Value>> {
+    let operands = [a.clone(), b.clone()];
+    let applies = matches!(operator, BitAnd | BitOr | BitXor | Sub);
+    applies
+        .then(|| derive(vm, Args::new(&operands, &[]), operator))
+        .transpose()
+}
+
+/// The order of two sets by inclusion.
+pub(crate) fn inclusion(vm: &Vm, a: &Value, b: &Value) -> Result<Option<Ordering>> {
+    let (a, b) = (members(vm, a)?, members(vm, b)?);
+    let order = a.len().cmp(&b.len());
+    let (smaller, larger) = if order.is_le() { (a, b) } else { (b, a) };
+    for member in smaller.keys() {
+        if !larger.contains(vm, &member)? {
+            return Ok(None);
+        }
+    }
+    Ok(Some(order))
+}
+
+fn includes(vm: &Vm, args: Args, is_wanted: fn(Ordering) -> bool) -> Result {
+    let [this, other] = args.exactly()?;
+    Ok(inclusion(vm, this.plain(), other)?
+        .is_some_and(is_wanted)
+        .into())
+}

@@ -1,0 +1,222 @@
+//! From Python source to bytecode, in one pass over the syntax tree.
+//!
+//! Annotations are never evaluated. Syntax that the machine lacks compiles to code that raises, so
+//! that it matters only if it runs.
+
+mod code;
+mod control;
+mod definition;
+mod expression;
+mod nesting;
+mod scope;
+mod source;
+mod statement;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use ruff_python_parser::{ParseError, parse_expression, parse_module};
+use ruff_text_size::Ranged;
+
+pub(crate) use code::{Code, NameUse, Op};
+pub(crate) use source::Source;
+
+use crate::builtins::exceptions;
+use crate::native::NativeClass;
+use crate::object::{Exception, ExceptionData, Result, TraceEntry, Value};
+use crate::vm::Vm;
+use scope::{Kind, Scope};
+
+/// Bounds what `finally` blocks, which are compiled once for each way out, can grow to.
+const MAX_INSTRUCTIONS: usize = 1 << 24;
+
+/// What some text is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unit {
+    Script,
+    /// A module that comes with Lockstep.
+    Embedded,
+    /// The argument of `eval`.
+    Expression,
+}
+
+/// Compiles text to the code of a function with no parameters.
+pub(crate) fn compile(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<Rc<Code>> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(Exception::memory_error(text.len()));
+    }
+    let source = Rc::new(Source::new(file, vm.number_source(), text));
+    let context = Context {
+        vm,
+        source: &source,
+        is_embedded: unit == Unit::Embedded,
+    };
+    if unit != Unit::Embedded && nesting::is_too_deep(&source.text) {
+        let line = source.first_line_that(nesting::is_too_deep);
+        return Err(context.syntax_error(line, "this is nested too deeply"));
+    }
+    let refuse = |error: ParseError| {
+        let line = source.line_at(error.location.start().to_usize());
+        context.syntax_error(line, &error.error.to_string())
+    };
+    if unit == Unit::Expression {
+        let parsed = parse_expression(&source.text).map_err(refuse)?;
+        let mut compiler = Compiler::new(context);
+        compiler.expression(parsed.expr())?;
+        return Ok(compiler.finish());
+    }
+    let parsed = parse_module(&source.text).map_err(refuse)?;
+    let mut compiler = Compiler::new(context);
+    compiler.document(parsed.suite());
+    compiler.block(parsed.suite())?;
+    compiler.constant(Value::None);
+    Ok(compiler.finish())
+}
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    vm: &'a Vm,
+    source: &'a Rc<Source>,
+    is_embedded: bool,
+}
+
+impl Context<'_> {
+    fn syntax_error(self, line: u32, message: &str) -> Exception {
+        let error = Exception::new(&exceptions::SYNTAX_ERROR, message);
+        let object = self.vm.exception_object(error);
+        if let Some(data) = object.payload::<ExceptionData>() {
+            data.trace.borrow_mut().push(TraceEntry {
+                source: self.source.clone(),
+                line,
+                function: None,
+            });
+        }
+        Exception::from_object(object)
+    }
+
+    fn code(self, name: &str, qualified_name: &str) -> Code {
+        let source = (!self.is_embedded).then(|| self.source.clone());
+        Code::new(self.vm.intern(name), self.vm.intern(qualified_name), source)
+    }
+}
+
+struct Compiler<'a> {
+    context: Context<'a>,
+    scope: Scope<'a>,
+    /// Outermost first.
+    enclosing: Vec<Scope<'a>>,
+    line: u32,
+    emitted: usize,
+}
+
+/// A jump whose target is not known yet.
+#[must_use]
+struct Forward(usize);
+
+impl<'a> Compiler<'a> {
+    fn new(context: Context<'a>) -> Self {
+        Self {
+            context,
+            scope: Scope::new(Kind::Module, context.code("<module>", "")),
+            enclosing: Vec::new(),
+            line: 1,
+            emitted: 0,
+        }
+    }
+
+    fn finish(mut self) -> Rc<Code> {
+        self.emit(Op::Return);
+        self.scope.finish()
+    }
+
+    fn error(&self, message: &str) -> Exception {
+        self.context.syntax_error(self.line, message)
+    }
+
+    /// Gives the instructions that follow the line on which `node` starts.
+    fn locate(&mut self, node: &impl Ranged) {
+        self.line = self.context.source.line_at(node.start().to_usize());
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.emitted += 1;
+        self.scope.code.ops.push(op);
+        self.scope.code.lines.push(self.line);
+    }
+
+    fn check_size(&self) -> Result<()> {
+        match self.emitted > MAX_INSTRUCTIONS {
+            true => Err(self.error("the file is too large to compile")),
+            false => Ok(()),
+        }
+    }
+
+    fn here(&self) -> u32 {
+        self.scope.code.ops.len() as u32
+    }
+
+    fn jump(&mut self, op: Op) -> Forward {
+        self.emit(op);
+        Forward(self.scope.code.ops.len() - 1)
+    }
+
+    /// Makes jumps arrive at the next instruction.
+    fn land(&mut self, jumps: impl IntoIterator<Item = Forward>) {
+        let here = self.here();
+        for Forward(position) in jumps {
+            if let Op::Jump(target)
+            | Op::Branch(_, target)
+            | Op::ShortCircuit(_, target)
+            | Op::Next(target)
+            | Op::Send(target)
+            | Op::Try(_, target)
+            | Op::Except(target) = &mut self.scope.code.ops[position]
+            {
+                *target = here;
+            }
+        }
+    }
+
+    fn constant(&mut self, value: Value) {
+        let index = push(&mut self.scope.code.constants, value);
+        self.emit(Op::Constant(index));
+    }
+
+    fn text(&mut self, text: &str) {
+        self.constant(Value::Str(self.context.vm.intern(text)));
+    }
+
+    /// Emits an instruction that refers to a name.
+    fn named(&mut self, op: fn(u32) -> Op, name: &str) {
+        let name = self.context.vm.intern(name);
+        let hint = Cell::new(0);
+        let index = push(&mut self.scope.code.names, NameUse { name, hint });
+        self.emit(op(index));
+    }
+
+    /// Starts a call of a function of `runtime.py`, whose arguments come next.
+    fn runtime_function(&mut self, name: &str) {
+        self.named(Op::LoadRuntime, name);
+        self.constant(Value::Unbound);
+    }
+
+    fn raise_when_run(&mut self, class: &'static NativeClass, message: &str) {
+        self.constant(Value::Class(self.context.vm.class(class)));
+        self.constant(Value::Unbound);
+        self.text(message);
+        self.emit(Op::Call(1));
+        self.constant(Value::Unbound);
+        self.emit(Op::Raise);
+    }
+
+    fn unsupported(&mut self, what: &str) {
+        let message = format!("Lockstep's Python does not have {what}");
+        self.raise_when_run(&exceptions::NOT_IMPLEMENTED_ERROR, &message);
+    }
+}
+
+/// Adds to a table, and returns the index.
+fn push<T>(table: &mut Vec<T>, item: T) -> u32 {
+    table.push(item);
+    table.len() as u32 - 1
+}

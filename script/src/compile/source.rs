@@ -1,0 +1,47 @@
+//! The text of a file, and its lines.
+
+use std::sync::Arc;
+
+/// A file of Python.
+pub(crate) struct Source {
+    pub(crate) file: Arc<str>,
+    /// Its place among the interpreter's sources.
+    pub(crate) number: u32,
+    /// With no byte-order mark, and with every line ending as `\n`, even inside strings.
+    pub(crate) text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub(super) fn new(file: &str, number: u32, text: &str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = match text.contains('\r') {
+            true => text.replace("\r\n", "\n").replace('\r', "\n"),
+            false => text.to_owned(),
+        };
+        let later_lines = text.match_indices('\n').map(|(end, _)| end + 1);
+        Self {
+            file: file.into(),
+            number,
+            line_starts: std::iter::once(0).chain(later_lines).collect(),
+            text,
+        }
+    }
+
+    /// The number, from 1, of the line that holds a byte.
+    pub(super) fn line_at(&self, offset: usize) -> u32 {
+        let offset = offset.min(self.text.len().saturating_sub(1));
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The number of the first line such that the text before the next one satisfies `is_bad`.
+    pub(super) fn first_line_that(&self, is_bad: impl Fn(&str) -> bool) -> u32 {
+        (self.line_starts).partition_point(|&start| !is_bad(&self.text[..start])) as u32
+    }
+
+    pub(crate) fn line(&self, number: u32) -> &str {
+        let start = self.line_starts.get((number as usize).wrapping_sub(1));
+        let line = start.and_then(|&start| self.text[start..].lines().next());
+        line.unwrap_or_default()
+    }
+}

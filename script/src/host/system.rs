@@ -1,0 +1,101 @@
+//! The host of a native process.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, fs};
+
+use super::{Entry, Host, Stream};
+
+/// The real file system, clock, environment and standard streams.
+#[derive(Debug)]
+pub struct SystemHost {
+    started: Instant,
+}
+
+impl Default for SystemHost {
+    fn default() -> Self {
+        let started = Instant::now();
+        Self { started }
+    }
+}
+
+impl Host for SystemHost {
+    fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
+        match stream {
+            Stream::Out => io::stdout().write_all(text.as_bytes()),
+            Stream::Error => io::stderr().write_all(text.as_bytes()),
+        }
+    }
+
+    fn time(&self) -> f64 {
+        let elapsed = SystemTime::UNIX_EPOCH.elapsed();
+        elapsed.unwrap_or_default().as_secs_f64()
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        fs::write(path, bytes)
+    }
+
+    fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let mut file = fs::File::options().append(true).create(true).open(path)?;
+        file.write_all(bytes)
+    }
+
+    fn entry(&self, path: &str) -> Option<Entry> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(match metadata.is_dir() {
+            true => Entry::Directory,
+            false => Entry::File(metadata.len()),
+        })
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        fs::read_dir(path)?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect()
+    }
+
+    fn create_directory(&self, path: &str) -> io::Result<()> {
+        fs::create_dir(path)
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        match fs::symlink_metadata(path)?.is_dir() {
+            true => fs::remove_dir(path),
+            false => fs::remove_file(path),
+        }
+    }
+
+    fn monotonic_time(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+
+    fn sleep(&self, seconds: f64) {
+        std::thread::sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+
+    fn read_line(&self) -> io::Result<String> {
+        let mut line = String::new();
+        io::stdin().read_line(&mut line)?;
+        Ok(line)
+    }
+
+    fn current_directory(&self) -> String {
+        let directory = env::current_dir().unwrap_or_else(|_| ".".into());
+        directory.to_string_lossy().into_owned()
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+            .collect()
+    }
+}

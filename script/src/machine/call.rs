@@ -1,0 +1,234 @@
+//! Calls: finding what to run, and turning arguments into a frame's slots where they lie.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::quick::share;
+use super::{Event, Exit, Frame, Generator, Machine};
+use crate::native::Args;
+use crate::object::{Dict, Exception, Function, Name, Result, Shallow, Value};
+
+impl Machine {
+    /// Calls `callable, receiver, arguments...` on top of the stack.
+    #[inline]
+    pub(super) fn call_operands(&mut self, count: usize, names: &[Name]) -> Result<()> {
+        let callable = self.stack.len() - count - 2;
+        self.call_at(callable, names, callable)
+    }
+
+    /// Spreads `callable, receiver, iterable, mapping` above themselves, and calls that.
+    pub(super) fn call_packed(&mut self) -> Result<()> {
+        let positional = self.vm.collect(self.operand(1))?;
+        let keywords = self.vm.mapping_items(self.operand(0))?;
+        let name = |(key, _): &(Value, Value)| match key.plain() {
+            Value::Str(name) => Ok(name.clone()),
+            _ => Err(Exception::type_error("keywords must be strings")),
+        };
+        let names = keywords.iter().map(name).collect::<Result<Vec<_>>>()?;
+        let top = self.stack.len();
+        self.stack.extend_from_within(top - 4..top - 2);
+        self.stack.extend(positional);
+        self.stack
+            .extend(keywords.into_iter().map(|(_, value)| value));
+        let called = self.call_at(top, &names, top - 4);
+        called.inspect_err(|_| self.stack.truncate(top))
+    }
+
+    /// Starts a call that no instruction made.
+    pub(super) fn start_call(
+        &mut self,
+        callable: Value,
+        values: impl IntoIterator<Item = Value>,
+        names: Vec<Name>,
+        exit: Exit,
+    ) -> Result<Event> {
+        let bottom = self.stack.len();
+        self.stack.extend(values);
+        let function = match callable {
+            Value::Function(function) if !function.code.is_generator => function,
+            callable => {
+                let keywords = Dict::default();
+                let values = self.stack.drain(self.stack.len() - names.len()..);
+                (names.iter().zip(values)).for_each(|(name, it)| keywords.set_name(name, it));
+                let positional = Value::tuple(self.stack.drain(bottom..));
+                self.check_depth()?;
+                (self.stack).extend([callable, Value::Unbound, positional, keywords.into()]);
+                self.push_frame(Frame::new(self.trampoline.clone(), bottom, bottom, exit));
+                return Ok(Event::Continue);
+            }
+        };
+        let entered = self.enter(Frame::new(function, bottom, bottom, exit), &names);
+        entered.inspect_err(|_| self.stack.truncate(bottom))?;
+        Ok(Event::Continue)
+    }
+
+    /// Calls the value at `at` with all above it. The result takes the place of all from `bottom`.
+    fn call_at(&mut self, at: usize, names: &[Name], bottom: usize) -> Result<()> {
+        if self.stack[at + 1].is_unbound() {
+            self.expose_receiver(at);
+        }
+        let first = at + 1 + usize::from(self.stack[at + 1].is_unbound());
+        let args = Args::new(&self.stack[first..], names);
+        let result = match &self.stack[at] {
+            Value::Function(function) => {
+                let frame = Frame::new(function.clone(), first, bottom, Exit::Push);
+                return self.enter(frame, names);
+            }
+            Value::Native(native) | Value::NativeMethod(native) => {
+                self.vm.call_native(native, args)?
+            }
+            other => self.vm.call_object(other, args)?,
+        };
+        self.stack.truncate(bottom);
+        self.stack.push(result);
+        Ok(())
+    }
+
+    /// Turns a bound method, or an instance with `__call__`, into a function and its receiver.
+    #[inline]
+    fn expose_receiver(&mut self, at: usize) {
+        let parts = match &self.stack[at] {
+            Value::Method(parts) => parts.0.clone(),
+            callable @ Value::Object(object) => match object.class.special("__call__") {
+                Some(method @ (Value::Function(_) | Value::NativeMethod(_))) => {
+                    [method, callable.clone()]
+                }
+                _ => return,
+            },
+            _ => return,
+        };
+        [self.stack[at], self.stack[at + 1]] = parts;
+    }
+
+    pub(super) fn check_depth(&self) -> Result<()> {
+        match self.callers.len() < self.vm.recursion_limit.get() {
+            true => Ok(()),
+            false => Err(Exception::recursion()),
+        }
+    }
+
+    /// Starts a frame whose arguments are on the stack from its base. Makes no request.
+    fn enter(&mut self, frame: Frame, names: &[Name]) -> Result<()> {
+        self.check_depth()?;
+        let (function, base) = (&*frame.function, frame.base);
+        let (code, signature) = (&*function.code, &function.code.signature);
+        let is_exact = self.stack.len() - base == signature.positional
+            && signature.named == signature.positional
+            && names.is_empty();
+        if !is_exact || signature.has_rest || signature.has_keywords {
+            self.bind(function, base, names)?;
+        }
+        self.stack
+            .resize_with(base + code.slots.len(), || Value::Unbound);
+        for &slot in &code.shared {
+            let slot = &mut self.stack[base + slot as usize];
+            *slot = share(std::mem::take(slot));
+        }
+        for (&(_, slot), variable) in code.captures.iter().zip(&function.closure) {
+            self.stack[base + slot as usize] = variable.clone();
+        }
+        if code.is_generator {
+            let generator = Generator::new(frame.function, self.stack.split_off(base));
+            self.stack.truncate(frame.bottom);
+            self.stack.push(Value::Generator(Rc::new(generator)));
+        } else {
+            self.push_frame(frame);
+        }
+        Ok(())
+    }
+
+    /// Rearranges the arguments from `base` up into one value for each parameter.
+    fn bind(&mut self, function: &Function, base: usize, names: &[Name]) -> Result<()> {
+        let (code, signature) = (&function.code, &function.code.signature);
+        let refuse = |problem: String| {
+            Err(Exception::type_error(format!(
+                "{}() {problem}",
+                code.qualified_name
+            )))
+        };
+        let given = self.stack.len() - base - names.len();
+        if given > signature.positional && !signature.has_rest {
+            return refuse(too_many(function, given));
+        }
+        let values: SmallVec<[Value; 8]> = self.stack.drain(base + given..).collect();
+        let extra = base + given.min(signature.positional);
+        let rest = (signature.has_rest).then(|| Value::tuple(self.stack.drain(extra..)));
+        let keywords = signature.has_keywords.then(Dict::default);
+        self.stack
+            .resize_with(base + signature.named, || Value::Unbound);
+        let slots = &mut self.stack[base..];
+        for (name, value) in names.iter().zip(values) {
+            let mut parameters = signature.positional_only..signature.named;
+            let found = parameters.find(|&index| name.key().matches(&code.slots[index]));
+            match (found, &keywords) {
+                (Some(index), _) if slots[index].is_unbound() => slots[index] = value,
+                (Some(_), _) => {
+                    return refuse(format!("got multiple values for argument '{name}'"));
+                }
+                (None, Some(keywords)) => keywords.set_hinted(name, &0.into(), value),
+                (None, None) => {
+                    return refuse(format!("got an unexpected keyword argument '{name}'"));
+                }
+            }
+        }
+        for (slot, default) in slots.iter_mut().zip(function.defaults.iter()) {
+            if slot.is_unbound() {
+                *slot = default.clone();
+            }
+        }
+        if slots.iter().any(Value::is_unbound) {
+            return refuse(too_few(function, slots));
+        }
+        self.stack.extend(rest);
+        self.stack.extend(keywords.map(Value::from));
+        Ok(())
+    }
+
+    pub(super) fn make_function(&mut self, index: u32) {
+        let outer = &self.frame.function;
+        let code = outer.code.children[index as usize].clone();
+        let mut function = Function::new(code.clone(), outer.globals.clone());
+        let variable =
+            |&(slot, _): &(u32, u32)| self.stack[self.frame.base + slot as usize].clone();
+        function.closure = code.captures.iter().map(variable).collect();
+        if !code.signature.defaulted.is_empty() {
+            function.defaults = Shallow(vec![Value::Unbound; code.signature.named]);
+            for &parameter in code.signature.defaulted.iter().rev() {
+                function.defaults[parameter] = self.pop();
+            }
+        }
+        self.stack.push(Value::Function(Rc::new(function)));
+    }
+}
+
+fn too_many(function: &Function, given: usize) -> String {
+    let signature = &function.code.signature;
+    let most = signature.positional;
+    let least = (signature.defaulted.first()).map_or(most, |&first| first.min(most));
+    let takes = match (least, most) {
+        (1, 1) => "1 positional argument".to_owned(),
+        _ if least == most => format!("{most} positional arguments"),
+        _ => format!("from {least} to {most} positional arguments"),
+    };
+    let verb = if given == 1 { "was" } else { "were" };
+    format!("takes {takes} but {given} {verb} given")
+}
+
+fn too_few(function: &Function, slots: &[Value]) -> String {
+    let positional = &slots[..function.code.signature.positional];
+    let (kind, slots) = match positional.iter().any(Value::is_unbound) {
+        true => ("positional", positional),
+        false => ("keyword-only", slots),
+    };
+    let parameters = slots.iter().zip(&function.code.slots);
+    let missing = parameters.filter(|(slot, _)| slot.is_unbound());
+    let names: Vec<_> = missing.map(|(_, name)| format!("'{name}'")).collect();
+    let (plural, list) = match &names[..] {
+        [first, second] => ("s", format!("{first} and {second}")),
+        [most @ .., last] if !most.is_empty() => ("s", format!("{}, and {last}", most.join(", "))),
+        _ => ("", names.concat()),
+    };
+    let count = names.len();
+    format!("missing {count} required {kind} argument{plural}: {list}")
+}

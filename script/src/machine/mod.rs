@@ -1,0 +1,290 @@
+//! The bytecode machine. Its frames are data, so Python calls use no Rust stack, and it can stop
+//! at any depth to wait for the device.
+//!
+//! All frames share one stack of values: each has its slots, and above them its operands. Nothing
+//! stays there once it has been popped, since a stale tensor would be stored by the next flush.
+
+mod call;
+mod generator;
+mod quick;
+mod step;
+mod unwind;
+
+use std::pin::Pin;
+use std::rc::Rc;
+
+use lockstep_core::Site;
+
+pub(crate) use generator::Generator;
+
+use crate::compile::{Code, Op, Source};
+use crate::native::NativeFunction;
+use crate::object::{Dict, Exception, Function, Raised, Result, Value};
+use crate::vm::{Answer, Request, Task, Vm};
+
+/// Calls `callable`, and runs until it returns.
+pub(crate) async fn call(vm: &Vm, callable: Value, arguments: Vec<Value>) -> Result {
+    let mut machine = Machine::new(vm.clone());
+    machine.start_call(callable, arguments, Vec::new(), Exit::Finish)?;
+    let mut event = Event::Continue;
+    loop {
+        let pause = machine.run(event);
+        machine.site = None;
+        Site::set_current(None);
+        event = match pause {
+            Pause::Finished(result) => return result,
+            Pause::Wait(future, exit) => Event::Deliver(exit, future.await),
+        };
+    }
+}
+
+struct Machine {
+    vm: Vm,
+    stack: Vec<Value>,
+    /// The running frame, which is kept apart from its callers so that it always exists.
+    frame: Frame,
+    callers: Vec<Frame>,
+    /// The source's number and the line that the core was last given.
+    site: Option<(u32, u32)>,
+    /// Whether anything that can make device work has run since the last back-edge.
+    may_have_work: bool,
+    /// A function that calls its operands, for requests whose callable needs a frame to replay in.
+    trampoline: Rc<Function>,
+}
+
+struct Frame {
+    function: Rc<Function>,
+    /// The next instruction.
+    position: usize,
+    /// Where its slots start on the stack.
+    base: usize,
+    /// What the stack is cut back to when it ends.
+    bottom: usize,
+    blocks: Vec<Block>,
+    /// The answers so far, while its instruction waits for another.
+    answers: Vec<Answer>,
+    exit: Exit,
+    generator: Option<Rc<Generator>>,
+    /// The index among the callers of the nearest one that runs a user's code.
+    user: Option<usize>,
+}
+
+enum Block {
+    /// Where to go on an exception, and the stack's height there, from the frame's base.
+    Try {
+        handler: u32,
+        height: usize,
+    },
+    Handling(Value),
+}
+
+/// Who gets the result of a frame or of a wait.
+#[derive(Clone, Copy)]
+enum Exit {
+    /// The caller's stack.
+    Push,
+    /// A back-edge, which then jumps here.
+    Jump(u32),
+    /// The caller's instruction, which then runs again.
+    Answer(Option<&'static NativeFunction>),
+    /// A loop over a generator, which jumps here when that returns.
+    Loop(u32),
+    /// Whoever started the machine.
+    Finish,
+}
+
+enum Event {
+    Continue,
+    Deliver(Exit, Result),
+    Return(Value),
+    Yield(Value),
+    Raise(Exception),
+    /// As `Raise`, for an exception whose traceback already has this frame.
+    Reraise(Value),
+    Pause(Pause),
+}
+
+enum Pause {
+    Finished(Result),
+    Wait(Pin<Box<dyn Future<Output = Result>>>, Exit),
+}
+
+impl Frame {
+    fn new(function: Rc<Function>, base: usize, bottom: usize, exit: Exit) -> Self {
+        Self {
+            function,
+            position: 0,
+            base,
+            bottom,
+            blocks: Vec::new(),
+            answers: Vec::new(),
+            exit,
+            generator: None,
+            user: None,
+        }
+    }
+
+    /// The place of the current instruction, if this frame runs a user's code.
+    #[inline]
+    fn place(&self) -> Option<(&Rc<Source>, u32)> {
+        let code = &self.function.code;
+        let source = code.source.as_ref()?;
+        Some((source, code.lines[self.position.saturating_sub(1)]))
+    }
+}
+
+impl Machine {
+    fn new(vm: Vm) -> Self {
+        let name = vm.intern("<call>");
+        let mut code = Code::new(name.clone(), name, None);
+        code.ops = vec![Op::CallPacked, Op::Return];
+        let trampoline = Rc::new(Function::new(Rc::new(code), vm.runtime.clone()));
+        Self {
+            vm,
+            stack: Vec::with_capacity(256),
+            frame: Frame::new(trampoline.clone(), 0, 0, Exit::Finish),
+            callers: Vec::with_capacity(16),
+            site: None,
+            may_have_work: true,
+            trampoline,
+        }
+    }
+
+    fn run(&mut self, mut event: Event) -> Pause {
+        loop {
+            event = match event {
+                Event::Continue => self.advance(),
+                Event::Deliver(exit, result) => self.deliver(exit, result),
+                Event::Return(value) => self.finish_frame(value),
+                Event::Yield(value) => self.suspend_frame(value),
+                Event::Raise(exception) => self.raise(exception),
+                Event::Reraise(exception) => self.unwind(exception),
+                Event::Pause(pause) => return pause,
+            };
+        }
+    }
+
+    /// Runs instructions until one does more than go on to the next.
+    fn advance(&mut self) -> Event {
+        loop {
+            let op = match self.vm.replay.is_active() {
+                true => self.frame.function.code.ops[self.frame.position - 1],
+                false => self.run_quickly(),
+            };
+            self.publish_site();
+            self.may_have_work = true;
+            match self.step(op) {
+                Ok(event) => {
+                    if self.vm.replay.is_active() {
+                        self.vm.replay.stop();
+                    }
+                    if !matches!(event, Event::Continue) {
+                        return event;
+                    }
+                }
+                Err(exception) => {
+                    let answers = self.vm.replay.stop();
+                    if !matches!(*exception.0, Raised::Request(_)) {
+                        return Event::Raise(exception);
+                    }
+                    if let Raised::Request(request) = *exception.0 {
+                        self.frame.answers = answers;
+                        return self.serve(request);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Tells the core which line of the user's the operations that follow belong to.
+    #[inline]
+    fn publish_site(&mut self) {
+        let caller = || self.callers[self.frame.user?].place();
+        let place = self.frame.place().or_else(caller);
+        let site = place.map(|(source, line)| (source.number, line));
+        if site != self.site {
+            self.site = site;
+            Site::set_current(place.map(|(source, line)| Site::script(source.file.clone(), line)));
+        }
+    }
+
+    fn serve(&mut self, request: Request) -> Event {
+        let exit = Exit::Answer(request.completes);
+        let started = match request.task {
+            Task::Call(callable, values, names) => self.start_call(callable, values, names, exit),
+            Task::Resume(generator, resumption) => self.resume(generator, resumption, exit),
+            Task::Wait(future) => Ok(Event::Pause(Pause::Wait(future, exit))),
+            Task::HandledException => {
+                let exception = self.handled_exception().into();
+                Ok(Event::Deliver(exit, Ok(exception)))
+            }
+            Task::Namespaces => Ok(Event::Deliver(exit, Ok(self.namespaces()))),
+        };
+        started.unwrap_or_else(|exception| Event::Deliver(exit, Err(exception)))
+    }
+
+    fn deliver(&mut self, exit: Exit, result: Result) -> Event {
+        match (exit, result) {
+            (Exit::Finish, result) => return Event::Pause(Pause::Finished(result)),
+            (Exit::Answer(completes), result) => {
+                let result = result.map_err(|exception| self.vm.exception_object(exception));
+                let mut answers = std::mem::take(&mut self.frame.answers);
+                answers.push(Answer { result, completes });
+                self.vm.replay.start(answers);
+            }
+            (_, Err(exception)) => return Event::Raise(exception),
+            (Exit::Push | Exit::Loop(_), Ok(value)) => self.stack.push(value),
+            (Exit::Jump(target), Ok(_)) => self.frame.position = target as usize,
+        }
+        Event::Continue
+    }
+
+    fn push_frame(&mut self, mut frame: Frame) {
+        frame.user = match self.frame.function.code.source {
+            Some(_) => Some(self.callers.len()),
+            None => self.frame.user,
+        };
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
+    }
+
+    /// Ends the running frame, and drops its slots and operands.
+    fn pop_frame(&mut self) -> Frame {
+        self.stack.truncate(self.frame.bottom);
+        let idle = || Frame::new(self.trampoline.clone(), 0, 0, Exit::Finish);
+        let caller = self.callers.pop().unwrap_or_else(idle);
+        std::mem::replace(&mut self.frame, caller)
+    }
+
+    fn finish_frame(&mut self, value: Value) -> Event {
+        let frame = self.pop_frame();
+        match frame.generator {
+            Some(generator) => self.finish_generator(&generator, frame.exit, value),
+            None => self.deliver(frame.exit, Ok(value)),
+        }
+    }
+
+    /// The running frame's globals, and its locals: a copy, unless they are the globals.
+    fn namespaces(&self) -> Value {
+        let function = &self.frame.function;
+        let globals = Value::Dict(function.globals.clone());
+        if &**function.code.name == "<module>" {
+            return Value::tuple([globals.clone(), globals]);
+        }
+        let locals = Dict::default();
+        for (name, slot) in function
+            .code
+            .slots
+            .iter()
+            .zip(&self.stack[self.frame.base..])
+        {
+            let value = match slot {
+                Value::Variable(variable) => variable.borrow().clone(),
+                value => value.clone(),
+            };
+            if !value.is_unbound() && !name.starts_with('<') {
+                locals.set_name(name, value);
+            }
+        }
+        Value::tuple([globals, locals.into()])
+    }
+}

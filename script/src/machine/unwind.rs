@@ -1,0 +1,66 @@
+//! Carrying an exception to its handler.
+
+use super::{Block, Event, Machine};
+use crate::builtins::exceptions;
+use crate::object::{Exception, ExceptionData, TraceEntry, Value};
+
+impl Machine {
+    /// The exception of the innermost `except` or `finally` that is running.
+    pub(super) fn handled_exception(&self) -> Option<Value> {
+        let frames = self.callers.iter().chain([&self.frame]);
+        let mut blocks = frames.flat_map(|frame| &frame.blocks).rev();
+        blocks.find_map(|block| match block {
+            Block::Handling(exception) => Some(exception.clone()),
+            Block::Try { .. } => None,
+        })
+    }
+
+    /// Raises in the running frame, and adds that to the traceback.
+    pub(super) fn raise(&mut self, exception: Exception) -> Event {
+        let exception = self.vm.exception_object(exception);
+        if let Some(data) = exception.payload::<ExceptionData>()
+            && let Some((source, line)) = self.frame.place()
+        {
+            data.trace.borrow_mut().push(TraceEntry {
+                source: source.clone(),
+                line,
+                function: Some(self.frame.function.code.name.clone()),
+            });
+        }
+        // A caller's context is recorded when the exception gets there.
+        let context = self
+            .frame
+            .blocks
+            .iter()
+            .rev()
+            .find_map(|block| match block {
+                Block::Handling(context) => Some(context),
+                Block::Try { .. } => None,
+            });
+        if let Some(context) = context {
+            exceptions::set_context(&exception, context);
+        }
+        self.unwind(exception)
+    }
+
+    /// Goes to the running frame's handler, or else ends the frame.
+    pub(super) fn unwind(&mut self, exception: Value) -> Event {
+        while let Some(block) = self.frame.blocks.pop() {
+            if let Block::Try { handler, height } = block {
+                self.stack.truncate(self.frame.base + height);
+                self.frame.position = handler as usize;
+                self.frame.blocks.push(Block::Handling(exception));
+                return Event::Continue;
+            }
+        }
+        let frame = self.pop_frame();
+        let mut exception = Exception::from_object(exception);
+        if let Some(generator) = frame.generator {
+            generator.finish();
+            if exception.is(&exceptions::STOP_ITERATION) {
+                exception = Exception::runtime_error("generator raised StopIteration");
+            }
+        }
+        Event::Deliver(frame.exit, Err(exception))
+    }
+}

@@ -1,0 +1,215 @@
+//! Classes and their instances.
+
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::{Dict, Exception, Key, Name, Result, Shallow, Value};
+use crate::native::NativeClass;
+
+/// A class, written in Python or made from a [`NativeClass`].
+pub(crate) struct Class {
+    pub(crate) name: Name,
+    pub(crate) qualified_name: Name,
+    pub(crate) native: Option<&'static NativeClass>,
+    pub(crate) bases: Shallow<Vec<Rc<Class>>>,
+    /// The method resolution order, without the class itself.
+    pub(crate) ancestors: Shallow<Vec<Rc<Class>>>,
+    /// Change it only through [`Self::set`] and [`Self::remove`], which keep the caches right.
+    pub(crate) attributes: Dict,
+    descendants: RefCell<Vec<Weak<Class>>>,
+    /// What [`Self::lookup`] and [`Self::special`] found, with misses as `Unbound`.
+    lookups: Dict,
+    specials: Dict,
+}
+
+impl Class {
+    pub(crate) fn new(
+        name: Name,
+        bases: Vec<Rc<Self>>,
+        attributes: Dict,
+        native: Option<&'static NativeClass>,
+    ) -> Result<Rc<Self>> {
+        let qualified_name = match attributes.get_name("__qualname__") {
+            Some(Value::Str(qualified)) => {
+                attributes.remove_name("__qualname__");
+                qualified
+            }
+            _ => name.clone(),
+        };
+        let class = Rc::new(Self {
+            name,
+            qualified_name,
+            native,
+            ancestors: Shallow(linearize(&bases)?),
+            bases: Shallow(bases),
+            attributes,
+            descendants: RefCell::default(),
+            lookups: Dict::default(),
+            specials: Dict::default(),
+        });
+        for ancestor in class.ancestors.iter() {
+            let mut descendants = ancestor.descendants.borrow_mut();
+            if descendants.len() == descendants.capacity() {
+                descendants.retain(|it| it.strong_count() > 0);
+            }
+            descendants.push(Rc::downgrade(&class));
+        }
+        Ok(class)
+    }
+
+    /// The class and then its ancestors.
+    pub(crate) fn mro(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.ancestors.iter().map(|class| &**class))
+    }
+
+    pub(crate) fn is_subclass_of(&self, other: &Self) -> bool {
+        self.mro().any(|class| std::ptr::eq(class, other))
+    }
+
+    pub(crate) fn inherits(&self, native: &NativeClass) -> bool {
+        self.mro().any(|class| class.is(native))
+    }
+
+    pub(crate) fn is(&self, native: &NativeClass) -> bool {
+        self.native.is_some_and(|own| std::ptr::eq(own, native))
+    }
+
+    /// Whether this is one of the types that the machine knows by heart, such as `list`.
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.native.is_some_and(|native| native.sealed)
+    }
+
+    /// An attribute of the class or of an ancestor.
+    #[inline]
+    pub(crate) fn lookup<'a>(&self, name: impl Into<Key<'a>>) -> Option<Value> {
+        self.cached(&self.lookups, name.into(), true)
+    }
+
+    /// A special method, unless it is a sealed class's, whose behaviour the machine has built in.
+    #[inline]
+    pub(crate) fn special(&self, name: &str) -> Option<Value> {
+        self.cached(&self.specials, name.into(), false)
+    }
+
+    fn cached(&self, cache: &Dict, name: Key, with_sealed: bool) -> Option<Value> {
+        let found = cache.get_name(name).unwrap_or_else(|| {
+            let found = self
+                .mro()
+                .find_map(|class| Some((class, class.attributes.get_name(name)?)))
+                .filter(|(class, _)| with_sealed || !class.is_sealed())
+                .map_or(Value::Unbound, |(_, value)| value);
+            cache.set_name(name, found.clone());
+            found
+        });
+        (!found.is_unbound()).then_some(found)
+    }
+
+    pub(crate) fn set<'a>(&self, name: impl Into<Key<'a>>, value: impl Into<Value>) {
+        self.attributes.set_name(name, value);
+        self.forget_lookups();
+    }
+
+    pub(crate) fn remove<'a>(&self, name: impl Into<Key<'a>>) -> Option<Value> {
+        self.forget_lookups();
+        self.attributes.remove_name(name)
+    }
+
+    /// Empties this class and its descendants, to break the cycles through their methods.
+    pub(crate) fn dismantle(&self) {
+        self.forget_lookups();
+        self.attributes.clear();
+        for class in self.descendants() {
+            class.attributes.clear();
+        }
+    }
+
+    pub(crate) fn descendants(&self) -> Vec<Rc<Self>> {
+        let descendants = self.descendants.borrow();
+        descendants.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    fn forget_lookups(&self) {
+        let descendants = self.descendants();
+        for class in descendants.iter().map(|class| &**class).chain([self]) {
+            class.lookups.clear();
+            class.specials.clear();
+        }
+    }
+
+    /// The name with its module's in front, as `repr` shows it.
+    pub(crate) fn full_name(&self) -> String {
+        match self.attributes.get_name("__module__") {
+            Some(Value::Str(module)) if &**module != "builtins" => {
+                format!("{module}.{}", self.qualified_name)
+            }
+            _ => self.qualified_name.to_string(),
+        }
+    }
+}
+
+/// C3 linearisation.
+fn linearize(bases: &[Rc<Class>]) -> Result<Vec<Rc<Class>>> {
+    let mro = |base: &Rc<Class>| [std::slice::from_ref(base), &base.ancestors].concat();
+    if let [base] = bases {
+        return Ok(mro(base));
+    }
+    let mut orders: Vec<_> = bases.iter().map(mro).collect();
+    orders.push(bases.to_vec());
+    let mut merged = Vec::new();
+    loop {
+        orders.retain(|order| !order.is_empty());
+        if orders.is_empty() {
+            return Ok(merged);
+        }
+        let is_blocked = |head: &Rc<Class>| {
+            let mut tails = orders.iter().flat_map(|order| &order[1..]);
+            tails.any(|class| Rc::ptr_eq(class, head))
+        };
+        let mut heads = orders.iter().map(|order| &order[0]);
+        let Some(next) = heads.find(|head| !is_blocked(head)).cloned() else {
+            let names: Vec<&str> = bases.iter().map(|base| &**base.name).collect();
+            return Err(Exception::type_error(format!(
+                "Cannot create a consistent method resolution order (MRO) for bases {}",
+                names.join(", ")
+            )));
+        };
+        for order in &mut orders {
+            order.retain(|class| !Rc::ptr_eq(class, &next));
+        }
+        merged.push(next);
+    }
+}
+
+/// An instance of a class.
+pub(crate) struct Object {
+    pub(crate) class: Rc<Class>,
+    /// Made when the first attribute is set, so that a tensor does not pay for it.
+    pub(crate) attributes: OnceCell<Rc<Dict>>,
+    pub(crate) payload: Shallow<Payload>,
+}
+
+/// What an instance holds besides its attributes.
+#[derive(Default)]
+pub(crate) enum Payload {
+    #[default]
+    None,
+    /// The value of the built-in type that its class derives from.
+    Plain(Value),
+    Native(Box<dyn Any>),
+}
+
+impl Object {
+    pub(crate) fn create(class: Rc<Class>, payload: Payload) -> Value {
+        Value::Object(Rc::new(Self {
+            class,
+            attributes: OnceCell::new(),
+            payload: Shallow(payload),
+        }))
+    }
+
+    /// Its `__dict__`.
+    pub(crate) fn dict(&self) -> &Rc<Dict> {
+        self.attributes.get_or_init(Rc::default)
+    }
+}

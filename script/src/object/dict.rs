@@ -1,0 +1,249 @@
+//! The insertion-ordered table behind `dict`, `set` and every namespace.
+
+use std::cell::{Cell, RefCell};
+
+use hashbrown::HashTable;
+
+use super::{Key, Name, Result, Shallow, Str, Value, reserve};
+use crate::vm::Vm;
+
+/// A map that keeps its keys in the order of their insertion. A set's values are all `None`.
+#[derive(Default)]
+pub(crate) struct Dict(Shallow<RefCell<Table>>);
+
+#[derive(Clone, Default)]
+struct Table {
+    /// A removed entry stays, with an unbound key, until an insertion finds too many of them.
+    entries: Vec<Entry>,
+    positions: HashTable<usize>,
+    /// Every entry before this one has been removed.
+    first: usize,
+}
+
+#[derive(Clone)]
+struct Entry {
+    hash: u64,
+    key: Value,
+    value: Value,
+}
+
+impl Entry {
+    #[inline]
+    fn is_named(&self, name: Key) -> bool {
+        self.hash == name.hash && self.key.as_str().is_some_and(|text| name.matches(text))
+    }
+}
+
+impl Table {
+    #[inline]
+    fn find_name(&self, name: Key) -> Option<usize> {
+        let is_it = |&position: &usize| self.entries[position].is_named(name);
+        self.positions.find(name.hash, is_it).copied()
+    }
+
+    #[inline]
+    fn find_hinted(&self, name: &Name, hint: &Cell<usize>) -> Option<usize> {
+        if let Some(entry) = self.entries.get(hint.get())
+            && matches!(&entry.key, Value::Str(key) if Name::ptr_eq(key, name))
+        {
+            return Some(hint.get());
+        }
+        self.find_name(name.key()).inspect(|&found| hint.set(found))
+    }
+
+    fn find(&self, vm: &Vm, hash: u64, key: &Value) -> Result<Option<usize>> {
+        for &position in self.positions.iter_hash(hash) {
+            let entry = &self.entries[position];
+            if entry.hash == hash && vm.same(&entry.key, key)? {
+                return Ok(Some(position));
+            }
+        }
+        Ok(None)
+    }
+
+    fn push(&mut self, entry: Entry) {
+        if self.entries.len() > 2 * self.positions.len() + 8 {
+            let entries = std::mem::take(self).entries;
+            for entry in entries.into_iter().filter(|it| !it.key.is_unbound()) {
+                self.push(entry);
+            }
+        }
+        let hash_at = |&position: &usize| self.entries[position].hash;
+        self.positions
+            .insert_unique(entry.hash, self.entries.len(), hash_at);
+        self.entries.push(entry);
+    }
+
+    fn remove(&mut self, position: usize) -> (Value, Value) {
+        let entry = &mut self.entries[position];
+        if let Ok(found) = self.positions.find_entry(entry.hash, |&it| it == position) {
+            found.remove();
+        }
+        let key = std::mem::replace(&mut entry.key, Value::Unbound);
+        let value = std::mem::take(&mut entry.value);
+        while self.entries.pop_if(|it| it.key.is_unbound()).is_some() {}
+        self.first = self.first.min(self.entries.len());
+        while (self.entries.get(self.first)).is_some_and(|it| it.key.is_unbound()) {
+            self.first += 1;
+        }
+        (key, value)
+    }
+}
+
+impl Dict {
+    pub(crate) fn len(&self) -> usize {
+        self.0.borrow().positions.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn get(&self, vm: &Vm, key: &Value) -> Result<Option<Value>> {
+        if let Value::Str(name) = key {
+            return Ok(self.get_name(name));
+        }
+        let table = self.0.borrow();
+        let found = table.find(vm, vm.hash(key)?, key)?;
+        Ok(found.map(|position| table.entries[position].value.clone()))
+    }
+
+    pub(crate) fn contains(&self, vm: &Vm, key: &Value) -> Result<bool> {
+        Ok(self.get(vm, key)?.is_some())
+    }
+
+    pub(crate) fn insert(&self, vm: &Vm, key: Value, value: Value) -> Result<()> {
+        let hash = vm.hash(&key)?;
+        let found = self.0.borrow().find(vm, hash, &key)?;
+        let mut table = self.0.borrow_mut();
+        match found {
+            Some(position) => table.entries[position].value = value,
+            None => {
+                reserve(&mut table.entries, 1)?;
+                table.push(Entry { hash, key, value });
+            }
+        }
+        Ok(())
+    }
+
+    /// Inserts several entries. Keys that call back into Python do so before anything changes.
+    pub(crate) fn extend(&self, vm: &Vm, items: Vec<(Value, Value)>) -> Result<()> {
+        let is_simple = |key: &Value| matches!(key, Value::Str(_) | Value::Int(_));
+        let in_place = self.is_empty() || items.iter().all(|(key, _)| is_simple(key));
+        let draft = (!in_place).then(|| self.copy());
+        let was_empty = self.is_empty();
+        for (key, value) in items {
+            let inserted = draft.as_ref().unwrap_or(self).insert(vm, key, value);
+            if inserted.is_err() && was_empty {
+                self.clear();
+            }
+            inserted?;
+        }
+        if let Some(draft) = draft {
+            self.replace(draft);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn remove(&self, vm: &Vm, key: &Value) -> Result<Option<Value>> {
+        let found = self.0.borrow().find(vm, vm.hash(key)?, key)?;
+        Ok(found.map(|position| self.0.borrow_mut().remove(position).1))
+    }
+
+    /// Removes the newest entry, or the oldest.
+    pub(crate) fn pop(&self, newest: bool) -> Option<(Value, Value)> {
+        let mut table = self.0.borrow_mut();
+        let last = table.entries.len().checked_sub(1)?;
+        let position = if newest { last } else { table.first };
+        Some(table.remove(position))
+    }
+
+    #[inline]
+    pub(crate) fn get_name<'a>(&self, name: impl Into<Key<'a>>) -> Option<Value> {
+        let table = self.0.borrow();
+        let position = table.find_name(name.into())?;
+        Some(table.entries[position].value.clone())
+    }
+
+    pub(crate) fn set_name<'a>(&self, name: impl Into<Key<'a>>, value: impl Into<Value>) {
+        let name = name.into();
+        let mut table = self.0.borrow_mut();
+        match table.find_name(name) {
+            Some(position) => table.entries[position].value = value.into(),
+            None => table.push(Entry {
+                hash: name.hash,
+                key: Value::Str(Str::new(name.text)),
+                value: value.into(),
+            }),
+        }
+    }
+
+    pub(crate) fn remove_name<'a>(&self, name: impl Into<Key<'a>>) -> Option<Value> {
+        let mut table = self.0.borrow_mut();
+        let position = table.find_name(name.into())?;
+        Some(table.remove(position).1)
+    }
+
+    /// Looks first where `hint` says that the name was last time.
+    #[inline]
+    pub(crate) fn get_hinted(&self, name: &Name, hint: &Cell<usize>) -> Option<Value> {
+        let table = self.0.borrow();
+        let position = table.find_hinted(name, hint)?;
+        Some(table.entries[position].value.clone())
+    }
+
+    #[inline]
+    pub(crate) fn set_hinted(&self, name: &Name, hint: &Cell<usize>, value: Value) {
+        let mut table = self.0.borrow_mut();
+        match table.find_hinted(name, hint) {
+            Some(position) => table.entries[position].value = value,
+            None => table.push(Entry {
+                hash: name.key().hash,
+                key: Value::Str(name.clone()),
+                value,
+            }),
+        }
+    }
+
+    /// The first entry at or after `position`, which is moved past it.
+    pub(crate) fn next_entry(&self, position: &mut usize) -> Option<(Value, Value)> {
+        let table = self.0.borrow();
+        *position = table.first.max(*position);
+        loop {
+            let entry = table.entries.get(*position)?;
+            *position += 1;
+            if !entry.key.is_unbound() {
+                return Some((entry.key.clone(), entry.value.clone()));
+            }
+        }
+    }
+
+    pub(crate) fn items(&self) -> Vec<(Value, Value)> {
+        let mut position = 0;
+        std::iter::from_fn(|| self.next_entry(&mut position)).collect()
+    }
+
+    pub(crate) fn keys(&self) -> Vec<Value> {
+        self.items().into_iter().map(|(key, _)| key).collect()
+    }
+
+    /// A hash of the keys that does not depend on their order.
+    pub(crate) fn members_hash(&self) -> u64 {
+        let table = self.0.borrow();
+        let hashes = table.positions.iter().map(|&it| table.entries[it].hash);
+        hashes.fold(0, u64::wrapping_add)
+    }
+
+    pub(crate) fn copy(&self) -> Self {
+        Self(Shallow(self.0.0.clone()))
+    }
+
+    /// Takes the contents of `other` in place of its own.
+    pub(crate) fn replace(&self, other: Self) {
+        self.0.swap(&other.0);
+    }
+
+    pub(crate) fn clear(&self) {
+        self.replace(Self::default());
+    }
+}

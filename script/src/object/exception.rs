@@ -1,0 +1,174 @@
+//! Why an operation gave no value: it raised, or it needs the machine to do something first.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{Name, Value};
+use crate::builtins::exceptions as classes;
+use crate::compile::Source;
+use crate::native::NativeClass;
+use crate::vm::Request;
+
+/// The result of anything that can raise.
+pub(crate) type Result<T = Value> = std::result::Result<T, Exception>;
+
+/// A Python exception, or a [`Request`] on its way to the machine.
+///
+/// Since it may be a request, always pass it on, unless [`Self::is`] says that it is the one
+/// that you mean to handle.
+pub(crate) struct Exception(pub(crate) Box<Raised>);
+
+pub(crate) enum Raised {
+    /// An exception for which no Python object has been needed yet.
+    New {
+        class: &'static NativeClass,
+        arguments: Vec<Value>,
+        missing: Option<Missing>,
+    },
+    Object(Value),
+    Request(Request),
+}
+
+/// A name that was not found. Its nearest names are worked out only if a traceback is shown.
+#[derive(Clone)]
+pub(crate) enum Missing {
+    /// With the object that lacks it.
+    Attribute(String, Value),
+    /// With the names that there are.
+    Among(String, Vec<String>),
+}
+
+/// The payload of an exception object. It holds no frame, so it keeps no local alive.
+#[derive(Default)]
+pub(crate) struct ExceptionData {
+    /// Innermost first.
+    pub(crate) trace: RefCell<Vec<TraceEntry>>,
+    pub(crate) missing: RefCell<Option<Missing>>,
+}
+
+/// A line of a user's file that an exception passed through.
+#[derive(Clone)]
+pub(crate) struct TraceEntry {
+    pub(crate) source: Rc<Source>,
+    pub(crate) line: u32,
+    /// `None` for the place of a syntax error.
+    pub(crate) function: Option<Name>,
+}
+
+impl Exception {
+    /// An exception of one of the classes in [`classes`], or of another native class.
+    pub(crate) fn new(class: &'static NativeClass, message: impl Into<String>) -> Self {
+        Self::with_arguments(class, vec![message.into().into()])
+    }
+
+    pub(crate) fn with_arguments(class: &'static NativeClass, arguments: Vec<Value>) -> Self {
+        Self(Box::new(Raised::New {
+            class,
+            arguments,
+            missing: None,
+        }))
+    }
+
+    pub(crate) fn from_object(object: Value) -> Self {
+        Self(Box::new(Raised::Object(object)))
+    }
+
+    pub(crate) fn type_error(message: impl Into<String>) -> Self {
+        Self::new(&classes::TYPE_ERROR, message)
+    }
+
+    pub(crate) fn value_error(message: impl Into<String>) -> Self {
+        Self::new(&classes::VALUE_ERROR, message)
+    }
+
+    pub(crate) fn index_error(message: impl Into<String>) -> Self {
+        Self::new(&classes::INDEX_ERROR, message)
+    }
+
+    pub(crate) fn runtime_error(message: impl Into<String>) -> Self {
+        Self::new(&classes::RUNTIME_ERROR, message)
+    }
+
+    pub(crate) fn attribute_error(message: impl Into<String>) -> Self {
+        Self::new(&classes::ATTRIBUTE_ERROR, message)
+    }
+
+    pub(crate) fn not_implemented(message: impl Into<String>) -> Self {
+        Self::new(&classes::NOT_IMPLEMENTED_ERROR, message)
+    }
+
+    pub(crate) fn key_error(key: &Value) -> Self {
+        Self::with_arguments(&classes::KEY_ERROR, vec![key.clone()])
+    }
+
+    pub(crate) fn overflow() -> Self {
+        let message = "the result does not fit in a 64-bit integer";
+        Self::new(&classes::OVERFLOW_ERROR, message)
+    }
+
+    pub(crate) fn memory_error(length: usize) -> Self {
+        let message = format!("cannot make room for {length} items");
+        Self::new(&classes::MEMORY_ERROR, message)
+    }
+
+    pub(crate) fn recursion() -> Self {
+        let message = "maximum recursion depth exceeded";
+        Self::new(&classes::RECURSION_ERROR, message)
+    }
+
+    /// The `OSError` for a failure of the host on the file at `path`.
+    pub(crate) fn os_error(error: &std::io::Error, path: &str) -> Self {
+        use std::io::ErrorKind as Kind;
+        let (class, number, text) = match error.kind() {
+            Kind::NotFound => (
+                &classes::FILE_NOT_FOUND_ERROR,
+                2,
+                "No such file or directory",
+            ),
+            Kind::PermissionDenied => (&classes::PERMISSION_ERROR, 13, "Permission denied"),
+            Kind::AlreadyExists => (&classes::FILE_EXISTS_ERROR, 17, "File exists"),
+            Kind::NotADirectory => (&classes::NOT_A_DIRECTORY_ERROR, 20, "Not a directory"),
+            Kind::IsADirectory => (&classes::IS_A_DIRECTORY_ERROR, 21, "Is a directory"),
+            _ => return Self::new(&classes::OS_ERROR, format!("{error}: '{path}'")),
+        };
+        Self::with_arguments(class, vec![Value::Int(number), text.into(), path.into()])
+    }
+
+    /// Notes what was not found, so that a traceback can suggest its nearest names.
+    pub(crate) fn about(mut self, missing: Missing) -> Self {
+        let found = Some(missing);
+        match &mut *self.0 {
+            Raised::New { missing, .. } => *missing = found,
+            Raised::Object(object) => {
+                if let Some(data) = object.payload::<ExceptionData>() {
+                    let known = data.missing.take();
+                    data.missing.replace(known.or(found));
+                }
+            }
+            Raised::Request(_) => {}
+        }
+        self
+    }
+
+    /// Whether `except class:` would catch this.
+    pub(crate) fn is(&self, class: &NativeClass) -> bool {
+        match &*self.0 {
+            Raised::New { class: own, .. } => own.inherits(class),
+            Raised::Object(Value::Object(object)) => object.class.inherits(class),
+            Raised::Object(_) | Raised::Request(_) => false,
+        }
+    }
+}
+
+impl From<lockstep_core::Error> for Exception {
+    fn from(error: lockstep_core::Error) -> Self {
+        use lockstep_core::Error;
+        let class = match error {
+            Error::Index { .. } => &classes::TENSOR_INDEX_ERROR,
+            Error::Axis { .. } => &classes::INDEX_ERROR,
+            Error::OutOfMemory { .. } | Error::TooLarge { .. } => &classes::OUT_OF_MEMORY_ERROR,
+            _ => &classes::RUNTIME_ERROR,
+        };
+        Self::new(class, error.to_string())
+    }
+}

@@ -1,0 +1,54 @@
+//! Dropping deeply nested objects without overflowing the stack.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::ops::{Deref, DerefMut};
+
+/// How many drops may be nested before the rest are put off until the outermost one ends.
+const MAX_DEPTH: u32 = 32;
+
+thread_local! {
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+    static ANY_PUT_OFF: Cell<bool> = const { Cell::new(false) };
+    static PUT_OFF: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Contents that drop on a bounded stack. Whatever can own a value keeps it in one of these.
+#[derive(Default)]
+pub(crate) struct Shallow<T: Default + 'static>(pub(crate) T);
+
+impl<T: Default + 'static> Drop for Shallow<T> {
+    fn drop(&mut self) {
+        let contents = std::mem::take(&mut self.0);
+        let depth = DEPTH.get();
+        if depth >= MAX_DEPTH {
+            ANY_PUT_OFF.set(true);
+            // This fails only while the thread ends, and then the contents drop here.
+            let _ = PUT_OFF.try_with(|queue| queue.borrow_mut().push(Box::new(contents)));
+            return;
+        }
+        DEPTH.set(depth + 1);
+        drop(contents);
+        if depth == 0 && ANY_PUT_OFF.get() {
+            while let Ok(Some(next)) = PUT_OFF.try_with(|queue| queue.borrow_mut().pop()) {
+                drop(next);
+            }
+            ANY_PUT_OFF.set(false);
+        }
+        DEPTH.set(depth);
+    }
+}
+
+impl<T: Default + 'static> Deref for Shallow<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T: Default + 'static> DerefMut for Shallow<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}

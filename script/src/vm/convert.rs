@@ -1,0 +1,150 @@
+//! Conversions of any object to a Rust value. Each may call a special method.
+
+use std::hash::Hasher;
+
+use rustc_hash::FxHasher;
+
+use super::Vm;
+use crate::object::{Exception, Result, Value};
+
+impl Vm {
+    /// An integer, from anything with `__index__`.
+    #[inline]
+    pub(crate) fn int(&self, value: &Value) -> Result<i64> {
+        if let Some(integer) = value.as_int() {
+            return Ok(integer);
+        }
+        match self.call_special(value, "__index__", &[])? {
+            Some(result) => result.as_int().ok_or_else(|| result.expected("int")),
+            None => Err(Exception::type_error(format!(
+                "'{}' object cannot be interpreted as an integer",
+                value.type_name()
+            ))),
+        }
+    }
+
+    /// A float, from anything with `__float__` or `__index__`.
+    pub(crate) fn float(&self, value: &Value) -> Result<f64> {
+        if let Some(float) = value.as_float() {
+            return Ok(float);
+        }
+        for name in ["__float__", "__index__"] {
+            if let Some(result) = self.call_special(value, name, &[])? {
+                return result.as_float().ok_or_else(|| result.expected("float"));
+            }
+        }
+        let message = format!("must be real number, not {}", value.type_name());
+        Err(Exception::type_error(message))
+    }
+
+    /// Python's `bool(value)`.
+    pub(crate) fn truth(&self, value: &Value) -> Result<bool> {
+        match self.call_special(value, "__bool__", &[])? {
+            Some(Value::Bool(truth)) => return Ok(truth),
+            Some(other) => return Err(other.expected("__bool__ to return bool")),
+            None => {}
+        }
+        if let Some(length) = self.call_special(value, "__len__", &[])? {
+            return Ok(self.int(&length)? != 0);
+        }
+        Ok(match value.plain() {
+            Value::None => false,
+            Value::Bool(truth) => *truth,
+            Value::Int(integer) => *integer != 0,
+            Value::Float(float) => *float != 0.0,
+            plain => plain_length(plain) != Some(0),
+        })
+    }
+
+    /// The truth of an optional argument, which is false if it is absent.
+    pub(crate) fn flag(&self, value: Option<&Value>) -> Result<bool> {
+        value.map_or(Ok(false), |value| self.truth(value))
+    }
+
+    /// Python's `len(value)`.
+    pub(crate) fn len(&self, value: &Value) -> Result<i64> {
+        if let Some(length) = self.call_special(value, "__len__", &[])? {
+            return match self.int(&length)? {
+                ..0 => Err(Exception::value_error("__len__() should return >= 0")),
+                length => Ok(length),
+            };
+        }
+        match plain_length(value.plain()) {
+            Some(length) => i64::try_from(length).map_err(|_| Exception::overflow()),
+            None => Err(Exception::type_error(format!(
+                "object of type '{}' has no len()",
+                value.type_name()
+            ))),
+        }
+    }
+
+    /// A hash that equal objects share. Instances hash by identity unless they have `__hash__`.
+    pub(crate) fn hash(&self, value: &Value) -> Result<u64> {
+        let unhashable = || {
+            let message = format!("unhashable type: '{}'", value.type_name());
+            Err(Exception::type_error(message))
+        };
+        if let Some(method) = self.special(value, "__hash__") {
+            if method.is_none() {
+                return unhashable();
+            }
+            let hash = self.call_method(&method, value, &[])?;
+            return Ok(mix([self.int(&hash)?.cast_unsigned()]));
+        }
+        let hash_all = |items: &[Value]| {
+            self.nested(|| {
+                let mut hashes = items.iter().map(|item| self.hash(item));
+                hashes.try_fold(1, |all, hash| Ok(mix([all, hash?])))
+            })
+        };
+        Ok(match value.plain() {
+            Value::Str(text) => text.key().hash,
+            Value::Int(integer) => mix([integer.cast_unsigned()]),
+            Value::Bool(truth) => mix([u64::from(*truth)]),
+            Value::Float(float) if float.fract() == 0.0 => mix([(*float as i64).cast_unsigned()]),
+            Value::Float(float) => mix([float.to_bits()]),
+            Value::Bytes(bytes) => mix(bytes.iter().map(|&byte| u64::from(byte))),
+            Value::Tuple(items) => hash_all(items)?,
+            Value::Range(range) => mix([range.len()]),
+            Value::Method(parts) => mix([parts[1].address().unwrap_or(0) as u64]),
+            Value::FrozenSet(set) => set.members_hash(),
+            Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::View(..) => {
+                return unhashable();
+            }
+            Value::Slice(parts) => hash_all(&parts[..])?,
+            other => mix([other.address().unwrap_or(0) as u64]),
+        })
+    }
+
+    /// Python's `hash(value)`, such that an object whose `__hash__` returns it hashes as `value`
+    /// does if that is a number.
+    pub(crate) fn visible_hash(&self, value: &Value) -> Result<i64> {
+        if let Some(method) = self.special(value, "__hash__").filter(|it| !it.is_none()) {
+            return self.int(&self.call_method(&method, value, &[])?);
+        }
+        match (value.as_int(), value.plain()) {
+            (Some(integer), _) => Ok(integer),
+            (None, Value::Float(float)) if float.fract() == 0.0 => Ok(*float as i64),
+            _ => Ok(self.hash(value)?.cast_signed()),
+        }
+    }
+}
+
+fn mix(words: impl IntoIterator<Item = u64>) -> u64 {
+    let mut hasher = FxHasher::default();
+    words.into_iter().for_each(|word| hasher.write_u64(word));
+    hasher.finish()
+}
+
+fn plain_length(value: &Value) -> Option<u64> {
+    let length = match value {
+        Value::Str(text) => text.characters(),
+        Value::Bytes(bytes) => bytes.len(),
+        Value::Tuple(items) => items.len(),
+        Value::List(items) => items.borrow().len(),
+        Value::Dict(it) | Value::Set(it) | Value::FrozenSet(it) | Value::View(_, it) => it.len(),
+        Value::Range(range) => return Some(range.len()),
+        _ => return None,
+    };
+    Some(length as u64)
+}

@@ -1,0 +1,172 @@
+//! How Rust code calls Python, or waits for the device, without holding the Rust stack.
+//!
+//! The first time that an instruction needs something that only the machine can do, it fails with
+//! a [`Request`]. The machine leaves the operands where they are, does the work, and runs the
+//! instruction again with a list of the answers so far, which are handed out in order. The price
+//! is that an instruction must change nothing before its last request, and should make few: work
+//! that calls back once for each item belongs in `runtime.py`.
+
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Vm;
+use crate::machine::Generator;
+use crate::native::{Args, NativeFunction};
+use crate::object::{Exception, Name, Raised, Result, Value};
+
+/// Work for the machine, whose result an instruction needs.
+pub(crate) struct Request {
+    pub(crate) task: Task,
+    /// Whether the result is that of the native that asked, which need not run again.
+    is_final: bool,
+    /// That native, once it is known.
+    pub(crate) completes: Option<&'static NativeFunction>,
+}
+
+pub(crate) enum Task {
+    /// A callable, and its arguments as [`Args::new`] takes them.
+    Call(Value, SmallVec<[Value; 4]>, Vec<Name>),
+    /// The answer is what the generator yields, or `StopIteration`.
+    Resume(Rc<Generator>, Resumption),
+    Wait(Pin<Box<dyn Future<Output = Result>>>),
+    /// The answer is the exception that is being handled, or `None`.
+    HandledException,
+    /// The answer is the globals and a copy of the locals of the running frame.
+    Namespaces,
+}
+
+/// What a suspended `yield` does next.
+pub(crate) enum Resumption {
+    Send(Value),
+    Throw(Value),
+}
+
+/// The result of a request.
+pub(crate) struct Answer {
+    /// The error is an exception object.
+    pub(crate) result: std::result::Result<Value, Value>,
+    pub(crate) completes: Option<&'static NativeFunction>,
+}
+
+/// The answers that the running instruction has had.
+#[derive(Default)]
+pub(crate) struct Replay {
+    answers: RefCell<Vec<Answer>>,
+    used: Cell<usize>,
+    is_active: Cell<bool>,
+}
+
+impl Replay {
+    pub(crate) fn start(&self, answers: Vec<Answer>) {
+        self.answers.replace(answers);
+        self.used.set(0);
+        self.is_active.set(true);
+    }
+
+    /// Ends the instruction, and gives back its answers.
+    pub(crate) fn stop(&self) -> Vec<Answer> {
+        self.is_active.set(false);
+        let mut answers = self.answers.take();
+        answers.truncate(self.used.replace(0));
+        answers
+    }
+
+    #[inline]
+    pub(crate) fn is_active(&self) -> bool {
+        self.is_active.get()
+    }
+
+    fn next(&self, is_wanted: impl FnOnce(&Answer) -> bool) -> Option<Result> {
+        let answers = self.answers.borrow();
+        let answer = answers.get(self.used.get()).filter(|it| is_wanted(it))?;
+        self.used.set(self.used.get() + 1);
+        Some(answer.result.clone().map_err(Exception::from_object))
+    }
+}
+
+fn request(task: Task, is_final: bool) -> Exception {
+    Exception(Box::new(Raised::Request(Request {
+        task,
+        is_final,
+        completes: None,
+    })))
+}
+
+fn call_task(callable: &Value, first: Option<&Value>, args: Args) -> Task {
+    let values = first.into_iter().chain(args.positional);
+    let values = values.chain(args.keyword_values).cloned().collect();
+    Task::Call(callable.clone(), values, args.names.to_vec())
+}
+
+impl Vm {
+    /// The result of `task`, which is done once however often the instruction runs.
+    pub(crate) fn ask(&self, task: impl FnOnce() -> Task) -> Result {
+        let answer = self.replay.next(|_| true);
+        answer.unwrap_or_else(|| Err(request(task(), false)))
+    }
+
+    /// Calls any callable.
+    pub(crate) fn call(&self, callable: &Value, arguments: &[Value]) -> Result {
+        self.call_with(callable, None, Args::new(arguments, &[]))
+    }
+
+    /// Calls any callable, with `first` in front of `args`.
+    pub(crate) fn call_with(&self, callable: &Value, first: Option<&Value>, args: Args) -> Result {
+        self.ask(|| call_task(callable, first, args))
+    }
+
+    /// Ends a native with the result of `future`, for which the machine waits.
+    ///
+    /// Return this as it is. The native does not run again, so it may have had effects. The future
+    /// may use a clone of the `Vm` to make values, but not to call Python.
+    pub(crate) fn wait(&self, future: impl Future<Output = Result> + 'static) -> Result {
+        Err(request(Task::Wait(Box::pin(future)), true))
+    }
+
+    /// Ends a native with the result of a call. As with [`Self::wait`], it does not run again.
+    pub(crate) fn finish_with(&self, callable: &Value, args: Args) -> Result {
+        Err(request(call_task(callable, None, args), true))
+    }
+
+    /// Does something with an effect, which must not be repeated if the instruction runs again.
+    /// `effect` itself may make no request.
+    pub(crate) fn once(&self, effect: impl FnOnce() -> Result) -> Result {
+        if let Some(answer) = self.replay.next(|_| true) {
+            return answer;
+        }
+        let value = effect()?;
+        self.replay.answers.borrow_mut().push(Answer {
+            result: Ok(value.clone()),
+            completes: None,
+        });
+        self.replay.used.set(self.replay.used.get() + 1);
+        self.replay.is_active.set(true);
+        Ok(value)
+    }
+
+    /// Runs a native as a part of the current instruction.
+    #[inline]
+    pub(crate) fn call_native(&self, native: &'static NativeFunction, mut args: Args) -> Result {
+        let is_complete = |it: &Answer| it.completes.is_some_and(|it| std::ptr::eq(it, native));
+        if self.replay.is_active()
+            && let Some(result) = self.replay.next(is_complete)
+        {
+            return result;
+        }
+        let used = self.replay.used.get();
+        args.function = native.name;
+        (native.call)(self, args).map_err(|mut exception| {
+            if let Raised::Request(request) = &mut *exception.0
+                && std::mem::take(&mut request.is_final)
+            {
+                // One answer will stand for all that the native asked.
+                request.completes = Some(native);
+                self.replay.used.set(used);
+            }
+            exception
+        })
+    }
+}
