@@ -81,7 +81,8 @@ struct Stopped {
 impl From<ScriptError> for Stopped {
     fn from(error: ScriptError) -> Self {
         Self {
-            status: u8::try_from(error.exit_status()).unwrap_or(1),
+            // Only the low byte reaches the shell, as under Python.
+            status: error.exit_status() as u8,
             message: error.to_string().trim_end().to_owned(),
         }
     }
