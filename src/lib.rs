@@ -29,14 +29,26 @@
 
 mod backend;
 
-// BOOTSTRAP: `job` and `script` join when the interpreter has landed.
+#[cfg(feature = "script")]
+#[doc(hidden)]
+pub mod job;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use backend::open_blocking;
 pub use backend::{Backend, open};
 pub use lockstep_core::{
     Adam, AdamOptions, Attention, Axes, ClassLoss, Conv, DType, Device, Element, Error, Fan,
-    Generator, GradFn, HostData, Index, Indices, MarginLoss, Operand, Operation, Optimizer, Phase,
-    Pool, PrintOptions, Reduce, Result, Scalar, Sgd, SgdOptions, Shape, Site, Sizes, Stats, Tensor,
+    Generator, HostData, Index, Indices, MarginLoss, Operand, Operation, Optimizer, Phase, Pool,
+    PrintOptions, Reduce, Result, Scalar, Sgd, SgdOptions, Shape, Site, Sizes, Stats, Tensor,
     clip_grad_norm, grad, highway, hinge, is_grad_enabled, no_grad, scaled_dot_product_attention,
 };
+
+/// Runs PyTorch scripts.
+#[cfg(feature = "script")]
+pub mod script {
+    #[cfg(not(target_arch = "wasm32"))]
+    pub use lockstep_script::SystemHost;
+    pub use lockstep_script::{
+        Entry, Host, Interpreter, MemoryHost, Returned, ScriptError, Stream,
+    };
+}

@@ -3,21 +3,29 @@
 //!
 //! The binary finds all that it needs when it runs, so it can be carried to a machine that has a
 //! GPU and no Rust: see `docs/contributing.md`.
-#![allow(unused)] // BOOTSTRAP: until the topics that run scripts are listed.
 
 #[macro_use]
 mod support;
 
+mod bench;
+#[cfg(target_os = "linux")]
+mod browser;
+mod command_line;
 mod harness;
 mod ir;
+mod scripts;
 
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    #[rustfmt::skip]
     let topics = [
+        bench::tests(),
+        #[cfg(target_os = "linux")]
+        browser::tests(),
+        command_line::tests(),
         harness::tests(),
         ir::tests(),
+        scripts::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
