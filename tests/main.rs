@@ -11,9 +11,14 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod browser;
 mod command_line;
+mod fusion;
+mod gather;
 mod harness;
 mod ir;
+mod pool;
+mod programs;
 mod scripts;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -23,9 +28,14 @@ fn main() -> ExitCode {
         #[cfg(target_os = "linux")]
         browser::tests(),
         command_line::tests(),
+        fusion::tests(),
+        gather::tests(),
         harness::tests(),
         ir::tests(),
+        pool::tests(),
+        programs::tests(),
         scripts::tests(),
+        threads::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()

@@ -73,6 +73,15 @@ impl Backend {
         device.fill_with_junk(true);
         Ok(device)
     }
+
+    /// As [`Backend::open`] for WebGPU, but with no more than the limits that every browser has.
+    pub fn open_at_default_limits(self) -> Outcome<Device> {
+        self.require()?;
+        let options = lockstep_webgpu::Options::default().allow_software(true);
+        let device = pollster::block_on(lockstep_webgpu::open(options.default_limits(true)))?;
+        device.fill_with_junk(true);
+        Ok(device)
+    }
 }
 
 impl fmt::Display for Backend {

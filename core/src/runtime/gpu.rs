@@ -86,9 +86,10 @@ impl Gpu {
 
         let mut buffers = SmallVec::<[Arc<Buffer>; 8]>::with_capacity(plan.slots.len());
         for slot in &plan.slots {
-            buffers.push(match *slot {
-                Slot::Input(step) => self.upload(stream, value_of(step))?,
-                Slot::Fresh(bytes) => {
+            buffers.push(match slot {
+                Slot::Input(step) => self.upload(stream, value_of(*step))?,
+                Slot::Fresh(room) => {
+                    let bytes = room.bytes(&variables);
                     Arc::new(self.memory.acquire(stream, Usage::Storage, bytes)?)
                 }
             });

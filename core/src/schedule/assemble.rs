@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::fuse::fuse;
-use super::plan::{Action, Fill, Plan, Slot, Work};
+use super::plan::{Action, Fill, Plan, Room, Slot, Work};
 use super::{Form, Group, Op, Program, Sizes, Trace};
 use crate::backend::{Capabilities, PARAMETER_ALIGNMENT};
 use crate::ir::passes::legalize;
@@ -14,6 +14,7 @@ use crate::ir::{ExprKind, Kernel, Launch, Number, Operand};
 use crate::kernels::Routine;
 use crate::lower::{self, Job, Output, Probe, Title};
 use crate::runtime::{Batch, size_class};
+use crate::size::Size;
 use crate::{Error, Operation, Result};
 
 impl Plan {
@@ -68,7 +69,7 @@ impl Assembler<'_> {
         let inputs = group.inputs(program);
         for &input in &inputs {
             if self.slot_of[input].is_none() {
-                self.check_size(input, self.bytes(input))?;
+                self.check_size(input, self.bytes(input).upper())?;
                 self.slot_of[input] = Some(self.plan.slots.len());
                 self.plan.slots.push(Slot::Input(input));
             }
@@ -100,7 +101,7 @@ impl Assembler<'_> {
         match program.library_call(last).zip(program.product(last)) {
             Some((call, product)) => {
                 let workspace = program.capabilities.library_matmul.unwrap_or_default();
-                let workspace = self.take_slot(last, workspace)?;
+                let workspace = self.take_slot(last, workspace.into())?;
                 let factors = program.steps[last].inputs.iter().chain([&last]);
                 let slots = factors.map(|&step| self.slot(step)).chain([workspace]);
                 let offsets = [product.left.offset, product.right.offset];
@@ -163,7 +164,7 @@ impl Assembler<'_> {
         let scratch = routine
             .scratch
             .iter()
-            .map(|&bytes| self.take_slot(step, bytes));
+            .map(|&bytes| self.take_slot(step, bytes.into()));
         let scratch = scratch.collect::<Result<Vec<_>>>()?;
         for launch in routine.launches {
             let slots = launch.operands.iter().map(|operand| match *operand {
@@ -228,21 +229,24 @@ impl Assembler<'_> {
         self.slot_of[step].unwrap_or_else(|| unreachable!("a group follows those that it reads"))
     }
 
-    fn take_slot(&mut self, step: usize, bytes: u64) -> Result<usize> {
-        self.check_size(step, bytes)?;
-        let class = size_class(bytes, self.program.capabilities.max_buffer_bytes);
-        let suits =
-            |&slot: &usize| matches!(self.plan.slots[slot], Slot::Fresh(has) if has == class);
-        if let Some(position) = self.free.iter().rposition(suits) {
-            return Ok(self.free.remove(position));
+    fn take_slot(&mut self, step: usize, bytes: Size) -> Result<usize> {
+        self.check_size(step, bytes.upper())?;
+        let class = size_class(bytes.upper(), self.program.capabilities.max_buffer_bytes);
+        for (position, &slot) in self.free.iter().enumerate().rev() {
+            if let Slot::Fresh(room) = &mut self.plan.slots[slot]
+                && room.class == class
+            {
+                room.tenants.push(bytes);
+                return Ok(self.free.remove(position));
+            }
         }
-        self.plan.slots.push(Slot::Fresh(class));
+        let tenants = vec![bytes];
+        self.plan.slots.push(Slot::Fresh(Room { class, tenants }));
         Ok(self.plan.slots.len() - 1)
     }
 
-    fn bytes(&self, step: usize) -> u64 {
-        let element = self.program.steps[step].dtype.size() as u64;
-        self.program.len(step).upper().saturating_mul(element)
+    fn bytes(&self, step: usize) -> Size {
+        self.program.len(step) * &Size::from(self.program.steps[step].dtype.size() as u64)
     }
 
     fn check_size(&self, step: usize, bytes: u64) -> Result<()> {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::backend::{BufferId, Command, KernelId, LibraryMatmul};
 use crate::ir::Argument;
 use crate::kernels::Offset;
+use crate::size::Size;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -21,12 +22,34 @@ pub(crate) struct Plan {
 }
 
 /// One buffer, for the length of a run. It may hold several results in turn.
-#[derive(Clone, Copy)]
 pub(crate) enum Slot {
     /// That of the input at this step.
     Input(usize),
-    /// One from the pool, of this many bytes.
-    Fresh(u64),
+    /// One from the pool.
+    Fresh(Room),
+}
+
+/// How large a slot must be.
+pub(crate) struct Room {
+    /// The pool's size class for the upper end of the plan's buckets.
+    pub(super) class: u64,
+    /// The bytes of each result that it holds in turn.
+    pub(super) tenants: Vec<Size>,
+}
+
+impl Room {
+    /// A small slot has one size in every run, so that a loop over changing sizes keeps its
+    /// buffers. A large one takes no more than this run needs.
+    pub fn bytes(&self, variables: &[u64]) -> u64 {
+        if self.class <= 1 << 20 {
+            return self.class;
+        }
+        let needs = self
+            .tenants
+            .iter()
+            .map(|bytes| bytes.evaluate(|variable| variables[variable.id]));
+        needs.max().unwrap_or(self.class)
+    }
 }
 
 pub(crate) struct Action {

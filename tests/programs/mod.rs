@@ -1,0 +1,109 @@
+//! Random programs give the same results compiled as on the CPU interpreter, which shares nothing
+//! with the compiler.
+//!
+//! `LOCKSTEP_PROGRAMS=5000` runs that many, and `LOCKSTEP_PROGRAMS=17..18` those seeds.
+
+mod dice;
+mod instructions;
+mod machine;
+
+use std::ops::Range;
+
+use dice::Dice;
+use lockstep::Device;
+use machine::{Machine, Observation};
+
+use crate::support::{Backend, Outcome, Test, test};
+
+const QUICK: Range<u64> = 0..48;
+/// Seeds are dealt out to this many tests, so that they run in parallel.
+const SHARES: u64 = 8;
+
+pub fn tests() -> Vec<Test> {
+    let shares = Backend::GPUS
+        .into_iter()
+        .flat_map(|backend| (0..SHARES).map(move |share| (backend, share)));
+    let named = |(backend, share)| {
+        let name = format!("programs::match_the_interpreter::{backend}::{share}");
+        test(&name, move || match_the_interpreter(backend, share))
+    };
+    shares.map(named).collect()
+}
+
+fn match_the_interpreter(backend: Backend, share: u64) -> Outcome {
+    let open = || match backend {
+        Backend::WebGpu if share % 2 == 1 => backend.open_at_default_limits(),
+        _ => backend.open(),
+    };
+    let device = open()?;
+    for seed in seeds()?.filter(|seed| seed % SHARES == share) {
+        let mut program = Program::new(seed);
+        let Some(mut problem) = program.difference(&device) else {
+            continue;
+        };
+        // Any subset of the instructions is a program too.
+        for position in (0..program.instructions.len()).rev() {
+            let removed = program.instructions.remove(position);
+            match program.difference(&open()?) {
+                Some(smaller) => problem = smaller,
+                None => program.instructions.insert(position, removed),
+            }
+        }
+        return Err(format!("seed {seed}: {problem}").into());
+    }
+    Ok(())
+}
+
+fn seeds() -> Outcome<Range<u64>> {
+    let Ok(setting) = std::env::var("LOCKSTEP_PROGRAMS") else {
+        return Ok(QUICK);
+    };
+    let (start, end) = setting.split_once("..").unwrap_or(("0", &setting));
+    Ok(start.parse()?..end.parse()?)
+}
+
+struct Program {
+    /// The sizes that its tensors are made of.
+    sizes: [usize; 3],
+    /// How often it runs, with the first size one larger each time, which makes that a parameter.
+    rounds: usize,
+    /// The seed of each.
+    instructions: Vec<u64>,
+}
+
+impl Program {
+    fn new(seed: u64) -> Self {
+        let mut dice = Dice::new(seed);
+        let long = dice.pick(&[1, 2, 3, 4, 7, 16, 33, 64, 257, 300, 1030, 20001]);
+        let other = |dice: &mut Dice| dice.pick(&[1, 2, 3, 4, 4, 5, 8, 12, 31, 36]);
+        let mut sizes = [long, other(&mut dice), other(&mut dice)];
+        if dice.one_in(16) {
+            sizes[2] = 0;
+        }
+        sizes.rotate_left(dice.below(3));
+        Self {
+            sizes,
+            rounds: if dice.one_in(4) { 3 } else { 1 },
+            instructions: (0..4 + dice.below(20)).map(|_| dice.roll()).collect(),
+        }
+    }
+
+    /// The first result that differs, with the program as it ran.
+    fn difference(&self, device: &Device) -> Option<String> {
+        (0..self.rounds).find_map(|round| {
+            let [first, second, third] = self.sizes;
+            let run =
+                |device| Machine::run(device, [first + round, second, third], &self.instructions);
+            let cpu = Device::cpu();
+            let ((wanted, listing), (got, _)) = (run(&cpu), run(device));
+            let mut pairs = wanted.iter().zip(&got);
+            let problem = pairs.find_map(|(want, got)| Observation::difference(want, got));
+            let uneven =
+                (wanted.len() != got.len()).then(|| "the runs took different paths".into());
+            Some(format!(
+                "{}, in round {round} of\n{listing}",
+                problem.or(uneven)?
+            ))
+        })
+    }
+}
