@@ -56,7 +56,7 @@ pub(super) fn is_ignored(index: &Value, ignored: i64) -> Value {
     index.eq(index.number(ignored))
 }
 
-/// Whether the host can tell that `index` may be used as it is. Fails if it can tell that it is bad.
+/// Whether the host can tell that `index` may be used as it is. Fails on one that it sees is bad.
 fn is_known_valid(index: &Value, bound: usize, also: Also) -> Result<bool> {
     let (base, view) = match index.as_view() {
         Some((base, view)) => (base, Some(view)),

@@ -113,7 +113,7 @@ impl Tensor {
         let extra = options.output_padding;
         let fits = |side: usize| extra[side] < window.stride[side].max(window.dilation[side]);
         if !(fits(0) && fits(1)) || rows == 0 || columns == 0 {
-            let problem = "the input must not be empty, and output padding must be less than stride or dilation";
+            let problem = "expected a non-empty input, and output padding below stride or dilation";
             return Err(Error::shape(problem, &[self.shape()]));
         }
         let kernels = weight.reshape([groups, channels / groups, depth * height * width])?;

@@ -342,7 +342,7 @@ impl Tensor {
         Ok(self)
     }
 
-    /// `indices` with each mask replaced by the positions at which it is true. This reads the masks.
+    /// `indices` with each mask replaced by the positions at which it is true. This is a read.
     #[track_caller]
     pub fn unmask<'a, I: Into<Indices<'a>>>(
         &self,

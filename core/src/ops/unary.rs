@@ -15,7 +15,10 @@ pub(super) enum Saves {
 
 /// Defines real functions by their formula and by their gradient, given what they save.
 macro_rules! real_functions {
-    ($($(#[$doc:meta])* $name:ident, $grad_fn:literal: $formula:expr, $saves:ident, $gradient:expr;)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $grad_fn:literal: $formula:expr, $saves:ident, $gradient:expr;
+    )*) => {
         impl Tensor {$(
             $(#[$doc])*
             #[track_caller]

@@ -25,7 +25,8 @@ impl Window {
             return Ok(self);
         }
         Err(Error::argument(format!(
-            "the kernel {:?}, stride {:?} and dilation {:?} must be positive and, like the padding {:?}, below {MAX_SIZE}",
+            "the kernel {:?}, stride {:?} and dilation {:?} must be positive \
+             and, like the padding {:?}, below {MAX_SIZE}",
             self.size, self.stride, self.dilation, self.padding
         )))
     }

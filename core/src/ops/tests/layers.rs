@@ -19,7 +19,8 @@ cases!(smooth norms(a, v, w, s, m, cube, image, kernel) {
     "F.batch_norm(m, None, None, training=True)" => m.batch_norm(None, None, None, true, 0.1, 1e-5);
     "F.group_norm(image, 1, w[1:], v[1:])" =>
         image.group_norm(1, Some(&w.get(1..)?), Some(&v.get(1..)?), 1e-5);
-    "F.group_norm(kernel[:1], 2, w[1:])" => kernel.get(..1)?.group_norm(2, Some(&w.get(1..)?), None, 1e-5);
+    "F.group_norm(kernel[:1], 2, w[1:])" =>
+        kernel.get(..1)?.group_norm(2, Some(&w.get(1..)?), None, 1e-5);
 });
 
 cases!(kinked running_statistics(v, w, cube) {
@@ -59,12 +60,14 @@ cases!(smooth losses(a, b, p, v, m, cube, i, k) {
 });
 
 cases!(kinked weighted_losses(a, p, w, m, i, k) {
-    "F.cross_entropy(a, k, w.detach())" => a.cross_entropy(k, ClassLoss::default().weight(w.detach()));
+    "F.cross_entropy(a, k, w.detach())" =>
+        a.cross_entropy(k, ClassLoss::default().weight(w.detach()));
     "F.cross_entropy(m[:, 1:], i, w.detach(), ignore_index=0, label_smoothing=0.2)" => {
         let options = ClassLoss::default().weight(w.detach()).ignore_index(0).label_smoothing(0.2);
         m.get((.., 1..))?.cross_entropy(i, options)
     };
-    "F.nll_loss(a, k * 0, ignore_index=0)" => a.nll_loss(&(k * 0)?, ClassLoss::default().ignore_index(0));
+    "F.nll_loss(a, k * 0, ignore_index=0)" =>
+        a.nll_loss(&(k * 0)?, ClassLoss::default().ignore_index(0));
     "F.multi_margin_loss(a, k, weight=w.detach())" =>
         a.multi_margin_loss(k, MarginLoss::default().weight(w.detach()));
     "F.binary_cross_entropy_with_logits(a, p, pos_weight=w.detach())" =>
@@ -79,7 +82,8 @@ cases!(smooth windows(v, cube, image, kernel) {
         image.get(0)?.conv2d(&kernel.get((.., ..1))?, None, &options.groups(2))
     };
     "F.conv1d(image[0, :, :3], cube, stride=2, padding=2)" =>
-        image.get((0, .., ..3))?.conv1d(cube, None, &Conv::default().stride([2; 2]).padding([2; 2]));
+        image.get((0, .., ..3))?
+            .conv1d(cube, None, &Conv::default().stride([2, 2]).padding([2, 2]));
     "F.conv_transpose2d(image, kernel, v[1:], 2, 1, (1, 0))" => {
         let options = Conv::default().stride([2, 2]).padding([1, 1]).output_padding([1, 0]);
         image.conv_transpose2d(kernel, Some(&v.get(1..)?), &options)

@@ -68,7 +68,12 @@ def descend(optimizer: torch.optim.Optimizer, limit: float) -> torch.Tensor:
 
 def record(expression: str) -> str:
     tensors = inputs()
-    names: dict[str, Any] = {"torch": torch, "F": torch.nn.functional, "descend": descend, **tensors}
+    names: dict[str, Any] = {
+        "torch": torch,
+        "F": torch.nn.functional,
+        "descend": descend,
+        **tensors,
+    }
     names["after"] = lambda tensor, code: after(tensor, code, names)
     torch.manual_seed(7)
     result = eval(expression, names)

@@ -101,7 +101,8 @@ cases!(smooth products(a, b, v, w, m, cube, image, i) {
 
 cases!(smooth gathers(a, b, v, s, m, cube, i, k) {
     "cube.index_select(1, i)" => cube.index_select(1, i);
-    "m.t().index_select(0, (i + 1).int())" => m.t()?.index_select(0, &(i + 1)?.to_dtype(DType::I32)?);
+    "m.t().index_select(0, (i + 1).int())" =>
+        m.t()?.index_select(0, &(i + 1)?.to_dtype(DType::I32)?);
     "m.index_select(0, i[:0])" => m.index_select(0, &i.get(..0)?);
     "F.embedding(i.expand(2, 3), m)" => m.embedding(&i.expand([2, 3])?, None);
     "a.index_add(1, i, b)" => a.index_add(1, i, b);
