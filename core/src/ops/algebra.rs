@@ -141,7 +141,7 @@ impl Value {
 
     functions! {
         unary: abs => Abs, not => Not, exp => Exp, expm1 => Expm1, log => Log, log1p => Log1p,
-            sqrt => Sqrt, sin => Sin, cos => Cos, tanh => Tanh, erf => Erf, floor => Floor;
+            sqrt => Sqrt, sin => Sin, cos => Cos, tanh => Tanh, erf => Erf;
         binary: fmod => Rem, pow => Pow, max => Max, min => Min, and => And, or => Or, xor => Xor,
             shl => Shl, shr => Shr, eq => Eq, ne => Ne, lt => Lt, le => Le
     }

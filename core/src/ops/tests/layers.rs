@@ -131,8 +131,10 @@ cases!(kinked optimisers(a) {
     };
     "descend(torch.optim.SGD([a], momentum=0.9, nesterov=True), 99)" =>
         descend(a, Sgd::new([a], SgdOptions::default().momentum(0.9).nesterov(true)), 99.0);
-    "descend(torch.optim.Adam([a], 0.1, weight_decay=2), 99)" =>
-        descend(a, Adam::new([a], AdamOptions::default().learning_rate(0.1).weight_decay(2.0)), 99.0);
+    "descend(torch.optim.Adam([a], 0.1, weight_decay=2), 99)" => {
+        let options = AdamOptions::default().learning_rate(0.1).weight_decay(2.0);
+        descend(a, Adam::new([a], options), 99.0)
+    };
     "descend(torch.optim.AdamW([a], 0.1, (0.5, 0.9)), 99)" =>
         descend(a, Adam::new([a], AdamOptions::adamw().learning_rate(0.1).betas((0.5, 0.9))), 99.0);
 });
