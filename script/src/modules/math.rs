@@ -17,7 +17,7 @@ pub(super) static MATH: NativeModule = NativeModule::new("math")
         module.set("nan", f64::NAN);
         Ok(())
     })
-    .source(include_str!("math.py"));
+    .source(include_str!("python/math.py"));
 
 static FUNCTIONS: &[NativeFunction] = &[
     function("sqrt", |vm, args| unary(vm, args, f64::sqrt)),

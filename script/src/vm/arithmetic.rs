@@ -47,7 +47,7 @@ pub(super) fn arithmetic(operator: Operator, a: &Value, b: &Value) -> Result<Opt
         (FloorDiv, true) if y == 0.0 => by_zero("integer division or modulo by zero"),
         (FloorDiv, false) => by_zero("float floor division by zero"),
         (Mod, true) => by_zero("integer modulo by zero"),
-        (Mod, false) => by_zero("float modulo by zero"),
+        (Mod, false) => by_zero("float modulo"),
         (Pow, _) if x == 0.0 => by_zero("0.0 cannot be raised to a negative power"),
         (Pow, _) if x < 0.0 && y.fract() != 0.0 => {
             Exception::value_error("a fractional power of a negative number would be complex")

@@ -1,0 +1,255 @@
+"""`argparse`, without sub-commands or exclusive groups. Its help has a simpler layout."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+SUPPRESS = "==SUPPRESS=="
+BooleanOptionalAction = "boolean_optional"
+
+_FLAGS = ("store_true", "store_false", "store_const", "count", "help", BooleanOptionalAction)
+
+
+class ArgumentTypeError(Exception):
+    pass
+
+
+class HelpFormatter:
+    pass
+
+
+class ArgumentDefaultsHelpFormatter(HelpFormatter):
+    pass
+
+
+RawDescriptionHelpFormatter = RawTextHelpFormatter = HelpFormatter
+
+
+class Namespace:
+    def __init__(self, **values: Any) -> None:
+        self.__dict__.update(values)
+
+    def __contains__(self, name: str) -> bool:
+        return name in vars(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Namespace) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"Namespace({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+
+class _Argument:
+    def __init__(
+        self,
+        *names: str,
+        action: str = "store",
+        nargs: int | str | None = None,
+        const: Any = None,
+        default: Any = ...,
+        type: Callable = str,
+        choices: Sequence | None = None,
+        required: bool = False,
+        help: str = "",
+        metavar: str | None = None,
+        dest: str | None = None,
+    ) -> None:
+        if action not in ("store", "append", *_FLAGS):
+            raise ValueError(f"unknown action {action!r}")
+        self.flags = [name for name in names if name.startswith("-")]
+        longest = next((name for name in names if name.startswith("--")), names[0])
+        self.dest = dest or (longest.lstrip("-").replace("-", "_") if self.flags else longest)
+        if action == BooleanOptionalAction:
+            self.flags += ["--no-" + flag[2:] for flag in self.flags if flag.startswith("--")]
+        if action in ("store_true", "store_false"):
+            const = action == "store_true"
+            default = not const if default is ... else default
+        self.action, self.const, self.type, self.choices = action, const, type, choices
+        self.default = None if default is ... else default
+        self.nargs = 0 if action in _FLAGS else nargs
+        bounds = {None: (1, 1), "?": (0, 1), "*": (0, sys.maxsize), "+": (1, sys.maxsize)}
+        self.least, self.most = bounds.get(self.nargs, (self.nargs, self.nargs))
+        self.required = required or (not self.flags and self.least > 0)
+        self.help = help or ""
+        self.metavar = metavar or (self.dest.upper() if self.flags else self.dest)
+        self.label = "/".join(self.flags) or self.metavar
+
+    def usage(self, flags: list[str]) -> str:
+        value = self.metavar if self.most else ""
+        return f"{', '.join(flags)} {value}{' ...' if self.most > 1 else ''}".strip()
+
+
+def _is_option(word: str) -> bool:
+    is_number = word[1:].replace(".", "", 1).isdigit()
+    return word.startswith("-") and word != "-" and not is_number and " " not in word.split("=")[0]
+
+
+class ArgumentParser:
+    def __init__(
+        self,
+        prog: str | None = None,
+        usage: str | None = None,
+        description: str | None = None,
+        epilog: str | None = None,
+        formatter_class: type = HelpFormatter,
+        add_help: bool = True,
+        allow_abbrev: bool = True,
+    ) -> None:
+        self.prog = prog or os.path.basename(sys.argv[0] if sys.argv else "")
+        self.usage, self.description, self.epilog = usage, description, epilog
+        self.formatter_class, self.allow_abbrev = formatter_class, allow_abbrev
+        self._arguments: list[_Argument] = []
+        self._defaults: dict[str, Any] = {}
+        if add_help:
+            explanation = "show this help message and exit"
+            self.add_argument("-h", "--help", action="help", default=SUPPRESS, help=explanation)
+
+    def add_argument(self, *names: str, **options: Any) -> _Argument:
+        self._arguments.append(_Argument(*names, **options))
+        return self._arguments[-1]
+
+    def add_argument_group(self, title: str = "", description: str = "") -> ArgumentParser:
+        return self
+
+    def set_defaults(self, **defaults: Any) -> None:
+        self._defaults.update(defaults)
+
+    def parse_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
+        namespace, unknown = self.parse_known_args(args, namespace)
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        return namespace
+
+    def parse_known_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> tuple:
+        namespace = Namespace() if namespace is None else namespace
+        values = vars(namespace)
+        defaults = [(it.dest, self._defaults.get(it.dest, it.default)) for it in self._arguments]
+        for name, default in [*defaults, *self._defaults.items()]:
+            if default is not SUPPRESS:
+                values.setdefault(name, default)
+        seen: set[_Argument] = set()
+        loose = self._read_options(list(sys.argv[1:] if args is None else args), values, seen)
+        unknown = self._read_positionals(loose, values, seen)
+        absent = [argument for argument in self._arguments if argument not in seen]
+        if missing := [argument.label for argument in absent if argument.required]:
+            self.error(f"the following arguments are required: {', '.join(missing)}")
+        for argument in absent:
+            if isinstance(values.get(argument.dest), str):
+                values[argument.dest] = self._convert(argument, values[argument.dest])
+        return namespace, unknown
+
+    def _read_options(self, words: list[str], values: dict, seen: set) -> list[tuple[str, bool]]:
+        """Returns the other words, each with whether it can be a positional argument."""
+        loose = []
+        while words:
+            word = words.pop(0)
+            if word == "--":
+                return loose + [(word, True) for word in words]
+            argument, flag, given = self._find(word) if _is_option(word) else (None, "", [])
+            if argument is None:
+                loose.append((word, not _is_option(word)))
+                continue
+            if given and not argument.most:
+                if flag.startswith("--"):
+                    self.error(f"argument {argument.label}: ignored explicit argument {given[0]!r}")
+                words.insert(0, "-" + given.pop())
+            elif not given:
+                while words and len(given) < argument.most and not _is_option(words[0]):
+                    given.append(words.pop(0))
+            if len(given) < argument.least:
+                wanted = {None: "one argument", "+": "at least one argument"}.get(argument.nargs)
+                self.error(f"argument {argument.label}: expected {wanted or argument.nargs}")
+            self._store(argument, flag, given, values)
+            seen.add(argument)
+        return loose
+
+    def _find(self, word: str) -> tuple[_Argument | None, str, list[str]]:
+        """An option, its flag, and any value that is in the same word."""
+        flags = {flag: argument for argument in self._arguments for flag in argument.flags}
+        name, equals, value = word.partition("=")
+        if name not in flags and word[:2] in flags:
+            return flags[word[:2]], word[:2], [word[2:]]
+        matches = [flag for flag in flags if self.allow_abbrev and flag.startswith(name)]
+        if name not in flags and len(matches) > 1:
+            self.error(f"ambiguous option: {word} could match {', '.join(matches)}")
+        flag = matches[0] if matches and name not in flags else name
+        return flags.get(flag), flag, [value] if equals else []
+
+    def _read_positionals(self, loose: list, values: dict, seen: set) -> list[str]:
+        places = [place for place, (_, is_positional) in enumerate(loose) if is_positional]
+        positionals = [argument for argument in self._arguments if not argument.flags]
+        used = 0
+        for index, argument in enumerate(positionals):
+            left = len(places) - used
+            spare = left - sum(later.least for later in positionals[index + 1 :])
+            count = min(argument.most, max(spare, argument.least))
+            if count > left:
+                break
+            if count or (argument.nargs == "*" and argument.default is None):
+                given = [loose[place][0] for place in places[used : used + count]]
+                self._store(argument, "", given, values)
+                seen.add(argument)
+            used += count
+        return [word for place, (word, _) in enumerate(loose) if place not in places[:used]]
+
+    def _store(self, argument: _Argument, flag: str, words: list[str], values: dict) -> None:
+        value: Any = [self._convert(argument, word) for word in words]
+        for item in value:
+            if argument.choices is not None and item not in argument.choices:
+                problem = f"{item!r} (choose from {', '.join(map(str, argument.choices))})"
+                self.error(f"argument {argument.label}: invalid choice: {problem}")
+        if argument.nargs in (None, "?", 0):
+            value = value[0] if value else argument.const
+        if argument.action == "help":
+            self.print_help()
+            self.exit()
+        elif argument.action == "append":
+            value = [*(values.get(argument.dest) or ()), value]
+        elif argument.action == "count":
+            value = (values.get(argument.dest) or 0) + 1
+        elif argument.action == BooleanOptionalAction:
+            value = not flag.startswith("--no-")
+        values[argument.dest] = value
+
+    def _convert(self, argument: _Argument, word: str) -> Any:
+        try:
+            return argument.type(word)
+        except ArgumentTypeError as error:
+            problem = str(error)
+        except (TypeError, ValueError):
+            problem = f"invalid {argument.type.__name__} value: {word!r}"
+        return self.error(f"argument {argument.label}: {problem}")
+
+    def format_usage(self) -> str:
+        parts = [self.prog]
+        for argument in sorted(self._arguments, key=lambda argument: not argument.flags):
+            usage = argument.usage(argument.flags[:1])
+            parts.append(usage if argument.required else f"[{usage}]")
+        return f"usage: {self.usage % {'prog': self.prog} if self.usage else ' '.join(parts)}\n"
+
+    def format_help(self) -> str:
+        lines = []
+        for argument in self._arguments:
+            text = argument.help.replace("%(default)s", str(argument.default)).replace("%%", "%")
+            if self.formatter_class is ArgumentDefaultsHelpFormatter and argument.action != "help":
+                text += f" (default: {argument.default})"
+            if argument.help is not SUPPRESS:
+                lines.append(f"  {argument.usage(argument.flags):<20}  {text.strip()}".rstrip())
+        parts = [self.format_usage().rstrip(), self.description, "\n".join(lines), self.epilog]
+        return "\n\n".join(filter(None, parts)) + "\n"
+
+    def print_usage(self, file: Any = None) -> None:
+        print(self.format_usage(), end="", file=file)
+
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)
+
+    def exit(self, status: int = 0, message: str = "") -> None:
+        sys.stderr.write(message)
+        sys.exit(status)
+
+    def error(self, message: str) -> None:
+        self.exit(2, f"{self.format_usage()}{self.prog}: error: {message}\n")

@@ -1,0 +1,227 @@
+"""`collections`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+
+class OrderedDict(dict):
+    def move_to_end(self, key: Any, last: bool = True) -> None:
+        value = self.pop(key)
+        later = {} if last else dict(self)
+        if later:
+            self.clear()
+        self[key] = value
+        self.update(later)
+
+    def popitem(self, last: bool = True) -> tuple:
+        if last or not self:
+            return super().popitem()
+        key = next(iter(self))
+        return key, self.pop(key)
+
+    def copy(self) -> OrderedDict:
+        return type(self)(self)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, OrderedDict) and list(self) != list(other):
+            return False
+        return super().__eq__(other)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({dict(self) or ''})"
+
+
+class defaultdict(dict):
+    def __init__(self, default_factory: Callable | None = None, /, *args: Any, **more: Any) -> None:
+        super().__init__(*args, **more)
+        self.default_factory = default_factory
+
+    def __missing__(self, key: Any) -> Any:
+        if self.default_factory is None:
+            raise KeyError(key)
+        self[key] = value = self.default_factory()
+        return value
+
+    def copy(self) -> defaultdict:
+        return type(self)(self.default_factory, self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.default_factory!r}, {dict(self)})"
+
+
+class Counter(dict):
+    def __init__(self, items: Iterable = (), /, **counts: int) -> None:
+        self.update(items, **counts)
+
+    def __missing__(self, key: Any) -> int:
+        return 0
+
+    def _count(self, items: Iterable, sign: int) -> None:
+        if isinstance(items, dict):
+            for key, count in items.items():
+                self[key] = self.get(key, 0) + sign * count
+        else:
+            for key in items:
+                self[key] = self.get(key, 0) + sign
+
+    def update(self, items: Iterable = (), /, **counts: int) -> None:
+        self._count(items, 1)
+        self._count(counts, 1)
+
+    def subtract(self, items: Iterable = (), /, **counts: int) -> None:
+        self._count(items, -1)
+        self._count(counts, -1)
+
+    def most_common(self, n: int | None = None) -> list:
+        return sorted(self.items(), key=lambda item: item[1], reverse=True)[:n]
+
+    def elements(self) -> Iterator:
+        return (key for key, count in self.items() for _ in range(count))
+
+    def total(self) -> int:
+        return sum(self.values())
+
+    def copy(self) -> Counter:
+        return type(self)(self)
+
+    def _merge(self, other: Counter, merge: Callable) -> Counter:
+        counts = {key: merge(self[key], other[key]) for key in [*self, *other]}
+        return Counter({key: count for key, count in counts.items() if count > 0})
+
+    def __add__(self, other: Counter) -> Counter:
+        return self._merge(other, lambda a, b: a + b)
+
+    def __sub__(self, other: Counter) -> Counter:
+        return self._merge(other, lambda a, b: a - b)
+
+    def __or__(self, other: Counter) -> Counter:
+        return self._merge(other, max)
+
+    def __and__(self, other: Counter) -> Counter:
+        return self._merge(other, min)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({dict(self.most_common()) or ''})"
+
+
+class deque:
+    """Keeps its items under consecutive integers, from `_first`, so both ends are cheap."""
+
+    def __init__(self, iterable: Iterable = (), maxlen: int | None = None) -> None:
+        self._items: dict[int, Any] = {}
+        self._first = 0
+        self.maxlen = maxlen
+        self.extend(iterable)
+
+    def append(self, item: Any) -> None:
+        self._items[self._first + len(self._items)] = item
+        if self.maxlen is not None and len(self._items) > self.maxlen:
+            self.popleft()
+
+    def appendleft(self, item: Any) -> None:
+        self._first -= 1
+        self._items[self._first] = item
+        if self.maxlen is not None and len(self._items) > self.maxlen:
+            self.pop()
+
+    def pop(self) -> Any:
+        if not self._items:
+            raise IndexError("pop from an empty deque")
+        return self._items.pop(self._key(-1))
+
+    def popleft(self) -> Any:
+        if not self._items:
+            raise IndexError("pop from an empty deque")
+        self._first += 1
+        return self._items.pop(self._first - 1)
+
+    def extend(self, iterable: Iterable) -> None:
+        for item in iterable:
+            self.append(item)
+
+    def extendleft(self, iterable: Iterable) -> None:
+        for item in iterable:
+            self.appendleft(item)
+
+    def rotate(self, steps: int = 1) -> None:
+        for _ in range(steps % max(len(self), 1)):
+            self.appendleft(self.pop())
+
+    def remove(self, item: Any) -> None:
+        items = list(self)
+        items.remove(item)
+        self.clear()
+        self.extend(items)
+
+    def clear(self) -> None:
+        self._items.clear()
+
+    def copy(self) -> deque:
+        return type(self)(self, self.maxlen)
+
+    __copy__ = copy
+
+    def count(self, item: Any) -> int:
+        return list(self).count(item)
+
+    def _key(self, index: int) -> int:
+        if not -len(self._items) <= index < len(self._items):
+            raise IndexError("deque index out of range")
+        return self._first + int(index) % len(self._items)
+
+    def __getitem__(self, index: int) -> Any:
+        return self._items[self._key(index)]
+
+    def __setitem__(self, index: int, item: Any) -> None:
+        self._items[self._key(index)] = item
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator:
+        return iter([self._items[self._first + index] for index in range(len(self._items))])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, deque) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        bound = "" if self.maxlen is None else f", maxlen={self.maxlen}"
+        return f"deque({list(self)}{bound})"
+
+
+def namedtuple(name: str, fields: str | Iterable[str], *, defaults: Iterable | None = None) -> type:
+    fields = tuple(fields.replace(",", " ").split() if isinstance(fields, str) else fields)
+    cls = type(name, (tuple,), {"__module__": "__main__"})
+    _add_fields(cls, fields, dict(zip(reversed(fields), reversed(list(defaults or ())))))
+    return cls
+
+
+def _add_fields(cls: Any, fields: tuple[str, ...], defaults: dict[str, Any]) -> None:
+    """Makes a subclass of `tuple` a named tuple."""
+
+    def new(cls: type, /, *values: Any, **named: Any) -> tuple:
+        rest = fields[len(values) :]
+        given = {**defaults, **named}
+        if len(values) > len(fields) or any(name not in rest for name in named):
+            raise TypeError(f"{cls.__name__}() takes each of {', '.join(fields)} once, and no more")
+        for name in rest:
+            if name not in given:
+                raise TypeError(f"{cls.__name__}() missing required argument {name!r}")
+        return tuple.__new__(cls, [*values, *[given[name] for name in rest]])
+
+    def describe(self: tuple) -> str:
+        parts = [f"{name}={value!r}" for name, value in zip(fields, self)]
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+    cls.__new__, cls._fields, cls._field_defaults = new, fields, defaults
+    cls._make = classmethod(lambda cls, values: cls(*values))
+    cls._asdict = lambda self: dict(zip(fields, self))
+    cls._replace = lambda self, /, **changes: type(self)(**{**self._asdict(), **changes})
+    if "__repr__" not in cls.__dict__:
+        cls.__repr__ = describe
+    for index, name in enumerate(fields):
+        setattr(cls, name, property(lambda self, index=index: self[index]))

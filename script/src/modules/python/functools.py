@@ -1,0 +1,86 @@
+"""`functools`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+_ABSENT: Any = object()
+
+
+def update_wrapper(wrapper: Any, wrapped: Any) -> Any:
+    for name in ("__module__", "__name__", "__qualname__", "__doc__"):
+        if hasattr(wrapped, name):
+            setattr(wrapper, name, getattr(wrapped, name))
+    wrapper.__dict__.update(getattr(wrapped, "__dict__", {}))
+    wrapper.__wrapped__ = wrapped
+    return wrapper
+
+
+def wraps(wrapped: Any) -> Callable:
+    return lambda wrapper: update_wrapper(wrapper, wrapped)
+
+
+def reduce(function: Callable, iterable: Iterable, initial: Any = _ABSENT, /) -> Any:
+    for item in iterable:
+        initial = item if initial is _ABSENT else function(initial, item)
+    if initial is _ABSENT:
+        raise TypeError("reduce() of empty iterable with no initial value")
+    return initial
+
+
+class partial:
+    def __init__(self, func: Callable, /, *args: Any, **keywords: Any) -> None:
+        self.func, self.args, self.keywords = func, args, keywords
+
+    def __call__(self, /, *args: Any, **keywords: Any) -> Any:
+        return self.func(*self.args, *args, **{**self.keywords, **keywords})
+
+
+def lru_cache(maxsize: Any = 128, typed: bool = False) -> Callable:
+    if callable(maxsize):
+        return lru_cache()(maxsize)
+
+    def decorate(function: Callable) -> Callable:
+        results: dict = {}
+
+        def cached(*args: Any, **keywords: Any) -> Any:
+            types = tuple(map(type, [*args, *keywords.values()])) if typed else ()
+            key = args, tuple(keywords.items()), types
+            result = results.pop(key, _ABSENT)
+            if result is _ABSENT:
+                result = function(*args, **keywords)
+            results[key] = result
+            if maxsize is not None and len(results) > maxsize:
+                del results[next(iter(results))]
+            return result
+
+        cached.cache_clear = results.clear
+        return update_wrapper(cached, function)
+
+    return decorate
+
+
+cache = lru_cache(None)
+
+
+class cached_property:
+    def __init__(self, func: Callable) -> None:
+        self.func = func
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        return instance.__dict__.setdefault(self._name, self.func(instance))
+
+
+def cmp_to_key(compare: Callable) -> type:
+    class Key:
+        def __init__(self, item: Any) -> None:
+            self.item = item
+
+        def __lt__(self, other: Any) -> bool:
+            return compare(self.item, other.item) < 0
+
+    return Key

@@ -1,0 +1,144 @@
+"""`io`. A file is read whole when it is opened, and each write goes straight to the host."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import _files
+
+
+class UnsupportedOperation(OSError):
+    pass
+
+
+class _Stream:
+    """Text or bytes in memory, with a position."""
+
+    closed = False
+
+    def __init__(self, contents: Any) -> None:
+        self._contents = contents
+        self._position = 0
+
+    def _check(self, action: str) -> None:
+        if self.closed:
+            raise ValueError("I/O operation on closed file.")
+
+    def read(self, size: int | None = -1) -> Any:
+        self._check("read")
+        end = None if size is None or size < 0 else self._position + size
+        part = self._contents[self._position : end]
+        self._position += len(part)
+        return part
+
+    def readline(self) -> Any:
+        contents, start = self._contents, self._position
+        if isinstance(contents, str):
+            end = contents.find("\n", start)
+        else:
+            end = next((at for at in range(start, len(contents)) if contents[at] == 10), -1)
+        return self.read(None if end < 0 else end + 1 - start)
+
+    def readlines(self) -> list:
+        return list(self)
+
+    def __iter__(self) -> Iterator:
+        return self
+
+    def __next__(self) -> Any:
+        if line := self.readline():
+            return line
+        raise StopIteration
+
+    def write(self, data: Any) -> int:
+        self._check("writ")
+        start, end = self._position, self._position + len(data)
+        self._contents = self._contents[:start] + data + self._contents[end:]
+        self._position = end
+        return len(data)
+
+    def writelines(self, lines: Iterable) -> None:
+        for line in lines:
+            self.write(line)
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        position = offset + (0, self._position, len(self._contents))[whence]
+        if not 0 <= position <= len(self._contents):
+            raise ValueError(f"cannot seek to {position}, which is outside the contents")
+        self._position = position
+        return position
+
+    def getvalue(self) -> Any:
+        return self._contents
+
+    def flush(self) -> None:
+        pass
+
+    def close(self) -> None:
+        self.closed = True
+
+    def __enter__(self) -> _Stream:
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self.close()
+
+
+class StringIO(_Stream):
+    def __init__(self, initial_value: str = "") -> None:
+        super().__init__(initial_value)
+
+
+class BytesIO(_Stream):
+    def __init__(self, initial_bytes: bytes = b"") -> None:
+        super().__init__(initial_bytes)
+
+
+class _File(_Stream):
+    def __init__(self, name: str, mode: str, codec: tuple | None, newline: str | None) -> None:
+        self.name, self.mode, self._codec, self._newline = name, mode, codec, newline
+        contents = _files.read(name) if "r" in mode else b""
+        if codec:
+            contents = contents.decode(*codec)
+            if newline is None:
+                contents = contents.replace("\r\n", "\n").replace("\r", "\n")
+        super().__init__(contents)
+
+    def _check(self, action: str) -> None:
+        super()._check(action)
+        if (action == "read") != ("r" in self.mode):
+            raise UnsupportedOperation(f"not {action}able")
+
+    def write(self, data: Any) -> int:
+        self._check("writ")
+        encoded = data
+        if self._codec:
+            encoded = str.replace(data, "\n", self._newline or "\n").encode(*self._codec)
+            # A byte-order mark is written only once.
+            self._codec = (self._codec[0].removesuffix("-sig"), self._codec[1])
+        _files.append(self.name, encoded)
+        self._position += len(encoded)
+        return len(data)
+
+
+def open(
+    file: Any,
+    mode: str = "r",
+    buffering: int = -1,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+) -> _File:
+    name, action = os.fspath(file), mode.strip("bt")
+    if action not in ("r", "w", "a", "x"):
+        raise ValueError(f"a file's mode must be r, w, a or x, perhaps with b or t, not {mode!r}")
+    if action == "x" and os.path.exists(name):
+        raise FileExistsError(17, "File exists", name)
+    if action != "r":
+        (_files.append if action == "a" else _files.write)(name, b"")
+    return _File(name, mode, None if "b" in mode else (encoding or "utf-8", errors), newline)

@@ -1,0 +1,57 @@
+"""`os`. Paths are written with `/` on every host."""
+
+from typing import Any
+
+import _files
+
+name = "posix"
+sep, linesep, curdir, pardir = "/", "\n", ".", ".."
+environ = dict(_files.environment())
+getenv = environ.get
+getcwd = _files.current_directory
+
+
+class PathLike:
+    @staticmethod
+    def __instancecheck__(instance: object) -> bool:
+        return hasattr(instance, "__fspath__")
+
+
+def fspath(path: Any) -> str:
+    if isinstance(path, str):
+        return path
+    if isinstance(path, PathLike):
+        return path.__fspath__()
+    raise TypeError(f"expected str or os.PathLike object, not {type(path).__name__}")
+
+
+def listdir(path: Any = ".") -> list[str]:
+    return _files.names(fspath(path))
+
+
+def mkdir(path: Any, mode: int = 0o777) -> None:
+    _files.create_directory(fspath(path))
+
+
+def makedirs(name: Any, mode: int = 0o777, exist_ok: bool = False) -> None:
+    name = fspath(name)
+    parent = name.rstrip("/").rpartition("/")[0]
+    if parent and not _files.is_directory(parent):
+        makedirs(parent, exist_ok=True)
+    if not (exist_ok and _files.is_directory(name)):
+        mkdir(name)
+
+
+def remove(path: Any) -> None:
+    if _files.is_directory(fspath(path)):
+        raise IsADirectoryError(21, "Is a directory", fspath(path))
+    _files.remove(fspath(path))
+
+
+unlink = remove
+
+
+def rmdir(path: Any) -> None:
+    if _files.file_size(fspath(path)) is not None:
+        raise NotADirectoryError(20, "Not a directory", fspath(path))
+    _files.remove(fspath(path))

@@ -1,0 +1,49 @@
+//! Source files as editors leave them, imports, and the files that scripts read and write.
+
+use crate::{cause, output, run_files};
+
+#[test]
+fn marks_line_endings_and_tabs_change_nothing() {
+    let source = "if True:\n\tprint(repr('''a\nb'''))\n";
+    for variant in [
+        format!("\u{feff}{source}"),
+        source.replace('\n', "\r\n"),
+        source.replace('\n', "\r"),
+    ] {
+        assert_eq!(output(&variant), "'a\\nb'\n");
+    }
+    assert_eq!(output(""), "");
+}
+
+#[test]
+fn files_beside_the_script_are_imported_once() {
+    let (printed, result) = run_files(&[
+        (
+            "demo/main.py",
+            "import model, net.layer\nfrom model import *\nprint(size, net.layer.twice)",
+        ),
+        ("demo/model.py", "print(__name__)\nsize = 4"),
+        ("demo/net/__init__.py", "from model import size"),
+        ("demo/net/layer.py", "from . import size\ntwice = 2 * size"),
+    ]);
+    result.unwrap();
+    assert_eq!(printed, "model\n4 8\n");
+}
+
+#[test]
+fn written_files_read_back() {
+    let source = "
+import os
+os.makedirs('out/logs', exist_ok=True)
+with open('out/logs/a.txt', 'w') as file:
+    print('é', 1, file=file)
+open('out/logs/a.txt', 'ab').write(b'two\\r\\n')
+print(list(open('out/./logs/a.txt')), os.listdir('out'), os.path.getsize('out/logs/a.txt'))
+os.remove('out/logs/a.txt')
+print(os.listdir('out/logs'))";
+    assert_eq!(output(source), "['é 1\\n', 'two\\n'] ['logs'] 10\n[]\n");
+    assert_eq!(
+        cause("open('no/file', 'w')"),
+        "FileNotFoundError: [Errno 2] No such file or directory: 'no/file'"
+    );
+}

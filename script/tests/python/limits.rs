@@ -1,0 +1,114 @@
+//! Scripts that go too far get an exception, and never take the process down.
+
+use crate::{cause, failure, output};
+
+#[track_caller]
+fn assert_all_raise(class: &str, sources: &[&str]) {
+    for source in sources {
+        let cause = cause(source);
+        assert!(cause.starts_with(class), "{source}: {cause}");
+    }
+}
+
+#[test]
+fn integers_never_wrap() {
+    assert_all_raise(
+        "OverflowError",
+        &[
+            "2 ** 63",
+            "9223372036854775807 + 1",
+            "9223372036854775808",
+            "1 << 63",
+            "-9223372036854775808 // -1",
+            "abs(-9223372036854775808)",
+            "int(1e19)",
+            "int('9' * 20)",
+            "sum([2 ** 62] * 2)",
+        ],
+    );
+}
+
+#[test]
+fn huge_allocations_are_memory_errors() {
+    assert_all_raise(
+        "MemoryError",
+        &[
+            "[0] * 10 ** 15",
+            "'ab' * 2 ** 62",
+            "list(range(10 ** 15))",
+            "f'{1:{10 ** 15}}'",
+            "bytes(10 ** 15)",
+        ],
+    );
+}
+
+#[test]
+fn runaway_recursion_is_a_recursion_error() {
+    let nested = "a, b = (), ()\nfor _ in range(100000):\n    a, b = (a,), (b,)\n";
+    assert_all_raise(
+        "RecursionError",
+        &[
+            "def f(): f()\nf()",
+            "class A:\n    def __repr__(self): return repr([self])\nprint(A())",
+            "class A:\n    def __getattr__(self, name): return self.other\nA().x",
+            &format!("{nested}repr(a)"),
+            &format!("{nested}hash(a)"),
+            &format!("{nested}a == b"),
+        ],
+    );
+    assert!(failure("def f(): f()\nf()").to_string().lines().count() < 15);
+}
+
+#[test]
+fn calls_use_no_rust_stack() {
+    let source = "
+import sys
+sys.setrecursionlimit(500000)
+class Depth:
+    def __add__(self, n):
+        return n and max([n], key=lambda n: self + (n - 1))
+print(Depth() + 50000)";
+    assert_eq!(output(source), "50000\n");
+}
+
+#[test]
+fn deep_structures_drop() {
+    let links = [
+        "[x]",
+        "{1: x}",
+        "Node(x)",
+        "(lambda y: lambda: y)(x)",
+        "(y for y in [x])",
+        "iter((x,))",
+        "staticmethod(x)",
+    ];
+    for link in links {
+        let source = format!(
+            "class Node:\n    def __init__(self, x): self.x = x\n\
+             x = None\nfor _ in range(100000):\n    x = {link}\ndel x\nprint('dropped')"
+        );
+        assert_eq!(output(&source), "dropped\n");
+    }
+}
+
+#[test]
+fn deep_syntax_is_refused_with_its_line() {
+    for piece in [
+        "(",
+        "-",
+        "1 + ",
+        "a.",
+        "lambda a, b: ",
+        "not ",
+        "1 if 1 else ",
+    ] {
+        let source = format!("x = 1\nx = {}x\n", piece.repeat(100_000));
+        assert_eq!(cause(&source), "SyntaxError: this is nested too deeply");
+        assert_eq!(failure(&source).line(), Some(2));
+    }
+    assert_eq!(output(&format!("print({}1)", "1 + ".repeat(490))), "491\n");
+    assert_eq!(
+        output(&format!("print(len([{}]))", "-1, ".repeat(100_000))),
+        "100000\n"
+    );
+}
