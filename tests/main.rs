@@ -11,10 +11,12 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod browser;
 mod command_line;
+mod cuda;
 mod fusion;
 mod gather;
 mod harness;
 mod ir;
+mod kernels;
 mod pool;
 mod programs;
 mod scripts;
@@ -28,10 +30,12 @@ fn main() -> ExitCode {
         #[cfg(target_os = "linux")]
         browser::tests(),
         command_line::tests(),
+        cuda::tests(),
         fusion::tests(),
         gather::tests(),
         harness::tests(),
         ir::tests(),
+        kernels::tests(),
         pool::tests(),
         programs::tests(),
         scripts::tests(),

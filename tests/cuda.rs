@@ -1,0 +1,180 @@
+//! The CUDA back end: its queues, its memory, its errors and the corners of C.
+
+use lockstep::{DType, Device, HostData, Result, Tensor};
+use lockstep_core::backend::{Backend as _, BufferId, Failure, StreamId, Usage};
+use lockstep_cuda::{Cuda, Error};
+
+use crate::support::{Backend, Folder, Outcome, Test, absent, finish};
+
+const DATA: BufferId = BufferId(0);
+const STAGING: [BufferId; 2] = [BufferId(1), BufferId(2)];
+
+pub fn tests() -> Vec<Test> {
+    tests![
+        a_missing_card_has_a_reason_and_a_remedy,
+        nvrtc_reports_the_line_of_an_error,
+        copies_keep_their_order_across_streams_and_threads,
+        running_out_of_memory_leaves_the_card_usable,
+        a_misnamed_library_is_not_passed_over,
+        a_damaged_cache_is_rebuilt,
+        arithmetic_that_c_leaves_undefined_follows_the_interpreter,
+    ]
+}
+
+fn open() -> Outcome<Cuda> {
+    Backend::Cuda.require()?;
+    Ok(Cuda::open(0)?)
+}
+
+fn a_missing_card_has_a_reason_and_a_remedy() -> Outcome {
+    let Err(Error::Unavailable { reason, remedy }) = lockstep_cuda::open(usize::MAX) else {
+        return Err("there is no such card".into());
+    };
+    assert!(reason.contains("NVIDIA") && !remedy.is_empty(), "{reason}");
+    Ok(())
+}
+
+fn nvrtc_reports_the_line_of_an_error() -> Outcome {
+    let cubin = lockstep_cuda::compile("__global__ void nothing() {}");
+    let cubin = cubin.map_err(|problem| absent("nvrtc", &problem.to_string()))?;
+    assert!(cubin.starts_with(b"\x7fELF"));
+    let Err(Error::Compile(log)) = lockstep_cuda::compile("\n\nint x = missing;") else {
+        return Err("that does not compile".into());
+    };
+    assert!(log.contains("(3)") && log.contains("missing"), "{log}");
+    Ok(())
+}
+
+fn copies_keep_their_order_across_streams_and_threads() -> Outcome {
+    let mut cuda = open()?;
+    cuda.allocate(DATA, Usage::Storage, 40 << 20)?;
+    for staging in STAGING {
+        cuda.allocate(staging, Usage::ReadBack, 40 << 20)?;
+    }
+    // An inline upload, one that goes through the ring, and one that laps it.
+    for length in [12, (64 << 10) + 4, (40 << 20) - 4] {
+        let contents = [251, 241]
+            .map(|period| -> Vec<_> { (0..length).map(|byte| (byte % period) as u8).collect() });
+        let mut reads = Vec::new();
+        for (turn, bytes) in contents.iter().enumerate() {
+            let (writer, reader) = (StreamId(turn), StreamId(turn + 1));
+            let mut queue = || {
+                cuda.upload(writer, DATA, bytes)?;
+                cuda.order(writer, reader)?;
+                Ok::<_, Failure>(cuda.read(reader, &[(DATA, length)], STAGING[turn]))
+            };
+            let queued = std::thread::scope(|scope| scope.spawn(&mut queue).join());
+            reads.push(queued.expect("queueing does not panic")?);
+        }
+        for (read, bytes) in reads.into_iter().zip(contents).rev() {
+            assert!(pollster::block_on(read)? == bytes, "{length} bytes");
+        }
+    }
+    Ok(())
+}
+
+fn running_out_of_memory_leaves_the_card_usable() -> Outcome {
+    let mut cuda = open()?;
+    let most = cuda.capabilities().max_buffer_bytes;
+    let refused = cuda.allocate(BufferId(9), Usage::Storage, most);
+    assert_eq!(refused, Err(Failure::OutOfMemory));
+    cuda.allocate(DATA, Usage::Storage, 256)?;
+    cuda.allocate(STAGING[0], Usage::ReadBack, 256)?;
+    cuda.upload(StreamId(0), DATA, b"fine")?;
+    let read = cuda.read(StreamId(0), &[(DATA, 4)], STAGING[0]);
+    cuda.free(DATA);
+    cuda.free(STAGING[0]);
+    assert_eq!(pollster::block_on(read)?, b"fine");
+    Ok(())
+}
+
+const SCRIPT: &str = "import torch\nprint((torch.tensor([1.0, 2.0]) * 3).sum().item())\n";
+const RUN: &str = "run script.py --backend cuda";
+
+fn a_misnamed_library_is_not_passed_over() -> Outcome {
+    Backend::Cuda.require()?;
+    let folder = Folder::with_script(SCRIPT)?;
+    for variable in ["LOCKSTEP_NVRTC", "LOCKSTEP_CUBLASLT"] {
+        let mut command = folder.command(RUN);
+        finish(command.env(variable, folder.path("absent")))?
+            .exited(2)
+            .says(variable);
+    }
+    Ok(())
+}
+
+fn a_damaged_cache_is_rebuilt() -> Outcome {
+    Backend::Cuda.require()?;
+    let folder = Folder::with_script(SCRIPT)?;
+    let run = || -> Outcome {
+        let mut command = folder.command(RUN);
+        let finished = finish(command.env("LOCKSTEP_CACHE", folder.path("cache")))?;
+        assert_eq!(finished.success().stdout, "9.0\n");
+        Ok(())
+    };
+    run()?;
+    let entry = folder.path("cache/cuda").read_dir()?.next();
+    let path = entry.ok_or("nothing was cached")??.path();
+    let whole = std::fs::read(&path)?;
+    std::fs::write(&path, &whole[..whole.len() / 2])?;
+    run()?;
+    assert_eq!(std::fs::metadata(&path)?.len(), whole.len() as u64);
+    Ok(())
+}
+
+fn arithmetic_that_c_leaves_undefined_follows_the_interpreter() -> Outcome {
+    let want = corners(&Device::cpu())?;
+    let got = corners(&Backend::Cuda.open()?)?;
+    for ((name, want), (_, got)) in want.iter().zip(&got) {
+        // As text, NaN equals NaN and the two zeros differ.
+        let text = |data: &HostData| format!("{:?}", Vec::from_iter(data.scalars()));
+        assert_eq!(text(got), text(want), "{name}");
+    }
+    Ok(())
+}
+
+/// Conversions and arithmetic on extreme values, with vector accesses and without.
+fn corners(device: &Device) -> Result<Vec<(String, HostData)>> {
+    let (nan, infinity) = (f64::NAN, f64::INFINITY);
+    let floats = [
+        nan, infinity, -infinity, 3e9, -1e19, 65520.0, 1.00390625, -1e-7,
+    ];
+    let integers = [
+        i64::MIN,
+        i64::MAX,
+        i32::MIN.into(),
+        i32::MAX.into(),
+        -1,
+        501,
+        -129,
+        7,
+    ];
+    let mut results = Vec::new();
+    for &dtype in DType::ALL {
+        let length = if dtype.size() == 2 { 7 } else { 8 };
+        let x = match dtype.is_float() {
+            true => Tensor::from_vec(floats[..length].to_vec(), [length], &Device::cpu())?,
+            false => Tensor::from_vec(integers[..length].to_vec(), [length], &Device::cpu())?,
+        };
+        let x = x.to_dtype(dtype)?.to_device_blocking(device)?;
+        let mut outputs = Vec::new();
+        for &to in DType::ALL {
+            outputs.push((to.name(), x.to_dtype(to)?));
+        }
+        let column = x.unsqueeze(1)?;
+        outputs.push(("maximum", column.maximum(&x)?));
+        outputs.push(("minimum", column.minimum(&x)?));
+        if matches!(dtype, DType::I32 | DType::I64) {
+            let divisor = x.masked_fill(&x.eq(0)?, 1)?;
+            outputs.push(("overflow", column.add(&x)?.gt(&column)?));
+            outputs.push(("product", column.mul(&x)?));
+            outputs.push(("quotient", column.trunc_divide(&divisor)?));
+            outputs.push(("remainder", column.fmod(&divisor)?));
+            outputs.push(("negative magnitude", x.abs()?.lt(0)?));
+        }
+        for (name, output) in outputs {
+            results.push((format!("{dtype}: {name}"), output.to_data_blocking()?));
+        }
+    }
+    Ok(results)
+}
