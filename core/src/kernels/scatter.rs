@@ -10,7 +10,7 @@ use super::sort::Sort;
 use super::{Dense, Numbers, Routine, last, tree_sum};
 use crate::backend::Capabilities;
 use crate::graph::Combine;
-use crate::ir::{Argument, Builder, Expr, Launch, Memory, Number, Stmt};
+use crate::ir::{Argument, Builder, Expr, Launch, Memory, Number, Stmt, Unary};
 use crate::size::Size;
 
 const FAN: u64 = 64;
@@ -18,8 +18,9 @@ const FAN: u64 = 64;
 /// Most threads end at once and a few run long, so small workgroups free their places sooner.
 const THREADS: u32 = 128;
 
-/// With more threads than this, each takes two vectors of a slice.
+/// With more threads than this, each takes one of these numbers of a slice's vectors.
 const MANY_THREADS: u64 = 1 << 21;
+const SHARES: [u64; 2] = [3, 2];
 
 /// `Primitive::Scatter`, done in place.
 #[derive(Clone, Debug)]
@@ -114,8 +115,9 @@ impl<'a> Tree<'a> {
         let divide = |size: &Size, by: u64| Some((by, size.exact_div(&by.into())?));
         let (lanes, vectors) = divide(&scatter.inner, 4).unwrap_or((1, scatter.inner.clone()));
         let threads = scatter.outer.upper() * scatter.count.upper() * vectors.upper();
-        let (share, team) = divide(&vectors, 2)
-            .filter(|(_, team)| threads > MANY_THREADS && team.upper() >= 16)
+        let (share, team) = (SHARES.into_iter())
+            .filter_map(|share| divide(&vectors, share))
+            .find(|(_, team)| threads > MANY_THREADS && team.upper() >= 16)
             .unwrap_or((1, vectors.clone()));
         Self {
             scatter,
@@ -180,7 +182,7 @@ impl<'a> Tree<'a> {
         self.launch(about, 0, |b, cursor| {
             let next = &cursor.position + 1;
             let continues = self.in_run(b, cursor, &next);
-            b.when(continues.equals(0), |b| {
+            b.when(continues.unary(Unary::Not), |b| {
                 let values = self.load(b, cursor, 0, &cursor.position);
                 let (target, places) = self.target(b, cursor);
                 for (place, value) in places.into_iter().zip(values) {
@@ -220,7 +222,7 @@ impl<'a> Tree<'a> {
         );
         self.launch(about, 0, |b, cursor| {
             let continues = self.continues(b, cursor);
-            b.when(continues.equals(0), |b| {
+            b.when(continues.unary(Unary::Not), |b| {
                 let (target, places) = self.target(b, cursor);
                 let bases: Vec<_> = (places.iter())
                     .map(|place| b.define("base", b.load_lanes(target, place.clone(), self.lanes)))
@@ -272,7 +274,7 @@ impl<'a> Tree<'a> {
                 let furthest = b.define("furthest", entry + (step - 1));
                 let position = furthest.least(self.entries(level)) * span(level);
                 let belongs = furthest.below(end) & self.in_run(b, cursor, &position);
-                b.when(belongs.equals(0), |b| b.push(Stmt::Break));
+                b.when(belongs.unary(Unary::Not), |b| b.push(Stmt::Break));
                 let slices: Vec<_> = (0..step)
                     .map(|ahead| self.load(b, cursor, level, &(entry + ahead)))
                     .collect();

@@ -4,7 +4,9 @@ mod expression;
 mod names;
 mod prelude;
 
-use lockstep_core::ir::{Access, Atomic, Function, Kernel, Memory, Stmt, Variable, VariableId};
+use lockstep_core::ir::{
+    Access, Array, Atomic, Function, Kernel, Memory, Stmt, Variable, VariableId,
+};
 
 use names::Names;
 use prelude::{Prelude, element_type};
@@ -103,7 +105,7 @@ impl<'a> Printer<'a> {
         }
         self.line(&format!(
             "extern \"C\" __global__ void __launch_bounds__({}) {}({}\n) {{",
-            kernel.threads,
+            launch_bounds(kernel),
             entry_point(kernel),
             arguments.join(","),
         ));
@@ -224,6 +226,18 @@ impl<'a> Printer<'a> {
         self.text.extend(std::iter::repeat_n("    ", self.depth));
         self.text.push_str(line);
         self.text.push('\n');
+    }
+}
+
+/// The workgroup's size and, for a kernel that works through large tiles, a demand for room for two
+/// workgroups: one computes while the other waits at a barrier. Left alone, the compiler often
+/// takes a few registers too many for that.
+fn launch_bounds(kernel: &Kernel) -> String {
+    let numbers = |array: &Array| array.length * u32::from(array.ty.lanes);
+    let tiled = kernel.shared.iter().map(numbers).sum::<u32>() >= 8192;
+    match kernel.threads {
+        threads @ ..=256 if tiled => format!("{threads}, 2"),
+        threads => threads.to_string(),
     }
 }
 

@@ -68,7 +68,6 @@ pub(crate) fn matmul(
 struct Thread<'a> {
     product: &'a Product,
     tile: Tile,
-    /// The panels, and afterwards the slices' sums.
     shared: Memory,
     /// Its first group of four rows and of four columns. Its others lie a team apart.
     place: [Expr; 2],
@@ -80,11 +79,6 @@ struct Thread<'a> {
 impl<'a> Thread<'a> {
     fn new(b: &mut Builder, product: &'a Product, tile: Tile) -> Self {
         let number = Number::from(product.dtype);
-        let panels = tile.stages * (tile.panel_vectors(0) + tile.panel_vectors(1));
-        let joined = match tile.slices {
-            1 => 0,
-            slices => slices * tile.extent[0] * tile.extent[1] / 4,
-        };
         // Threads go in pairs down the rows, so that neighbours share each vector that they read.
         // The remainders also show a shader compiler that no index needs a bounds check.
         let (id, [down, across]) = (Expr::builtin(Builtin::Thread), tile.team());
@@ -97,7 +91,7 @@ impl<'a> Thread<'a> {
         Self {
             product,
             tile,
-            shared: b.shared("panels", number.times(4), panels.max(joined)),
+            shared: b.shared("panels", number.times(4), tile.shared_vectors()),
             place: [b.define("down", row), b.define("across", &id / 2 % across)],
             slice: match tile.slices {
                 1 => Expr::int(Number::U32, 0),
@@ -117,11 +111,8 @@ impl<'a> Thread<'a> {
                 1 => Expr::int(Number::U32, 0),
                 stages => (&k / tile.depth).cast(Number::U32) % stages,
             };
-            let left = b.define(
-                "stage",
-                stage * (tile.panel_vectors(0) + tile.panel_vectors(1)),
-            );
-            let starts = [left.clone(), left + tile.panel_vectors(0)];
+            let left = b.define("stage", stage * tile.stage_vectors());
+            let starts = [left.clone(), left + tile.depth * tile.pitch(0)];
             for (panel, start) in panels.iter().zip(&starts) {
                 panel.stash(b, &k, self.shared, start);
             }
@@ -142,14 +133,14 @@ impl<'a> Thread<'a> {
     fn multiply(&self, b: &mut Builder, starts: &[Expr; 2]) {
         let tile = self.tile;
         let own = [0, 1].map(|axis| {
-            let own = &starts[axis] + &self.slice * (tile.extent[axis] / 4) + &self.place[axis];
+            let own = &starts[axis] + &self.slice * tile.pitch(axis) + &self.place[axis];
             b.define(["left_own", "right_own"][axis], own)
         });
         for depth in (0..tile.depth).step_by(tile.slices as usize) {
             let [left, right] = [0, 1].map(|axis| {
                 let mut numbers = Vec::new();
                 for group in 0..tile.groups[axis] {
-                    let offset = depth * tile.extent[axis] / 4 + group * tile.team()[axis];
+                    let offset = depth * tile.pitch(axis) + group * tile.team()[axis];
                     let vector = b.load(self.shared, &own[axis] + offset);
                     let vector = b.define(["a", "b"][axis], vector);
                     numbers.extend((0..4).map(|lane| vector.lane(lane)));
@@ -186,9 +177,6 @@ impl<'a> Thread<'a> {
         let tile = self.tile;
         let across = tile.extent[1] / 4;
         let vectors = tile.extent[0] * across;
-        if tile.stages > 1 {
-            b.barrier();
-        }
         for (row, group, four) in self.vectors() {
             let slot = &self.slice * vectors + row * across + group;
             b.store(self.shared, slot, Expr::vector(four));

@@ -31,7 +31,7 @@ pub(super) struct Panel {
     depth_stride: Expr,
     /// The last `k`, if a panel can reach past it.
     last_depth: Option<Expr>,
-    row_vectors: u32,
+    pitch: u32,
     blocks: Vec<Block>,
 }
 
@@ -69,7 +69,8 @@ impl Panel {
                 &right.row_stride,
             ),
         };
-        let per_thread = tile.panel_vectors(axis) / tile.threads();
+        let (row_vectors, pitch) = (tile.extent[axis] / 4, tile.pitch(axis));
+        let per_thread = tile.depth * row_vectors / tile.threads();
         let outer_lanes = match widest_load(factor, outer_stride, depth_stride) {
             4 => 4,
             _ => 1,
@@ -96,12 +97,12 @@ impl Panel {
         let base = b.define(&format!("{name}_base"), base);
 
         let number = Number::from(product.dtype);
-        let row_vectors = tile.extent[axis] / 4;
         // Neighbouring threads read neighbouring memory, but eight in a row must also write eight
-        // different banks of workgroup memory.
-        let run = match outer_stride.is(1) {
-            true => row_vectors,
-            false => row_vectors.min(8),
+        // different banks of workgroup memory. So this many go along the outer axis first.
+        let run = match (outer_stride.is(1), tile.padding) {
+            (true, _) => row_vectors,
+            (false, 0) => row_vectors.min(8),
+            (false, _) => depth_lanes,
         };
         let depths = tile.depth / depth_lanes;
         let blocks = (0..per_thread / depth_lanes).map(|round| {
@@ -124,7 +125,7 @@ impl Panel {
             let registers = (starts.iter())
                 .map(|_| b.mutable(&format!("{name}_next"), zeros.clone()))
                 .collect();
-            let slot = b.define(&format!("{name}_slot"), &depth * row_vectors + group);
+            let slot = b.define(&format!("{name}_slot"), &depth * pitch + group);
             Block {
                 starts,
                 depth: depth.cast(index),
@@ -141,7 +142,7 @@ impl Panel {
             depth_lanes,
             depth_stride: in_loads(b, depth_stride),
             last_depth: ragged.then(|| last(b, &product.k)),
-            row_vectors,
+            pitch,
             blocks,
         }
     }
@@ -179,11 +180,7 @@ impl Panel {
                     let lanes = [0, 1, 2, 3].map(|lane| inside.select(&vector.lane(lane), &zero));
                     vector = Expr::vector(&lanes);
                 }
-                b.store(
-                    shared,
-                    start + &block.slot + step * self.row_vectors,
-                    vector,
-                );
+                b.store(shared, start + &block.slot + step * self.pitch, vector);
             }
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Tile {
     pub slices: u32,
     /// Copies of the factors in workgroup memory. With two, one is filled while the other is read.
     pub stages: u32,
+    /// Unused vectors after each `k` of a panel, which put successive ones in different banks.
+    pub padding: u32,
 }
 
 impl Tile {
@@ -35,7 +37,7 @@ impl Tile {
         } as u32;
         // A side suits if it leaves no multiprocessor idle and most of each tile is used.
         let suits = |side: u64| {
-            m.min(n) * 4 > side * 3 - 1
+            m.min(n) >= side * 3 / 4
                 && batch * m.div_ceil(side) * n.div_ceil(side) >= ENOUGH_WORKGROUPS
         };
         let (side, groups) = match () {
@@ -57,14 +59,22 @@ impl Tile {
             16 | 32 => slices * side / 4,
             _ => 16,
         };
-        let doubled = side >= 64 && 4 * side * depth * bytes <= capabilities.shared_bytes;
-        Self {
+        let plain = Self {
             extent: [side; 2],
             groups: [groups; 2],
             depth,
             slices,
-            stages: 1 + u32::from(doubled),
-        }
+            stages: 1,
+            padding: 0,
+        };
+        let stages = if slices == 1 { 2 } else { 1 };
+        let roomier = [stages, 1].map(|stages| Self {
+            stages,
+            padding: 1,
+            ..plain
+        });
+        let fits = |tile: &Self| tile.shared_vectors() * 4 * bytes <= capabilities.shared_bytes;
+        roomier.into_iter().find(fits).unwrap_or(plain)
     }
 
     /// The threads of one slice, along the rows and along the columns.
@@ -76,8 +86,22 @@ impl Tile {
         self.team()[0] * self.team()[1] * self.slices
     }
 
-    /// The vectors of four that one stage of the left (0) or right (1) factor takes.
-    pub fn panel_vectors(&self, axis: usize) -> u32 {
-        self.depth * self.extent[axis] / 4
+    /// The vectors of four from one `k` to the next in the left (0) or right (1) factor's panel.
+    pub fn pitch(&self, axis: usize) -> u32 {
+        self.extent[axis] / 4 + self.padding
+    }
+
+    /// The vectors that both panels take.
+    pub fn stage_vectors(&self) -> u32 {
+        self.depth * (self.pitch(0) + self.pitch(1))
+    }
+
+    /// The vectors of workgroup memory, which holds the panels and afterwards the slices' sums.
+    pub fn shared_vectors(&self) -> u32 {
+        let joined = match self.slices {
+            1 => 0,
+            slices => slices * self.extent[0] * self.extent[1] / 4,
+        };
+        joined.max(self.stages * self.stage_vectors())
     }
 }
