@@ -4,6 +4,7 @@ use lockstep_core::backend::{Backend, Capabilities};
 use lockstep_core::{Device, Error, Result};
 
 use crate::backend::WebGpu;
+use crate::lifetime::{alone, instance};
 
 #[cfg(target_arch = "wasm32")]
 const REMEDY: &str = "use a browser that has WebGPU turned on, such as a recent Chrome, and load \
@@ -87,7 +88,8 @@ pub async fn backend(options: Options) -> Result<impl Backend + 'static> {
         ..Default::default()
     };
     let refused = |error| Error::Device(format!("could not open {name}: {error}"));
-    let (device, queue) = adapter.request_device(&descriptor).await.map_err(refused)?;
+    let opening = alone(|| adapter.request_device(&descriptor));
+    let (device, queue) = opening.await.map_err(refused)?;
     Ok(WebGpu::new(device, queue, capabilities))
 }
 
@@ -108,10 +110,7 @@ pub fn portable_capabilities() -> Capabilities {
 
 /// At least one adapter, best first.
 async fn ranked() -> Result<Vec<wgpu::Adapter>> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    // Debug builds would otherwise load the driver's validation layers, which are slow.
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    let instance = wgpu::Instance::new(descriptor.with_env());
+    let instance = instance();
     let mut adapters = if cfg!(target_arch = "wasm32") {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
@@ -119,7 +118,7 @@ async fn ranked() -> Result<Vec<wgpu::Adapter>> {
         };
         Vec::from_iter(instance.request_adapter(&options).await.ok())
     } else {
-        instance.enumerate_adapters(wgpu::Backends::PRIMARY).await
+        alone(|| instance.enumerate_adapters(wgpu::Backends::PRIMARY)).await
     };
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bind_groups::{BindGroups, Key};
 use crate::errors::{Errors, at_step};
+use crate::lifetime::Closer;
 use crate::pipeline::{self, Pipeline};
 use crate::read_back::Mapping;
 
@@ -30,6 +31,8 @@ pub(crate) struct WebGpu {
     bind_groups: BindGroups,
     staged_bytes: usize,
     last_submission: Option<wgpu::SubmissionIndex>,
+    /// Last, so that it is dropped last.
+    _closer: Closer,
 }
 
 /// The buffers that the pool has allocated.
@@ -46,6 +49,7 @@ impl Buffers {
 impl WebGpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, capabilities: Capabilities) -> Self {
         Self {
+            _closer: Closer::new(&device, &queue),
             errors: Errors::watch(&device),
             bind_groups: BindGroups::new(&device),
             device,

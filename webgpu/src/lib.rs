@@ -7,6 +7,7 @@ mod adapter;
 mod backend;
 mod bind_groups;
 mod errors;
+mod lifetime;
 mod pipeline;
 mod read_back;
 mod wgsl;
