@@ -2,6 +2,8 @@
 
 # ruff: noqa: F821  (annotations are never evaluated)
 
+import builtins
+
 
 def all(iterable: Iterable, /) -> bool:
     for item in iterable:
@@ -35,9 +37,8 @@ def sorted(iterable: Iterable, /, *, key: Callable | None = None, reverse: bool 
 
 
 def open(*args: Any, **options: Any) -> Any:
-    import io
 
-    return io.open(*args, **options)
+    return builtins.open(*args, **options)
 
 
 def input(prompt: Any = "", /) -> str:

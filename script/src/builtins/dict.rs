@@ -40,7 +40,8 @@ static METHODS: &[NativeFunction] = &[
         Ok(Value::tuple([key, value]))
     }),
     function("clear", |_, args| {
-        as_dict(&args.exactly::<1>()?[0]).map(|it| it.clear().into())
+        as_dict(&args.exactly::<1>()?[0])?.clear();
+        Ok(Value::None)
     }),
     function("copy", |_, args| {
         Ok(as_dict(&args.exactly::<1>()?[0])?.copy().into())

@@ -168,6 +168,16 @@ def close_generator(generator: Generator) -> None:
     raise RuntimeError("generator ignored GeneratorExit")
 
 
+def close_abandoned(generators: list) -> None:
+    for generator in generators:
+        try:
+            generator.close()
+        except Exception as error:
+            import sys
+
+            print(f"Exception ignored in {generator!r}: {error!r}", file=sys.stderr)
+
+
 # Searching, ordering and adding
 
 

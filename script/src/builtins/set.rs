@@ -71,7 +71,8 @@ static CHANGES: &[NativeFunction] = &[
             .0)
     }),
     function("clear", |_, args| {
-        as_set(&args.exactly::<1>()?[0]).map(|it| it.clear().into())
+        as_set(&args.exactly::<1>()?[0])?.clear();
+        Ok(Value::None)
     }),
     function("intersection_update", |vm, args| replace(vm, args, BitAnd)),
     function("difference_update", |vm, args| replace(vm, args, Sub)),

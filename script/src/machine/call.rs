@@ -129,7 +129,7 @@ impl Machine {
             self.stack[base + slot as usize] = variable.clone();
         }
         if code.is_generator {
-            let generator = Generator::new(frame.function, self.stack.split_off(base));
+            let generator = Generator::new(&self.vm, frame.function, self.stack.split_off(base));
             self.stack.truncate(frame.bottom);
             self.stack.push(Value::Generator(Rc::new(generator)));
         } else {

@@ -1,15 +1,21 @@
 //! Generators: frames that are lifted off the stack at a `yield`, and put back later.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::{Block, Event, Exit, Frame, Machine};
 use crate::builtins::exceptions;
 use crate::object::{Exception, Function, Result, Shallow, Value};
-use crate::vm::Resumption;
+use crate::vm::{Resumption, Vm};
 
 /// A call of a function that has `yield`.
-pub(crate) struct Generator(Shallow<RefCell<State>>);
+pub(crate) struct Generator {
+    state: Shallow<RefCell<State>>,
+    abandoned: Weak<Abandoned>,
+}
+
+/// Generators that were dropped inside a `try` or a `with`, whose ways out still have to run.
+pub(crate) type Abandoned = RefCell<Vec<Generator>>;
 
 #[derive(Default)]
 enum State {
@@ -26,21 +32,48 @@ enum State {
 }
 
 impl Generator {
-    pub(super) fn new(function: Rc<Function>, slots: Vec<Value>) -> Self {
-        Self(Shallow(RefCell::new(State::Suspended {
+    pub(super) fn new(vm: &Vm, function: Rc<Function>, slots: Vec<Value>) -> Self {
+        let state = State::Suspended {
             function,
             position: 0,
             values: slots,
             blocks: Vec::new(),
-        })))
+        };
+        Self {
+            state: Shallow(RefCell::new(state)),
+            abandoned: Rc::downgrade(&vm.abandoned),
+        }
     }
 
     pub(super) fn finish(&self) {
-        self.0.take();
+        self.state.take();
+    }
+}
+
+impl Drop for Generator {
+    fn drop(&mut self) {
+        if matches!(self.state.get_mut(), State::Suspended { blocks, .. } if !blocks.is_empty())
+            && let Some(abandoned) = self.abandoned.upgrade()
+        {
+            abandoned.borrow_mut().push(Self {
+                state: std::mem::take(&mut self.state),
+                abandoned: Weak::new(),
+            });
+        }
     }
 }
 
 impl Machine {
+    /// Closes the abandoned generators, and then comes back to the current instruction.
+    #[cold]
+    pub(super) fn close_abandoned(&mut self) -> Event {
+        let generators = self.vm.abandoned.take().into_iter().map(Rc::new);
+        let generators = Value::list(generators.map(Value::Generator));
+        let close = self.vm.runtime.get_name("close_abandoned").into();
+        let exit = Exit::Jump(self.frame.position as u32 - 1);
+        (self.start_call(close, [generators], Vec::new(), exit)).unwrap_or_else(Event::Raise)
+    }
+
     pub(super) fn resume(
         &mut self,
         generator: Rc<Generator>,
@@ -49,9 +82,9 @@ impl Machine {
     ) -> Result<Event> {
         self.check_depth()?;
         let bottom = self.stack.len();
-        match (generator.0.take(), resumption) {
+        match (generator.state.take(), resumption) {
             (running @ State::Running(_), _) => {
-                generator.0.replace(running);
+                generator.state.replace(running);
                 Err(Exception::value_error("generator already executing"))
             }
             (State::Finished, Resumption::Throw(exception)) => {
@@ -68,7 +101,7 @@ impl Machine {
                 resumption,
             ) => {
                 self.stack.append(&mut values);
-                generator.0.replace(State::Running(values));
+                generator.state.replace(State::Running(values));
                 self.push_frame(Frame {
                     position,
                     blocks,
@@ -87,7 +120,7 @@ impl Machine {
     }
 
     pub(super) fn suspend_frame(&mut self, item: Value) -> Event {
-        let state = self.frame.generator.as_ref().map(|it| it.0.take());
+        let state = self.frame.generator.as_ref().map(|it| it.state.take());
         let mut values = match state {
             Some(State::Running(values)) => values,
             _ => Vec::new(),
@@ -95,7 +128,7 @@ impl Machine {
         values.extend(self.stack.drain(self.frame.base..));
         let frame = self.pop_frame();
         if let Some(generator) = frame.generator {
-            generator.0.replace(State::Suspended {
+            generator.state.replace(State::Suspended {
                 function: frame.function,
                 position: frame.position,
                 values,

@@ -15,12 +15,11 @@ use std::rc::Rc;
 
 use lockstep_core::Site;
 
-pub(crate) use generator::Generator;
+pub(crate) use generator::{Abandoned, Generator};
 
 use crate::compile::{Code, Op, Source};
-use crate::native::NativeFunction;
 use crate::object::{Dict, Exception, Function, Raised, Result, Value};
-use crate::vm::{Answer, Request, Task, Vm};
+use crate::vm::{Answer, NativeCall, Request, Task, Vm};
 
 /// Calls `callable`, and runs until it returns.
 pub(crate) async fn call(vm: &Vm, callable: Value, arguments: Vec<Value>) -> Result {
@@ -83,10 +82,10 @@ enum Block {
 enum Exit {
     /// The caller's stack.
     Push,
-    /// A back-edge, which then jumps here.
+    /// Nobody, and the caller goes on from here.
     Jump(u32),
     /// The caller's instruction, which then runs again.
-    Answer(Option<&'static NativeFunction>),
+    Answer(Option<NativeCall>),
     /// A loop over a generator, which jumps here when that returns.
     Loop(u32),
     /// Whoever started the machine.
@@ -167,10 +166,14 @@ impl Machine {
     /// Runs instructions until one does more than go on to the next.
     fn advance(&mut self) -> Event {
         loop {
-            let op = match self.vm.replay.is_active() {
+            let is_replaying = self.vm.replay.is_active();
+            let op = match is_replaying {
                 true => self.frame.function.code.ops[self.frame.position - 1],
                 false => self.run_quickly(),
             };
+            if !is_replaying && !self.vm.abandoned.borrow().is_empty() {
+                return self.close_abandoned();
+            }
             self.publish_site();
             self.may_have_work = true;
             match self.step(op) {

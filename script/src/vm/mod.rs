@@ -23,11 +23,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use arithmetic::{float_to_int, quick_arithmetic};
 pub(crate) use compare::quick_compare;
-pub(crate) use replay::{Answer, Request, Resumption, Task};
+pub(crate) use replay::{Answer, NativeCall, Request, Resumption, Task};
 pub(crate) use subscript::position;
 
 use crate::builtins::{self, exceptions};
 use crate::host::Host;
+use crate::machine::Abandoned;
 use crate::native::NativeClass;
 use crate::object::{Class, Dict, Exception, ExceptionData, Name, Raised, Result, Str, Value};
 
@@ -51,6 +52,7 @@ pub(crate) struct State {
     pub(crate) search_path: Value,
     pub(crate) recursion_limit: Cell<usize>,
     pub(crate) replay: replay::Replay,
+    pub(crate) abandoned: Rc<Abandoned>,
     classes: RefCell<Vec<Option<Rc<Class>>>>,
     names: RefCell<FxHashMap<Box<str>, Name>>,
     extensions: RefCell<Vec<Rc<dyn Any>>>,
@@ -79,6 +81,7 @@ impl Vm {
             recursion_limit: Cell::new(1000),
             sources: Cell::new(0),
             replay: replay::Replay::default(),
+            abandoned: Rc::default(),
             classes: RefCell::default(),
             names: RefCell::default(),
             extensions: RefCell::default(),
@@ -211,5 +214,6 @@ impl Vm {
         self.runtime.clear();
         self.builtins.clear();
         self.extensions.take();
+        while !self.abandoned.take().is_empty() {}
     }
 }

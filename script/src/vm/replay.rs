@@ -23,8 +23,13 @@ pub(crate) struct Request {
     /// Whether the result is that of the native that asked, which need not run again.
     is_final: bool,
     /// That native, once it is known.
-    pub(crate) completes: Option<&'static NativeFunction>,
+    pub(crate) completes: Option<NativeCall>,
 }
+
+/// Tells the calls of natives within one instruction apart, such as `__index__` on two tensors of
+/// which only the second has to wait: the native's address, and that of its first argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct NativeCall(usize, Option<usize>);
 
 pub(crate) enum Task {
     /// A callable, and its arguments as [`Args::new`] takes them.
@@ -48,7 +53,7 @@ pub(crate) enum Resumption {
 pub(crate) struct Answer {
     /// The error is an exception object.
     pub(crate) result: std::result::Result<Value, Value>,
-    pub(crate) completes: Option<&'static NativeFunction>,
+    pub(crate) completes: Option<NativeCall>,
 }
 
 /// The answers that the running instruction has had.
@@ -150,9 +155,11 @@ impl Vm {
     /// Runs a native as a part of the current instruction.
     #[inline]
     pub(crate) fn call_native(&self, native: &'static NativeFunction, mut args: Args) -> Result {
-        let is_complete = |it: &Answer| it.completes.is_some_and(|it| std::ptr::eq(it, native));
+        let first = args.positional.first();
+        let address = std::ptr::from_ref(native).addr();
+        let this_call = || Some(NativeCall(address, first.and_then(Value::address)));
         if self.replay.is_active()
-            && let Some(result) = self.replay.next(is_complete)
+            && let Some(result) = self.replay.next(|it| it.completes == this_call())
         {
             return result;
         }
@@ -163,7 +170,7 @@ impl Vm {
                 && std::mem::take(&mut request.is_final)
             {
                 // One answer will stand for all that the native asked.
-                request.completes = Some(native);
+                request.completes = this_call();
                 self.replay.used.set(used);
             }
             exception

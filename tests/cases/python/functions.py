@@ -100,6 +100,11 @@ running.close()
 print(next(running, "done"))
 
 
+for average in averager():
+    break
+print("after the abandoned generator")
+
+
 def inner():
     got = yield 1
     yield got

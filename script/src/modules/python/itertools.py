@@ -45,7 +45,9 @@ def islice(iterable: Iterable, *bounds: int | None) -> Iterator:
     return (item for index, item in numbered if index >= start and (index - start) % step == 0)
 
 
-def accumulate(iterable: Iterable, func: Callable | None = None, *, initial: Any = None) -> Iterator:
+def accumulate(
+    iterable: Iterable, func: Callable | None = None, *, initial: Any = None
+) -> Iterator:
     total = _END
     for item in iterable if initial is None else chain([initial], iterable):
         if total is _END:

@@ -141,7 +141,9 @@ class _Reader:
         parts = []
         while (character := self.characters[self.at]) != '"':
             if character < " ":
-                raise self.error("Invalid control character" if character else "Unterminated string")
+                raise self.error(
+                    "Invalid control character" if character else "Unterminated string"
+                )
             self.at += 1
             parts.append(self.escape() if character == "\\" else character)
         self.at += 1
