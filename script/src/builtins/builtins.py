@@ -2,8 +2,6 @@
 
 # ruff: noqa: F821  (annotations are never evaluated)
 
-import builtins
-
 
 def all(iterable: Iterable, /) -> bool:
     for item in iterable:
@@ -37,8 +35,9 @@ def sorted(iterable: Iterable, /, *, key: Callable | None = None, reverse: bool 
 
 
 def open(*args: Any, **options: Any) -> Any:
+    import io
 
-    return builtins.open(*args, **options)
+    return io.open(*args, **options)  # noqa: UP020  (this is the builtin)
 
 
 def input(prompt: Any = "", /) -> str:

@@ -8,6 +8,8 @@ mod call;
 mod generator;
 mod quick;
 mod step;
+#[cfg(test)]
+mod tests;
 mod unwind;
 
 use std::pin::Pin;
