@@ -52,3 +52,11 @@ pub mod script {
         Entry, Host, Interpreter, MemoryHost, Returned, ScriptError, Stream,
     };
 }
+
+pub mod parity {
+    //! Holds one device's run of a program to another's, and names the first operation that differs.
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub use lockstep_core::parity::compare;
+    pub use lockstep_core::parity::{Blame, Difference, Place, Report, Worst};
+}

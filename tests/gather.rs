@@ -13,6 +13,7 @@ pub fn tests() -> Vec<Test> {
         a_bad_row_reads_as_zeros_and_a_bad_write_is_dropped,
         a_fault_is_raised_for_a_row_that_is_sliced_away,
         unused_work_raises_nothing,
+        an_index_from_a_reduction_raises_no_false_fault,
         integer_division_by_zero_is_a_fault,
     ));
     tests.extend(on_devices!(Backend::GPUS => checking_adds_no_launch_and_no_read));
@@ -138,6 +139,15 @@ fn a_fault_is_raised_for_a_row_that_is_sliced_away(device: &Device) -> Outcome {
 fn unused_work_raises_nothing(device: &Device) -> Outcome {
     drop(numbers([4, 8], 0, device)?.index_select(0, &computed(&[7], device)?)?);
     assert!(device.synchronize_blocking().is_ok());
+    Ok(())
+}
+
+/// Its 13 rows leave some of a workgroup's threads without one.
+fn an_index_from_a_reduction_raises_no_false_fault(device: &Device) -> Outcome {
+    let index = computed(&[2; 7 * 13], device)?.view([7, 13])?.max(0)?;
+    let picked = computed(&[5, 6, 7], device)?.index_select(0, &index)?;
+    drop(index);
+    assert_eq!(picked.to_vec_blocking::<i64>()?, [7; 13]);
     Ok(())
 }
 

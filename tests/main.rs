@@ -17,6 +17,7 @@ mod gather;
 mod harness;
 mod ir;
 mod kernels;
+mod parity;
 mod pool;
 mod programs;
 mod scripts;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         harness::tests(),
         ir::tests(),
         kernels::tests(),
+        parity::tests(),
         pool::tests(),
         programs::tests(),
         scripts::tests(),

@@ -8,7 +8,6 @@
 //!
 //! Programs use the `lockstep` crate, which re-exports the stable part of this one. [`backend`]
 //! and [`ir`] are for back ends.
-#![allow(dead_code, unused_imports)]
 // BOOTSTRAP: remove once every stage is connected.
 
 // Tensors cross threads natively. A browser has one thread, and its devices cannot leave it.
@@ -21,6 +20,7 @@ pub mod backend;
 #[doc(hidden)]
 pub mod binding;
 pub mod ir;
+pub mod parity;
 
 mod autodiff;
 mod cpu;

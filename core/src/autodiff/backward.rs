@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::tape::{Edge, Rule, Step};
 use super::{Gradients, Token};
 use crate::graph::Value;
+use crate::parity::hooks;
 use crate::{Device, Error, Operation, Result, Tensor};
 
 impl Tensor {
@@ -171,20 +172,25 @@ impl Backward {
     }
 
     /// Undoes the broadcasting and promotion that `edge` went through, and adds to its sum.
-    fn deliver(&mut self, edge: &Edge, gradient: Value) {
+    fn deliver(&mut self, edge: &Edge, gradient: Value) -> &Value {
         let (shape, dtype) = &edge.step.outputs[edge.output];
         let gradient = gradient.sum_to(shape).cast(*dtype);
         let slot = &mut self.visits[self.position[&edge.step.serial]].gradients[edge.output];
-        *slot = Some(match slot.take() {
+        let sum = match slot.take() {
             Some(sum) => sum + gradient,
             None => gradient,
-        });
+        };
+        slot.insert(sum)
     }
 
     fn deliver_all(&mut self, step: &Step, gradients: Gradients) {
         for (edge, gradient) in step.inputs.iter().zip(gradients) {
             if let (Some(edge), Some(gradient)) = (edge, gradient) {
-                self.deliver(edge, gradient);
+                let sum = self.deliver(edge, gradient);
+                // What passes between the steps of one composition is not the user's to see.
+                if edge.step.operation.number() != step.operation.number() {
+                    hooks::gradient(sum);
+                }
             }
         }
     }

@@ -61,7 +61,8 @@ impl fmt::Display for Site {
 }
 
 /// Whether work computes an operation's result or its gradient.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Phase {
     /// The result.
     Forward,
@@ -178,6 +179,7 @@ impl Drop for Scope {
     fn drop(&mut self) {
         if let Some(outer) = self.outer.take() {
             CURRENT.set(outer);
+            crate::parity::hooks::settle();
         }
     }
 }

@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use super::{Combine, Layout, Operation, Primitive, Reduction};
+use super::{Layout, Operation, Primitive, Reduction};
+use crate::parity::Marks;
 use crate::runtime::Buffer;
 use crate::{DType, Device, HostData, Scalar, Shape};
 
@@ -28,6 +29,7 @@ pub(crate) struct Node {
     pub operation: Arc<Operation>,
     /// The least and greatest of an integer value's host data, found on first use as an index.
     pub range: OnceLock<(i64, i64)>,
+    pub marks: Marks,
     pub state: Mutex<State>,
 }
 
@@ -121,6 +123,7 @@ impl Value {
             shape,
             operation: Operation::current(),
             range: OnceLock::new(),
+            marks: Marks::default(),
             state: Mutex::new(state),
         }))
     }

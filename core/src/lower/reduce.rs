@@ -59,7 +59,12 @@ pub(super) fn rows(job: &Job, domain: &Domain) -> Launch {
                     b.assign(share, share.binary(total.op, value.cast(share.number())));
                 }
             }
-            finish(b, elements, &outputs, at);
+            match team.active.clone().filter(|_| !outputs.is_empty()) {
+                Some(active) => b.when(active, |b| {
+                    elements.scoped(|elements| finish(b, elements, &outputs, at));
+                }),
+                None => finish(b, elements, &outputs, at),
+            }
         });
         for (total, value) in totals.iter().zip(team.combine(&mut b, &totals)) {
             let dtype = program.steps[total.stage].dtype;
@@ -130,7 +135,8 @@ struct Team<'a> {
     member: Expr,
     /// Which part of a split row the team has.
     part: Expr,
-    /// Teams past the last row must still reach the barriers. They take that row, and do nothing.
+    /// Teams past the last row must still reach the barriers. They repeat that row, so that a
+    /// fused check sees only real values, and store nothing.
     row: Index,
     /// Whether the team has a row of its own, unless all do.
     active: Option<Expr>,
@@ -204,10 +210,6 @@ impl<'a> Team<'a> {
             Some(vectors) => b.size(vectors),
             None => (b.size(&length) + (lanes - 1)) / lanes,
         };
-        let end = self
-            .active
-            .iter()
-            .fold(end, |end, active| active.select(&end, 0));
         let start = &self.part * tiling.threads + &self.member;
         let flatten = |column: &Index| self.domain.flatten(&self.row, column);
         b.repeat("k", (start, end, tiling.threads * tiling.parts), |b, k| {

@@ -22,6 +22,7 @@ pub(super) struct Compiled {
     pub plan: Plan,
     /// One for each of the plan's kernels.
     pub kernel_ids: Vec<KernelId>,
+    pub kernel_names: Vec<String>,
 }
 
 /// The plans for one structure of graph.
@@ -104,6 +105,7 @@ impl Compiler {
             Err(Error::TooLarge { .. }) => build(Sizes::infer(&trace.sizes, &[]))?,
             built => built?,
         };
+        let kernel_names = kernels.iter().map(|kernel| kernel.name.clone()).collect();
         let kernel_ids = self
             .compile(kernels, compile)
             .map_err(|failure| trace.blame(batch, failure, |kernel| plan.step_of_kernel(kernel)))?;
@@ -111,6 +113,7 @@ impl Compiler {
             number: self.plans_built,
             plan,
             kernel_ids,
+            kernel_names,
         });
         self.plans_built += 1;
         self.plans += 1;

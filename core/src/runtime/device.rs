@@ -12,6 +12,7 @@ use super::{Stats, interpreter};
 use crate::backend::{Backend, Capabilities, MaybeSend};
 use crate::graph::Value;
 use crate::ir::Kernel;
+use crate::parity::hooks;
 use crate::{HostData, Result};
 
 /// Where tensors live and their operations run. Clones refer to the same device.
@@ -25,6 +26,7 @@ pub struct Device(Arc<Shared>);
 struct Shared {
     backend: &'static str,
     name: String,
+    driver: String,
     streams: Arc<Streams>,
     engine: Mutex<Engine>,
 }
@@ -32,25 +34,31 @@ struct Shared {
 impl Device {
     /// The CPU interpreter. Every call gives the same device.
     pub fn cpu() -> Self {
-        let open = || Self::with_engine("cpu", "CPU interpreter".into(), Engine::interpreter(None));
         #[cfg(not(target_arch = "wasm32"))]
         {
             static CPU: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
-            CPU.get_or_init(open).clone()
+            CPU.get_or_init(Self::separate_cpu).clone()
         }
         #[cfg(target_arch = "wasm32")]
         {
             thread_local!(static CPU: std::cell::OnceCell<Device> = const { std::cell::OnceCell::new() });
-            CPU.with(|cpu| cpu.get_or_init(open).clone())
+            CPU.with(|cpu| cpu.get_or_init(Self::separate_cpu).clone())
         }
+    }
+
+    /// The CPU interpreter as a device of its own, so that parity can watch a script's tensors on
+    /// it and not the numpy arrays on [`Device::cpu`].
+    #[doc(hidden)]
+    pub fn separate_cpu() -> Self {
+        Self::with_engine("cpu", "CPU interpreter", "", Engine::interpreter(None))
     }
 
     /// A device that compiles its work for `backend`.
     #[doc(hidden)]
     pub fn new(backend: impl Backend + 'static) -> Self {
-        let capabilities = backend.capabilities();
-        let (kind, name) = (capabilities.backend, capabilities.device.clone());
-        Self::with_engine(kind, name, Engine::gpu(Box::new(backend)))
+        let about = backend.capabilities().clone();
+        let engine = Engine::gpu(Box::new(backend));
+        Self::with_engine(about.backend, &about.device, &about.driver, engine)
     }
 
     /// Computes on the CPU, and shows `observer` each kernel that a device with `capabilities`
@@ -62,17 +70,18 @@ impl Device {
     ) -> Self {
         let name = format!("CPU interpreter, planning for {}", capabilities.backend);
         let engine = Engine::interpreter(Some((capabilities, Box::new(observer))));
-        Self::with_engine("cpu", name, engine)
+        Self::with_engine("cpu", &name, "", engine)
     }
 
     #[cfg_attr(
         target_arch = "wasm32",
         allow(clippy::arc_with_non_send_sync, reason = "it is shared natively")
     )]
-    fn with_engine(backend: &'static str, name: String, engine: Engine) -> Self {
+    fn with_engine(backend: &'static str, name: &str, driver: &str, engine: Engine) -> Self {
         Self(Arc::new(Shared {
             backend,
-            name,
+            name: name.into(),
+            driver: driver.into(),
             streams: Arc::default(),
             engine: Mutex::new(engine),
         }))
@@ -86,6 +95,11 @@ impl Device {
     /// The hardware's name.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// The driver's name and version, where there is one.
+    pub fn driver(&self) -> &str {
+        &self.0.driver
     }
 
     /// What it has done so far.
@@ -164,18 +178,19 @@ impl Device {
     #[doc(hidden)]
     pub fn is_saturated(&self) -> bool {
         let saturated = |stream: &Arc<Stream>| stream.saturated.load(Ordering::Relaxed);
-        cfg!(target_arch = "wasm32") && self.0.streams.with_current(saturated)
+        cfg!(target_arch = "wasm32")
+            && (self.0.streams.with_current(saturated) || hooks::is_behind(self))
     }
 
     /// A value's elements. Host data, constants and views of them cost no trip to the device.
     pub(crate) async fn read(&self, value: &Value) -> Result<HostData> {
         if let Some(data) = interpreter::without_device(value) {
-            return data;
+            return Ok(hooks::read(self, data?, false));
         }
         let value = value.without_reshapes();
         let stream = self.stream();
         self.start(&stream, Some(&value)).await?;
-        let data = self.fetch(&stream, &value).await?;
+        let data = hooks::read(self, self.fetch(&stream, &value).await?, true);
         if data.bytes().len() <= Value::HOST_COPY_BYTES {
             value.remember(data.clone());
         }
@@ -195,7 +210,7 @@ impl Device {
     async fn start(&self, stream: &Stream, target: Option<&Value>) -> Result<()> {
         loop {
             let Some(detour) = self.0.engine.lock().launch(stream, target)? else {
-                return Ok(());
+                return hooks::catch_up(self).await;
             };
             for input in &detour.inputs {
                 input.remember(self.fetch(stream, input).await?);

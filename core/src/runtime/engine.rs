@@ -7,12 +7,14 @@ use rustc_hash::FxHashMap;
 use super::batch::{Batch, Turn};
 use super::buffer::Memory;
 use super::compiler::Compiler;
-use super::gpu::{Gpu, Transfer, Verdict};
+use super::gpu::Gpu;
 use super::stream::Stream;
+use super::transfer::{Transfer, Verdict};
 use super::{Stats, interpreter};
 use crate::backend::{Backend, Capabilities, MaybeSend, Pending, StreamId};
 use crate::graph::{Primitive, Resident, State, Value};
 use crate::ir::Kernel;
+use crate::parity::hooks;
 use crate::schedule::Trace;
 use crate::{Error, Result};
 
@@ -86,6 +88,7 @@ impl Engine {
         if stream.handed_over.swap(false, Ordering::Relaxed) {
             self.forget_faults(stream.id);
         }
+        hooks::settle();
         let batch = Batch::collect(stream.take(), target);
         let turns = (!self.float64).then(|| batch.turns_without_float64());
         let Some(turns) = turns.flatten() else {

@@ -10,7 +10,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::graph::{Check, Value};
+use super::batch::Entry;
+use crate::graph::{Check, Primitive};
 use crate::{Error, Operation};
 
 /// Ticket `t` uses slot `1 + t % RECORD_SLOTS`.
@@ -27,9 +28,13 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub fn new(value: &Value, check: Check) -> Self {
-        let op = value.operation.clone();
-        Self { op, check }
+    /// If the entry is a check.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        let Some(Primitive::Check(check)) = entry.primitive else {
+            return None;
+        };
+        let op = entry.value.operation.clone();
+        Some(Self { op, check })
     }
 
     pub fn error(&self, index: i64) -> Error {

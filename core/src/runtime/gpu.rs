@@ -8,12 +8,14 @@ use smallvec::SmallVec;
 
 use super::buffer::{Buffer, Memory};
 use super::compiler::{Compiled, Compiler};
-use super::faults::{CLEAN, RECORD_BYTES, Tickets, Watch};
+use super::faults::{RECORD_BYTES, Tickets, Watch};
 use super::pool::Pool;
-use super::{Batch, Stats};
+use super::transfer::{Transfer, Verdict};
+use super::{Batch, Stats, watched};
 use crate::Result;
 use crate::backend::{Backend, BufferId, Pending, StreamId, Usage};
-use crate::graph::{Primitive, Resident, State, Value};
+use crate::graph::{Resident, State, Value};
+use crate::parity::hooks;
 use crate::schedule::{Run, Slot, Trace};
 
 /// A fence follows every so many plans, and the host runs at most two fences ahead.
@@ -79,7 +81,11 @@ impl Gpu {
                 .buffer()
                 .is_none_or(|buffer| buffer.belongs_to(stream))
         };
-        let trace = Trace::capture(batch, ours);
+        let mut trace = Trace::capture(batch, ours);
+        let watch = hooks::watch(batch);
+        if watch == Some(true) {
+            trace.isolate_operations(batch);
+        }
         let (compiled, variables) = self.plan(&trace, batch)?;
         let plan = &compiled.plan;
         let value_of = |step: usize| &batch.entries[trace.entries[step]].value;
@@ -112,22 +118,25 @@ impl Gpu {
         if !words.is_empty() {
             run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
         }
-        queue
-            .tickets
-            .issue(trace.checks.iter().filter_map(
-                |&entry| match &batch.entries[entry].primitive {
-                    Some(Primitive::Check(check)) => {
-                        Some(Watch::new(&batch.entries[entry].value, *check))
-                    }
-                    _ => None,
-                },
-            ));
+        let checks = trace.checks.iter().map(|&entry| &batch.entries[entry]);
+        queue.tickets.issue(checks.filter_map(Watch::of));
 
         let bindings = plan.bindings(&run);
         let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
-        let launched = self.memory.backend.launch(stream, &commands);
-        launched
-            .map_err(|failure| trace.blame(batch, failure, |index| plan.actions[index].step))?;
+        match watch {
+            None => (self.memory.backend.launch(stream, &commands))
+                .map_err(|failure| trace.blame(batch, failure, |index| plan.actions[index].step))?,
+            Some(_) => {
+                let work = watched::Work {
+                    batch,
+                    trace: &trace,
+                    compiled: &compiled,
+                    commands: &commands,
+                    slots: &ids,
+                };
+                work.launch(&mut self.memory, stream)?;
+            }
+        }
         self.launches += commands.len() as u64;
         self.runs += 1;
         for &(step, slot) in &plan.outputs {
@@ -292,58 +301,5 @@ impl Queue {
             held.words = words;
         }
         Ok(held.buffer.id())
-    }
-}
-
-/// What a read has shown of the error record.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
-    NothingChecked,
-    /// Every check before this ticket passed.
-    CleanBefore(u32),
-    /// The whole record must be read.
-    Suspect,
-}
-
-/// A wait for a stream, and for any bytes that are on their way from it.
-pub(super) struct Transfer {
-    arrival: Arrival,
-    /// What holds unless the record's first word, which then ends the bytes, says otherwise.
-    verdict: Verdict,
-}
-
-enum Arrival {
-    Fence(Pending<()>),
-    Bytes(Pending<Vec<u8>>, Buffer),
-}
-
-impl Transfer {
-    fn begin(
-        memory: &mut Memory,
-        stream: StreamId,
-        parts: &[(BufferId, u64)],
-        verdict: Verdict,
-    ) -> Result<Self> {
-        let arrival = match parts.iter().map(|part| part.1).sum() {
-            0 => Arrival::Fence(memory.backend.fence(stream)),
-            bytes => {
-                let staging = memory.acquire(stream, Usage::ReadBack, bytes)?;
-                staging.set_busy(true);
-                Arrival::Bytes(memory.backend.read(stream, parts, staging.id()), staging)
-            }
-        };
-        Ok(Self { arrival, verdict })
-    }
-
-    pub async fn finish(self) -> Result<(Vec<u8>, Verdict)> {
-        let bytes = match self.arrival {
-            Arrival::Fence(fence) => fence.await.map(|()| Vec::new())?,
-            Arrival::Bytes(bytes, staging) => bytes.await.inspect(|_| staging.set_busy(false))?,
-        };
-        let verdict = match self.verdict {
-            Verdict::CleanBefore(_) if !bytes.ends_with(&CLEAN.to_le_bytes()) => Verdict::Suspect,
-            verdict => verdict,
-        };
-        Ok((bytes, verdict))
     }
 }

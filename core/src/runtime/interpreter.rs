@@ -3,7 +3,8 @@
 use super::Batch;
 use super::faults::Watch;
 use crate::cpu::{self, Array};
-use crate::graph::{Primitive, Resident, State, Value};
+use crate::graph::{Resident, State, Value};
+use crate::parity::{Arriving, Stored, hooks};
 use crate::{Error, HostData, Result};
 
 /// Computes the batch, whose ready inputs must all be in host memory, and gives each kept result
@@ -13,6 +14,7 @@ pub(super) fn run(
     ready: impl Fn(HostData) -> State,
     fault: &mut Option<Error>,
 ) -> Result<()> {
+    let watched = hooks::watch(batch).is_some();
     let mut readers = vec![0_usize; batch.entries.len()];
     for &input in batch.entries.iter().flat_map(|entry| &entry.inputs) {
         readers[input] += 1;
@@ -35,14 +37,23 @@ pub(super) fn run(
             unreachable!("inputs are brought to the host before the interpreter runs");
         };
         let result = cpu::evaluate(primitive, inputs, value.dtype, &value.shape)?;
-        if let (Some(refused), Primitive::Check(check)) = (result.refused, primitive) {
-            fault.get_or_insert_with(|| Watch::new(value, *check).error(refused));
+        if let (Some(refused), None) = (result.refused, &fault) {
+            *fault = Watch::of(entry).map(|watch| watch.error(refused));
         }
         let mut array = result.array;
-        if entry.kept {
-            let data = array.into_data()?;
+        let wanted = watched && hooks::wants(batch, position);
+        if entry.kept || wanted {
+            let mut data = array.into_data()?;
+            if wanted {
+                let elements = Some(Arriving::Now(data.clone()));
+                let mut replacements =
+                    hooks::launched("the CPU interpreter", vec![Stored { value, elements }]);
+                data = replacements.pop().flatten().unwrap_or(data);
+            }
             array = Array::new(data.clone(), &value.shape);
-            value.finish(ready(data));
+            if entry.kept {
+                value.finish(ready(data));
+            }
         }
         arrays.push((readers[position] > 0).then_some(array));
     }
@@ -50,7 +61,7 @@ pub(super) fn run(
 }
 
 /// A ready value's elements, unless only a GPU has them.
-pub(super) fn in_host_memory(value: &Value) -> Option<HostData> {
+pub(crate) fn in_host_memory(value: &Value) -> Option<HostData> {
     match &*value.state.lock() {
         State::Ready {
             device: Some(Resident::Interpreted(data)),

@@ -11,10 +11,14 @@ mod interpreter;
 mod pool;
 mod stats;
 mod stream;
+mod transfer;
+mod watched;
 
 pub(crate) use batch::Batch;
 pub(crate) use buffer::Buffer;
 pub use device::Device;
 pub(crate) use faults::{RECORD_SLOTS, SLOT_WORDS};
+pub(crate) use interpreter::in_host_memory;
 pub(crate) use pool::size_class;
 pub use stats::Stats;
+pub(crate) use transfer::Transfer;

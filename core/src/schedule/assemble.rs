@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::fuse::fuse;
-use super::plan::{Action, Fill, Plan, Room, Slot, Work};
+use super::plan::{Action, Fill, Plan, Room, Slot, Store, Work};
 use super::{Form, Group, Op, Program, Sizes, Trace};
 use crate::backend::{Capabilities, PARAMETER_ALIGNMENT};
 use crate::ir::passes::legalize;
@@ -97,6 +97,7 @@ impl Assembler<'_> {
             outputs.push(Output { stage, overwrites });
         }
 
+        let first_action = self.plan.actions.len();
         let last = group.stages[group.stages.len() - 1];
         match program.library_call(last).zip(program.product(last)) {
             Some((call, product)) => {
@@ -123,6 +124,13 @@ impl Assembler<'_> {
                 };
                 self.routine(last, lower::lower(&job))?;
             }
+        }
+        for output in outputs {
+            self.plan.stores.push(Store {
+                step: output.stage,
+                slot: self.slot(output.stage),
+                actions: first_action..self.plan.actions.len(),
+            });
         }
         for input in dying {
             self.free.push(self.slot(input));

@@ -185,6 +185,7 @@ impl Fuser<'_> {
             _ => KERNEL_COST,
         };
         cost <= budget
+            && count(&|stage| program.steps[stage].isolated) <= 1
             && count(&|stage| matches!(program.steps[stage].op, Op::Reduce { .. }))
                 <= MAX_REDUCTIONS
             && group.inputs(program).len() + count(&escapes) + record <= program.max_bindings()

@@ -15,6 +15,8 @@ pub(crate) struct Plan {
     /// Each kept result's step, with the slot that ends up holding it.
     pub outputs: Vec<(usize, usize)>,
     pub actions: Vec<Action>,
+    /// Every result that reaches memory, in order.
+    pub stores: Vec<Store>,
     /// The slots that the actions bind, end to end. `None` is the error record.
     pub(super) bindings: Vec<Option<usize>>,
     pub(super) fills: Vec<Fill>,
@@ -50,6 +52,13 @@ impl Room {
             .map(|bytes| bytes.evaluate(|variable| variables[variable.id]));
         needs.max().unwrap_or(self.class)
     }
+}
+
+pub(crate) struct Store {
+    pub step: usize,
+    pub slot: usize,
+    /// The actions that compute it. Other results may share them.
+    pub actions: Range<usize>,
 }
 
 pub(crate) struct Action {

@@ -137,6 +137,9 @@ impl<'a> Program<'a> {
             Op::Scatter(..) | Op::Scan(..) | Op::ArgSort(..) | Op::Matmul(_)
         );
         self.named[step] |= *kept || opaque || matches!(op, Op::Input | Op::Reduce { .. });
+        if self.steps[step].isolated {
+            (self.named[step], self.sealed[step]) = (true, true);
+        }
         for &input in inputs {
             self.readers[input] += 1;
             self.named[input] |= opaque;

@@ -27,6 +27,9 @@ pub(crate) struct Step {
     pub len: SizeId,
     /// Whether it must be in memory, intact, after the plan has run.
     pub kept: bool,
+    /// Whether it must be stored, by a kernel that stores no other such step. Parity's reference
+    /// runs each of the user's operations by itself this way.
+    pub isolated: bool,
 }
 
 /// See [`crate::graph::Primitive`] for what each means.

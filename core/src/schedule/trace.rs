@@ -47,6 +47,20 @@ impl Trace {
         capture.trace
     }
 
+    /// Turns fusion between the user's operations off.
+    pub fn isolate_operations(&mut self, batch: &Batch) {
+        for step in 0..self.steps.len() {
+            let entry = &batch.entries[self.entries[step]];
+            self.steps[step].isolated =
+                entry.primitive.is_some() && entry.value.marks.is_keyed() && self.is_whole(step);
+        }
+    }
+
+    /// Whether a step has its entry's elements, and not the partial results of a long reduction.
+    pub fn is_whole(&self, step: usize) -> bool {
+        self.entries.get(step + 1) != Some(&self.entries[step])
+    }
+
     /// Names the operation behind a failure. `step_of` takes the failed item's position to a step.
     pub fn blame(
         &self,
@@ -134,6 +148,7 @@ impl Capture<'_> {
             dtype,
             len,
             kept: false,
+            isolated: false,
         });
         self.trace.steps.len() - 1
     }

@@ -18,6 +18,7 @@ pub(crate) use geometry::Geometry;
 
 use crate::autodiff::History;
 use crate::graph::Value;
+use crate::parity::hooks;
 use crate::{DType, Device, Error, Operation, Result, Shape};
 
 /// An array of numbers on a device, with PyTorch's semantics.
@@ -48,12 +49,18 @@ pub(crate) struct Inner {
 }
 
 /// What a tensor and its views share.
-struct Storage {
+pub(crate) struct Storage {
     device: Device,
     dtype: DType,
     len: usize,
     /// The current `len` elements, at any shape.
     cell: Mutex<Value>,
+}
+
+impl Storage {
+    pub fn current(&self) -> Value {
+        self.cell.lock().clone()
+    }
 }
 
 impl Tensor {
@@ -70,6 +77,7 @@ impl Tensor {
             len: value.shape.numel(),
             cell: Mutex::new(value),
         });
+        hooks::touched(&storage);
         Self(Arc::new(Inner {
             storage,
             geometry,
@@ -90,7 +98,7 @@ impl Tensor {
 
     /// Its elements as they are now.
     pub(crate) fn value(&self) -> Value {
-        let stored = self.0.storage.cell.lock().clone();
+        let stored = self.0.storage.current();
         match self.0.whole && stored.shape == *self.shape() {
             true => stored,
             false => stored.view(&self.0.geometry),
@@ -102,7 +110,7 @@ impl Tensor {
         if dtype != self.dtype() || shape == self.shape() {
             return self.value().cast(dtype).expand(shape);
         }
-        let stored = self.0.storage.cell.lock().clone();
+        let stored = self.0.storage.current();
         stored.view(&self.0.geometry.expand(shape))
     }
 

@@ -4,6 +4,7 @@
 use super::Frame;
 use crate::autodiff::Record;
 use crate::graph::Value;
+use crate::parity::hooks;
 use crate::{Error, Operand, Operation, Result, Tensor};
 
 macro_rules! in_place {
@@ -90,6 +91,7 @@ impl Tensor {
 
     /// Replaces a writable tensor's elements with `value`, of its shape and type, unrecorded.
     pub(crate) fn store(&self, value: Value) {
+        hooks::touched(&self.0.storage);
         let mut cell = self.0.storage.cell.lock();
         *cell = match self.0.whole {
             true => value.owned(),

@@ -1,0 +1,425 @@
+//! Works out how far honest rounding can move each element of a result.
+//!
+//! The CPU interpreter evaluates a fragment, and beside each element goes a radius: the error that
+//! it inherits, plus its own primitive's tolerance. So a small difference of large numbers gets a
+//! wide tolerance and its neighbours do not, and a comparison of two overlapping intervals, a
+//! near-tie, may come out either way together with all that depends on it.
+
+use super::fragment::{Fragment, Label, Part, Source};
+use super::tolerance;
+use crate::cpu::{self, Array};
+use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
+use crate::{DType, HostData, Result, Shape};
+
+pub(super) struct Bounds {
+    /// What the interpreter makes of the fragment's inputs.
+    pub centre: HostData,
+    /// Absent if every element is exact.
+    pub radius: Option<Vec<f64>>,
+    /// Whether a comparison or an index on the way was a near-tie.
+    pub near_tie: bool,
+}
+
+/// The bounds of `root`, whose stored inputs are all at hand.
+pub(super) fn of(fragment: &Fragment, root: usize) -> Result<Bounds> {
+    let needed = fragment.needed_by(root);
+    let inexact = needed.iter().any(|&part| error_of(fragment, part) > 0.0);
+    let mut readers = vec![0; root + 1];
+    for &input in needed
+        .iter()
+        .flat_map(|&part| fragment.parts[part].inputs())
+    {
+        readers[input] += 1;
+    }
+    let mut intervals: Vec<Option<Interval>> = (0..=root).map(|_| None).collect();
+    let mut near_tie = false;
+    for at in needed {
+        let part = &fragment.parts[at];
+        let inputs: Vec<_> = part
+            .inputs()
+            .iter()
+            .flat_map(|&input| &intervals[input])
+            .collect();
+        let interval = match &part.source {
+            Source::Computed(primitive, _) => {
+                apply(primitive, &part.label, &inputs, error_of(fragment, at))?
+            }
+            _ => stored(part, inexact)?,
+        };
+        near_tie |= interval.radius.is_some() && !part.label.dtype.is_float();
+        intervals[at] = Some(interval);
+        for &input in part.inputs() {
+            readers[input] -= 1;
+            intervals[input].take_if(|_| readers[input] == 0);
+        }
+    }
+    let Some(Interval { array, radius, .. }) = intervals[root].take() else {
+        unreachable!("the root is evaluated last");
+    };
+    Ok(Bounds {
+        centre: array.into_data()?,
+        radius,
+        near_tie,
+    })
+}
+
+/// A part's own relative tolerance, from the table.
+pub(super) fn error_of(fragment: &Fragment, at: usize) -> f64 {
+    let Part { label, source } = &fragment.parts[at];
+    let Source::Computed(primitive, inputs) = source else {
+        return 0.0;
+    };
+    let shape = |input: usize| &fragment.parts[inputs[input]].label.shape;
+    let length = match primitive {
+        Primitive::Reduce { .. } => shape(0).numel() / label.shape.numel(),
+        Primitive::Scatter { .. } => shape(1).numel(),
+        Primitive::Matmul | Primitive::Scan(_) => shape(0).last().copied().unwrap_or(1),
+        _ => 1,
+    };
+    tolerance::relative(primitive, label.dtype, length)
+}
+
+struct Interval {
+    array: Array,
+    shape: Shape,
+    radius: Option<Vec<f64>>,
+}
+
+impl Interval {
+    fn reals(&self) -> Result<Vec<f64>> {
+        evaluate(&Primitive::Cast, vec![self.array.clone()], &self.shape)
+    }
+
+    fn radius_at(&self, at: usize) -> f64 {
+        self.radius.as_ref().map_or(0.0, |radius| radius[at])
+    }
+
+    /// A function of each element and its radius, as float64.
+    fn map(&self, function: impl Fn(f64, f64) -> f64) -> Result<Array> {
+        let reals = self.reals()?.into_iter().enumerate();
+        let mapped = reals.map(|(at, x)| function(x, self.radius_at(at)));
+        Ok(Array::new(
+            HostData::from_vec(mapped.collect()),
+            &self.shape,
+        ))
+    }
+
+    fn radii(&self) -> Result<Array> {
+        self.map(|_, radius| radius)
+    }
+}
+
+/// Arithmetic may read a subnormal as zero.
+fn stored(part: &Part, inexact: bool) -> Result<Interval> {
+    let Some(elements) = part.elements() else {
+        unreachable!("the caller has seen that the inputs are at hand");
+    };
+    let mut interval = Interval {
+        array: Array::new(elements.data, &part.label.shape),
+        shape: part.label.shape.clone(),
+        radius: None,
+    };
+    if inexact && part.label.dtype.is_float() {
+        let floor = tolerance::underflow(part.label.dtype);
+        let flushable = |x: f64| if x.abs() < floor { x.abs() } else { 0.0 };
+        interval.radius = unless_zero(interval.reals()?.into_iter().map(flushable).collect());
+    }
+    Ok(interval)
+}
+
+fn apply(
+    primitive: &Primitive,
+    label: &Label,
+    inputs: &[&Interval],
+    error: f64,
+) -> Result<Interval> {
+    let arrays = inputs.iter().map(|input| input.array.clone()).collect();
+    let mut result = Interval {
+        array: cpu::evaluate(primitive, arrays, label.dtype, &label.shape)?.array,
+        shape: label.shape.clone(),
+        radius: None,
+    };
+    let inherits = inputs.iter().any(|input| input.radius.is_some());
+    let narrowing = match primitive {
+        Primitive::Cast if inherits => tolerance::ulp(label.dtype),
+        Primitive::Constant(_) | Primitive::Parameter(_) => tolerance::narrowing(label.dtype),
+        _ if error > 0.0 => tolerance::narrowing(label.dtype),
+        _ => 0.0,
+    };
+    if !inherits && error + narrowing == 0.0 {
+        return Ok(result);
+    }
+    let mut radius = spread(primitive, label, inputs, error)?;
+    let floor = if error + narrowing > 0.0 {
+        tolerance::underflow(label.dtype)
+    } else {
+        0.0
+    };
+    let sums = matches!(
+        primitive,
+        Primitive::Reduce { .. }
+            | Primitive::Scan(_)
+            | Primitive::Scatter { .. }
+            | Primitive::Matmul
+    );
+    for (radius, y) in radius.iter_mut().zip(result.reals()?) {
+        let own = if sums { narrowing } else { narrowing + error };
+        *radius = match (y.is_finite(), radius.is_finite()) {
+            (true, true) => *radius + own * y.abs() + floor,
+            // An infinity or a NaN that no rounding could have avoided must be matched.
+            (false, true) => 0.0,
+            (_, false) => f64::INFINITY,
+        };
+    }
+    result.radius = unless_zero(radius);
+    Ok(result)
+}
+
+/// How far the inputs' radii, and a sum's own rounding, can move each element of the result.
+fn spread(
+    primitive: &Primitive,
+    label: &Label,
+    inputs: &[&Interval],
+    error: f64,
+) -> Result<Vec<f64>> {
+    let shape = &label.shape;
+    let same = |arrays| evaluate(primitive, arrays, shape);
+    let terms = |input: usize| inputs[input].map(|x, radius| radius + error * magnitude(x));
+    let unsure =
+        |index: &Interval| index.map(|_, radius| if radius > 0.0 { f64::INFINITY } else { 0.0 });
+    Ok(match primitive {
+        Primitive::Constant(_) | Primitive::Parameter(_) | Primitive::Iota => {
+            vec![0.0; shape.numel()]
+        }
+        Primitive::View(_) | Primitive::Write(_) => same(
+            inputs
+                .iter()
+                .map(|input| input.radii())
+                .collect::<Result<_>>()?,
+        )?,
+        Primitive::Settle
+        | Primitive::Check(_)
+        | Primitive::Unary(Unary::Sin | Unary::Cos | Unary::Not) => (0..shape.numel())
+            .map(|at| inputs[0].radius_at(at))
+            .collect(),
+        Primitive::Cast => {
+            let reals = inputs[0].reals()?.into_iter().enumerate();
+            reals
+                .map(|(at, x)| after_cast(x, inputs[0].radius_at(at), label.dtype))
+                .collect()
+        }
+        Primitive::Unary(_) => corners(primitive, inputs)?,
+        Primitive::Binary(op) => binary(*op, label.dtype, inputs, error)?,
+        Primitive::Select => {
+            let (test, yes, no) = (inputs[0].reals()?, inputs[1].reals()?, inputs[2].reals()?);
+            let choose = |at: usize| {
+                let [doubt, if_true, if_false] = [0, 1, 2].map(|input| inputs[input].radius_at(at));
+                match (doubt > 0.0, test[at] != 0.0) {
+                    (true, _) => distance(yes[at], no[at]) + if_true + if_false,
+                    (false, true) => if_true,
+                    (false, false) => if_false,
+                }
+            };
+            (0..shape.numel()).map(choose).collect()
+        }
+        Primitive::Gather { axis } => {
+            let mut radius = same(vec![inputs[0].radii()?, inputs[1].array.clone()])?;
+            let inner: usize = inputs[0].shape[axis + 1..].iter().product();
+            let doubts = unsure(inputs[1])?.into_data()?;
+            for (slice, doubt) in radius
+                .chunks_mut(inner)
+                .zip(doubts.words::<f64>().iter().cycle())
+            {
+                slice.iter_mut().for_each(|radius| *radius += doubt);
+            }
+            radius
+        }
+        Primitive::Scatter { .. } if inputs[1].radius.is_some() => {
+            vec![f64::INFINITY; shape.numel()]
+        }
+        Primitive::Scatter { combine, .. } => {
+            debug_assert!(*combine == Combine::Add || error == 0.0);
+            same(vec![terms(0)?, inputs[1].array.clone(), terms(2)?])?
+        }
+        Primitive::Reduce { op, axes } => {
+            let with = |op| Primitive::Reduce { op, axes: *axes };
+            running(*op, with, inputs[0], shape, error)?
+        }
+        Primitive::Scan(op) => running(*op, Primitive::Scan, inputs[0], shape, error)?,
+        Primitive::ArgSort { .. } => ties(primitive, inputs[0])?,
+        Primitive::Matmul => {
+            let widest = inputs[1].map(|x, radius| magnitude(x) + radius)?;
+            let mut radius = same(vec![terms(0)?, widest])?;
+            if inputs[1].radius.is_some() {
+                let more = same(vec![
+                    inputs[0].map(|x, _| magnitude(x))?,
+                    inputs[1].radii()?,
+                ])?;
+                radius
+                    .iter_mut()
+                    .zip(more)
+                    .for_each(|(radius, more)| *radius += more);
+            }
+            radius
+        }
+    })
+}
+
+fn binary(op: Binary, dtype: DType, inputs: &[&Interval], error: f64) -> Result<Vec<f64>> {
+    let (left, right) = (inputs[0].reals()?, inputs[1].reals()?);
+    let direct = |at: usize| {
+        let (x, y, rx, ry) = (
+            left[at],
+            right[at],
+            inputs[0].radius_at(at),
+            inputs[1].radius_at(at),
+        );
+        let either = |doubt: bool| f64::from(u8::from(doubt));
+        match op {
+            // Against the operands and not the result, since a compiler may reassociate.
+            Binary::Add | Binary::Sub => rx + ry + error * (magnitude(x) + magnitude(y)),
+            Binary::Mul => scaled(rx, magnitude(y) + ry) + scaled(ry, magnitude(x)),
+            _ if rx + ry == 0.0 => 0.0,
+            Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le => either(distance(x, y) <= rx + ry),
+            Binary::And if dtype == DType::Bool => either(x + rx > 0.0 && y + ry > 0.0),
+            Binary::Or if dtype == DType::Bool => either(x - rx < 1.0 && y - ry < 1.0),
+            Binary::Div | Binary::Rem if y.abs() > ry && dtype.is_float() => 0.0,
+            Binary::Max | Binary::Min | Binary::Pow => 0.0,
+            _ if dtype == DType::Bool => 1.0,
+            _ => f64::INFINITY,
+        }
+    };
+    let mut radius: Vec<_> = (0..left.len()).map(direct).collect();
+    if matches!(
+        op,
+        Binary::Div | Binary::Rem | Binary::Max | Binary::Min | Binary::Pow
+    ) {
+        let reach = corners(&Primitive::Binary(op), inputs)?;
+        radius
+            .iter_mut()
+            .zip(reach)
+            .for_each(|(radius, reach)| *radius += reach);
+    }
+    Ok(radius)
+}
+
+/// How far an elementwise function moves when its inputs go to the ends of their intervals.
+fn corners(primitive: &Primitive, inputs: &[&Interval]) -> Result<Vec<f64>> {
+    let shape = &inputs[0].shape;
+    let mut reach = vec![0.0_f64; shape.numel()];
+    if inputs.iter().all(|input| input.radius.is_none()) {
+        return Ok(reach);
+    }
+    let at = |sign: &dyn Fn(usize) -> f64| {
+        let moved = |(side, input): (usize, &&Interval)| {
+            input.map(|x, radius| x + scaled(sign(side), radius))
+        };
+        evaluate(
+            primitive,
+            inputs
+                .iter()
+                .enumerate()
+                .map(moved)
+                .collect::<Result<_>>()?,
+            shape,
+        )
+    };
+    let centre = at(&|_| 0.0)?;
+    for corner in 0..1 << inputs.len() {
+        let moved = at(&|side| if corner >> side & 1 == 1 { 1.0 } else { -1.0 })?;
+        for ((reach, centre), moved) in reach.iter_mut().zip(&centre).zip(moved) {
+            *reach = reach.max(distance(*centre, moved));
+        }
+    }
+    Ok(reach)
+}
+
+/// For a reduction or a scan, which `with` builds for any operator.
+fn running(
+    op: Reduction,
+    with: impl Fn(Reduction) -> Primitive,
+    input: &Interval,
+    shape: &Shape,
+    error: f64,
+) -> Result<Vec<f64>> {
+    let over = |op, terms: Array| evaluate(&with(op), vec![terms], shape);
+    match op {
+        Reduction::Sum => over(op, input.map(|x, radius| radius + error * magnitude(x))?),
+        Reduction::Max | Reduction::Min => {
+            let moved = |sign: f64| over(op, input.map(|x, radius| x + sign * radius)?);
+            let ends = moved(-1.0)?.into_iter().zip(moved(1.0)?);
+            Ok(ends.map(|(low, high)| distance(low, high)).collect())
+        }
+        Reduction::Product => {
+            let widest = over(op, input.map(|x, radius| magnitude(x) + radius)?)?;
+            let plain = over(op, input.map(|x, _| magnitude(x))?)?;
+            Ok(widest
+                .iter()
+                .zip(plain)
+                .map(|(widest, plain)| widest * (1.0 + error) - plain)
+                .collect())
+        }
+    }
+}
+
+/// A place in a sorted row is in doubt if its key is within reach of a neighbour's.
+fn ties(sort: &Primitive, keys: &Interval) -> Result<Vec<f64>> {
+    let order = cpu::evaluate(sort, vec![keys.array.clone()], DType::I64, &keys.shape)?;
+    let (order, reals) = (order.array.into_data()?, keys.reals()?);
+    let length = keys.shape.last().copied().unwrap_or(1);
+    let mut radius = vec![0.0; reals.len()];
+    for (start, order) in (0..)
+        .step_by(length)
+        .zip(order.words::<i64>().chunks(length))
+    {
+        let widest = (start..start + length)
+            .map(|at| keys.radius_at(at))
+            .fold(0.0, f64::max);
+        let key = |place: usize| reals[start + order[place] as usize];
+        for place in (1..length).filter(|_| widest > 0.0) {
+            if distance(key(place - 1), key(place)) <= 2.0 * widest {
+                radius[start + place - 1..=start + place].fill(f64::INFINITY);
+            }
+        }
+    }
+    Ok(radius)
+}
+
+fn after_cast(x: f64, radius: f64, dtype: DType) -> f64 {
+    match dtype {
+        _ if radius == 0.0 || dtype.is_float() => radius,
+        DType::Bool => f64::from(u8::from(x.abs() <= radius)),
+        _ if distance((x - radius).trunc(), (x + radius).trunc()) == 0.0 => 0.0,
+        // The narrow types wrap, so a step of one can be any distance.
+        DType::U8 | DType::I8 | DType::I16 => f64::INFINITY,
+        _ => radius + 1.0,
+    }
+}
+
+/// Zero between equal infinities and between NaNs, and infinite between a NaN and a number.
+pub(super) fn distance(x: f64, y: f64) -> f64 {
+    match (x == y || (x.is_nan() && y.is_nan()), (x - y).abs()) {
+        (true, _) => 0.0,
+        (false, gap) if gap.is_nan() => f64::INFINITY,
+        (false, gap) => gap,
+    }
+}
+
+/// Zero for what is not finite, since no rounding error scales with that.
+pub(super) fn magnitude(x: f64) -> f64 {
+    if x.is_finite() { x.abs() } else { 0.0 }
+}
+
+/// A product in which zero beats infinity.
+fn scaled(x: f64, y: f64) -> f64 {
+    if x == 0.0 || y == 0.0 { 0.0 } else { x * y }
+}
+
+fn unless_zero(radius: Vec<f64>) -> Option<Vec<f64>> {
+    radius.iter().any(|&radius| radius != 0.0).then_some(radius)
+}
+
+fn evaluate(primitive: &Primitive, inputs: Vec<Array>, shape: &Shape) -> Result<Vec<f64>> {
+    let result = cpu::evaluate(primitive, inputs, DType::F64, shape)?;
+    Ok(result.array.into_data()?.words().to_vec())
+}

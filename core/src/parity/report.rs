@@ -1,0 +1,271 @@
+//! What a comparison found, as data and as text.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::{DType, Operation, Phase, Scalar};
+
+/// The outcome of a comparison. It displays as a few lines for a person, and serialises with
+/// these fields' names.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The reference's back end and hardware.
+    pub reference: String,
+    /// The candidate's back end and hardware.
+    pub candidate: String,
+    /// Whether no difference was found. That means the runs agree only if it is `complete` too.
+    pub agrees: bool,
+    /// Whether the comparison covered the whole run, and the run computed something.
+    pub complete: bool,
+    /// Why it did not.
+    pub incomplete_because: Option<String>,
+    /// The user's operations that went into a compared result.
+    pub operations_compared: u64,
+    /// The results that both sides stored.
+    pub results_compared: u64,
+    /// The largest error that was within tolerance, as a fraction of that tolerance.
+    pub worst_error: Option<Worst>,
+    /// Results that differed only where a comparison or an index could go either way.
+    pub near_ties: u64,
+    /// Results that are right for their own inputs, which rounding had moved from the reference's.
+    pub results_drifted: u64,
+    /// The largest such drift, as a fraction of the result's largest element.
+    pub worst_drift: Option<Worst>,
+    /// The first result that rounding does not explain.
+    pub first_difference: Option<Difference>,
+}
+
+/// One of the user's operations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// Its name.
+    pub op: &'static str,
+    /// Whether its result or its gradient is meant.
+    pub phase: Phase,
+    /// The script or Rust file that called it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+/// The largest of some measure, and where it was.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Worst {
+    /// The measure.
+    pub size: f64,
+    /// The operation.
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+/// A result that differs by more than rounding explains.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The operation.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What is at fault.
+    pub blame: Blame,
+    /// The kernel that computed it, as `lockstep kernels` names it, or several with commas.
+    pub kernel: String,
+    /// The shapes of the tensors that the operation used.
+    pub operand_shapes: Vec<Vec<usize>>,
+    /// The result's shape.
+    pub shape: Vec<usize>,
+    /// The result's type.
+    #[serde(serialize_with = "as_text")]
+    pub dtype: DType,
+    /// The first element that differs.
+    pub index: Vec<usize>,
+    /// What it should be. An infinity or a NaN serialises as a string.
+    #[serde(serialize_with = "as_number")]
+    pub reference: Scalar,
+    /// What it is.
+    #[serde(serialize_with = "as_number")]
+    pub candidate: Scalar,
+    /// How far apart the two were allowed to be.
+    pub tolerance: f64,
+    /// How many elements differ.
+    pub elements_differing: usize,
+    /// Whether `reference` came from the CPU interpreter, because the recording has only a summary
+    /// of this result, or the inputs had drifted.
+    pub reference_is_interpreted: bool,
+    /// Whether the inputs were not the reference's, so that this is a jump on top of drift.
+    pub inputs_had_drifted: bool,
+}
+
+/// What a difference comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Blame {
+    /// The operation, which differs when it runs by itself too.
+    Operation,
+    /// The kernel, whose operations all agree singly. The place is that of its first wrong output.
+    Kernel,
+}
+
+impl Report {
+    pub(super) fn new(reference: String, candidate: String) -> Self {
+        Self {
+            reference,
+            candidate,
+            agrees: true,
+            complete: true,
+            incomplete_because: None,
+            operations_compared: 0,
+            results_compared: 0,
+            worst_error: None,
+            near_ties: 0,
+            results_drifted: 0,
+            worst_drift: None,
+            first_difference: None,
+        }
+    }
+}
+
+impl Place {
+    pub(super) fn of(operation: &Operation) -> Self {
+        Self {
+            op: operation.name(),
+            phase: operation.phase(),
+            file: operation.site().file().into(),
+            line: operation.site().line(),
+        }
+    }
+}
+
+impl Worst {
+    pub(super) fn raise(worst: &mut Option<Self>, size: f64, place: Place) {
+        if size > worst.as_ref().map_or(0.0, |worst| worst.size) {
+            *worst = Some(Self { size, place });
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "reference: {}", self.reference)?;
+        writeln!(f, "candidate: {}", self.candidate)?;
+        match (&self.first_difference, &self.incomplete_because) {
+            (Some(difference), _) => {
+                writeln!(f, "verdict:   they DIFFER, first in {}", difference.place)?
+            }
+            (_, Some(why)) if self.results_compared == 0 => {
+                writeln!(f, "verdict:   nothing was compared: {why}")?
+            }
+            (_, Some(why)) => {
+                writeln!(f, "verdict:   incomplete, with no difference so far: {why}")?
+            }
+            (None, None) => writeln!(f, "verdict:   they agree")?,
+        }
+        let (operations, results) = (self.operations_compared, self.results_compared);
+        write!(
+            f,
+            "compared:  {operations} operations, at {results} stored results"
+        )?;
+        match &self.worst_error {
+            Some(Worst { size, place }) => write!(
+                f,
+                "\nrounding:  at worst {:.1}% of its tolerance, in {place}",
+                100.0 * size
+            )?,
+            None if results > 0 && self.agrees && self.near_ties + self.results_drifted == 0 => {
+                write!(f, "\nrounding:  no error at all")?;
+            }
+            None => {}
+        }
+        if self.near_ties > 0 {
+            write!(
+                f,
+                "\nnear-ties: {} results, where a comparison could go either way",
+                self.near_ties
+            )?;
+        }
+        if let Some(Worst { size, place }) = &self.worst_drift {
+            let count = self.results_drifted;
+            write!(
+                f,
+                "\ndrift:     {count} results inherit gradual drift, and are right for their own inputs"
+            )?;
+            write!(
+                f,
+                "\n           at worst {size:.1e} of the largest element, in {place}"
+            )?;
+        }
+        self.first_difference
+            .iter()
+            .try_for_each(|difference| write!(f, "\n\n{difference}"))
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = |number: Scalar| match number {
+            Scalar::Bool(number) => number.to_string(),
+            Scalar::Int(number) => number.to_string(),
+            Scalar::Float(number) if self.dtype == DType::F64 => format!("{number:?}"),
+            Scalar::Float(number) => format!("{:?}", number as f32),
+        };
+        let total: usize = self.shape.iter().product();
+        let whose = match self.reference_is_interpreted {
+            true => " (by the CPU interpreter, from the same inputs)",
+            false => "",
+        };
+        writeln!(f, "{}", self.place)?;
+        writeln!(f, "  operands:  {:?}", self.operand_shapes)?;
+        writeln!(
+            f,
+            "  result:    {} {:?}; {} of {total} elements differ",
+            self.dtype, self.shape, self.elements_differing
+        )?;
+        writeln!(
+            f,
+            "  first at:  {:?}, where the tolerance is {:.1e}",
+            self.index, self.tolerance
+        )?;
+        writeln!(f, "  reference: {}{whose}", text(self.reference))?;
+        writeln!(f, "  candidate: {}", text(self.candidate))?;
+        writeln!(f, "  kernel:    {}", self.kernel)?;
+        if self.inputs_had_drifted {
+            writeln!(
+                f,
+                "Its inputs had drifted from the reference's, but this is a jump that they do not explain."
+            )?;
+        }
+        f.write_str(match self.blame {
+            Blame::Operation => "The operation differs when it runs by itself too.",
+            Blame::Kernel => {
+                "Its operations agree when they run singly, so the kernel is at fault."
+            }
+        })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let phase = match self.phase {
+            Phase::Forward => "forward",
+            Phase::Gradient => "gradient",
+        };
+        write!(f, "{} ({phase}) at {}:{}", self.op, self.file, self.line)
+    }
+}
+
+fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(value)
+}
+
+fn as_number<S: Serializer>(number: &Scalar, serializer: S) -> Result<S::Ok, S::Error> {
+    match *number {
+        Scalar::Bool(number) => serializer.serialize_bool(number),
+        Scalar::Int(number) => serializer.serialize_i64(number),
+        Scalar::Float(number) if number.is_finite() => serializer.serialize_f64(number),
+        Scalar::Float(number) => as_text(&number, serializer),
+    }
+}

@@ -1,0 +1,67 @@
+//! The one table of tolerances: how far a back end may take each primitive's result from the exact one.
+//!
+//! Whatever is not listed is exact: integer arithmetic, comparisons, rounding to whole numbers,
+//! remainders, extremes, casts and every move.
+
+use crate::DType;
+use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
+
+/// The relative error of `primitive`, whose result is of `dtype` and which combines `length`
+/// elements if it is a sum. For a sum it is relative to the sum of the terms' magnitudes.
+pub(super) fn relative(primitive: &Primitive, dtype: DType, length: usize) -> f64 {
+    let growth = (length as f64).sqrt();
+    let ulps = match primitive {
+        _ if !dtype.is_float() => return 0.0,
+        Primitive::Binary(Binary::Add | Binary::Sub | Binary::Mul) => 1.0,
+        Primitive::Binary(Binary::Div) => 3.0,
+        Primitive::Binary(Binary::Pow)
+        | Primitive::Unary(Unary::Exp | Unary::Expm1 | Unary::Log | Unary::Log1p | Unary::Sqrt)
+        | Primitive::Unary(Unary::Sin | Unary::Cos | Unary::Tanh | Unary::Erf) => 8.0,
+        // These are trees over short runs, so their error stops growing.
+        Primitive::Reduce {
+            op: Reduction::Sum, ..
+        }
+        | Primitive::Scatter {
+            combine: Combine::Add,
+            ..
+        } => 4.0 + growth.min(28.0),
+        Primitive::Matmul | Primitive::Scan(Reduction::Sum) => 4.0 + growth,
+        Primitive::Reduce {
+            op: Reduction::Product,
+            ..
+        }
+        | Primitive::Scan(Reduction::Product) => length as f64,
+        _ => return 0.0,
+    };
+    ulps * ulp(dtype.wide())
+}
+
+/// The relative error of keeping an inexact half-precision result in float32, or of rounding it.
+pub(super) fn narrowing(dtype: DType) -> f64 {
+    if dtype == dtype.wide() {
+        0.0
+    } else {
+        ulp(dtype)
+    }
+}
+
+/// What an inexact result may lose near zero: a subnormal may be flushed.
+pub(super) fn underflow(dtype: DType) -> f64 {
+    match dtype {
+        DType::F16 => half::f16::MIN_POSITIVE_SUBNORMAL.into(),
+        DType::BF16 | DType::F32 => f32::MIN_POSITIVE.into(),
+        DType::F64 => f64::MIN_POSITIVE,
+        _ => 0.0,
+    }
+}
+
+/// The spacing of a float type's numbers, relative to their size.
+pub(super) fn ulp(dtype: DType) -> f64 {
+    match dtype {
+        DType::F16 => half::f16::EPSILON.into(),
+        DType::BF16 => half::bf16::EPSILON.into(),
+        DType::F32 => f32::EPSILON.into(),
+        DType::F64 => f64::EPSILON,
+        _ => 0.0,
+    }
+}

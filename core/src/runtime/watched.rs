@@ -1,0 +1,84 @@
+//! Launches a plan kernel by kernel, showing parity what each one stores.
+//!
+//! The plan is the very one that an ordinary run uses. Reads, and the uploads that put the
+//! reference's values in place of the candidate's, are queued between its launches.
+
+use super::Batch;
+use super::buffer::Memory;
+use super::compiler::Compiled;
+use super::transfer::{Transfer, Verdict};
+use crate::Result;
+use crate::backend::{BufferId, Command, StreamId};
+use crate::parity::{Arriving, Stored, hooks};
+use crate::schedule::Trace;
+
+pub(super) struct Work<'a> {
+    pub batch: &'a Batch,
+    pub trace: &'a Trace,
+    pub compiled: &'a Compiled,
+    pub commands: &'a [Command<'a>],
+    pub slots: &'a [BufferId],
+}
+
+impl Work<'_> {
+    pub fn launch(&self, memory: &mut Memory, stream: StreamId) -> Result<()> {
+        let plan = &self.compiled.plan;
+        for stores in plan
+            .stores
+            .chunk_by(|first, second| first.actions == second.actions)
+        {
+            let actions = stores[0].actions.clone();
+            let commands = &self.commands[actions.clone()];
+            let step_of = |index: usize| plan.actions[actions.start + index].step;
+            let launched = memory.backend.launch(stream, commands);
+            launched.map_err(|failure| self.trace.blame(self.batch, failure, step_of))?;
+
+            let mut results = Vec::new();
+            for store in stores {
+                let entry = self.trace.entries[store.step];
+                let value = &self.batch.entries[entry].value;
+                let mut elements = None;
+                if self.trace.is_whole(store.step) && hooks::wants(self.batch, entry) {
+                    let part = [(self.slots[store.slot], value.bytes().next_multiple_of(4))];
+                    let transfer = Transfer::begin(memory, stream, &part, Verdict::NothingChecked)?;
+                    elements = Some(Arriving::Later(
+                        transfer,
+                        value.dtype,
+                        value.bytes() as usize,
+                    ));
+                }
+                results.push(Stored { value, elements });
+            }
+            let replacements = hooks::launched(&self.name(commands), results);
+            for (store, replacement) in stores.iter().zip(replacements) {
+                if let Some(data) = replacement {
+                    memory
+                        .backend
+                        .upload(stream, self.slots[store.slot], data.bytes())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Kernels are numbered in the order that their device first met them.
+    fn name(&self, commands: &[Command]) -> String {
+        let name = |command: &Command| {
+            let Command::Kernel { kernel, .. } = command else {
+                return Some("the matmul library".into());
+            };
+            let position = self
+                .compiled
+                .kernel_ids
+                .iter()
+                .position(|id| id == kernel)?;
+            Some(format!(
+                "{:03}_{}",
+                kernel.0, self.compiled.kernel_names[position]
+            ))
+        };
+        let mut names: Vec<_> = commands.iter().filter_map(name).collect();
+        names.dedup();
+        names.join(", ")
+    }
+}
