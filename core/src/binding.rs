@@ -14,6 +14,12 @@ pub fn assign(target: &Tensor, result: &Tensor) -> Result<()> {
     target.assign(result).map(drop)
 }
 
+/// What `tensor` becomes by PyTorch's `tensor.data = data`: it shares `data`'s elements and keeps
+/// its own part in gradient computations. Use the result in its place.
+pub fn with_data(tensor: &Tensor, data: &Tensor) -> Result<Tensor> {
+    tensor.with_data(data)
+}
+
 /// Gives `result`, which a composition has just made, PyTorch's name for its `grad_fn`.
 pub fn named(result: Tensor, name: &'static str) -> Tensor {
     result.named(name)

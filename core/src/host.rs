@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use half::{bf16, f16};
 
+use crate::cpu::Array;
 use crate::{DType, Error, Result, Scalar};
 
 /// A Rust type that tensors can hold.
@@ -92,6 +93,29 @@ impl HostData {
             _ => aligned::<u64>(bytes),
         };
         Self { dtype, elements }
+    }
+
+    /// Converts each of `numbers` to `dtype`, as [`Scalar::cast`] does.
+    pub fn from_scalars(dtype: DType, numbers: &[Scalar]) -> Result<Self> {
+        fn collect<T: Element>(
+            numbers: &[Scalar],
+            exact: impl Fn(Scalar) -> T,
+        ) -> Result<HostData> {
+            let mut elements = allocate(numbers.len())?;
+            elements.extend(numbers.iter().copied().map(exact));
+            Ok(HostData::from_vec(elements))
+        }
+        let wide = match dtype.is_float() {
+            true => collect(numbers, |number| number.cast(dtype).to_f64())?,
+            false => collect(numbers, |number| number.cast(dtype).to_i64())?,
+        };
+        wide.cast(dtype)
+    }
+
+    /// The elements converted to `dtype`.
+    pub(crate) fn cast(self, dtype: DType) -> Result<Self> {
+        let shape = [self.len()].into();
+        Array::new(self, &shape).cast(dtype)?.into_data()
     }
 
     /// Makes `len` elements, whose little-endian bytes `fill` writes in place. Any byte but zero

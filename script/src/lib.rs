@@ -17,6 +17,7 @@ mod modules;
 mod native;
 mod object;
 mod text;
+mod torch;
 mod traceback;
 mod vm;
 

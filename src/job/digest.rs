@@ -45,12 +45,3 @@ fn six_digits(number: f64) -> Option<f64> {
     let rounded = format!("{number:.5e}").parse::<f64>().ok();
     rounded.filter(|number| number.is_finite())
 }
-
-// BOOTSTRAP: until `Returned::tensors` lands, which then takes precedence.
-#[allow(dead_code)]
-trait Tensors {
-    fn tensors(&self) -> Vec<Tensor> {
-        Vec::new()
-    }
-}
-impl Tensors for Returned {}

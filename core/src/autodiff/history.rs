@@ -127,6 +127,32 @@ impl Tensor {
         self.alias(self.geometry().clone(), History::default())
     }
 
+    /// See [`crate::binding::with_data`]. At another shape or type it starts afresh, as a leaf.
+    pub(crate) fn with_data(&self, data: &Self) -> Result<Self> {
+        let alike = data.shape() == self.shape() && data.expect_like(self).is_ok();
+        let same_place = self.strides() == data.strides()
+            && self.storage_offset() == data.storage_offset()
+            && self.shares_storage(data);
+        if alike && same_place {
+            return Ok(self.clone());
+        }
+        let (heir, edge) = (data.detach(), self.edge());
+        if !alike {
+            return heir.requires_grad_(edge.is_some()).cloned();
+        }
+        let (grad, retains) = (self.grad(), self.0.history.lock().retains);
+        if let Some(edge) = edge.as_ref().filter(|edge| retains || edge.is_leaf()) {
+            edge.forget(self);
+            edge.keep_in(&heir);
+        }
+        *heir.0.history.lock() = History {
+            grad,
+            retains,
+            ..History::of(edge)
+        };
+        Ok(heir)
+    }
+
     /// Whether an operation on it would be recorded.
     pub(crate) fn is_recorded(&self) -> bool {
         is_grad_enabled() && self.requires_grad()

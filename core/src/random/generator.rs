@@ -4,7 +4,6 @@ use std::fmt;
 
 use rand_mt::Mt;
 
-use crate::cpu::Array;
 use crate::host::allocate;
 use crate::{DType, Element, HostData, Result};
 
@@ -144,7 +143,5 @@ pub(super) fn digits(dtype: DType) -> u32 {
 }
 
 pub(super) fn convert<T: Element>(numbers: Vec<T>, dtype: DType) -> Result<HostData> {
-    let shape = [numbers.len()].into();
-    let array = Array::new(HostData::from_vec(numbers), &shape);
-    array.cast(dtype)?.into_data()
+    HostData::from_vec(numbers).cast(dtype)
 }

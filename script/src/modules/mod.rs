@@ -9,7 +9,7 @@ mod system;
 use crate::native::NativeModule;
 
 /// Tables of modules. Each is compiled and run only when it is first imported.
-static MODULES: &[&[&NativeModule]] = &[STANDARD];
+static MODULES: &[&[&NativeModule]] = &[STANDARD, crate::torch::MODULES];
 
 /// A module that is all Python.
 macro_rules! python {

@@ -1,0 +1,131 @@
+//! Functions that make tensors.
+
+use lockstep_core::{DType, Device, Scalar, Shape, Tensor};
+
+use super::argument::{Spread, parameter_groups};
+use super::call::{Call, bindings};
+use super::data::from_python;
+use super::tensor::TensorObject;
+use super::types::Place;
+use crate::native::Args;
+use crate::object::{Result, Value};
+use crate::vm::Vm;
+
+/// The keywords that every constructor takes.
+pub(super) struct Options {
+    device: Device,
+    dtype: Option<DType>,
+    requires_grad: bool,
+}
+
+parameter_groups! {
+    Options => |call| {
+        call.keyword_argument::<Place>("device")?;
+        call.keyword_argument::<bool>("pin_memory")?;
+        Self {
+            device: call.vm.device.clone(),
+            dtype: call.keyword_argument("dtype")?,
+            requires_grad: call.keyword_argument("requires_grad")?.unwrap_or(false),
+        }
+    };
+}
+
+impl Options {
+    /// The tensor that `make` makes, of type `usual` unless another was asked for.
+    pub fn make(
+        &self,
+        usual: DType,
+        make: impl FnOnce(DType, &Device) -> lockstep_core::Result<Tensor>,
+    ) -> Result<Tensor> {
+        self.finish(make(self.dtype.unwrap_or(usual), &self.device)?)
+    }
+
+    fn finish(&self, tensor: Tensor) -> Result<Tensor> {
+        tensor.requires_grad_(self.requires_grad)?;
+        Ok(tensor)
+    }
+
+    fn zeros(&self, shape: &[usize], usual: DType) -> Result<Tensor> {
+        self.make(usual, |dtype, device| Tensor::zeros(shape, dtype, device))
+    }
+
+    fn ones(&self, shape: &[usize], usual: DType) -> Result<Tensor> {
+        self.make(usual, |dtype, device| Tensor::ones(shape, dtype, device))
+    }
+
+    fn full(&self, shape: &[usize], number: Scalar, usual: DType) -> Result<Tensor> {
+        self.make(usual, |dtype, device| {
+            Tensor::full(shape, number, dtype, device)
+        })
+    }
+}
+
+bindings! {
+    static FUNCTIONS;
+    tensor(vm: Vm, data: Value, with: Options) => with.finish(from_python(&vm, &data, with.dtype)?);
+    as_tensor(vm: Vm, data: Value, dtype: Option<DType>, _device: Option<Place>) =>
+        as_tensor(&vm, &data, dtype);
+    zeros | empty(size: Spread<usize>, with: Options) => with.zeros(&size, DType::F32);
+    ones(size: Spread<usize>, with: Options) => with.ones(&size, DType::F32);
+    full(size: Shape, fill_value: Scalar, with: Options) =>
+        with.full(&size, fill_value, fill_value.dtype());
+    zeros_like | empty_like(input: Tensor, with: Options) => with.zeros(input.shape(), input.dtype());
+    ones_like(input: Tensor, with: Options) => with.ones(input.shape(), input.dtype());
+    full_like(input: Tensor, fill_value: Scalar, with: Options) =>
+        with.full(input.shape(), fill_value, input.dtype());
+    eye(n: usize, m: usize = n, with: Options) =>
+        with.make(DType::F32, |dtype, device| Tensor::eye(n, m, dtype, device));
+    linspace(start: f64, end: f64, steps: usize, with: Options) =>
+        with.make(DType::F32, |dtype, device| Tensor::linspace(start, end, steps, dtype, device));
+    arange(
+        start: Scalar = Scalar::Int(0),
+        end: Option<Scalar>,
+        step: Scalar = Scalar::Int(1),
+        with: Options,
+    ) => {
+        let (start, end) = end.map_or((Scalar::Int(0), start), |end| (start, end));
+        let usual = [start, end, step].map(Scalar::dtype).into_iter().fold(DType::I64, DType::promote);
+        with.make(usual, |dtype, device| Tensor::arange(start, end, step, dtype, device))
+    };
+}
+
+bindings! {
+    static METHODS;
+    new_zeros | new_empty(input: Tensor, size: Spread<usize>, with: Options) =>
+        with.zeros(&size, input.dtype());
+    new_ones(input: Tensor, size: Spread<usize>, with: Options) => with.ones(&size, input.dtype());
+    new_full(input: Tensor, size: Shape, fill_value: Scalar, with: Options) =>
+        with.full(&size, fill_value, input.dtype());
+    new_tensor(vm: Vm, input: Tensor, data: Value, with: Options) =>
+        with.finish(from_python(&vm, &data, with.dtype.or(Some(input.dtype())))?);
+}
+
+bindings! {
+    static INTERNAL;
+    legacy_tensor(vm: Vm, dtype: DType, arguments: Vec<Value>) =>
+        legacy_tensor(&vm, Args::new(&arguments, &[]), dtype);
+}
+
+/// Shares the memory of a tensor or an array where it can.
+fn as_tensor(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result<Tensor> {
+    match TensorObject::or_array(data) {
+        Some(tensor) => Ok(tensor.to_dtype(dtype.unwrap_or(tensor.dtype()))?),
+        None => from_python(vm, data, dtype),
+    }
+}
+
+/// What `Tensor(..)` or `LongTensor(..)` makes: integers and a `Size` are a shape, the rest data.
+pub(super) fn legacy_tensor(vm: &Vm, args: Args, dtype: DType) -> Result<Tensor> {
+    let is_size = |value: &Value| vm.class_of(value).is(&super::types::SIZE);
+    let shape = match args.between(0, usize::MAX)? {
+        [] => [0].into(),
+        [data] if data.as_int().is_none() && !is_size(data) => {
+            return from_python(vm, data, Some(dtype));
+        }
+        _ => {
+            let sizes = Call::new(vm, args).argument::<Spread<usize>>("size")?;
+            Shape::from(sizes.as_deref().unwrap_or_default())
+        }
+    };
+    Ok(Tensor::zeros(shape, dtype, &vm.device)?)
+}

@@ -1,0 +1,200 @@
+//! Functions that work element by element, and Python's operators.
+
+use lockstep_core::{Operand, Operation, Scalar, Tensor, binding};
+
+use super::argument::{Argument, Keyword, Other, number};
+use super::call::{Call, bindings};
+use super::data;
+use super::output::Output;
+use super::tensor::TensorObject;
+use crate::native::{Args, NativeFunction, function};
+use crate::object::{Exception, Result, Value};
+use crate::vm::Vm;
+
+bindings! {
+    /// Both `torch.exp(x)` and `x.exp()`; the second table has `x.exp_()`.
+    static SHARED, IN_PLACE;
+    abs | absolute(input: Tensor) => input.abs();
+    neg | negative(input: Tensor) => input.neg();
+    sign(input: Tensor) => input.sign();
+    square(input: Tensor) => input.square();
+    sqrt(input: Tensor) => input.sqrt();
+    rsqrt(input: Tensor) => input.rsqrt();
+    reciprocal(input: Tensor) => input.reciprocal();
+    exp(input: Tensor) => input.exp();
+    exp2(input: Tensor) => input.exp2();
+    expm1(input: Tensor) => input.expm1();
+    log(input: Tensor) => input.log();
+    log2(input: Tensor) => input.log2();
+    log10(input: Tensor) => input.log10();
+    log1p(input: Tensor) => input.log1p();
+    sin(input: Tensor) => input.sin();
+    cos(input: Tensor) => input.cos();
+    tan(input: Tensor) => input.tan();
+    sinh(input: Tensor) => input.sinh();
+    cosh(input: Tensor) => input.cosh();
+    tanh(input: Tensor) => input.tanh();
+    erf(input: Tensor) => input.erf();
+    sigmoid(input: Tensor) => input.sigmoid();
+    relu(input: Tensor) => input.relu();
+    floor(input: Tensor) => input.floor();
+    ceil(input: Tensor) => input.ceil();
+    trunc(input: Tensor) => input.trunc();
+    round(input: Tensor) => input.round();
+
+    add(input: Other, other: Other, alpha: Keyword<Scalar>) => binding::add(&input, &scaled(other, alpha)?);
+    sub | subtract(input: Other, other: Other, alpha: Keyword<Scalar>) =>
+        binding::sub(&input, &scaled(other, alpha)?);
+    mul | multiply(input: Other, other: Other) => binding::mul(&input, &other);
+    div | divide(input: Other, other: Other, rounding_mode: Keyword<String>) =>
+        division(rounding_mode.0.as_deref())?(&input, &other);
+    true_divide(input: Other, other: Other) => binding::div(&input, &other);
+    floor_divide(input: Other, other: Other) => binding::floor_divide(&input, &other);
+    remainder(input: Other, other: Other) => binding::remainder(&input, &other);
+    fmod(input: Other, other: Other) => binding::fmod(&input, &other);
+    pow(input: Other, exponent: Other) => binding::pow(&input, &exponent);
+    lerp(input: Tensor, end: Tensor, weight: Other) => input.lerp(&end, weight);
+    clamp | clip(input: Tensor, min: Option<Other>, max: Option<Other>) => match (min, max) {
+        (Some(min), Some(max)) => input.clamp(min, max),
+        (Some(min), None) => input.clamp_min(min),
+        (None, Some(max)) => input.clamp_max(max),
+        (None, None) => return Err(Exception::runtime_error("clamp needs 'min' or 'max'")),
+    };
+    clamp_min(input: Tensor, min: Other) => input.clamp_min(min);
+    clamp_max(input: Tensor, max: Other) => input.clamp_max(max);
+    masked_fill(input: Tensor, mask: Tensor, value: Other) => input.masked_fill(&mask, value);
+    tril(input: Tensor, diagonal: i64 = 0) => input.tril(diagonal);
+    triu(input: Tensor, diagonal: i64 = 0) => input.triu(diagonal);
+
+    eq(input: Tensor, other: Other) => input.eq(other);
+    ne(input: Tensor, other: Other) => input.ne(other);
+    lt(input: Tensor, other: Other) => input.lt(other);
+    le(input: Tensor, other: Other) => input.le(other);
+    gt(input: Tensor, other: Other) => input.gt(other);
+    ge(input: Tensor, other: Other) => input.ge(other);
+    logical_not(input: Tensor) => input.logical_not();
+    logical_and(input: Tensor, other: Tensor) => input.logical_and(other);
+    logical_or(input: Tensor, other: Tensor) => input.logical_or(other);
+    logical_xor(input: Tensor, other: Tensor) => input.logical_xor(other);
+    bitwise_not(input: Tensor) => input.bitwise_not();
+    bitwise_and(input: Other, other: Other) => binding::bitwise_and(&input, &other);
+    bitwise_or(input: Other, other: Other) => binding::bitwise_or(&input, &other);
+    bitwise_xor(input: Other, other: Other) => binding::bitwise_xor(&input, &other);
+    bitwise_left_shift(input: Other, other: Other) => binding::bitwise_left_shift(&input, &other);
+    bitwise_right_shift(input: Other, other: Other) => binding::bitwise_right_shift(&input, &other);
+}
+
+bindings! {
+    /// Functions and methods that have no in-place form.
+    static PURE;
+    maximum(input: Tensor, other: Tensor) => input.maximum(other);
+    minimum(input: Tensor, other: Tensor) => input.minimum(other);
+    isnan(input: Tensor) => input.isnan();
+    isinf(input: Tensor) => input.isinf();
+    isfinite(input: Tensor) => input.isfinite();
+    isclose(input: Tensor, other: Tensor, rtol: f64 = 1e-5, atol: f64 = 1e-8) =>
+        input.isclose(&other, rtol, atol);
+    allclose(input: Tensor, other: Tensor, rtol: f64 = 1e-5, atol: f64 = 1e-8) =>
+        everywhere(&input.isclose(&other, rtol, atol)?);
+    equal(vm: Vm, input: Tensor, other: Tensor) => match input.shape() == other.shape() {
+        true => everywhere(&input.eq(other)?),
+        false => everywhere(&Tensor::zeros([], lockstep_core::DType::Bool, &vm.device)?),
+    };
+}
+
+bindings! {
+    static FUNCTIONS;
+    where(condition: Tensor, input: Other, other: Other) => condition.if_else(input, other);
+    result_type(tensor1: Other, tensor2: Other) => binding::result_type(&[&tensor1, &tensor2]);
+}
+
+bindings! {
+    static METHODS;
+    where(input: Tensor, condition: Tensor, other: Other) => condition.if_else(input, other);
+    copy_(input: Tensor, src: Tensor, _non_blocking: bool = false) => input.copy_(&src);
+    fill_(input: Tensor, value: Other) => input.fill_(value);
+    zero_(input: Tensor) => input.zero_();
+    __pos__(input: Tensor) => input;
+    __neg__(input: Tensor) => input.neg();
+    __abs__(input: Tensor) => input.abs();
+    __invert__(input: Tensor) => input.bitwise_not();
+}
+
+type Binary = fn(&Operand, &Operand) -> lockstep_core::Result<Tensor>;
+
+fn scaled(other: Other, alpha: Keyword<Scalar>) -> Result<Other> {
+    match alpha.0 {
+        Some(alpha) => Ok(binding::mul(&other, &alpha.into())?.into()),
+        None => Ok(other),
+    }
+}
+
+fn division(rounding_mode: Option<&str>) -> Result<Binary> {
+    match rounding_mode {
+        None => Ok(binding::div),
+        Some("trunc") => Ok(binding::trunc_divide),
+        Some("floor") => Ok(binding::floor_divide),
+        Some(other) => Err(Exception::runtime_error(format!(
+            "rounding_mode must be None, 'trunc' or 'floor', not '{other}'"
+        ))),
+    }
+}
+
+/// Python's `True` if every element of `truths` is.
+fn everywhere(truths: &Tensor) -> Result<impl Output + use<>> {
+    data::only(&truths.all(..)?, |truth| {
+        Ok(super::output::from_number(truth))
+    })
+}
+
+macro_rules! operators {
+    ($($function:ident: $plain:ident $(, $reflected:ident, $augmented:ident)?;)*) => {
+        pub(super) static OPERATORS: &[NativeFunction] = &[$(
+            function(stringify!($plain), |vm, args| {
+                operator(vm, args, |call, a, b| binding::$function(a, b).into_value(call))
+            }),
+            $(function(stringify!($reflected), |vm, args| {
+                operator(vm, args, |call, a, b| binding::$function(b, a).into_value(call))
+            }),
+            function(stringify!($augmented), |vm, args| {
+                let _op = Operation::enter(concat!(stringify!($function), "_"));
+                operator(vm, args, |call, a, b| call.store(&binding::$function(a, b)?))
+            }),)?
+        )*];
+    };
+}
+
+operators! {
+    add: __add__, __radd__, __iadd__;
+    sub: __sub__, __rsub__, __isub__;
+    mul: __mul__, __rmul__, __imul__;
+    div: __truediv__, __rtruediv__, __itruediv__;
+    floor_divide: __floordiv__, __rfloordiv__, __ifloordiv__;
+    remainder: __mod__, __rmod__, __imod__;
+    pow: __pow__, __rpow__, __ipow__;
+    bitwise_and: __and__, __rand__, __iand__;
+    bitwise_or: __or__, __ror__, __ior__;
+    bitwise_xor: __xor__, __rxor__, __ixor__;
+    bitwise_left_shift: __lshift__, __rlshift__, __ilshift__;
+    bitwise_right_shift: __rshift__, __rrshift__, __irshift__;
+    eq: __eq__;
+    ne: __ne__;
+    lt: __lt__;
+    le: __le__;
+    gt: __gt__;
+    ge: __ge__;
+}
+
+/// Applies an operator, unless the other operand is of a class that should have its own turn.
+fn operator(vm: &Vm, args: Args, apply: fn(&Call, &Operand, &Operand) -> Result) -> Result {
+    let [this, other] = args.exactly()?;
+    if number(other).is_none() && TensorObject::or_array(other).is_none() {
+        return Ok(Value::NotImplemented);
+    }
+    let mut call = Call::new(vm, args);
+    let (a, b) = (
+        Other::convert(&mut call, this)?,
+        Other::convert(&mut call, other)?,
+    );
+    apply(&call, &a, &b)
+}

@@ -1,0 +1,114 @@
+//! Subscripts, and functions that take a tensor of positions.
+
+use lockstep_core::{DType, Index, Operand, Tensor, binding};
+use smallvec::SmallVec;
+
+use super::argument::{Argument, Keyword, Other, number};
+use super::call::{Call, bindings};
+use super::data::from_python;
+use super::output::{Later, Output};
+use super::tensor::TensorObject;
+use crate::native::{Args, NativeFunction, function};
+use crate::object::{Exception, Result, Value};
+use crate::vm::Vm;
+
+bindings! {
+    static SHARED;
+    index_select(input: Tensor, dim: isize, index: Tensor) => input.index_select(dim, &index);
+    gather(input: Tensor, dim: isize, index: Tensor) => input.gather(dim, &index);
+    nonzero(input: Tensor) => Later(input.nonzero());
+}
+
+bindings! {
+    static WRITES, WRITES_IN_PLACE;
+    index_add(input: Tensor, dim: isize, index: Tensor, source: Tensor) => input.index_add(dim, &index, &source);
+    index_copy(input: Tensor, dim: isize, index: Tensor, source: Tensor) => input.index_copy(dim, &index, source);
+    index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) => input.index_copy(dim, &index, value);
+    scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) =>
+        input.scatter(dim, &index, src.xor(value.0).ok_or_else(one_source)?);
+    scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) => input.scatter_add(dim, &index, &src);
+}
+
+fn one_source() -> Exception {
+    Exception::type_error("scatter() takes one of 'src' and 'value'")
+}
+
+pub(super) static METHODS: &[NativeFunction] = &[
+    function("__getitem__", get_item),
+    function("__setitem__", set_item),
+];
+
+fn get_item(vm: &Vm, args: Args) -> Result {
+    let [this, subscript] = args.exactly()?;
+    let mut call = Call::new(vm, args);
+    let tensor = Tensor::convert(&mut call, this)?;
+    let indices = indices(vm, subscript)?;
+    if !binding::needs_unmask(&indices, None) {
+        return tensor.get(&indices[..]).into_value(&call);
+    }
+    Later(async move { tensor.get(&tensor.unmask(&indices[..]).await?[..]) }).into_value(&call)
+}
+
+fn set_item(vm: &Vm, args: Args) -> Result {
+    let [this, subscript, source] = args.exactly()?;
+    let mut call = Call::new(vm, args);
+    let tensor = Tensor::convert(&mut call, this)?;
+    let (indices, source) = (
+        indices(vm, subscript)?,
+        Operand::convert(&mut call, source)?,
+    );
+    if !binding::needs_unmask(&indices, Some(&source)) {
+        return tensor.set(&indices[..], source).map(drop).into_value(&call);
+    }
+    let write = async move {
+        let indices = tensor.unmask(&indices[..]).await?;
+        tensor.set(&indices[..], source).map(drop)
+    };
+    Later(write).into_value(&call)
+}
+
+fn indices(vm: &Vm, subscript: &Value) -> Result<SmallVec<[Index; 4]>> {
+    // A list that holds more than numbers is read as a tuple would be.
+    let is_tuple = |items: &[Value]| {
+        let is_index = |item: &Value| number(item).is_some();
+        matches!(subscript.plain(), Value::Tuple(_))
+            || (items.len() < 32 && !items.iter().all(is_index))
+    };
+    let spread = subscript.with_items(|items| {
+        is_tuple(items).then(|| items.iter().map(|item| index(vm, item)).collect())
+    });
+    let single = || Ok(SmallVec::from_iter([index(vm, subscript)?]));
+    spread.flatten().unwrap_or_else(single)
+}
+
+fn index(vm: &Vm, value: &Value) -> Result<Index> {
+    let bound = |value: &Value| value.given().map(|value| vm.int(value)).transpose();
+    Ok(match value.plain() {
+        Value::Int(position) => Index::At(*position),
+        Value::Bool(truth) => Index::Bool(*truth),
+        Value::None => Index::NewAxis,
+        Value::Ellipsis => Index::Ellipsis,
+        Value::Slice(parts) => Index::Slice {
+            start: bound(&parts[0])?,
+            end: bound(&parts[1])?,
+            step: bound(&parts[2])?.unwrap_or(1),
+        },
+        Value::List(_) | Value::Tuple(_) | Value::Range(_) => {
+            let positions = from_python(vm, value, None)?;
+            Index::Tensor(match positions.numel() {
+                0 => positions.to_dtype(DType::I64)?,
+                _ => positions,
+            })
+        }
+        Value::Object(_) => match TensorObject::or_array(value) {
+            Some(tensor) => Index::Tensor(tensor),
+            None => Index::At(vm.int(value)?),
+        },
+        _ => {
+            return Err(Exception::index_error(format!(
+                "an index must be an integer, a slice, ..., None, a list or a tensor, not {}",
+                value.type_name()
+            )));
+        }
+    })
+}

@@ -1,0 +1,157 @@
+//! Optimiser steps, a whole group of parameters in each call.
+//!
+//! A parameter's state is the dictionary that PyTorch keeps for it, with plain numbers for counts.
+
+use std::rc::Rc;
+
+use lockstep_core::{AdamOptions, SgdOptions, Tensor, binding, clip_grad_norm};
+
+use super::argument::{Few, arguments};
+use super::call::bindings;
+use super::tensor::{TensorObject, tensor_of};
+use crate::object::{Dict, Exception, Result, Value};
+use crate::vm::Vm;
+
+bindings! {
+    static INTERNAL;
+    zero_grad(parameters: Vec<Tensor>, set_to_none: bool) => for parameter in &parameters {
+        match parameter.grad() {
+            Some(grad) if !set_to_none => drop(grad.zero_()?),
+            _ => parameter.set_grad(None)?,
+        }
+    };
+    clip_grad_norm(parameters: Vec<Tensor>, max_norm: f64, norm_type: f64) =>
+        clip_grad_norm(&parameters, max_norm, norm_type);
+    sgd_step(
+        vm: Vm,
+        parameters: Vec<Value>,
+        states: Rc<Dict>,
+        lr: f64,
+        momentum: f64,
+        dampening: f64,
+        weight_decay: f64,
+        nesterov: bool,
+    ) => {
+        let options = SgdOptions::default().learning_rate(lr).weight_decay(weight_decay);
+        let options = options.momentum(momentum).dampening(dampening).nesterov(nesterov);
+        step(&vm, &parameters, &states, |update| sgd(update, &options))
+    };
+    adam_step(
+        vm: Vm,
+        parameters: Vec<Value>,
+        states: Rc<Dict>,
+        lr: f64,
+        betas: (f64, f64),
+        eps: f64,
+        weight_decay: f64,
+        decoupled: bool,
+    ) => {
+        let options = AdamOptions::default().learning_rate(lr).betas(betas).eps(eps);
+        let options = options.weight_decay(weight_decay).decoupled(decoupled);
+        step(&vm, &parameters, &states, |update| adam(update, &options))
+    };
+}
+
+arguments! {
+    Rc<Dict> => |_, value| match value.plain() {
+        Value::Dict(dict) => Ok(dict.clone()),
+        _ => Err(value.expected("dict")),
+    };
+    (f64, f64) => |call, value| match Few::convert(call, value)?[..] {
+        [first, second] => Ok((first, second)),
+        _ => Err(Exception::type_error("expected two numbers")),
+    };
+}
+
+/// One parameter that has a gradient.
+struct Update<'a> {
+    vm: &'a Vm,
+    parameter: Tensor,
+    on_cuda: bool,
+    grad: Tensor,
+    state: Rc<Dict>,
+}
+
+impl Update<'_> {
+    fn get(&self, name: &str) -> Result<Option<Tensor>> {
+        let value = self.state.get_name(name).filter(|it| !it.is_none());
+        value.as_ref().map(tensor_of).transpose()
+    }
+
+    fn set(&self, name: &str, tensor: Tensor) {
+        let value = TensorObject::wrap(self.vm, tensor, self.on_cuda);
+        self.state.set_name(name, value);
+    }
+
+    fn get_or_zeros(&self, name: &str) -> Result<Tensor> {
+        if let Some(tensor) = self.get(name)? {
+            return Ok(tensor);
+        }
+        let zeros = self.parameter.zeros_like()?;
+        self.set(name, zeros.clone());
+        Ok(zeros)
+    }
+}
+
+/// Applies `update` to each parameter that has a gradient.
+fn step(
+    vm: &Vm,
+    parameters: &[Value],
+    states: &Dict,
+    update: impl Fn(&Update) -> Result<()>,
+) -> Result<()> {
+    for value in parameters {
+        let object = TensorObject::of(value)?;
+        let parameter = object.tensor();
+        let Some(grad) = parameter.grad() else {
+            continue;
+        };
+        let state = match states.get(vm, value)? {
+            Some(Value::Dict(state)) => state,
+            _ => {
+                let state = Rc::<Dict>::default();
+                states.insert(vm, value.clone(), Value::Dict(state.clone()))?;
+                state
+            }
+        };
+        update(&Update {
+            vm,
+            parameter,
+            on_cuda: object.on_cuda(),
+            grad,
+            state,
+        })?;
+    }
+    Ok(())
+}
+
+fn sgd(update: &Update, options: &SgdOptions) -> Result<()> {
+    let mut velocity = update.get("momentum_buffer")?;
+    let is_new = velocity.is_none();
+    binding::sgd_update(&update.parameter, &update.grad, &mut velocity, options)?;
+    if let Some(velocity) = velocity.filter(|_| is_new) {
+        update.set("momentum_buffer", velocity);
+    }
+    Ok(())
+}
+
+fn adam(update: &Update, options: &AdamOptions) -> Result<()> {
+    let done = update.state.get_name("step").unwrap_or(Value::Int(0));
+    let count = done
+        .as_int()
+        .ok_or_else(|| done.expected("a count of steps"))?;
+    let count = count.max(0).saturating_add(1);
+    update.state.set_name("step", count);
+    let moments = [
+        &update.get_or_zeros("exp_avg")?,
+        &update.get_or_zeros("exp_avg_sq")?,
+    ];
+    let step = count.unsigned_abs();
+    Ok(binding::adam_update(
+        &update.parameter,
+        &update.grad,
+        moments,
+        step,
+        options,
+    )?)
+}

@@ -1,0 +1,27 @@
+"""Flags that allow shortcuts. None demands one, so float32 keeps its accuracy regardless."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Flags:
+    def __init__(self, available: bool, **flags: Any) -> None:
+        self.__dict__.update(flags, _available=available)
+
+    def is_available(self) -> bool:
+        return self._available
+
+    is_built = is_available
+
+
+cuda = _Flags(True, matmul=_Flags(True, allow_tf32=False))
+cudnn = _Flags(True, enabled=True, allow_tf32=True, benchmark=False, deterministic=False)
+mps = _Flags(False)
+
+# So that `import torch.backends.cudnn` works.
+sys.modules.update({f"{__name__}.cuda": cuda, f"{__name__}.cudnn": cudnn, f"{__name__}.mps": mps})

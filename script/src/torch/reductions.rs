@@ -1,0 +1,122 @@
+//! Functions that look along axes: reductions, scans, orderings and products.
+
+use lockstep_core::{Axes, DType, Operation, Tensor};
+
+use super::argument::{Keyword, Over, parameter_groups};
+use super::call::bindings;
+use super::output::Extreme;
+use super::tensor::TensorObject;
+use super::types::{MAX, MIN, SORT, TOPK};
+use crate::object::{Exception, Result, Value};
+
+bindings! {
+    static SHARED;
+    sum(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.sum(over.axes()));
+    mean(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.mean(over.axes()));
+    prod(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.prod(over.axes()));
+    any(input: Tensor, over: Over) => input.any(over.axes());
+    all(input: Tensor, over: Over) => input.all(over.axes());
+    amax(input: Tensor, over: Over) => input.max(over.axes());
+    amin(input: Tensor, over: Over) => input.min(over.axes());
+    argmax(input: Tensor, over: Over) => input.argmax(over.axes());
+    argmin(input: Tensor, over: Over) => input.argmin(over.axes());
+    logsumexp(input: Tensor, over: Over) => input.logsumexp(over.axes());
+    norm(input: Tensor, p: f64 = 2.0, over: Over) => input.norm(p, over.axes());
+    var(input: Tensor, spread: Deviation) => input.var(spread.axes, spread.correction);
+    std(input: Tensor, spread: Deviation) => input.std(spread.axes, spread.correction);
+    max(input: Tensor, among: Among) => match among {
+        Among::Pairs(other) => Extreme::Values(input.maximum(other)?),
+        Among::All => Extreme::Values(input.max(..)?),
+        Among::Axis(axis) => Extreme::Pair(&MAX, input.max_with_index(axis)?),
+    };
+    min(input: Tensor, among: Among) => match among {
+        Among::Pairs(other) => Extreme::Values(input.minimum(other)?),
+        Among::All => Extreme::Values(input.min(..)?),
+        Among::Axis(axis) => Extreme::Pair(&MIN, input.min_with_index(axis)?),
+    };
+
+    cumsum(input: Tensor, dim: isize, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.cumsum(dim));
+    cumprod(input: Tensor, dim: isize, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.cumprod(dim));
+    softmax(input: Tensor, dim: isize, dtype: Option<DType>) =>
+        in_type(input, Keyword(dtype), |x| x.softmax(dim));
+    log_softmax(input: Tensor, dim: isize, dtype: Option<DType>) =>
+        in_type(input, Keyword(dtype), |x| x.log_softmax(dim));
+
+    argsort(input: Tensor, dim: isize = -1, descending: bool = false, _stable: bool = true) =>
+        input.argsort(dim, descending);
+    sort(input: Tensor, dim: isize = -1, descending: bool = false, _stable: bool = true) =>
+        Extreme::Pair(&SORT, input.sort(dim, descending)?);
+    topk(input: Tensor, k: usize, dim: isize = -1, largest: bool = true, _sorted: bool = true) =>
+        Extreme::Pair(&TOPK, input.topk(k, dim, largest)?);
+
+    matmul(input: Tensor, other: Tensor) => input.matmul(&other);
+    dot(input: Tensor, tensor: Tensor) => product("dot", [&input, &tensor], [1, 1]);
+    mv(input: Tensor, vec: Tensor) => product("mv", [&input, &vec], [2, 1]);
+    mm(input: Tensor, mat2: Tensor) => product("mm", [&input, &mat2], [2, 2]);
+    bmm(input: Tensor, mat2: Tensor) => product("bmm", [&input, &mat2], [3, 3]);
+}
+
+bindings! {
+    static METHODS;
+    __matmul__(input: Tensor, other: Tensor) => input.matmul(&other);
+}
+
+/// `apply` to `input` as the type that was asked for, which the result then has too.
+pub(super) fn in_type(
+    input: Tensor,
+    dtype: Keyword<DType>,
+    apply: impl FnOnce(Tensor) -> lockstep_core::Result<Tensor>,
+) -> lockstep_core::Result<Tensor> {
+    match dtype.0 {
+        Some(dtype) => apply(input.to_dtype(dtype)?)?.to_dtype(dtype),
+        None => apply(input),
+    }
+}
+
+/// A matrix product that takes only these ranks, and does not broadcast.
+fn product(name: &'static str, [a, b]: [&Tensor; 2], ranks: [usize; 2]) -> Result<Tensor> {
+    let _op = Operation::enter(name);
+    if [a.rank(), b.rank()] != ranks || (a.rank() == 3 && a.shape()[0] != b.shape()[0]) {
+        let (a, b) = (a.shape(), b.shape());
+        let problem = format!("{name}: shapes {a} and {b} do not fit; it takes ranks {ranks:?}");
+        return Err(Exception::runtime_error(problem));
+    }
+    Ok(a.matmul(b)?)
+}
+
+/// What `max` and `min` choose among.
+enum Among {
+    All,
+    Axis(Axes),
+    Pairs(Tensor),
+}
+
+/// The parameters of `var` and `std`: `(unbiased)` or `(dim, unbiased, keepdim, *, correction)`.
+struct Deviation {
+    axes: Axes,
+    correction: f64,
+}
+
+parameter_groups! {
+    Among => |call| match call.peek().and_then(Value::payload::<TensorObject>) {
+        Some(_) => Self::Pairs(call.argument("other")?.ok_or_else(|| call.missing("other"))?),
+        None => match call.argument::<Over>("dim")? {
+            Some(over) if over.dim.is_some() => Self::Axis(over.axes()),
+            Some(over) if over.keep => return Err(call.missing("dim")),
+            _ => call.keyword_argument("other")?.map_or(Self::All, Self::Pairs),
+        },
+    };
+    Deviation => |call| {
+        let dim = match call.peek() {
+            Some(Value::Bool(_)) => None,
+            _ => call.argument("dim")?,
+        };
+        let correction = match call.argument::<bool>("unbiased")? {
+            Some(unbiased) => f64::from(unbiased),
+            None => call.keyword_argument("correction")?.unwrap_or(1.0),
+        };
+        let keep = call.argument("keepdim")?.unwrap_or(false);
+        let axes = Over { dim, keep }.axes();
+        Self { axes, correction }
+    };
+}

@@ -1,0 +1,85 @@
+//! Functions that rearrange, split and join tensors.
+
+use lockstep_core::{Axes, Tensor};
+
+use super::argument::{Argument, Few, Spread};
+use super::call::{Call, bindings};
+use crate::object::{Result, Value};
+
+bindings! {
+    static SHARED;
+    numel(input: Tensor) => input.numel();
+    is_floating_point(input: Tensor) => input.dtype().is_float();
+    clone(input: Tensor) => input.copy();
+    detach(input: Tensor) => input.detach();
+    reshape(input: Tensor, shape: Spread<i64>) => input.reshape(&shape[..]);
+    flatten(input: Tensor, start_dim: isize = 0, end_dim: isize = -1) => input.flatten(start_dim, end_dim);
+    unflatten(input: Tensor, dim: isize, sizes: Few<i64>) => input.unflatten(dim, &sizes[..]);
+    squeeze(input: Tensor, dim: Axes = Axes::default()) => input.squeeze(dim);
+    unsqueeze(input: Tensor, dim: isize) => input.unsqueeze(dim);
+    t(input: Tensor) => input.t();
+    transpose | swapaxes(input: Tensor, dim0: isize, dim1: isize) => input.transpose(dim0, dim1);
+    permute(input: Tensor, dims: Spread<isize>) => input.permute(&dims);
+    movedim(input: Tensor, source: isize, destination: isize) => input.movedim(source, destination);
+    broadcast_to(input: Tensor, size: Spread<i64>) => input.expand(&size[..]);
+    narrow(input: Tensor, dim: isize, start: i64, length: usize) => input.narrow(dim, start, length);
+    select(input: Tensor, dim: isize, index: i64) => input.select(dim, index);
+    diagonal(input: Tensor, offset: i64 = 0, dim1: isize = 0, dim2: isize = 1) =>
+        input.diagonal(offset, dim1, dim2);
+    flip(input: Tensor, dims: Spread<isize>) => match dims.is_empty() {
+        true => input.copy(),
+        false => input.flip(&dims[..]),
+    };
+    roll(input: Tensor, shifts: i64, dims: Option<isize>) => match dims {
+        Some(dim) => input.roll(shifts, dim),
+        None => input.flatten(0, -1)?.roll(shifts, 0)?.reshape(input.shape()),
+    };
+    tile(input: Tensor, dims: Spread<usize>) =>
+        input.repeat(&[&vec![1; input.rank().saturating_sub(dims.len())], &dims[..]].concat());
+    repeat_interleave(input: Tensor, repeats: usize, dim: Option<isize>) => match dim {
+        Some(dim) => input.repeat_interleave(repeats, dim),
+        None => input.flatten(0, -1)?.repeat_interleave(repeats, 0),
+    };
+    chunk(input: Tensor, chunks: usize, dim: isize = 0) => input.chunk(chunks, dim);
+    unbind(input: Tensor, dim: isize = 0) => input.unbind(dim);
+    split(input: Tensor, split_size: Cuts<usize>, dim: isize = 0) => match split_size {
+        Cuts::Even(size) => input.split(size, dim),
+        Cuts::Listed(sizes) => input.split_with_sizes(&sizes, dim),
+    };
+    tensor_split(input: Tensor, indices_or_sections: Cuts<i64>, dim: isize = 0) => match indices_or_sections {
+        Cuts::Even(count) => input.tensor_split_evenly(count, dim),
+        Cuts::Listed(positions) => input.tensor_split(&positions, dim),
+    };
+}
+
+bindings! {
+    static FUNCTIONS;
+    cat | concat | concatenate(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::cat(&tensors, dim);
+    stack(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::stack(&tensors, dim);
+}
+
+bindings! {
+    static METHODS;
+    view(input: Tensor, size: Spread<i64>) => input.view(&size[..]);
+    expand(input: Tensor, size: Spread<i64>) => input.expand(&size[..]);
+    repeat(input: Tensor, repeats: Spread<usize>) => input.repeat(&repeats);
+    view_as(input: Tensor, other: Tensor) => input.view(other.shape());
+    reshape_as(input: Tensor, other: Tensor) => input.reshape(other.shape());
+    expand_as(input: Tensor, other: Tensor) => input.expand(other.shape());
+    unfold(input: Tensor, dimension: isize, size: usize, step: usize) => input.unfold(dimension, size, step);
+}
+
+/// Where to split: evenly by one number, or as a sequence says.
+enum Cuts<T> {
+    Even(usize),
+    Listed(Vec<T>),
+}
+
+impl<T: Argument> Argument for Cuts<T> {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        match value.with_items(|_| ()) {
+            Some(()) => Vec::convert(call, value).map(Self::Listed),
+            None => usize::convert(call, value).map(Self::Even),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The classes `Tensor` and `Parameter`: their attributes, and conversions between them.
+
+use std::cell::{Cell, RefCell};
+
+use lockstep_core::{DType, Tensor, binding};
+
+use super::argument::Argument;
+use super::call::{Call, bindings};
+use super::types::{self, Place};
+use super::{autograd, create, data, elementwise, index, random, reductions, shapes};
+use crate::native::{Args, NativeClass, NativeFunction, function, property};
+use crate::object::{Exception, Result, Value};
+use crate::vm::Vm;
+
+/// What a Python tensor holds.
+pub(super) struct TensorObject {
+    /// Replaced by an assignment to `.data`.
+    tensor: RefCell<Tensor>,
+    /// What `.device` says. It is only a label: the chosen back end computes every tensor.
+    on_cuda: Cell<bool>,
+}
+
+impl TensorObject {
+    fn new(tensor: Tensor, on_cuda: bool) -> Self {
+        let (tensor, on_cuda) = (tensor.into(), on_cuda.into());
+        Self { tensor, on_cuda }
+    }
+
+    pub fn wrap(vm: &Vm, tensor: Tensor, on_cuda: bool) -> Value {
+        vm.object(&TENSOR, Self::new(tensor, on_cuda))
+    }
+
+    pub fn of(value: &Value) -> Result<&Self> {
+        value.payload().ok_or_else(|| value.expected("Tensor"))
+    }
+
+    /// The tensor in a tensor or in a numpy array.
+    pub fn or_array(value: &Value) -> Option<Tensor> {
+        let tensor = value.payload().map(Self::tensor);
+        tensor.or_else(|| value.payload().map(super::arrays::Array::tensor))
+    }
+
+    pub fn tensor(&self) -> Tensor {
+        self.tensor.borrow().clone()
+    }
+
+    pub fn on_cuda(&self) -> bool {
+        self.on_cuda.get()
+    }
+
+    pub fn holds(&self, tensor: &Tensor, on_cuda: bool) -> bool {
+        self.on_cuda() == on_cuda && self.tensor.borrow().is(tensor)
+    }
+}
+
+pub(super) fn tensor_of(value: &Value) -> Result<Tensor> {
+    TensorObject::of(value).map(TensorObject::tensor)
+}
+
+/// A computed attribute, whose result is returned as a binding's would be.
+macro_rules! attribute {
+    ($name:literal, |$tensor:ident| $body:expr) => {
+        property($name, |vm, this| {
+            let mut call = Call::new(vm, Args::new(&[], &[]));
+            let $tensor = Tensor::convert(&mut call, this)?;
+            super::output::Output::into_value($body, &call)
+        })
+    };
+}
+
+pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
+    .methods(&[
+        &[function("__new__", new_tensor), function("to", to)],
+        METHODS,
+        autograd::METHODS,
+        create::METHODS,
+        data::METHODS,
+        elementwise::OPERATORS,
+        elementwise::METHODS,
+        elementwise::SHARED,
+        elementwise::IN_PLACE,
+        elementwise::PURE,
+        index::METHODS,
+        index::SHARED,
+        index::WRITES,
+        index::WRITES_IN_PLACE,
+        random::METHODS,
+        random::SHARED,
+        reductions::METHODS,
+        reductions::SHARED,
+        shapes::METHODS,
+        shapes::SHARED,
+    ])
+    .properties(&[
+        attribute!("shape", |x| x.shape()),
+        attribute!("ndim", |x| x.rank()),
+        attribute!("dtype", |x| x.dtype()),
+        attribute!("is_leaf", |x| x.is_leaf()),
+        attribute!("grad_fn", |x| x.grad_fn()),
+        attribute!("mT", |x| x.transpose(-2, -1)),
+        attribute!("T", |x| x
+            .permute(&Vec::from_iter((0..x.rank() as isize).rev()))),
+        attribute!("data", |x| x.detach()).setter(set_data),
+        attribute!("grad", |x| x.grad()).setter(set_grad),
+        attribute!("requires_grad", |x| x.requires_grad()).setter(set_requires_grad),
+        property("is_cuda", |_, x| Ok(TensorObject::of(x)?.on_cuda().into())),
+        property("device", |vm, x| {
+            Ok(Place::of_tensor(TensorObject::of(x)?.on_cuda()).into_object(vm))
+        }),
+    ]);
+
+pub(super) static PARAMETER: NativeClass = NativeClass::new("torch.nn.parameter", "Parameter")
+    .bases(&[&TENSOR])
+    .methods(&[CONSTRUCTOR]);
+
+static CONSTRUCTOR: &[NativeFunction] = &[function("__new__", new_parameter)];
+
+bindings! {
+    static METHODS;
+    dim | ndimension(input: Tensor) => input.rank();
+    nelement(input: Tensor) => input.numel();
+    element_size(input: Tensor) => input.dtype().size();
+    storage_offset(input: Tensor) => input.storage_offset();
+    is_contiguous(input: Tensor) => input.is_contiguous();
+    size(vm: Vm, input: Tensor, dim: Option<isize>) => match dim {
+        Some(dim) => Value::from(input.size(dim)?),
+        None => types::size(&vm, input.shape()),
+    };
+    stride(input: Tensor) => input.strides().to_vec();
+    __len__(input: Tensor) => {
+        let rows = input.shape().first().copied();
+        rows.ok_or_else(|| Exception::type_error("len() of a 0-d tensor"))
+    };
+    __hash__(input: Value) => input.address();
+
+    contiguous(input: Tensor) => input.contiguous();
+    pin_memory(input: Tensor) => input;
+    cpu(vm: Vm, input: Value) => convert(&vm, &input, None, Some(false), false);
+    cuda(vm: Vm, input: Value, _device: Option<Place>, _non_blocking: bool = false) =>
+        convert(&vm, &input, None, Some(true), false);
+    type_as(input: Tensor, other: Tensor) => input.to_dtype(other.dtype());
+    bool(input: Tensor) => input.to_dtype(DType::Bool);
+    byte(input: Tensor) => input.to_dtype(DType::U8);
+    char(input: Tensor) => input.to_dtype(DType::I8);
+    short(input: Tensor) => input.to_dtype(DType::I16);
+    int(input: Tensor) => input.to_dtype(DType::I32);
+    long(input: Tensor) => input.to_dtype(DType::I64);
+    half(input: Tensor) => input.to_dtype(DType::F16);
+    bfloat16(input: Tensor) => input.to_dtype(DType::BF16);
+    float(input: Tensor) => input.to_dtype(DType::F32);
+    double(input: Tensor) => input.to_dtype(DType::F64);
+}
+
+/// `Tensor(2, 3)` takes a shape, and `Tensor([2, 3])` takes data.
+fn new_tensor(vm: &Vm, args: Args) -> Result {
+    let (class, args) = args.split_first()?;
+    let tensor = create::legacy_tensor(vm, args, DType::F32)?;
+    instance(class, TensorObject::new(tensor, false))
+}
+
+fn new_parameter(vm: &Vm, args: Args) -> Result {
+    let ([class], [data, requires_grad]) = args.parse(["cls"], ["data", "requires_grad"])?;
+    let requires_grad = requires_grad.map_or(Ok(true), |flag| vm.truth(flag))?;
+    let (tensor, on_cuda) = match data.map(TensorObject::of).transpose()? {
+        Some(data) => (data.tensor().detach(), data.on_cuda()),
+        None => (Tensor::zeros([0], DType::F32, &vm.device)?, false),
+    };
+    tensor.requires_grad_(requires_grad)?;
+    instance(class, TensorObject::new(tensor, on_cuda))
+}
+
+/// An instance of `class`, which is the first argument of a `__new__`.
+pub(super) fn instance(class: &Value, payload: impl std::any::Any) -> Result {
+    match class {
+        Value::Class(class) => Ok(Value::object(class.clone(), payload)),
+        other => Err(other.expected("a class")),
+    }
+}
+
+/// `to` takes a device, a type, both, or a tensor that has them.
+fn to(vm: &Vm, args: Args) -> Result {
+    let (this, args) = args.split_first()?;
+    let mut call = Call::new(vm, args);
+    let (placed, dtype) = match call.first() {
+        Some(other) if other.payload::<TensorObject>().is_some() => {
+            let other = call.argument::<Tensor>("other")?;
+            (true, other.map(|other| other.dtype()))
+        }
+        Some(first) if first.payload::<DType>().is_some() => {
+            let device = call.keyword_argument::<Place>("device")?;
+            (device.is_some(), call.argument("dtype")?)
+        }
+        _ => {
+            let device = call.argument::<Place>("device")?;
+            (device.is_some(), call.argument("dtype")?)
+        }
+    };
+    call.argument::<bool>("non_blocking")?;
+    let copy = call.argument("copy")?.unwrap_or(false);
+    call.expect_no_more()?;
+    convert(vm, this, dtype, placed.then_some(call.on_cuda), copy)
+}
+
+fn convert(
+    vm: &Vm,
+    this: &Value,
+    dtype: Option<DType>,
+    on_cuda: Option<bool>,
+    copy: bool,
+) -> Result {
+    let object = TensorObject::of(this)?;
+    let (source, on_cuda) = (object.tensor(), on_cuda.unwrap_or(object.on_cuda()));
+    let result = match dtype.filter(|&dtype| dtype != source.dtype()) {
+        Some(dtype) => source.to_dtype(dtype)?,
+        None if copy => source.copy()?,
+        None => source,
+    };
+    Ok(match object.holds(&result, on_cuda) {
+        true => this.clone(),
+        false => TensorObject::wrap(vm, result, on_cuda),
+    })
+}
+
+fn set_data(_: &Vm, this: &Value, data: &Value) -> Result<()> {
+    let (object, data) = (TensorObject::of(this)?, TensorObject::of(data)?);
+    let tensor = binding::with_data(&object.tensor(), &data.tensor())?;
+    object.tensor.replace(tensor);
+    object.on_cuda.set(data.on_cuda());
+    Ok(())
+}
+
+fn set_grad(_: &Vm, this: &Value, grad: &Value) -> Result<()> {
+    let grad = grad.given().map(tensor_of).transpose()?;
+    Ok(tensor_of(this)?.set_grad(grad.as_ref())?)
+}
+
+fn set_requires_grad(vm: &Vm, this: &Value, required: &Value) -> Result<()> {
+    tensor_of(this)?.requires_grad_(vm.truth(required)?)?;
+    Ok(())
+}
