@@ -119,7 +119,7 @@ pub fn npm_run(script: &str) -> Result<Command> {
     }
     let stamp = Path::new("web/node_modules/.installed.json");
     unless_current(stamp, "web/package-lock.json", || {
-        npm("ci --no-audit --no-fund").run()
+        npm("ci --ignore-scripts --no-audit --no-fund").run()
     })?;
     Ok(npm(&format!("run --silent {script}")))
 }
