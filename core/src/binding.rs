@@ -6,7 +6,7 @@ pub use crate::ops::logic::*;
 pub use crate::ops::needs_unmask;
 pub use crate::optim::{adam_update, sgd_update};
 use crate::tensor::Frame;
-use crate::{DType, Operand, Result, Tensor};
+use crate::{DType, Operand, Result, Scalar, Tensor};
 
 /// Turns any operation into its in-place form: makes `target` the `result` that was computed from
 /// it, gradient and all. Open the operation around both steps.
@@ -18,6 +18,17 @@ pub fn assign(target: &Tensor, result: &Tensor) -> Result<()> {
 /// its own part in gradient computations. Use the result in its place.
 pub fn with_data(tensor: &Tensor, data: &Tensor) -> Result<Tensor> {
     tensor.with_data(data)
+}
+
+/// `operand` times PyTorch's `alpha`. A number stays a number.
+pub fn scale(operand: &Operand<'_>, alpha: Scalar) -> Result<Operand<'static>> {
+    Ok(match operand.scalar() {
+        None => mul(operand, &alpha.into())?.into(),
+        Some(number) if number.dtype().is_float() || alpha.dtype().is_float() => {
+            (number.to_f64() * alpha.to_f64()).into()
+        }
+        Some(number) => number.to_i64().wrapping_mul(alpha.to_i64()).into(),
+    })
 }
 
 /// Gives `result`, which a composition has just made, PyTorch's name for its `grad_fn`.

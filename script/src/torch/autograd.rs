@@ -17,7 +17,8 @@ use crate::vm::Vm;
 
 bindings! {
     static METHODS;
-    requires_grad_(input: Tensor, requires_grad: bool = true) => input.requires_grad_(requires_grad);
+    requires_grad_(input: Tensor, requires_grad: bool = true) =>
+        input.requires_grad_(requires_grad);
     retain_grad(input: Tensor) => input.retain_grad();
 }
 
@@ -29,13 +30,16 @@ bindings! {
 bindings! {
     static INTERNAL;
     swap_grad_enabled(enabled: bool) => binding::set_grad_enabled(enabled);
-    is_generator_function(function: Value) => matches!(function, Value::Function(it) if it.code.is_generator);
-    record_custom(vm: Vm, name: String, inputs: Vec<Value>, outputs: Vec<Tensor>, context: Value) => {
-        let inputs: Vec<_> = inputs.iter().map(|it| it.payload().map(TensorObject::tensor)).collect();
-        let inputs: Vec<_> = inputs.iter().map(Option::as_ref).collect();
-        let token = vm.state::<State>().contexts.keep(context);
-        binding::record_custom(name, &inputs, &Vec::from_iter(&outputs), token)
-    };
+    is_generator_function(function: Value) =>
+        matches!(function, Value::Function(it) if it.code.is_generator);
+    record_custom(vm: Vm, name: String, inputs: Vec<Value>, outputs: Vec<Tensor>, context: Value) =>
+        {
+            let tensor = |input: &Value| input.payload().map(TensorObject::tensor);
+            let inputs: Vec<_> = inputs.iter().map(tensor).collect();
+            let inputs: Vec<_> = inputs.iter().map(Option::as_ref).collect();
+            let token = vm.state::<State>().contexts.keep(context);
+            binding::record_custom(name, &inputs, &Vec::from_iter(&outputs), token)
+        };
 }
 
 /// The Python contexts of custom functions. The tape can hold only a token for each, since it may

@@ -1,7 +1,7 @@
 //! Turns one line of a table into a native function.
 //!
 //! ```text
-//! narrow(input: Tensor, dim: isize, start: i64, length: usize) => input.narrow(dim, start, length);
+//! select(input: Tensor, dim: isize, index: i64) => input.select(dim, index);
 //! cat | concat(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::cat(&tensors, dim);
 //! ```
 //!
@@ -15,14 +15,23 @@ use crate::vm::Vm;
 
 /// A table of functions. With two names, the second table has each one's in-place form.
 macro_rules! bindings {
-    ($(#[$doc:meta])* static $table:ident; $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*) => {
+    (
+        $(#[$doc:meta])* static $table:ident;
+        $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*
+    ) => {
         bindings!(@table $(#[$doc])* $table, "", run; $($($name)+ => ($($parameters)*) $body;)*);
     };
-    ($(#[$doc:meta])* static $table:ident, $in_place:ident; $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*) => {
+    (
+        $(#[$doc:meta])* static $table:ident, $in_place:ident;
+        $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*
+    ) => {
         bindings!(@table $(#[$doc])* $table, "", run; $($($name)+ => ($($parameters)*) $body;)*);
         bindings!(@table $in_place, "_", run_in_place; $($($name)+ => ($($parameters)*) $body;)*);
     };
-    (@table $(#[$doc:meta])* $table:ident, $suffix:literal, $run:ident; $($($name:ident)+ => $parameters:tt $body:expr;)*) => {
+    (
+        @table $(#[$doc:meta])* $table:ident, $suffix:literal, $run:ident;
+        $($($name:ident)+ => $parameters:tt $body:expr;)*
+    ) => {
         $(#[$doc])*
         pub(super) static $table: &[$crate::native::NativeFunction] = &[$($(
             $crate::native::function(concat!(stringify!($name), $suffix), |vm, args| {

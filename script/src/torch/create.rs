@@ -8,7 +8,7 @@ use super::data::from_python;
 use super::tensor::TensorObject;
 use super::types::Place;
 use crate::native::Args;
-use crate::object::{Result, Value};
+use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
 /// The keywords that every constructor takes.
@@ -69,7 +69,8 @@ bindings! {
     ones(size: Spread<usize>, with: Options) => with.ones(&size, DType::F32);
     full(size: Shape, fill_value: Scalar, with: Options) =>
         with.full(&size, fill_value, fill_value.dtype());
-    zeros_like | empty_like(input: Tensor, with: Options) => with.zeros(input.shape(), input.dtype());
+    zeros_like | empty_like(input: Tensor, with: Options) =>
+        with.zeros(input.shape(), input.dtype());
     ones_like(input: Tensor, with: Options) => with.ones(input.shape(), input.dtype());
     full_like(input: Tensor, fill_value: Scalar, with: Options) =>
         with.full(input.shape(), fill_value, input.dtype());
@@ -78,13 +79,18 @@ bindings! {
     linspace(start: f64, end: f64, steps: usize, with: Options) =>
         with.make(DType::F32, |dtype, device| Tensor::linspace(start, end, steps, dtype, device));
     arange(
-        start: Scalar = Scalar::Int(0),
+        start: Option<Scalar>,
         end: Option<Scalar>,
         step: Scalar = Scalar::Int(1),
         with: Options,
     ) => {
-        let (start, end) = end.map_or((Scalar::Int(0), start), |end| (start, end));
-        let usual = [start, end, step].map(Scalar::dtype).into_iter().fold(DType::I64, DType::promote);
+        let (start, end) = match (start, end) {
+            (Some(start), Some(end)) => (start, end),
+            (Some(end), None) | (None, Some(end)) => (Scalar::Int(0), end),
+            (None, None) => return Err(Exception::type_error("arange() needs an end")),
+        };
+        let types = [start, end, step].map(Scalar::dtype);
+        let usual = types.into_iter().fold(DType::I64, DType::promote);
         with.make(usual, |dtype, device| Tensor::arange(start, end, step, dtype, device))
     };
 }

@@ -42,7 +42,8 @@ bindings! {
     trunc(input: Tensor) => input.trunc();
     round(input: Tensor) => input.round();
 
-    add(input: Other, other: Other, alpha: Keyword<Scalar>) => binding::add(&input, &scaled(other, alpha)?);
+    add(input: Other, other: Other, alpha: Keyword<Scalar>) =>
+        binding::add(&input, &scaled(other, alpha)?);
     sub | subtract(input: Other, other: Other, alpha: Keyword<Scalar>) =>
         binding::sub(&input, &scaled(other, alpha)?);
     mul | multiply(input: Other, other: Other) => binding::mul(&input, &other);
@@ -124,7 +125,7 @@ type Binary = fn(&Operand, &Operand) -> lockstep_core::Result<Tensor>;
 
 fn scaled(other: Other, alpha: Keyword<Scalar>) -> Result<Other> {
     match alpha.0 {
-        Some(alpha) => Ok(binding::mul(&other, &alpha.into())?.into()),
+        Some(alpha) => Ok(binding::scale(&other, alpha)?),
         None => Ok(other),
     }
 }

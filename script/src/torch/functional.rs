@@ -14,8 +14,10 @@ use crate::vm::Vm;
 
 bindings! {
     static LAYERS;
-    linear(input: Tensor, weight: Tensor, bias: Option<Tensor>) => input.linear(&weight, bias.as_ref());
-    embedding(input: Tensor, weight: Tensor, padding_idx: Option<i64>) => weight.embedding(&input, padding_idx);
+    linear(input: Tensor, weight: Tensor, bias: Option<Tensor>) =>
+        input.linear(&weight, bias.as_ref());
+    embedding(input: Tensor, weight: Tensor, padding_idx: Option<i64>) =>
+        weight.embedding(&input, padding_idx);
     one_hot(tensor: Tensor, num_classes: usize) => tensor.one_hot(num_classes);
     pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) =>
         input.pad(&pad_widths(&pad, mode.as_deref())?, value);
@@ -23,13 +25,16 @@ bindings! {
     sigmoid(input: Tensor) => input.sigmoid();
     logsigmoid(input: Tensor) => input.log_sigmoid();
     tanh(input: Tensor) => input.tanh();
-    relu(input: Tensor, inplace: bool = false) => maybe_in_place("relu", &input, inplace, Tensor::relu);
-    silu(input: Tensor, inplace: bool = false) => maybe_in_place("silu", &input, inplace, Tensor::silu);
+    relu(input: Tensor, inplace: bool = false) =>
+        maybe_in_place("relu", &input, inplace, Tensor::relu);
+    silu(input: Tensor, inplace: bool = false) =>
+        maybe_in_place("silu", &input, inplace, Tensor::silu);
     elu(input: Tensor, alpha: f64 = 1.0, inplace: bool = false) =>
         maybe_in_place("elu", &input, inplace, |x| x.elu(alpha));
     leaky_relu(input: Tensor, negative_slope: f64 = 0.01, inplace: bool = false) =>
         maybe_in_place("leaky_relu", &input, inplace, |x| x.leaky_relu(negative_slope));
-    softplus(input: Tensor, beta: f64 = 1.0, threshold: f64 = 20.0) => input.softplus(beta, threshold);
+    softplus(input: Tensor, beta: f64 = 1.0, threshold: f64 = 20.0) =>
+        input.softplus(beta, threshold);
     gelu(input: Tensor, approximate: Option<String>) => match approximate.as_deref() {
         None | Some("none") => input.gelu(),
         Some("tanh") => input.gelu_tanh(),
@@ -52,7 +57,13 @@ bindings! {
         bias: Option<Tensor>,
         eps: f64 = 1e-5,
     ) => input.layer_norm(&normalized_shape, weight.as_ref(), bias.as_ref(), eps);
-    group_norm(input: Tensor, num_groups: usize, weight: Option<Tensor>, bias: Option<Tensor>, eps: f64 = 1e-5) =>
+    group_norm(
+        input: Tensor,
+        num_groups: usize,
+        weight: Option<Tensor>,
+        bias: Option<Tensor>,
+        eps: f64 = 1e-5,
+    ) =>
         input.group_norm(num_groups, weight.as_ref(), bias.as_ref(), eps);
     batch_norm(
         input: Tensor,
@@ -95,7 +106,8 @@ bindings! {
         count_include_pad: bool = true,
     ) => {
         let settings = Pool::default().stride(stride).padding(padding);
-        input.avg_pool2d(kernel_size, &settings.ceil_mode(ceil_mode).count_padding(count_include_pad))
+        let settings = settings.ceil_mode(ceil_mode).count_padding(count_include_pad);
+        input.avg_pool2d(kernel_size, &settings)
     };
     adaptive_avg_pool2d(input: Tensor, output_size: Pair) => input.adaptive_avg_pool2d(output_size);
 
@@ -119,7 +131,8 @@ bindings! {
 
 bindings! {
     static LOSSES;
-    mse_loss(input: Tensor, target: Tensor, reduction: Reduce) => input.mse_loss(&target, reduction);
+    mse_loss(input: Tensor, target: Tensor, reduction: Reduce) =>
+        input.mse_loss(&target, reduction);
     l1_loss(input: Tensor, target: Tensor, reduction: Reduce) => input.l1_loss(&target, reduction);
     smooth_l1_loss(input: Tensor, target: Tensor, reduction: Reduce, beta: Keyword<f64>) =>
         input.smooth_l1_loss(&target, beta.0.unwrap_or(1.0), reduction);
@@ -131,8 +144,14 @@ bindings! {
         reduction: Reduce,
         pos_weight: Keyword<Tensor>,
     ) => input.binary_cross_entropy_with_logits(&target, pos_weight.0.as_ref(), reduction);
-    nll_loss(input: Tensor, target: Tensor, settings: ClassLoss) => input.nll_loss(&target, settings);
-    cross_entropy(input: Tensor, target: Tensor, settings: ClassLoss, label_smoothing: Keyword<f64>) =>
+    nll_loss(input: Tensor, target: Tensor, settings: ClassLoss) =>
+        input.nll_loss(&target, settings);
+    cross_entropy(
+        input: Tensor,
+        target: Tensor,
+        settings: ClassLoss,
+        label_smoothing: Keyword<f64>,
+    ) =>
         input.cross_entropy(&target, settings.label_smoothing(label_smoothing.0.unwrap_or(0.0)));
     multi_margin_loss(
         input: Tensor,

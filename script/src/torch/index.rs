@@ -21,12 +21,16 @@ bindings! {
 
 bindings! {
     static WRITES, WRITES_IN_PLACE;
-    index_add(input: Tensor, dim: isize, index: Tensor, source: Tensor) => input.index_add(dim, &index, &source);
-    index_copy(input: Tensor, dim: isize, index: Tensor, source: Tensor) => input.index_copy(dim, &index, source);
-    index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) => input.index_copy(dim, &index, value);
+    index_add(input: Tensor, dim: isize, index: Tensor, source: Tensor) =>
+        input.index_add(dim, &index, &source);
+    index_copy(input: Tensor, dim: isize, index: Tensor, source: Tensor) =>
+        input.index_copy(dim, &index, source);
+    index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) =>
+        input.index_copy(dim, &index, value);
     scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) =>
         input.scatter(dim, &index, src.xor(value.0).ok_or_else(one_source)?);
-    scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) => input.scatter_add(dim, &index, &src);
+    scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) =>
+        input.scatter_add(dim, &index, &src);
 }
 
 fn one_source() -> Exception {

@@ -70,17 +70,25 @@ bindings! {
     rand(size: Spread<usize>, generator: Stream, with: Options) =>
         with.make(DType::F32, |dtype, on| Tensor::rand(&size[..], dtype, on, &mut generator.get()));
     randn(size: Spread<usize>, generator: Stream, with: Options) =>
-        with.make(DType::F32, |dtype, on| Tensor::randn(&size[..], dtype, on, &mut generator.get()));
-    rand_like(input: Tensor, generator: Stream, with: Options) => with.make(input.dtype(), |dtype, on| {
-        Tensor::rand(input.shape(), dtype, on, &mut generator.get())
-    });
-    randn_like(input: Tensor, generator: Stream, with: Options) => with.make(input.dtype(), |dtype, on| {
-        Tensor::randn(input.shape(), dtype, on, &mut generator.get())
-    });
+        with.make(DType::F32, |dtype, on| {
+            Tensor::randn(&size[..], dtype, on, &mut generator.get())
+        });
+    rand_like(input: Tensor, generator: Stream, with: Options) =>
+        with.make(input.dtype(), |dtype, on| {
+            Tensor::rand(input.shape(), dtype, on, &mut generator.get())
+        });
+    randn_like(input: Tensor, generator: Stream, with: Options) =>
+        with.make(input.dtype(), |dtype, on| {
+            Tensor::randn(input.shape(), dtype, on, &mut generator.get())
+        });
     randint(bounds: Bounds, size: Shape, generator: Stream, with: Options) =>
-        with.make(DType::I64, |dtype, on| Tensor::randint(bounds.0, size, dtype, on, &mut generator.get()));
+        with.make(DType::I64, |dtype, on| {
+            Tensor::randint(bounds.0, size, dtype, on, &mut generator.get())
+        });
     randperm(n: usize, generator: Stream, with: Options) =>
-        with.make(DType::I64, |dtype, on| Tensor::randperm(n, on, &mut generator.get())?.to_dtype(dtype));
+        with.make(DType::I64, |dtype, on| {
+            Tensor::randperm(n, on, &mut generator.get())?.to_dtype(dtype)
+        });
     normal(mean: f64, std: f64, size: Shape, generator: Stream, with: Options) =>
         with.make(DType::F32, |dtype, on| {
             Tensor::zeros(size, dtype, on)?.normal_(mean, std, &mut generator.get()).cloned()

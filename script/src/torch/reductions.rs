@@ -11,9 +11,12 @@ use crate::object::{Exception, Result, Value};
 
 bindings! {
     static SHARED;
-    sum(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.sum(over.axes()));
-    mean(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.mean(over.axes()));
-    prod(input: Tensor, over: Over, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.prod(over.axes()));
+    sum(input: Tensor, over: Over, dtype: Keyword<DType>) =>
+        in_type(input, dtype, |x| x.sum(over.axes()));
+    mean(input: Tensor, over: Over, dtype: Keyword<DType>) =>
+        in_type(input, dtype, |x| x.mean(over.axes()));
+    prod(input: Tensor, over: Over, dtype: Keyword<DType>) =>
+        in_type(input, dtype, |x| x.prod(over.axes()));
     any(input: Tensor, over: Over) => input.any(over.axes());
     all(input: Tensor, over: Over) => input.all(over.axes());
     amax(input: Tensor, over: Over) => input.max(over.axes());
@@ -35,8 +38,10 @@ bindings! {
         Among::Axis(axis) => Extreme::Pair(&MIN, input.min_with_index(axis)?),
     };
 
-    cumsum(input: Tensor, dim: isize, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.cumsum(dim));
-    cumprod(input: Tensor, dim: isize, dtype: Keyword<DType>) => in_type(input, dtype, |x| x.cumprod(dim));
+    cumsum(input: Tensor, dim: isize, dtype: Keyword<DType>) =>
+        in_type(input, dtype, |x| x.cumsum(dim));
+    cumprod(input: Tensor, dim: isize, dtype: Keyword<DType>) =>
+        in_type(input, dtype, |x| x.cumprod(dim));
     softmax(input: Tensor, dim: isize, dtype: Option<DType>) =>
         in_type(input, Keyword(dtype), |x| x.softmax(dim));
     log_softmax(input: Tensor, dim: isize, dtype: Option<DType>) =>

@@ -13,7 +13,8 @@ bindings! {
     clone(input: Tensor) => input.copy();
     detach(input: Tensor) => input.detach();
     reshape(input: Tensor, shape: Spread<i64>) => input.reshape(&shape[..]);
-    flatten(input: Tensor, start_dim: isize = 0, end_dim: isize = -1) => input.flatten(start_dim, end_dim);
+    flatten(input: Tensor, start_dim: isize = 0, end_dim: isize = -1) =>
+        input.flatten(start_dim, end_dim);
     unflatten(input: Tensor, dim: isize, sizes: Few<i64>) => input.unflatten(dim, &sizes[..]);
     squeeze(input: Tensor, dim: Axes = Axes::default()) => input.squeeze(dim);
     unsqueeze(input: Tensor, dim: isize) => input.unsqueeze(dim);
@@ -22,7 +23,8 @@ bindings! {
     permute(input: Tensor, dims: Spread<isize>) => input.permute(&dims);
     movedim(input: Tensor, source: isize, destination: isize) => input.movedim(source, destination);
     broadcast_to(input: Tensor, size: Spread<i64>) => input.expand(&size[..]);
-    narrow(input: Tensor, dim: isize, start: i64, length: usize) => input.narrow(dim, start, length);
+    narrow(input: Tensor, dim: isize, start: i64, length: usize) =>
+        input.narrow(dim, start, length);
     select(input: Tensor, dim: isize, index: i64) => input.select(dim, index);
     diagonal(input: Tensor, offset: i64 = 0, dim1: isize = 0, dim2: isize = 1) =>
         input.diagonal(offset, dim1, dim2);
@@ -46,10 +48,11 @@ bindings! {
         Cuts::Even(size) => input.split(size, dim),
         Cuts::Listed(sizes) => input.split_with_sizes(&sizes, dim),
     };
-    tensor_split(input: Tensor, indices_or_sections: Cuts<i64>, dim: isize = 0) => match indices_or_sections {
-        Cuts::Even(count) => input.tensor_split_evenly(count, dim),
-        Cuts::Listed(positions) => input.tensor_split(&positions, dim),
-    };
+    tensor_split(input: Tensor, indices_or_sections: Cuts<i64>, dim: isize = 0) =>
+        match indices_or_sections {
+            Cuts::Even(count) => input.tensor_split_evenly(count, dim),
+            Cuts::Listed(positions) => input.tensor_split(&positions, dim),
+        };
 }
 
 bindings! {
@@ -66,7 +69,8 @@ bindings! {
     view_as(input: Tensor, other: Tensor) => input.view(other.shape());
     reshape_as(input: Tensor, other: Tensor) => input.reshape(other.shape());
     expand_as(input: Tensor, other: Tensor) => input.expand(other.shape());
-    unfold(input: Tensor, dimension: isize, size: usize, step: usize) => input.unfold(dimension, size, step);
+    unfold(input: Tensor, dimension: isize, size: usize, step: usize) =>
+        input.unfold(dimension, size, step);
 }
 
 /// Where to split: evenly by one number, or as a sequence says.

@@ -16,6 +16,7 @@ print(torch.Tensor(2, 3).shape, torch.Tensor([2, 3]), torch.LongTensor([1.5]), x
 print(torch.arange(3), torch.arange(1, 2, 0.5), torch.arange(end=2), torch.full((2,), True))
 print(x[None, ..., [2, 0]], x[x > 5], x[[0, 1], [1, 2]], (x > 7).nonzero())
 print(2 - first, 2**first, 7 // first, -first, ~first, first.add(second, alpha=2), x == None)
+print(first.add(1, alpha=2), first.float().sub(0.5, alpha=3))
 x[x > 7] = torch.tensor([-1, -2])
 print(x, x.clamp_(max=4) is x, x.to("cpu") is x, x.contiguous() is x, x.where(x > 0, 0))
 print(x.dtype is torch.long, x.to(first.double()).dtype, x.device, repr(torch.device("cuda", 0)))
@@ -29,6 +30,7 @@ for mistake in [
     lambda: x.sum(dims=1),
     lambda: x.sum(0, dim=1),
     lambda: x.t(1),
+    lambda: torch.arange(),
     lambda: x.item(),
     lambda: x[2],
     lambda: x + "1",

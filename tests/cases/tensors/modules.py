@@ -1,4 +1,6 @@
 """Modules register what is assigned to them, and print, save and convert it."""
+import copy
+
 import torch
 from torch import nn
 
@@ -40,6 +42,10 @@ try:
     twin.load_state_dict({"scale": torch.ones(4)}, strict=False)
 except RuntimeError:
     print("a wrong shape is refused")
+
+twin = copy.deepcopy(net)
+twin.scale.data.zero_()
+print(net.scale.tolist(), next(twin.parameters()).tolist(), twin.head[2].weight is twin.parts.table.weight)
 
 scale = net.scale
 print(net.double() is net, net.scale is scale, scale.dtype, net.offset.dtype, net.scratch.dtype)

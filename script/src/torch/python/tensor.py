@@ -42,6 +42,15 @@ class _TensorMethods:
     def __contains__(self, element: Any) -> bool:
         return self.eq(element).any().item()
 
+    def __deepcopy__(self, memo: dict) -> Tensor:
+        if not self.is_leaf:
+            raise RuntimeError("only leaves of the graph can be deep-copied: detach the tensor")
+        twin = self.detach().clone().requires_grad_(self.requires_grad)
+        if isinstance(self, Parameter):
+            return type(self)(twin, self.requires_grad)
+        twin.grad = None if self.grad is None else self.grad.clone()
+        return twin
+
     def __format__(self, spec: str) -> str:
         if self.ndim == 0 and type(self) is Tensor:
             return format(self.item(), spec)

@@ -71,12 +71,13 @@ class _Convolution(_Affine):
         super().__init__()
         if padding_mode != "zeros":
             raise NotImplementedError(f"padding_mode '{padding_mode}' is not supported")
+        if isinstance(padding, str):
+            raise NotImplementedError(f"padding '{padding}' is not supported: give a number")
         if groups <= 0 or in_channels % groups or out_channels % groups:
             raise ValueError("groups must be positive, and divide in_channels and out_channels")
         self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
         self.kernel_size, self.stride = self._per_axis(kernel_size), self._per_axis(stride)
-        self.padding = padding if isinstance(padding, str) else self._per_axis(padding)
-        self.dilation = self._per_axis(dilation)
+        self.padding, self.dilation = self._per_axis(padding), self._per_axis(dilation)
         shape = (out_channels, in_channels // groups, *self.kernel_size)
         self.weight = _parameter(shape, device, dtype)
         self.register_parameter("bias", _parameter(out_channels, device, dtype, bias))
