@@ -83,7 +83,7 @@ class property:
     def __delete__(self, instance: Any) -> None:
         (self.fdel or self._refuse(instance, "deleter"))(instance)
 
-    def _refuse(self, instance: Any, role: str) -> None:
+    def _refuse(self, instance: Any, role: str) -> Any:
         raise AttributeError(f"{self._name} of {type(instance).__name__!r} object has no {role}")
 
     def getter(self, fget: Callable) -> property:

@@ -14,7 +14,7 @@ def build_class(body: Callable, *bases: type, metaclass: type = type, **options:
     members = {"__module__": body.__module__, "__doc__": body.__doc__}
     members["__qualname__"] = body.__qualname__
     variable = body(members)
-    cls = type(body.__name__, bases, members)
+    cls: Any = type(body.__name__, bases, members)
     _set_variable(variable, cls)
     for name, member in members.items():
         if _has_special(member, "__set_name__"):

@@ -11,7 +11,7 @@ def abstractmethod(function: Any) -> Any:
 
 
 class ABC:
-    __abstractmethods__ = ()
+    __abstractmethods__ = []
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

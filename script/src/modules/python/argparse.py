@@ -69,8 +69,8 @@ class _Argument:
             default = not const if default is ... else default
         self.action, self.const, self.type, self.choices = action, const, type, choices
         self.default = None if default is ... else default
-        self.nargs = 0 if action in _FLAGS else nargs
-        bounds = {None: (1, 1), "?": (0, 1), "*": (0, sys.maxsize), "+": (1, sys.maxsize)}
+        self.nargs: Any = 0 if action in _FLAGS else nargs
+        bounds: dict = {None: (1, 1), "?": (0, 1), "*": (0, sys.maxsize), "+": (1, sys.maxsize)}
         self.least, self.most = bounds.get(self.nargs, (self.nargs, self.nargs))
         self.required = required or (not self.flags and self.least > 0)
         self.help = help or ""

@@ -68,7 +68,7 @@ class Counter(dict):
             for key in items:
                 self[key] = self.get(key, 0) + sign
 
-    def update(self, items: Iterable = (), /, **counts: int) -> None:
+    def update(self, items: Iterable = (), /, **counts: int) -> None:  # type: ignore[override]
         self._count(items, 1)
         self._count(counts, 1)
 
@@ -98,7 +98,7 @@ class Counter(dict):
     def __sub__(self, other: Counter) -> Counter:
         return self._merge(other, lambda a, b: a - b)
 
-    def __or__(self, other: Counter) -> Counter:
+    def __or__(self, other: Counter) -> Counter:  # type: ignore[override]
         return self._merge(other, max)
 
     def __and__(self, other: Counter) -> Counter:
@@ -224,4 +224,4 @@ def _add_fields(cls: Any, fields: tuple[str, ...], defaults: dict[str, Any]) -> 
     if "__repr__" not in cls.__dict__:
         cls.__repr__ = describe
     for index, name in enumerate(fields):
-        setattr(cls, name, property(lambda self, index=index: self[index]))
+        setattr(cls, name, property(lambda self, index=index: self[index]))  # type: ignore[misc]

@@ -12,8 +12,8 @@ class nullcontext:
     def __enter__(self) -> Any:
         return self.enter_result
 
-    def __exit__(self, *exception: Any) -> None:
-        pass
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> bool | None:
+        return None
 
 
 class suppress(nullcontext):

@@ -25,7 +25,8 @@ def deepcopy(original: Any, memo: dict | None = None) -> Any:
 
 def _rebuild(original: Any, copy_part: Callable, memo: dict) -> Any:
     kind = type(original)
-    base = next((it for it in (tuple, frozenset, list, set, dict) if issubclass(kind, it)), object)
+    containers = (tuple, frozenset, list, set, dict)
+    base: Any = next((it for it in containers if issubclass(kind, it)), object)
     if base in (tuple, frozenset):
         result = base.__new__(kind, [copy_part(item) for item in original])
     elif base is not object or _is_plain_instance(original):

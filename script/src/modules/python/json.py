@@ -6,7 +6,7 @@ from typing import Any
 _ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t'))
 _ESCAPED = {character: "\\" + letter for letter, character in _ESCAPES.items() if letter != "/"}
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
-_WORDS = {"null": None, "true": True, "false": False}
+_WORDS: dict = {"null": None, "true": True, "false": False}
 _WORDS.update({word: float(text) for text, word in _NOT_FINITE.items()})
 
 

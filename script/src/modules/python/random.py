@@ -12,7 +12,7 @@ class Random(_Twister):
 
     def seed(self, a: int | None = None) -> None:
         super().seed(time.time_ns() + id(self) if a is None else a)
-        self._spare_normal = None
+        self._spare_normal: float | None = None
 
     def _below(self, bound: int) -> int:
         bits = bound.bit_length()

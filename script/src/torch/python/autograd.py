@@ -64,7 +64,8 @@ def Variable(data: Tensor, requires_grad: bool = False) -> Tensor:
 
 class _Context:
     def __init__(self, function: type, inputs: tuple) -> None:
-        self._function, self.saved_tensors = function, ()
+        self._function = function
+        self.saved_tensors: tuple = ()
         self.needs_input_grad = tuple([isinstance(x, Tensor) and x.requires_grad for x in inputs])
 
     def save_for_backward(self, *tensors: Tensor | None) -> None:

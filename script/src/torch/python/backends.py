@@ -24,4 +24,5 @@ cudnn = _Flags(True, enabled=True, allow_tf32=True, benchmark=False, determinist
 mps = _Flags(False)
 
 # So that `import torch.backends.cudnn` works.
-sys.modules.update({f"{__name__}.cuda": cuda, f"{__name__}.cudnn": cudnn, f"{__name__}.mps": mps})
+_SUBMODULES: dict = {f"{__name__}.cuda": cuda, f"{__name__}.cudnn": cudnn, f"{__name__}.mps": mps}
+sys.modules.update(_SUBMODULES)

@@ -32,7 +32,7 @@ class TensorDataset(Dataset):
         return len(self.tensors[0])
 
 
-def default_collate(batch: list) -> Any:
+def default_collate(batch: list | tuple) -> Any:
     first = batch[0]
     if isinstance(first, (Tensor, torch._C.Array)):
         return torch.stack([torch.as_tensor(item) for item in batch])

@@ -32,7 +32,7 @@ class _DType:
         return f"dtype('{self.name}')"
 
 
-_DTYPES = {}
+_DTYPES: dict = {}
 bool_, uint8, int8, int16 = _DType("bool"), _DType("uint8"), _DType("int8"), _DType("int16")
 int32, int64 = _DType("int32"), _DType("int64")
 float16, float32, float64 = _DType("float16"), _DType("float32"), _DType("float64")

@@ -82,30 +82,30 @@ class _ParameterMethods:
 
 @_extend(Size)
 class _SizeMethods:
-    def __getitem__(self, index: int | slice) -> int | Size:
+    def __getitem__(self: Any, index: int | slice) -> int | Size:
         picked = tuple.__getitem__(self, index)
         return Size(picked) if type(index) is slice else picked
 
-    def __add__(self, other: tuple) -> Size:
+    def __add__(self: Any, other: tuple) -> Size:
         return Size((*self, *other)) if isinstance(other, tuple) else NotImplemented
 
-    def __repr__(self) -> str:
+    def __repr__(self: Any) -> str:
         return f"torch.Size({list(self)})"
 
-    def numel(self) -> int:
+    def numel(self: Any) -> int:
         return math.prod(self)
 
 
 @_extend(Pair)
 class _PairMethods:
     @property
-    def values(self) -> Tensor:
+    def values(self: Any) -> Tensor:
         return self[0]
 
     @property
-    def indices(self) -> Tensor:
+    def indices(self: Any) -> Tensor:
         return self[1]
 
-    def __repr__(self) -> str:
+    def __repr__(self: Any) -> str:
         name = type(self).__name__
         return f"torch.return_types.{name}(\nvalues={self[0]!r},\nindices={self[1]!r})"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _parameter(shape: Any, device: Any, dtype: Any, wanted: bool = True) -> Parameter | None:
+def _parameter(shape: Any, device: Any, dtype: Any, wanted: bool = True) -> Any:
     return Parameter(torch.empty(shape, device=device, dtype=dtype)) if wanted else None
 
 
@@ -153,9 +153,11 @@ class Embedding(Module):
 
 
 class _Normalization(Module):
-    def _add_parameters(self, shape: Any, weight: bool, bias: bool, *placement: Any) -> None:
-        self.register_parameter("weight", _parameter(shape, *placement, weight))
-        self.register_parameter("bias", _parameter(shape, *placement, bias))
+    def _add_parameters(
+        self, shape: Any, weight: bool, bias: bool, device: Any, dtype: Any
+    ) -> None:
+        self.register_parameter("weight", _parameter(shape, device, dtype, weight))
+        self.register_parameter("bias", _parameter(shape, device, dtype, bias))
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -189,7 +191,7 @@ class LayerNorm(_Normalization):
 
 
 class _BatchNorm(_Normalization):
-    _ranks = ()
+    _ranks: tuple = ()
 
     def __init__(
         self,
