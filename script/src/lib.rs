@@ -21,6 +21,8 @@ mod torch;
 mod traceback;
 mod vm;
 
+#[doc(hidden)]
+pub use compile::essence;
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
 pub use host::{Entry, Host, MemoryHost, Stream};

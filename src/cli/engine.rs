@@ -30,14 +30,21 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// The back end that this process opens for it. The browser opens its own.
+    pub fn backend(self) -> Option<Backend> {
+        match self {
+            Self::Auto => Some(Backend::Auto),
+            Self::Cuda => Some(Backend::Cuda),
+            Self::Webgpu => Some(Backend::WebGpu),
+            Self::Cpu => Some(Backend::Cpu),
+            Self::Browser => None,
+        }
+    }
+
     /// Does a job on a fresh device.
     pub fn execute(self, job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
-        let backend = match self {
-            Self::Auto => Backend::Auto,
-            Self::Cuda => Backend::Cuda,
-            Self::Webgpu => Backend::WebGpu,
-            Self::Cpu => Backend::Cpu,
-            Self::Browser => return conclude(browser::execute(job, terminal)?, terminal),
+        let Some(backend) = self.backend() else {
+            return conclude(browser::execute(job, terminal)?, terminal);
         };
         let device = lockstep::open_blocking(backend);
         let device = device.map_err(|error| Failure::Start(error.to_string()))?;
@@ -64,6 +71,18 @@ fn conclude(report: Report, terminal: &Terminal) -> Result<Report, Failure> {
 }
 
 pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Failure> {
+    let (path, source) = read_text(file)?;
+    Ok(Job {
+        task,
+        path,
+        source,
+        arguments,
+        ..Job::default()
+    })
+}
+
+/// The path and the contents of a script or a shader.
+pub fn read_text(file: &Path) -> Result<(String, String), Failure> {
     let refuse = |why: &str| Failure::Start(format!("cannot read {}: {why}", file.display()));
     let path = file.to_str();
     let path = path.ok_or_else(|| refuse("its path is not UTF-8"))?;
@@ -80,11 +99,5 @@ pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Fail
         let line = before.split(|&byte| byte == b'\n').count();
         refuse(&format!("line {line} is not UTF-8; save the file as UTF-8"))
     })?;
-    Ok(Job {
-        task,
-        path: path.to_owned(),
-        source,
-        arguments,
-        fill_with_junk: false,
-    })
+    Ok((path.to_owned(), source))
 }

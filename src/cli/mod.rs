@@ -8,6 +8,9 @@ mod failure;
 mod kernels;
 mod mesa;
 mod output;
+mod parity;
+mod record;
+mod reference;
 mod run;
 mod terminal;
 
@@ -23,10 +26,16 @@ const STACK_BYTES: usize = 256 << 20;
 /// Runs one PyTorch script on CUDA, on WebGPU or in a browser.
 #[derive(Parser)]
 #[command(name = "lockstep", version)]
-#[command(after_help = "Exit status: 0 success, 1 the script failed, 2 it could not start.")]
+#[command(
+    after_help = "Exit status: 0 success, 1 the script failed or parity differs, 2 it could not start."
+)]
 enum Command {
     /// Run a script
     Run(run::Run),
+    /// Hold one back end's run of a script to another's, and name the first line that differs
+    Parity(parity::Parity),
+    /// Save a run, as the reference for `parity` on a machine without CUDA
+    Record(record::Record),
     /// Show the kernels that a script compiles to, with no GPU
     Kernels(kernels::Kernels),
     /// Time the step() function of each script
@@ -41,6 +50,8 @@ pub fn main() -> ExitCode {
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     let ended = thread.spawn(|| match command {
         Command::Run(run) => run.execute(),
+        Command::Parity(parity) => parity.execute(),
+        Command::Record(record) => record.execute(),
         Command::Kernels(kernels) => kernels.execute(),
         Command::Bench(bench) => bench.execute(),
         Command::Devices => devices::execute(),

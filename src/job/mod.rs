@@ -3,6 +3,7 @@
 
 mod bench;
 mod digest;
+pub mod parity;
 pub mod remote;
 
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Job {
     pub arguments: Vec<String>,
     /// See [`Device::fill_with_junk`].
     pub fill_with_junk: bool,
+    /// For [`Task::Record`] and [`Task::Check`].
+    pub parity: parity::Options,
 }
 
 /// What to do with a script.
@@ -38,6 +41,10 @@ pub enum Task {
     Run,
     /// Run it, and then time its `step` function.
     Bench,
+    /// Run it as parity's reference, and write the recording.
+    Record,
+    /// Run it as parity's candidate, against a recording.
+    Check,
 }
 
 /// How a job ended.
@@ -53,6 +60,8 @@ pub struct Report {
     pub counts: Counts,
     /// What [`Task::Bench`] measured.
     pub timing: Option<Timing>,
+    /// What [`Task::Check`] found, unless it could not start.
+    pub comparison: Option<parity::Comparison>,
 }
 
 /// What `--stats` prints.
@@ -101,7 +110,15 @@ impl Job {
         device.fill_with_junk(self.fill_with_junk);
         let argv = std::iter::once(&self.path).chain(&self.arguments).cloned();
         let mut interpreter = Interpreter::new(device.clone(), host.clone(), argv.collect());
+        let mut comparison = None;
         let result = match self.task {
+            Task::Record => (parity::record_to_file(self, device, host).await).map(|()| None),
+            Task::Check => {
+                let checked = parity::check_against_file(self, device, host).await;
+                checked
+                    .and_then(|found| comparison.insert(found).ending())
+                    .map(|()| None)
+            }
             Task::Run => match interpreter.run(&self.path, &self.source).await {
                 Ok(()) => Ok(None),
                 Err(error) => Err(Stopped::from(error)),
@@ -136,6 +153,7 @@ impl Job {
             backend: device.backend().to_owned(),
             counts,
             timing,
+            comparison,
         }
     }
 }

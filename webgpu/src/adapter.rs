@@ -4,6 +4,7 @@ use lockstep_core::backend::{Backend, Capabilities};
 use lockstep_core::{Device, Error, Result};
 
 use crate::backend::WebGpu;
+use crate::edits::Edits;
 use crate::lifetime::{alone, instance};
 
 #[cfg(target_arch = "wasm32")]
@@ -68,8 +69,17 @@ pub async fn open(options: Options) -> Result<Device> {
     Ok(Device::new(backend(options).await?))
 }
 
+/// As [`open`], but with the user's shaders in place of the kernels that they are named for.
+pub async fn open_edited(options: Options, edits: &Edits) -> Result<Device> {
+    Ok(Device::new(driver(options, Some(edits.clone())).await?))
+}
+
 /// As [`open`], but gives the bare driver, with no pool or compiler above it.
 pub async fn backend(options: Options) -> Result<impl Backend + 'static> {
+    driver(options, None).await
+}
+
+async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
     let adapter = ranked().await?.swap_remove(0);
     let description = Adapter::describe(&adapter);
     let name = &description.name;
@@ -90,7 +100,7 @@ pub async fn backend(options: Options) -> Result<impl Backend + 'static> {
     let refused = |error| Error::Device(format!("could not open {name}: {error}"));
     let opening = alone(|| adapter.request_device(&descriptor));
     let (device, queue) = opening.await.map_err(refused)?;
-    Ok(WebGpu::new(device, queue, capabilities))
+    Ok(WebGpu::new(device, queue, capabilities, edits))
 }
 
 /// The adapters here, best first. If there is none, the error says how to get one.

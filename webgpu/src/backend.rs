@@ -10,6 +10,7 @@ use lockstep_core::ir::Kernel;
 use rustc_hash::FxHashMap;
 
 use crate::bind_groups::{BindGroups, Key};
+use crate::edits::Edits;
 use crate::errors::{Errors, at_step};
 use crate::lifetime::Closer;
 use crate::pipeline::{self, Pipeline};
@@ -28,6 +29,9 @@ pub(crate) struct WebGpu {
     errors: Errors,
     buffers: Buffers,
     pipelines: FxHashMap<KernelId, Pipeline>,
+    edits: Option<Edits>,
+    /// The kernels whose pipelines are the user's.
+    replaced: FxHashMap<KernelId, Kernel>,
     bind_groups: BindGroups,
     staged_bytes: usize,
     last_submission: Option<wgpu::SubmissionIndex>,
@@ -47,7 +51,12 @@ impl Buffers {
 }
 
 impl WebGpu {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, capabilities: Capabilities) -> Self {
+    pub fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        capabilities: Capabilities,
+        edits: Option<Edits>,
+    ) -> Self {
         Self {
             _closer: Closer::new(&device, &queue),
             errors: Errors::watch(&device),
@@ -57,6 +66,8 @@ impl WebGpu {
             capabilities,
             buffers: Buffers::default(),
             pipelines: FxHashMap::default(),
+            edits,
+            replaced: FxHashMap::default(),
             staged_bytes: 0,
             last_submission: None,
         }
@@ -68,6 +79,30 @@ impl WebGpu {
             self.last_submission = Some(submission);
         }
         self.staged_bytes = 0;
+        Ok(())
+    }
+
+    /// Gives the user's shaders the places of the kernels that they are named for.
+    fn apply_edits(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
+        for (index, &(id, kernel)) in kernels.iter().enumerate() {
+            if let Some(edit) = self.edits.as_ref().and_then(|edits| edits.take(id, kernel)) {
+                let compiled = pipeline::compile_edit(&self.device, &self.errors, kernel, &edit);
+                let compiled = compiled.map_err(|failure| at_step(index, failure))?;
+                self.pipelines.insert(id, compiled);
+                self.replaced.insert(id, kernel.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts our own kernels back, once the user's are retired.
+    fn undo_retired_edits(&mut self) -> Result<(), Failure> {
+        if self.edits.take_if(|edits| edits.is_retired()).is_some() {
+            for (id, kernel) in std::mem::take(&mut self.replaced) {
+                self.discard(id);
+                self.compile(&[(id, &kernel)])?;
+            }
+        }
         Ok(())
     }
 
@@ -196,15 +231,17 @@ impl Backend for WebGpu {
         let pipelines = pipeline::compile_all(&self.device, &self.errors, kernels)?;
         let ids = kernels.iter().map(|&(id, _)| id);
         self.pipelines.extend(ids.zip(pipelines));
-        Ok(())
+        self.apply_edits(kernels)
     }
 
     fn discard(&mut self, kernel: KernelId) {
         self.bind_groups.forget_kernel(kernel);
         self.pipelines.remove(&kernel);
+        self.replaced.remove(&kernel);
     }
 
     fn launch(&mut self, _: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
+        self.undo_retired_edits()?;
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for (index, command) in commands.iter().enumerate() {

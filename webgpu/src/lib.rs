@@ -6,13 +6,15 @@
 mod adapter;
 mod backend;
 mod bind_groups;
+mod edits;
 mod errors;
 mod lifetime;
 mod pipeline;
 mod read_back;
 mod wgsl;
 
-pub use adapter::{Adapter, Options, adapters, backend, open, portable_capabilities};
+pub use adapter::{Adapter, Options, adapters, backend, open, open_edited, portable_capabilities};
+pub use edits::{Edits, Fate};
 pub use wgsl::print;
 #[cfg(not(target_arch = "wasm32"))]
-pub use wgsl::validate;
+pub use wgsl::{validate, validate_file};

@@ -3,6 +3,7 @@
 use lockstep_core::backend::{Failure, KernelId};
 use lockstep_core::ir::{Access, Kernel};
 
+use crate::edits::Edit;
 use crate::errors::{Errors, at_step};
 use crate::wgsl;
 
@@ -19,10 +20,31 @@ pub(crate) fn compile_all(
     kernels: &[(KernelId, &Kernel)],
 ) -> Result<Vec<Pipeline>, Failure> {
     let compile = |index: usize| {
-        let compiled = errors.catch(|| compile(device, errors, kernels[index].1));
+        let compiled = errors.catch(|| compile(device, errors, kernels[index].1, None));
         compiled.map_err(|failure| at_step(index, failure))
     };
     each(kernels.len(), compile).into_iter().collect()
+}
+
+/// Compiles the user's shader, for the bindings of the kernel that it replaces.
+pub(crate) fn compile_edit(
+    device: &wgpu::Device,
+    errors: &Errors,
+    kernel: &Kernel,
+    edit: &Edit,
+) -> Result<Pipeline, Failure> {
+    let compiled = errors.catch(|| compile(device, errors, kernel, Some(edit)));
+    compiled.map_err(|failure| {
+        let Failure::Other(message) = failure else {
+            return failure;
+        };
+        let place = cfg_select! {
+            target_arch = "wasm32" => None,
+            _ => wgsl::misfit(&edit.path, &edit.source, &bindings(kernel)),
+        };
+        let place = place.unwrap_or_else(|| format!("{} does not fit its kernel", edit.path));
+        Failure::Other(format!("{place}\n{message}"))
+    })
 }
 
 #[cfg(target_arch = "wasm32")]
@@ -61,10 +83,23 @@ fn each<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-fn compile(device: &wgpu::Device, errors: &Errors, kernel: &Kernel) -> Pipeline {
-    let label = Some(kernel.name.as_str());
-    let module = module(device, kernel);
-    errors.note_shader(&kernel.name, &module);
+fn compile(
+    device: &wgpu::Device,
+    errors: &Errors,
+    kernel: &Kernel,
+    edit: Option<&Edit>,
+) -> Pipeline {
+    let name = edit.map_or(&kernel.name, |edit| &edit.path);
+    let label = Some(name.as_str());
+    let module = match edit {
+        // Nothing is known of the user's shader, so it keeps every check on indices and loops.
+        Some(edit) => device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(edit.source.as_str().into()),
+        }),
+        None => module(device, kernel),
+    };
+    errors.note_shader(name, &module);
     let layout = layout(device, kernel);
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
         label,
@@ -78,7 +113,7 @@ fn compile(device: &wgpu::Device, errors: &Errors, kernel: &Kernel) -> Pipeline 
         entry_point: None,
         compilation_options: wgpu::PipelineCompilationOptions {
             constants: &[],
-            zero_initialize_workgroup_memory: false,
+            zero_initialize_workgroup_memory: edit.is_some(),
         },
         cache: None,
     });
@@ -107,14 +142,18 @@ fn module(device: &wgpu::Device, kernel: &Kernel) -> wgpu::ShaderModule {
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
-/// The layout is spelt out, since one derived from the shader would lack its unused bindings.
-fn layout(device: &wgpu::Device, kernel: &Kernel) -> wgpu::BindGroupLayout {
+fn bindings(kernel: &Kernel) -> Vec<wgpu::BufferBindingType> {
     let storage = kernel.buffers.iter().map(|buffer| {
         let read_only = buffer.access == Access::Read;
         wgpu::BufferBindingType::Storage { read_only }
     });
     let parameters = (kernel.parameter_words > 0).then_some(wgpu::BufferBindingType::Uniform);
     let zero = wgpu::BufferBindingType::Uniform;
+    storage.chain(parameters).chain([zero]).collect()
+}
+
+/// The layout is spelt out, since one derived from the shader would lack its unused bindings.
+fn layout(device: &wgpu::Device, kernel: &Kernel) -> wgpu::BindGroupLayout {
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
@@ -125,9 +164,8 @@ fn layout(device: &wgpu::Device, kernel: &Kernel) -> wgpu::BindGroupLayout {
         },
         count: None,
     };
-    let types = storage.chain(parameters).chain([zero]);
     device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
         label: Some(&kernel.name),
-        entries: &Vec::from_iter((0..).zip(types).map(entry)),
+        entries: &Vec::from_iter((0..).zip(bindings(kernel)).map(entry)),
     })
 }

@@ -6,6 +6,7 @@
 mod code;
 mod control;
 mod definition;
+mod essence;
 mod expression;
 mod nesting;
 mod scope;
@@ -19,6 +20,7 @@ use ruff_python_parser::{ParseError, parse_expression, parse_module};
 use ruff_text_size::Ranged;
 
 pub(crate) use code::{Code, NameUse, Op};
+pub use essence::essence;
 pub(crate) use source::Source;
 
 use crate::builtins::exceptions;

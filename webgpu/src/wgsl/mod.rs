@@ -6,6 +6,8 @@
 mod expression;
 mod names;
 mod statement;
+#[cfg(not(target_arch = "wasm32"))]
+mod validate;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -13,6 +15,10 @@ use std::collections::BTreeSet;
 use lockstep_core::ir::{Access, Function, Kernel, Number, Type, Variable};
 
 use names::Names;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use validate::misfit;
+#[cfg(not(target_arch = "wasm32"))]
+pub use validate::{validate, validate_file};
 
 /// The WGSL source of a kernel that has been fitted to this back end's capabilities.
 pub fn print(kernel: &Kernel) -> String {
@@ -31,19 +37,6 @@ pub fn print(kernel: &Kernel) -> String {
     sections.extend(module.accessors());
     sections.extend(functions);
     sections.join("\n")
-}
-
-/// Has naga parse and validate a shader, with none of WebGPU's optional features. An error shows
-/// the place in `source`. A browser's compiler is stricter in a few ways.
-#[cfg(not(target_arch = "wasm32"))]
-pub fn validate(source: &str) -> Result<(), String> {
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-    let parsed = naga::front::wgsl::parse_str(source);
-    let module = parsed.map_err(|error| error.emit_to_string(source))?;
-    let verdict = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    verdict
-        .map(drop)
-        .map_err(|error| error.emit_to_string(source))
 }
 
 /// The length of the `parameters` array. A uniform array's entries must be 16 bytes apart.

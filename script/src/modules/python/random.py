@@ -5,13 +5,19 @@
 import math
 import time
 
+# Parity gives both runs the same clock, so a seed may depend on nothing else but this count.
+_unseeded = [0]
+
 
 class Random(_Twister):
     def __init__(self, seed: int | None = None) -> None:
         self.seed(seed)
 
     def seed(self, a: int | None = None) -> None:
-        super().seed(time.time_ns() + id(self) if a is None else a)
+        if a is None:
+            _unseeded[0] += 1
+            a = time.time_ns() ^ (_unseeded[0] << 32)
+        super().seed(a)
         self._spare_normal: float | None = None
 
     def _below(self, bound: int) -> int:

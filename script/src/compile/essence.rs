@@ -1,0 +1,32 @@
+//! What is left of a script without its comments and layout, to tell whether it has changed.
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_parser::parse_module;
+use ruff_text_size::Ranged;
+
+use super::nesting;
+use super::source::Source;
+
+/// The tokens of a file of Python, each followed by a space. Comments, blank lines, line endings
+/// and the width of indentation make no difference. Text that does not parse is given as it is.
+///
+/// Recordings hold hashes of this, so a change to it outdates them all.
+pub fn essence(text: &str) -> String {
+    let text = Source::new("", 0, text).text;
+    let parses = u32::try_from(text.len()).is_ok() && !nesting::is_too_deep(&text);
+    let Some(Ok(parsed)) = parses.then(|| parse_module(&text)) else {
+        return text;
+    };
+    let mut essence = String::new();
+    for token in parsed.tokens() {
+        essence += match token.kind() {
+            TokenKind::Comment | TokenKind::NonLogicalNewline | TokenKind::EndOfFile => continue,
+            TokenKind::Newline => "\n",
+            TokenKind::Indent => "\u{e}",
+            TokenKind::Dedent => "\u{f}",
+            _ => &text[token.range()],
+        };
+        essence.push(' ');
+    }
+    essence
+}

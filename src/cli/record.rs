@@ -1,0 +1,130 @@
+//! `lockstep record`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use lockstep::job::parity::{self, DEFAULT_BUDGET, Recorded, Recording, Room};
+use lockstep::job::{Job, Task};
+use tempfile::NamedTempFile;
+
+use super::engine::{self, Engine};
+use super::terminal::Terminal;
+use super::{Failure, browser, output, reference};
+
+/// Below this, the header and the notes leave no room for a result.
+const LEAST_BUDGET: u64 = 1024;
+
+#[derive(clap::Args)]
+pub struct Record {
+    /// A PyTorch script
+    file: PathBuf,
+    /// Where tensors are computed
+    #[arg(long, value_enum, default_value_t = Engine::Cuda)]
+    backend: Engine,
+    /// The file to write; `parity` finds NAME.lockstep beside NAME.py by itself
+    #[arg(short, long, value_name = "RECORDING")]
+    output: PathBuf,
+    /// The file stays under this size, so a long run may be recorded only in part
+    #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_BUDGET)]
+    #[arg(value_parser = clap::value_parser!(u64).range(LEAST_BUDGET..))]
+    budget: u64,
+    /// Words for the script, in sys.argv
+    #[arg(last = true)]
+    arguments: Vec<String>,
+}
+
+impl Record {
+    pub fn execute(mut self) -> Result<u8, Failure> {
+        let arguments = std::mem::take(&mut self.arguments);
+        let job = engine::load(&self.file, Task::Record, arguments)?;
+        let name = self.output.display();
+        let cannot_write = |error| format!("cannot write {name}: {error}");
+        // Before the run, which may be long.
+        (self.draft().map(drop)).map_err(|error| Failure::Start(cannot_write(error)))?;
+
+        let terminal = Terminal::for_script();
+        let recorded = self.run(job, &terminal)?;
+        terminal.check()?;
+        let recording = recorded.map_err(|error| {
+            output::warn(format!("{error}\n"));
+            Failure::Broke(format!("{name} was not written"))
+        })?;
+        let bytes = recording.to_bytes();
+        (self.save(&bytes)).map_err(|error| Failure::Broke(cannot_write(error)))?;
+        self.describe(&recording, bytes.len());
+        Ok(0)
+    }
+
+    /// The recording, or how the script failed.
+    fn run(&self, mut job: Job, terminal: &Terminal) -> Result<Result<Recording, String>, Failure> {
+        let Some(device) = reference::open(self.backend)? else {
+            let file = reference::pass_to_browser(&mut job, &[])?;
+            job.parity.budget = Some(self.budget);
+            return match browser::execute(&job, terminal)?.error {
+                Some(error) => Ok(Err(error)),
+                None => Ok(reference::read(file.path())),
+            };
+        };
+        let (host, room) = (Rc::new(terminal.clone()), Room::File(self.budget));
+        let recorded = pollster::block_on(parity::record(&job, &device, host, room));
+        Ok(recorded.and_then(|Recorded { recording, error }| error.map_or(Ok(recording), Err)))
+    }
+
+    /// A new file beside the output, which can take its place in one step.
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        if let Ok(existing) = self.output.canonicalize() {
+            if !existing.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            if self
+                .file
+                .canonicalize()
+                .is_ok_and(|script| script == existing)
+            {
+                return Err(io::Error::other("it is the script"));
+            }
+        }
+        let mut builder = tempfile::Builder::new();
+        // As any new file's, less the umask, and not a temporary one's.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let draft = builder.tempfile_in(self.output.parent().unwrap_or(Path::new(".")));
+        // The draft's own name would only confuse.
+        draft.map_err(|error| error.kind().into())
+    }
+
+    fn save(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut draft = self.draft()?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&self.output)?;
+        Ok(())
+    }
+
+    fn describe(&self, recording: &Recording, bytes: usize) {
+        let operations = recording.operations();
+        let extent = match recording.is_complete() {
+            true => format!("the whole run, {operations} operations,"),
+            false => format!("the first {operations} operations"),
+        };
+        output::note(&format!(
+            "recorded {extent} on {} ({}) in {}: {bytes} bytes",
+            recording.backend(),
+            recording.device(),
+            self.output.display()
+        ));
+        if !recording.is_complete() {
+            output::note(&format!(
+                "the budget of {} bytes ran out there; a larger --budget goes further",
+                self.budget
+            ));
+        }
+        let variables = parity::kept_variables(recording).join(", ");
+        if !variables.is_empty() {
+            output::note(&format!(
+                "it holds these environment variables: {variables}"
+            ));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Finds the run that a candidate is held to.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use lockstep::job::Job;
+use lockstep::job::parity::{self, Recording, RecordingError, Room};
+use lockstep::{Backend, Device};
+use tempfile::NamedTempFile;
+
+use super::engine::Engine;
+use super::terminal::Terminal;
+use super::{Failure, browser};
+
+pub enum Reference {
+    Live(Device),
+    File(PathBuf),
+}
+
+impl Reference {
+    /// What `--reference` names. With none: CUDA, else a recording beside the script, else the CPU.
+    pub fn choose(named: Option<&Path>, script: &Path) -> Result<Self, Failure> {
+        let beside = script.with_extension("lockstep");
+        let cuda = || lockstep::open_blocking(Backend::Cuda);
+        Ok(match named {
+            Some(name) if name.as_os_str() == "cuda" => {
+                Self::Live(cuda().map_err(|error| Failure::Start(error.to_string()))?)
+            }
+            Some(name) if name.as_os_str() == "cpu" => Self::Live(Device::separate_cpu()),
+            Some(path) => Self::File(path.to_owned()),
+            None => match cuda() {
+                Ok(device) => Self::Live(device),
+                Err(_) if beside.exists() => Self::File(beside),
+                Err(_) => Self::Live(Device::separate_cpu()),
+            },
+        })
+    }
+
+    /// Reads or makes the recording, and notes in `job` where it is from and how it ended.
+    pub fn obtain(
+        self,
+        job: &mut Job,
+        room: Room,
+        terminal: &Terminal,
+    ) -> Result<Recording, Failure> {
+        match self {
+            Self::Live(device) => {
+                let host = Rc::new(terminal.clone());
+                let recorded = pollster::block_on(parity::record(job, &device, host, room));
+                let recorded = recorded
+                    .map_err(|error| Failure::Broke(format!("the reference failed: {error}")))?;
+                job.parity.origin = "live".into();
+                job.parity.reference_error = recorded.error;
+                Ok(recorded.recording)
+            }
+            Self::File(path) => {
+                let name = path.display();
+                let refuse =
+                    |why| Failure::Start(format!("cannot use the recording {name}: {why}"));
+                let recording = read(&path).map_err(refuse)?;
+                parity::admit(&recording, job).map_err(refuse)?;
+                job.parity.origin = format!("the recording {name}, made on");
+                Ok(recording)
+            }
+        }
+    }
+}
+
+/// A fresh device for either side of a comparison, or none for the browser, which opens its own.
+pub fn open(engine: Engine) -> Result<Option<Device>, Failure> {
+    let Some(backend) = engine.backend() else {
+        return browser::describe().map(|_| None).map_err(Failure::Start);
+    };
+    let device = lockstep::open_blocking(backend);
+    let device = device.map_err(|error| Failure::Start(error.to_string()))?;
+    let is_shared = device == Device::cpu();
+    Ok(Some(if is_shared {
+        Device::separate_cpu()
+    } else {
+        device
+    }))
+}
+
+/// Reads a recording, or says why it is not one.
+pub fn read(path: &Path) -> Result<Recording, String> {
+    let mut file = File::open(path).map_err(|error| error.to_string())?;
+    let mut bytes = Vec::new();
+    // No more than its header promises and a byte to show any excess, since a file may be endless.
+    let mut wanted = 1;
+    loop {
+        let missing = wanted - bytes.len() as u64;
+        let got = Read::take(&mut file, missing).read_to_end(&mut bytes);
+        let has_more = got.map_err(|error| error.to_string())? as u64 == missing;
+        match Recording::from_bytes(&bytes) {
+            Err(RecordingError::Truncated { expected, .. }) if has_more => {
+                wanted = expected.saturating_add(1);
+            }
+            outcome => return outcome.map_err(|error| error.to_string()),
+        }
+    }
+}
+
+/// Puts a recording where the browser's job can reach it through the server, until this is dropped.
+pub fn pass_to_browser(job: &mut Job, bytes: &[u8]) -> Result<NamedTempFile, Failure> {
+    let failed = |error| Failure::Start(format!("cannot write a temporary file: {error}"));
+    let mut file = NamedTempFile::new().map_err(failed)?;
+    file.write_all(bytes).map_err(failed)?;
+    job.parity.recording = file.path().to_string_lossy().into_owned();
+    Ok(file)
+}

@@ -1,0 +1,55 @@
+//! Hashes of the files that a script read, to notice one that has changed.
+//!
+//! A file is known by its name and its turn among those of that name, and never by its folder,
+//! so that a recording holds wherever the project is checked out and run from.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Hashes {
+    by_name: BTreeMap<String, Vec<[u8; 8]>>,
+    /// Whether more files were read than there was room for.
+    has_gaps: bool,
+}
+
+pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
+    xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes()
+}
+
+/// The files that a run read, each with its path and hash, in the order of their first reading.
+pub(super) type Read = [(String, [u8; 8])];
+
+impl Hashes {
+    /// As many as fit in `bytes`.
+    pub fn of(read: &Read, mut bytes: usize) -> Self {
+        let mut hashes = Self::default();
+        for (path, hash) in read {
+            let name = name(path);
+            let Some(left) = bytes.checked_sub(name.len() + hash.len() + 4) else {
+                hashes.has_gaps = true;
+                break;
+            };
+            hashes.by_name.entry(name.into()).or_default().push(*hash);
+            bytes = left;
+        }
+        hashes
+    }
+
+    /// The paths of the files that are not what the reference read.
+    pub fn changed(&self, read: &Read) -> Vec<String> {
+        let mut unmatched: BTreeMap<_, _> = (self.by_name.iter())
+            .map(|(name, hashes)| (name.as_str(), hashes.iter()))
+            .collect();
+        let changed = read.iter().filter(|(path, hash)| {
+            let recorded = unmatched.get_mut(name(path)).and_then(Iterator::next);
+            recorded.map_or(!self.has_gaps, |recorded| recorded != hash)
+        });
+        changed.map(|(path, _)| path.clone()).collect()
+    }
+}
+
+fn name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
