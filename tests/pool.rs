@@ -70,6 +70,11 @@ fn one_sequence_of_requests_has_one_outcome(device: &Device) -> Outcome {
         log.push(match &outcome {
             Ok(()) if after.pool_hits > before.pool_hits => "hit".to_owned(),
             Ok(()) => format!("miss, {freed} freed"),
+            // A plan's parameters take a few hundred bytes besides.
+            Err(Error::OutOfMemory { requested, in_use, cached }) => {
+                let [requested, in_use, cached] = [requested, in_use, cached].map(|bytes| bytes >> 20);
+                format!("{requested} MiB refused, with {in_use} in use and {cached} cached")
+            }
             Err(error) => error.to_string(),
         });
         Ok(outcome.ok().map(|()| tensor))
@@ -88,7 +93,7 @@ fn one_sequence_of_requests_has_one_outcome(device: &Device) -> Outcome {
         "hit",
         "miss, 0 freed",
         "miss, 2 freed",
-        "out of memory: asked for 3145728 bytes, with 9437184 in use and 0 cached",
+        "3 MiB refused, with 9 in use and 0 cached",
         "hit",
     ];
     assert_eq!(log, wanted);

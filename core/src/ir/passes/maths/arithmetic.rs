@@ -63,6 +63,10 @@ pub(super) fn divide(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
         return x * f64::from(divisor.recip());
     }
     b.call("divide", [("a", x), ("b", y)], |b, [x, y]| {
+        // The residual of so small a dividend would be flushed to zero, and correct nothing.
+        let tiny = is_within(&x, f32::powi(2.0, -96)) & is_within(&y, f32::powi(2.0, 64));
+        let lift = b.define("lift", tiny.select(&real(f64::powi(2.0, 32)), 1.0));
+        let [x, y] = [x, y].map(|operand| b.define("lifted", (operand * &lift).opaque()));
         // Hardware multiplies by the reciprocal, which for so large a divisor is flushed to zero.
         let huge = is_finite(&y) & is_within(&y, f32::powi(2.0, 126)).unary(Unary::Not);
         let huge = b.define("huge", huge);
