@@ -71,8 +71,13 @@ fn one_sequence_of_requests_has_one_outcome(device: &Device) -> Outcome {
             Ok(()) if after.pool_hits > before.pool_hits => "hit".to_owned(),
             Ok(()) => format!("miss, {freed} freed"),
             // A plan's parameters take a few hundred bytes besides.
-            Err(Error::OutOfMemory { requested, in_use, cached }) => {
-                let [requested, in_use, cached] = [requested, in_use, cached].map(|bytes| bytes >> 20);
+            Err(Error::OutOfMemory {
+                requested,
+                in_use,
+                cached,
+            }) => {
+                let [requested, in_use, cached] =
+                    [requested, in_use, cached].map(|bytes| bytes >> 20);
                 format!("{requested} MiB refused, with {in_use} in use and {cached} cached")
             }
             Err(error) => error.to_string(),

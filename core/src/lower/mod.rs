@@ -4,9 +4,11 @@ mod arithmetic;
 mod check;
 mod element;
 mod index;
+mod places;
 mod pointwise;
 mod probe;
 mod reduce;
+mod team;
 mod title;
 
 pub(crate) use index::Index;

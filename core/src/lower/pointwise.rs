@@ -1,34 +1,38 @@
 //! Kernels in which each result needs only its own thread.
 
 use super::element::Elements;
-use super::{Index, Job, Output};
+use super::places::{LANES, Places};
+use super::{Job, Output};
 use crate::ir::{Builder, Launch};
 use crate::kernels;
 use crate::schedule::{WORKGROUP, Window};
 use crate::size::Size;
 
+/// From this length on, a thread takes several elements even where they make no vector.
+const SPACED_FROM: u64 = 1 << 16;
+
 /// Computes every stage, element by element.
 pub(super) fn elements(job: &Job, len: &Size) -> Launch {
-    over(job, &job.group.stages, len, |b, elements, at| {
-        finish(b, elements, job.outputs, at)
+    over(job, &job.group.stages, len, |b, elements, places| {
+        places.finish(b, elements, job.outputs)
     })
 }
 
 /// Copies `base`, so that `output` can change it there.
 pub(super) fn copy(job: &Job, base: usize, output: Output) -> Launch {
-    over(job, &[], job.program.len(base), |b, elements, at| {
-        let values = elements.values(b, base, at);
-        elements.store(b, output, at, &values);
+    over(job, &[], job.program.len(base), |b, elements, places| {
+        let values = elements.values(b, base, &places.at);
+        places.store(b, elements, &places.at, &[(output, values)]);
     })
 }
 
 /// Stores a write's source into its window, and touches nothing else.
 pub(super) fn window(job: &Job, output: Output, window: &Window) -> Launch {
     let source = job.program.steps[output.stage].inputs[1];
-    over(job, &[], job.program.len(source), |b, elements, at| {
-        let values = elements.values(b, source, at);
-        let places = elements.through(b, window, job.program.len(output.stage), at);
-        elements.store(b, output, &places, &values);
+    over(job, &[], job.program.len(source), |b, elements, places| {
+        let values = elements.values(b, source, &places.at);
+        let targets = elements.through(b, window, job.program.len(output.stage), &places.at);
+        places.store(b, elements, &targets, &[(output, values)]);
     })
 }
 
@@ -57,38 +61,37 @@ pub(super) fn product(job: &Job, stage: usize) -> Launch {
                     .iter()
                     .map(|value| b.define("product", value.clone()));
                 elements.provide(stage, values.collect());
-                finish(b, elements, job.outputs, &at);
+                Places::all(at).finish(b, elements, job.outputs);
             });
         },
     )
 }
 
-/// Runs `body` for each of `len` positions, four to a thread if that comes out even.
+/// Runs `body` for all `len` positions. A thread takes a vector of them if that comes out even.
 fn over(
     job: &Job,
     own: &[usize],
     len: &Size,
-    body: impl FnOnce(&mut Builder, &mut Elements, &[Index]),
+    body: impl FnOnce(&mut Builder, &mut Elements, &Places),
 ) -> Launch {
-    let (lanes, threads) = match len.exact_div(&4.into()) {
-        Some(quarter) => (4, quarter),
-        None => (1, len.clone()),
-    };
     let (mut b, mut elements) = (job.builder(), Elements::new(job.program, own));
+    let vectors = len.exact_div(&LANES.into());
+    if vectors.is_none() && len.upper() >= SPACED_FROM {
+        let (first, end) = (
+            b.workgroup() * (LANES * WORKGROUP) + b.thread(),
+            b.size(len),
+        );
+        let first = b.define("i", first);
+        b.when(first.below(end), |b| {
+            let places = Places::spaced(b, &mut elements, &first, len, WORKGROUP, true);
+            body(b, &mut elements, &places);
+        });
+        return b.finish(WORKGROUP as u32, len.upper().div_ceil(LANES * WORKGROUP));
+    }
+    let (threads, lanes) = vectors.map_or((len.clone(), 1), |vectors| (vectors, LANES));
     let limit = b.size(&threads);
     let thread = b.thread_below(WORKGROUP as u32, limit);
-    let at = elements.position(thread, &threads).lanes(lanes);
-    body(&mut b, &mut elements, &at);
+    let places = Places::vector(&mut b, &mut elements, thread, &threads, lanes, true);
+    body(&mut b, &mut elements, &places);
     b.finish(WORKGROUP as u32, threads.upper().div_ceil(WORKGROUP))
-}
-
-/// Computes `outputs` and then stores them, since one may overwrite what another reads.
-pub(super) fn finish(b: &mut Builder, elements: &mut Elements, outputs: &[Output], at: &[Index]) {
-    let values: Vec<_> = outputs
-        .iter()
-        .map(|output| elements.values(b, output.stage, at))
-        .collect();
-    for (&output, values) in outputs.iter().zip(&values) {
-        elements.store(b, output, at, values);
-    }
 }

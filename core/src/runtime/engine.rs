@@ -147,7 +147,8 @@ impl Engine {
             }
             Executor::Interpreter { faults, dry_run } => {
                 if let Some((compiler, observer)) = dry_run {
-                    compiler.plan(&Trace::capture(batch, |_| true), batch, |kernels| {
+                    let trace = Trace::capture(batch, compiler.capabilities(), |_| true);
+                    compiler.plan(&trace, batch, |kernels| {
                         kernels.iter().for_each(|(_, kernel)| observer(kernel));
                         Ok(())
                     })?;

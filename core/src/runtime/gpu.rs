@@ -81,7 +81,7 @@ impl Gpu {
                 .buffer()
                 .is_none_or(|buffer| buffer.belongs_to(stream))
         };
-        let mut trace = Trace::capture(batch, ours);
+        let mut trace = Trace::capture(batch, self.compiler.capabilities(), ours);
         let watch = hooks::watch(batch);
         if watch == Some(true) {
             trace.isolate_operations(batch);

@@ -3,7 +3,7 @@
 use crate::lower::Index;
 use crate::size::Size;
 
-/// Threads in each workgroup of a fused kernel.
+/// Threads in each workgroup of a fused kernel, unless a long row has more.
 pub(crate) const WORKGROUP: u64 = 256;
 
 /// The most elements that one accumulator takes in a row, which bounds a sum's rounding error.
@@ -18,6 +18,9 @@ pub(crate) struct Tiling {
     /// Whether a row's elements are neighbours in memory. Then neighbouring threads share a row,
     /// four elements at a time; otherwise they take neighbouring rows.
     pub along_rows: bool,
+    /// Whether a thread's four elements are a team apart, and not neighbours. Loads from a long row
+    /// that does not divide into vectors are then still consecutive across threads.
+    pub spread: bool,
     /// The threads of a workgroup that share one row.
     pub threads: u64,
     /// The workgroups that share one row, each giving a partial result.
@@ -25,24 +28,28 @@ pub(crate) struct Tiling {
 }
 
 impl Tiling {
-    pub fn choose(rows: u64, length: u64, along_rows: bool) -> Self {
+    pub fn choose(rows: u64, length: u64, along_rows: bool, max_threads: u32) -> Self {
+        let spread = along_rows && length > 512 && !length.is_multiple_of(4);
+        let widest = 1 << max_threads.min(1024).ilog2();
         let (rows, length) = (rows.next_power_of_two(), length.next_power_of_two());
         let threads = match (along_rows, rows) {
             (true, 256..) => (length / 16).max((length / 4).min(32)),
-            (true, _) => length / 4,
+            (true, _) => (length / 16).max((length / 4).min(WORKGROUP)),
             (false, 65536..) if length <= LONGEST_RUN => 1,
             (false, 2048..) => (length / 4).min(WORKGROUP / 32),
             (false, _) => (length / 4).min(WORKGROUP / rows.min(8)),
         };
         let mut tiling = Self {
             along_rows,
-            threads: threads.clamp(1, WORKGROUP),
+            spread,
+            threads: threads.clamp(1, widest),
             parts: 1,
         };
         let run = length / (tiling.threads * tiling.lanes());
         let workgroups = rows.div_ceil(tiling.rows_per_workgroup());
-        if run > 16 && workgroups < BUSY_WORKGROUPS {
-            tiling.parts = (run / 8).min(8 * BUSY_WORKGROUPS / workgroups);
+        if run * tiling.workgroup() > 16 * WORKGROUP && workgroups < BUSY_WORKGROUPS {
+            tiling.parts =
+                (run * tiling.workgroup() / (8 * WORKGROUP)).min(8 * BUSY_WORKGROUPS / workgroups);
         }
         tiling.parts = tiling.parts.max(run / LONGEST_RUN);
         tiling
@@ -54,7 +61,11 @@ impl Tiling {
     }
 
     pub fn rows_per_workgroup(self) -> u64 {
-        WORKGROUP / self.threads
+        self.workgroup() / self.threads
+    }
+
+    pub fn workgroup(self) -> u64 {
+        self.threads.max(WORKGROUP)
     }
 }
 

@@ -16,8 +16,6 @@ use crate::size::Size;
 const KERNEL_COST: usize = 384;
 /// The same for a product's epilogue, which is repeated for each of a thread's results.
 const EPILOGUE_COST: usize = 64;
-/// Each takes up to 2 KiB of workgroup memory.
-const MAX_REDUCTIONS: usize = 8;
 /// How many of a tensor's latest readers a new one tries to join.
 const SIBLINGS: usize = 4;
 
@@ -184,10 +182,15 @@ impl Fuser<'_> {
             Form::Product(_) => EPILOGUE_COST,
             _ => KERNEL_COST,
         };
+        // Each reduction has a number in workgroup memory for each thread.
+        let totals = group.stages.iter().filter_map(|&stage| {
+            let threads = program.domain(stage)?.tiling.workgroup();
+            Some(threads * program.steps[stage].dtype.size().max(4) as u64)
+        });
+        let shared_bytes: u64 = totals.sum();
         cost <= budget
             && count(&|stage| program.steps[stage].isolated) <= 1
-            && count(&|stage| matches!(program.steps[stage].op, Op::Reduce { .. }))
-                <= MAX_REDUCTIONS
+            && shared_bytes <= program.capabilities.shared_bytes.into()
             && group.inputs(program).len() + count(&escapes) + record <= program.max_bindings()
     }
 

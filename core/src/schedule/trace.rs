@@ -4,11 +4,12 @@ use smallvec::SmallVec;
 
 use super::domain::Tiling;
 use super::step::{Matmul, Op, SizeId, Slices, Step, Window};
-use crate::backend::Failure;
-use crate::graph::{Check, Layout, Primitive, Reduction, Value};
+use crate::backend::{Capabilities, Failure};
+use crate::graph::{Binary, Check, Layout, Primitive, Reduction, Value};
 use crate::ir::{Argument, Number};
 use crate::kernels::Offset;
 use crate::runtime::Batch;
+use crate::shape::Dims;
 use crate::{DType, Error, Scalar, Shape};
 
 pub(crate) struct Trace {
@@ -25,10 +26,15 @@ pub(crate) struct Trace {
 
 impl Trace {
     /// `may_overwrite` says whether this stream is free to reuse an input that nothing keeps.
-    pub fn capture(batch: &Batch, may_overwrite: impl Fn(&Value) -> bool) -> Self {
+    pub fn capture(
+        batch: &Batch,
+        target: &Capabilities,
+        may_overwrite: impl Fn(&Value) -> bool,
+    ) -> Self {
         let count = batch.entries.len();
         let mut capture = Capture {
             batch,
+            max_threads: target.max_threads,
             step_of: Vec::with_capacity(count),
             trace: Self {
                 steps: Vec::with_capacity(count),
@@ -56,7 +62,7 @@ impl Trace {
         }
     }
 
-    /// Whether a step has its entry's elements, and not the partial results of a long reduction.
+    /// Whether a step has its entry's elements, and is not one on the way to them.
     pub fn is_whole(&self, step: usize) -> bool {
         self.entries.get(step + 1) != Some(&self.entries[step])
     }
@@ -81,6 +87,7 @@ impl Trace {
 
 struct Capture<'a> {
     batch: &'a Batch,
+    max_threads: u32,
     step_of: Vec<usize>,
     trace: Trace,
 }
@@ -123,6 +130,9 @@ impl Capture<'_> {
             }
             Some(Primitive::Scan(op)) => Op::Scan(*op, self.rows(shape)),
             Some(Primitive::ArgSort { descending }) => Op::ArgSort(*descending, self.rows(shape)),
+            Some(Primitive::Matmul) if shape[shape.len() - 2..].contains(&1) => {
+                return self.matrix_vector(position);
+            }
             Some(Primitive::Matmul) => self.matmul(&entry.inputs, &mut inputs),
         };
         let len = match op {
@@ -273,7 +283,12 @@ impl Capture<'_> {
             );
         }
 
-        let tiling = Tiling::choose(rows, length, axes.last().is_some_and(|axis| axis.1));
+        let tiling = Tiling::choose(
+            rows,
+            length,
+            axes.last().is_some_and(|axis| axis.1),
+            self.max_threads,
+        );
         let sized = axes
             .iter()
             .map(|&(size, reduced)| (self.size(size as usize), reduced));
@@ -286,11 +301,7 @@ impl Capture<'_> {
         if tiling.parts == 1 {
             return self.push(position, reduce, inputs, dtype, len);
         }
-        let wide = match dtype {
-            DType::F16 | DType::BF16 => DType::F32,
-            other => other,
-        };
-        let partial = self.push(position, reduce, inputs, wide, len);
+        let partial = self.push(position, reduce, inputs, dtype.wide(), len);
         let axes = match tiling.along_rows {
             true => [(rows, false), (tiling.parts, true)],
             false => [(tiling.parts, true), (rows, false)],
@@ -298,19 +309,86 @@ impl Capture<'_> {
         self.reduce(position, op, partial, SmallVec::from_slice(&axes))
     }
 
+    /// An entry as a strided view: the entry beneath it, and where its elements are in that.
+    fn strided(&self, position: usize) -> (usize, Layout) {
+        let entry = &self.batch.entries[position];
+        if let Some(Primitive::View(layout)) = &entry.primitive {
+            return (entry.inputs[0], layout.clone());
+        }
+        let strides = entry.value.shape.strides();
+        (position, Layout { strides, offset: 0 })
+    }
+
+    /// A product with a vector reads its matrix once, so it is a multiplication and a sum, which
+    /// run at the speed of memory and fuse with the work around them.
+    fn matrix_vector(&mut self, position: usize) -> usize {
+        let entries = &self.batch.entries;
+        let (result, factors) = (&entries[position].value, &entries[position].inputs);
+        let rank = result.shape.len();
+        let [left, right] = [0, 1].map(|side| self.strided(factors[side]));
+        // Each factor's strides along the result's rows, its columns and `k`.
+        let strides = [
+            [left.1.strides[rank - 2], 0, left.1.strides[rank - 1]],
+            [0, right.1.strides[rank - 1], right.1.strides[rank - 2]],
+        ];
+        let sizes = [
+            result.shape[rank - 2],
+            result.shape[rank - 1],
+            entries[factors[0]].value.shape[rank - 1],
+        ];
+        let [down, across, along] = strides[usize::from(sizes[0] == 1)];
+        let order = if along > down.max(across) && sizes[0] * sizes[1] > 1 {
+            [2, 0, 1]
+        } else {
+            [0, 1, 2]
+        };
+        let extend = |batch: &[usize], own: [usize; 3]| -> Dims {
+            batch[..rank - 2]
+                .iter()
+                .copied()
+                .chain(order.map(|axis| own[axis]))
+                .collect()
+        };
+
+        let terms = Shape(extend(&result.shape, sizes));
+        let len = self.size(terms.numel());
+        let views =
+            [(left, strides[0]), (right, strides[1])].map(|((base, mut layout), strides)| {
+                layout.strides = extend(&layout.strides, strides);
+                let view = Op::View(self.window(&layout, &terms, &entries[base].value.shape));
+                self.push(
+                    position,
+                    view,
+                    SmallVec::from_elem(self.step_of[base], 1),
+                    result.dtype,
+                    len,
+                )
+            });
+        let multiply = Op::Binary(Binary::Mul);
+        let products = self.push(
+            position,
+            multiply,
+            SmallVec::from_slice(&views),
+            result.dtype.wide(),
+            len,
+        );
+        let summed = rank - 2 + if order[0] == 2 { 0 } else { 2 };
+        let axes = terms
+            .iter()
+            .enumerate()
+            .map(|(axis, &size)| (size as u64, axis == summed));
+        self.reduce(position, Reduction::Sum, products, axes.collect())
+    }
+
     /// A factor that is a view is read through its strides, so `steps` become the views' bases.
     fn matmul(&mut self, entries: &[usize], steps: &mut [usize]) -> Op {
         let batch = self.batch;
         let [left, right] = [0, 1].map(|side| {
-            let entry = &batch.entries[entries[side]];
-            let shape = &entry.value.shape;
-            let Some(Primitive::View(layout)) = &entry.primitive else {
-                return (shape, shape.strides(), None);
-            };
-            let base = entry.inputs[0];
+            let shape = &batch.entries[entries[side]].value.shape;
+            let (base, layout) = self.strided(entries[side]);
             steps[side] = self.step_of[base];
-            let offset = self.offset(layout, shape, &batch.entries[base].value.shape);
-            (shape, layout.strides.clone(), offset)
+            let offset = self.offset(&layout, shape, &batch.entries[base].value.shape);
+            (shape, layout.strides, offset)
         });
         let rank = left.0.len();
         let axes = merge_axes(&left.0[..rank - 2], [&left.1, &right.1]);
