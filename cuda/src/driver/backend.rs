@@ -16,16 +16,17 @@ use super::context::{Allocation, Context, Pinned, Stream, failure};
 use super::cublaslt::{Library, WORKSPACE_BYTES};
 use super::module::{Compiler, Module};
 use super::nvrtc::Nvrtc;
+use super::replay::{Graph, Replays, Sequence};
 use super::transfer::{Download, Uploader};
 
 /// One card, as a bare [`Backend`]. Programs want the device that [`open`](super::open) gives.
 pub struct Cuda {
     capabilities: Capabilities,
     compiler: Compiler,
-    library: Option<Library>,
+    /// Before the resources that its graphs use, so that it is dropped first.
+    replays: Replays,
+    resources: Resources,
     uploader: Uploader,
-    modules: FxHashMap<KernelId, Module>,
-    memory: FxHashMap<BufferId, Allocation>,
     /// Shared with the reads in flight, which may outlive a buffer's id.
     staging: FxHashMap<BufferId, Arc<Pinned>>,
     streams: Vec<Stream>,
@@ -54,10 +55,13 @@ impl Cuda {
         Ok(Self {
             capabilities,
             compiler,
-            library,
+            replays: Replays::default(),
+            resources: Resources {
+                library,
+                modules: FxHashMap::default(),
+                memory: FxHashMap::default(),
+            },
             uploader: Uploader::default(),
-            modules: FxHashMap::default(),
-            memory: FxHashMap::default(),
             staging: FxHashMap::default(),
             streams: Vec::new(),
             context,
@@ -67,7 +71,7 @@ impl Cuda {
     /// Leaves every matrix product to Lockstep's own kernels, as if cuBLASLt were missing.
     #[must_use]
     pub fn without_library(mut self) -> Self {
-        self.library = None;
+        self.resources.library = None;
         self.capabilities.library_matmul = None;
         self
     }
@@ -82,13 +86,35 @@ impl Cuda {
         Ok(())
     }
 
+    fn download(
+        &mut self,
+        stream: StreamId,
+        from: &[(BufferId, u64)],
+        staging: BufferId,
+    ) -> Result<Download, Failure> {
+        self.enter(stream)?;
+        let from: Vec<_> = (from.iter())
+            .map(|&(buffer, bytes)| Ok((find(&self.resources.memory, buffer)?, bytes as usize)))
+            .collect::<Result<_, Failure>>()?;
+        let staging = find(&self.staging, staging)?.clone();
+        Download::start(&self.streams[stream.0], &from, staging)
+    }
+}
+
+/// What commands refer to.
+struct Resources {
+    library: Option<Library>,
+    modules: FxHashMap<KernelId, Module>,
+    memory: FxHashMap<BufferId, Allocation>,
+}
+
+impl Resources {
     fn address(&self, buffer: BufferId) -> Result<u64, Failure> {
         Ok(find(&self.memory, buffer)?.address)
     }
 
     /// Queues one command. It neither allocates nor waits, so a stream capture may surround it.
-    fn queue(&mut self, stream: StreamId, command: &Command<'_>) -> Result<(), Failure> {
-        let stream = &self.streams[stream.0];
+    fn queue(&mut self, stream: &Stream, command: &Command<'_>) -> Result<(), Failure> {
         match command {
             Command::Kernel {
                 kernel,
@@ -120,18 +146,9 @@ impl Cuda {
         }
     }
 
-    fn download(
-        &mut self,
-        stream: StreamId,
-        from: &[(BufferId, u64)],
-        staging: BufferId,
-    ) -> Result<Download, Failure> {
-        self.enter(stream)?;
-        let from: Vec<_> = (from.iter())
-            .map(|&(buffer, bytes)| Ok((find(&self.memory, buffer)?, bytes as usize)))
-            .collect::<Result<_, Failure>>()?;
-        let staging = find(&self.staging, staging)?.clone();
-        Download::start(&self.streams[stream.0], &from, staging)
+    fn queue_all(&mut self, stream: &Stream, commands: &[Command<'_>]) -> Result<(), Failure> {
+        (commands.iter().enumerate())
+            .try_for_each(|(index, command)| self.queue(stream, command).map_err(at_step(index)))
     }
 }
 
@@ -147,19 +164,20 @@ impl Backend for Cuda {
             self.staging.insert(id, Arc::new(pinned));
         } else {
             let allocation = Allocation::new(&self.context, bytes as usize).map_err(failure)?;
-            self.memory.insert(id, allocation);
+            self.resources.memory.insert(id, allocation);
         }
         Ok(())
     }
 
     fn free(&mut self, id: BufferId) {
-        self.memory.remove(&id);
+        self.replays.forget_buffer(id);
+        self.resources.memory.remove(&id);
         self.staging.remove(&id);
     }
 
     fn upload(&mut self, stream: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
         self.enter(stream)?;
-        let (stream, to) = (&self.streams[stream.0], find(&self.memory, to)?);
+        let (stream, to) = (&self.streams[stream.0], find(&self.resources.memory, to)?);
         self.uploader.upload(&self.context, stream, to, bytes)
     }
 
@@ -183,18 +201,29 @@ impl Backend for Cuda {
                 .and_then(|cubin| Module::load(&self.context, kernels[index], &cubin));
             modules.push(module.map_err(at_step(index))?);
         }
-        self.modules.extend(ids.into_iter().zip(modules));
+        self.resources.modules.extend(ids.into_iter().zip(modules));
         Ok(())
     }
 
     fn discard(&mut self, kernel: KernelId) {
-        self.modules.remove(&kernel);
+        self.replays.forget_kernel(kernel);
+        self.resources.modules.remove(&kernel);
     }
 
     fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
         self.enter(stream)?;
-        (commands.iter().enumerate())
-            .try_for_each(|(index, command)| self.queue(stream, command).map_err(at_step(index)))
+        let stream = &self.streams[stream.0];
+        if let Some(sequence) = Sequence::of(commands) {
+            let replay = self.replays.run(sequence);
+            if replay.is_due() {
+                let queue = || self.resources.queue_all(stream, commands).is_ok();
+                replay.graph = Graph::capture(&self.context, stream, queue);
+            }
+            if let Some(graph) = &replay.graph {
+                return graph.launch(stream).map_err(failure);
+            }
+        }
+        self.resources.queue_all(stream, commands)
     }
 
     fn order(&mut self, earlier: StreamId, later: StreamId) -> Result<(), Failure> {

@@ -9,7 +9,11 @@ use cudarc::driver::DriverError;
 use cudarc::driver::result::{self, stream::StreamKind};
 use cudarc::driver::sys::{self, CUresult};
 use lockstep_core::backend::Failure;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
+
+/// Waiting for a whole context fails while one of its streams is being captured, and spoils that
+/// capture. Every device in the process may share the context.
+static CAPTURES: RwLock<()> = RwLock::new(());
 
 /// A pointer that the driver or a library owns.
 #[derive(Clone, Copy)]
@@ -59,11 +63,17 @@ impl Context {
         unsafe { result::ctx::set_current(self.raw.0) }
     }
 
+    /// Makes [`Self::retire`] wait, on every thread, until the result is dropped.
+    pub fn hold_off_retirements(&self) -> impl Drop {
+        CAPTURES.write()
+    }
+
     /// Frees something once no queued work can use it.
     ///
     /// This fails only if the context is broken or the process is ending. The next call reports
     /// the first, and neither leaves anything to free.
     pub fn retire(&self, free: impl FnOnce() -> Result<(), DriverError>) {
+        let _no_capture = CAPTURES.read();
         let idle = self.bind().and_then(|()| result::ctx::synchronize());
         idle.and_then(|()| free()).ok();
     }

@@ -9,6 +9,7 @@ mod cublaslt;
 mod libraries;
 mod module;
 mod nvrtc;
+mod replay;
 mod transfer;
 
 use lockstep_core::Device;
