@@ -13,8 +13,9 @@ pub fn tests() -> Vec<Test> {
         work_whose_result_is_dropped_never_runs,
         an_update_and_a_cache_write_reuse_their_buffers,
         new_scalars_and_offsets_compile_nothing,
-        a_growing_size_is_planned_once_a_bucket,
+        a_growing_size_is_planned_twice_and_then_replayed,
         a_kernel_stays_within_the_binding_limit,
+        large_tensors_are_covered_to_their_last_element,
     )
     .chain(on_backends!(Backend::GPUS => a_sum_has_the_same_bits_whatever_was_planned_before))
     .collect()
@@ -144,11 +145,11 @@ fn new_scalars_and_offsets_compile_nothing(device: &Device) -> Outcome {
     Ok(())
 }
 
-fn a_growing_size_is_planned_once_a_bucket(device: &Device) -> Outcome {
+fn a_growing_size_is_planned_twice_and_then_replayed(device: &Device) -> Outcome {
     let (cache, _) = counted(device, || {
         Tensor::ones([128, 12], DType::F32, device)?.add(0.0)
     })?;
-    for rows in 65..=128 {
+    for rows in 9..=128 {
         let (products, counts) = counted(device, || {
             let seen = cache.narrow(0, 0, rows)?;
             seen.matmul(&seen.t()?)?.sum(1)
@@ -160,7 +161,7 @@ fn a_growing_size_is_planned_once_a_bucket(device: &Device) -> Outcome {
         // The last takes in the whole cache, which is another structure.
         assert_eq!(
             counts.plans_built,
-            u64::from([65, 66, 128].contains(&rows)),
+            u64::from([9, 10, 128].contains(&rows)),
             "{rows} rows"
         );
     }
@@ -177,7 +178,7 @@ fn a_sum_has_the_same_bits_whatever_was_planned_before(backend: Backend) -> Outc
         }
         Ok((sums, device.stats().plans_built))
     };
-    let (constant, parameter) = (last_sums(&[3000])?, last_sums(&[2998, 2999, 3000])?);
+    let (constant, parameter) = (last_sums(&[3000])?, last_sums(&[2988, 2992, 3000])?);
     assert_eq!(parameter.1, 2, "the last length reuses a plan");
     assert_eq!(constant.0, parameter.0);
     Ok(())
@@ -191,5 +192,23 @@ fn a_kernel_stays_within_the_binding_limit(device: &Device) -> Outcome {
     })?;
     assert_eq!(total.to_vec_blocking::<f32>()?, [2415.0; 3]);
     assert!((3..=14).contains(&counts.kernel_launches), "{counts:?}");
+    Ok(())
+}
+
+/// At these sizes a thread takes several turns, and the last workgroup is ragged.
+fn large_tensors_are_covered_to_their_last_element(device: &Device) -> Outcome {
+    for width in [12, 13] {
+        let results = |device| -> Outcome<_> {
+            let rows = (Tensor::arange(0, 180_001, 1, DType::I64, device)? * 7)?.remainder(50)?;
+            let picked = numbers([50, width], 0, device)?.index_select(0, &rows)?;
+            device.submit_blocking()?;
+            let bytes = picked.mul_(32.0)?.to_dtype(DType::I8)?;
+            Ok([picked.to_data_blocking()?, bytes.to_data_blocking()?])
+        };
+        let cpu = Device::cpu();
+        for (got, want) in results(device)?.iter().zip(results(&cpu)?) {
+            assert!(got.bytes() == want.bytes(), "{got:?} at width {width}");
+        }
+    }
     Ok(())
 }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::index::{Atom, Index};
+use super::places::LANES;
 use super::{Output, arithmetic, check};
 use crate::ir::{Access, Argument, Builder, Expr, ExprKind, Memory, Number, Operand};
 use crate::kernels::Offset;
@@ -71,6 +72,12 @@ impl<'a> Elements<'a> {
     pub fn values(&mut self, b: &mut Builder, step: usize, at: &[Index]) -> Vec<Expr> {
         if let Some(values) = self.scope.provided.get(&step) {
             return values.iter().cycle().take(at.len()).cloned().collect();
+        }
+        if at.len() > LANES as usize {
+            let vectors = at.chunks(LANES as usize);
+            return vectors
+                .flat_map(|vector| self.values(b, step, vector))
+                .collect();
         }
         if at.len() > 1 && at.iter().all(|lane| *lane == at[0]) {
             return vec![self.values(b, step, &at[..1]).remove(0); at.len()];

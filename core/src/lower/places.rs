@@ -62,6 +62,11 @@ impl Places {
         }
     }
 
+    pub fn extend(&mut self, more: Self) {
+        self.at.extend(more.at);
+        self.real.extend(more.real);
+    }
+
     /// Computes `outputs` and only then stores them, since one may overwrite what another reads.
     pub fn finish(&self, b: &mut Builder, elements: &mut Elements, outputs: &[Output]) {
         let values = outputs
@@ -80,7 +85,8 @@ impl Places {
         values: &[(Output, Vec<Expr>)],
     ) {
         let mut first = 0;
-        for alike in self.real.chunk_by(|lane, next| lane == next) {
+        let runs = self.real.chunk_by(|lane, next| lane == next);
+        for alike in runs.flat_map(|run| run.chunks(LANES as usize)) {
             let lanes = first..first + alike.len();
             first = lanes.end;
             let store = |b: &mut Builder, elements: &mut Elements| {

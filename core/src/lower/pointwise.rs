@@ -5,11 +5,11 @@ use super::places::{LANES, Places};
 use super::{Job, Output};
 use crate::ir::{Builder, Launch};
 use crate::kernels;
-use crate::schedule::{WORKGROUP, Window};
+use crate::schedule::{Op, WORKGROUP, Window};
 use crate::size::Size;
 
-/// From this length on, a thread takes several elements even where they make no vector.
-const SPACED_FROM: u64 = 1 << 16;
+/// From this length on there are threads enough for each to take several turns.
+const SEVERAL_TURNS_FROM: u64 = 1 << 21;
 
 /// Computes every stage, element by element.
 pub(super) fn elements(job: &Job, len: &Size) -> Launch {
@@ -76,17 +76,35 @@ fn over(
 ) -> Launch {
     let (mut b, mut elements) = (job.builder(), Elements::new(job.program, own));
     let vectors = len.exact_div(&LANES.into());
-    if vectors.is_none() && len.upper() >= SPACED_FROM {
+    let gathers = |&step: &usize| matches!(job.program.steps[step].op, Op::Gather(_));
+    // A gather waits for its index before it can load its row, so it needs more loads in flight.
+    if len.upper() >= SEVERAL_TURNS_FROM && (vectors.is_none() || job.steps.iter().any(gathers)) {
+        let count = vectors.as_ref().unwrap_or(len);
         let (first, end) = (
             b.workgroup() * (LANES * WORKGROUP) + b.thread(),
-            b.size(len),
+            b.size(count),
         );
-        let first = b.define("i", first);
+        let (first, even) = (
+            b.define("i", first),
+            count.is_multiple_of(LANES * WORKGROUP),
+        );
         b.when(first.below(end), |b| {
-            let places = Places::spaced(b, &mut elements, &first, len, WORKGROUP, true);
+            let mut places = Places::all(Vec::new());
+            let lanes = if vectors.is_some() { LANES } else { 1 };
+            for turn in 0..LANES {
+                let k = &first + turn * WORKGROUP;
+                places.extend(Places::vector(
+                    b,
+                    &mut elements,
+                    k,
+                    count,
+                    lanes,
+                    even || turn == 0,
+                ));
+            }
             body(b, &mut elements, &places);
         });
-        return b.finish(WORKGROUP as u32, len.upper().div_ceil(LANES * WORKGROUP));
+        return b.finish(WORKGROUP as u32, count.upper().div_ceil(LANES * WORKGROUP));
     }
     let (threads, lanes) = vectors.map_or((len.clone(), 1), |vectors| (vectors, LANES));
     let limit = b.size(&threads);

@@ -28,7 +28,7 @@ struct Session {
 }
 
 enum Role {
-    Record(Record),
+    Record(Box<Record>),
     Check(Box<Check>),
 }
 
@@ -52,7 +52,7 @@ impl Recorder {
     /// Fails if this thread is recording or checking already.
     #[track_caller]
     pub fn start(device: &Device, budget: Budget) -> Result<Self> {
-        Guard::start(device, Role::Record(Record::new(device, budget))).map(Self)
+        Guard::start(device, Role::Record(Box::new(Record::new(device, budget)))).map(Self)
     }
 
     /// Runs the work that is still pending, and gives the recording.

@@ -34,10 +34,14 @@ impl Tiling {
         let (rows, length) = (rows.next_power_of_two(), length.next_power_of_two());
         let threads = match (along_rows, rows) {
             (true, 256..) => (length / 16).max((length / 4).min(32)),
-            (true, _) => (length / 16).max((length / 4).min(WORKGROUP)),
+            // With few rows there are threads to spare. One tiling then serves a wide range of
+            // lengths, so that a length that grows at each step compiles nothing.
+            (_, ..2048) if length <= 8 => 1,
+            (true, _) if length <= 512 => 32,
+            (true, _) => (length / 16).max(WORKGROUP),
             (false, 65536..) if length <= LONGEST_RUN => 1,
             (false, 2048..) => (length / 4).min(WORKGROUP / 32),
-            (false, _) => (length / 4).min(WORKGROUP / rows.min(8)),
+            (false, _) => WORKGROUP / rows.min(8),
         };
         let mut tiling = Self {
             along_rows,

@@ -11,11 +11,15 @@ use crate::size::{Size, Variable, gcd};
 
 /// After this many misses, sizes vary however far apart they were.
 const MISSES_OF_ANY_SIZE: usize = 3;
+/// Idle threads cost less than a compilation, so while no size passes this,
+const SMALL_SIZE: u64 = 1 << 20;
+/// a variable's first bucket reaches up to this.
+const WIDEST_FIRST_BUCKET: u64 = 1024;
 
 pub(crate) struct Sizes {
     all: Vec<Size>,
-    /// For each variable, a size that is a constant multiple of it alone.
-    sources: Vec<usize>,
+    /// For each variable, a size that is a constant multiple of it alone, and its least value.
+    sources: Vec<(usize, u64)>,
 }
 
 impl Sizes {
@@ -23,7 +27,21 @@ impl Sizes {
     ///
     /// Two unrelated uses of one structure, such as a small and a large product, stay constants:
     /// they would not share a bucket anyway.
-    pub fn infer(now: &[u64], mut history: &[Vec<u64>]) -> Self {
+    pub fn infer(now: &[u64], history: &[Vec<u64>]) -> Self {
+        let mut sizes = Self::with_buckets_from(1, now, history);
+        for floor in (1..=WIDEST_FIRST_BUCKET.ilog2()).map(|power| 1 << power) {
+            let wider = Self::with_buckets_from(floor, now, history);
+            let mut pairs = wider.all.iter().zip(&sizes.all);
+            if pairs.any(|(new, old)| new.upper() > old.upper().max(SMALL_SIZE)) {
+                break;
+            }
+            sizes = wider;
+        }
+        sizes
+    }
+
+    /// The first bucket is `1..=floor`, and each later one ends at twice the last.
+    fn with_buckets_from(floor: u64, now: &[u64], mut history: &[Vec<u64>]) -> Self {
         let close = |(&old, &new): (&u64, &u64)| old.max(new) / 2 <= old.min(new);
         let related = history.iter().any(|old| old.iter().zip(now).all(close));
         if !related && history.len() < MISSES_OF_ANY_SIZE {
@@ -58,11 +76,11 @@ impl Sizes {
                     .then(|| size * &factor.into())
             };
             sizes.all[slot] = known.iter().find_map(multiple).unwrap_or_else(|| {
-                let variable = Size::from(Variable {
-                    id: sizes.sources.len(),
-                    max: current.next_power_of_two(),
-                });
-                sizes.sources.push(slot);
+                let (id, max) = (sizes.sources.len(), current.next_power_of_two().max(floor));
+                let variable = Size::from(Variable { id, max });
+                sizes
+                    .sources
+                    .push((slot, if max == floor { 1 } else { max / 2 + 1 }));
                 let own: Vec<_> = values.iter().map(|value| value / unit).collect();
                 known.push((variable.clone(), own.clone()));
                 let singles = known.iter().filter(|(size, _)| size.variables().len() == 1);
@@ -79,10 +97,12 @@ impl Sizes {
 
     /// The variables' values that give `actual`, if there are any within their buckets.
     pub fn bind(&self, actual: &[u64]) -> Option<Vec<u64>> {
-        let variables = self.sources.iter().map(|&slot| {
+        let variables = self.sources.iter().map(|&(slot, least)| {
             let size = &self.all[slot];
             let value = actual[slot] / size.factor();
-            (value.checked_next_power_of_two()? == size.variables()[0].max).then_some(value)
+            (least..=size.variables()[0].max)
+                .contains(&value)
+                .then_some(value)
         });
         let variables: Vec<_> = variables.collect::<Option<_>>()?;
         let expected = self
@@ -117,9 +137,16 @@ mod tests {
     fn sizes_that_move_together_share_a_variable() {
         let sizes = Sizes::infer(&attention(10), &[attention(9)]);
         assert_eq!(sizes[SizeId(2)].constant(), Some(64));
-        assert_eq!(sizes.bind(&attention(16)), Some(vec![16]));
-        assert_eq!(sizes.bind(&attention(17)), None, "the next bucket");
+        assert_eq!(sizes.bind(&attention(256)), Some(vec![256]));
+        assert_eq!(sizes.bind(&attention(257)), None, "the next bucket");
         assert_eq!(sizes.bind(&[0, 1, 64, 11, 64 * 12, 12 * 121]), None);
+    }
+
+    #[test]
+    fn large_sizes_have_a_bucket_for_each_power_of_two() {
+        let sizes = Sizes::infer(&attention(601), &[attention(600)]);
+        let fits = |length| sizes.bind(&attention(length)).is_some();
+        assert_eq!([512, 513, 1024, 1025].map(fits), [false, true, true, false]);
     }
 
     #[test]
