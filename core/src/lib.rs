@@ -8,7 +8,6 @@
 //!
 //! Programs use the `lockstep` crate, which re-exports the stable part of this one. [`backend`]
 //! and [`ir`] are for back ends.
-// BOOTSTRAP: remove once every stage is connected.
 
 // Tensors cross threads natively. A browser has one thread, and its devices cannot leave it.
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
