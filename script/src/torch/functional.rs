@@ -49,7 +49,18 @@ bindings! {
             true => x.dropout(p, &mut Stream::global(&vm).get()),
             false => Ok(x.clone()),
         });
+    dropout2d(vm: Vm, input: Tensor, p: f64 = 0.5, training: bool = true, inplace: bool = false) =>
+        maybe_in_place("dropout2d", &input, inplace && training, |x| match training {
+            true => x.channel_dropout(p, &mut Stream::global(&vm).get()),
+            false => Ok(x.clone()),
+        });
 
+    rms_norm(
+        input: Tensor,
+        normalized_shape: Shape,
+        weight: Option<Tensor>,
+        eps: f64 = epsilon(&input),
+    ) => input.rms_norm(&normalized_shape, weight.as_ref(), eps);
     layer_norm(
         input: Tensor,
         normalized_shape: Shape,
@@ -86,6 +97,20 @@ bindings! {
         input.conv1d(&weight, bias.as_ref(), &settings);
     conv2d(input: Tensor, weight: Tensor, bias: Option<Tensor>, settings: Conv) =>
         input.conv2d(&weight, bias.as_ref(), &settings);
+    conv_transpose2d(
+        input: Tensor,
+        weight: Tensor,
+        bias: Option<Tensor>,
+        stride: Pair = [1; 2],
+        padding: Pair = [0; 2],
+        output_padding: Pair = [0; 2],
+        groups: usize = 1,
+        dilation: Pair = [1; 2],
+    ) => {
+        let settings = Conv::default().stride(stride).padding(padding).dilation(dilation);
+        let settings = settings.output_padding(output_padding).groups(groups);
+        input.conv_transpose2d(&weight, bias.as_ref(), &settings)
+    };
     max_pool2d(
         input: Tensor,
         kernel_size: Pair,
@@ -144,6 +169,14 @@ bindings! {
         reduction: Reduce,
         pos_weight: Keyword<Tensor>,
     ) => input.binary_cross_entropy_with_logits(&target, pos_weight.0.as_ref(), reduction);
+    kl_div(input: Tensor, target: Tensor, reduction: Keyword<String>) =>
+        match reduction.0.as_deref() {
+            Some("batchmean") => {
+                let batch = input.shape().first().copied().unwrap_or(1);
+                input.kl_div(&target, Reduce::Sum)?.div(batch as f64)
+            }
+            name => input.kl_div(&target, name.map_or(Ok(Reduce::Mean), reduction_named)?),
+        };
     nll_loss(input: Tensor, target: Tensor, settings: ClassLoss) =>
         input.nll_loss(&target, settings);
     cross_entropy(
@@ -183,12 +216,7 @@ arguments! {
 /// `reduction`, which comes by keyword since deprecated parameters stand before it.
 impl Argument for Reduce {
     fn convert(_: &mut Call, value: &Value) -> Result<Self> {
-        match value.str()? {
-            "none" => Ok(Self::None),
-            "mean" => Ok(Self::Mean),
-            "sum" => Ok(Self::Sum),
-            other => Err(invalid("reduction", other, "'none', 'mean' or 'sum'")),
-        }
+        reduction_named(value.str()?)
     }
 
     fn read(call: &mut Call, name: &str) -> Result<Option<Self>> {
@@ -208,6 +236,23 @@ parameter_groups! {
         .padding(call.argument("padding")?.unwrap_or([0; 2]))
         .dilation(call.argument("dilation")?.unwrap_or([1; 2]))
         .groups(call.argument::<usize>("groups")?.unwrap_or(1));
+}
+
+fn reduction_named(name: &str) -> Result<Reduce> {
+    match name {
+        "none" => Ok(Reduce::None),
+        "mean" => Ok(Reduce::Mean),
+        "sum" => Ok(Reduce::Sum),
+        other => Err(invalid("reduction", other, "'none', 'mean' or 'sum'")),
+    }
+}
+
+/// The gap above one in the type that `input` is computed in.
+fn epsilon(input: &Tensor) -> f64 {
+    match input.dtype() {
+        DType::F64 => f64::EPSILON,
+        _ => f32::EPSILON.into(),
+    }
 }
 
 fn invalid(name: &str, given: &str, choices: &str) -> Exception {

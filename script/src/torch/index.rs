@@ -1,6 +1,6 @@
 //! Subscripts, and functions that take a tensor of positions.
 
-use lockstep_core::{DType, Index, Operand, Tensor, binding};
+use lockstep_core::{DType, Index, Operand, Operation, Tensor, binding};
 use smallvec::SmallVec;
 
 use super::argument::{Argument, Keyword, Other, number};
@@ -27,10 +27,28 @@ bindings! {
         input.index_copy(dim, &index, source);
     index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) =>
         input.index_copy(dim, &index, value);
+    index_put(input: Tensor, indices: Vec<Tensor>, values: Tensor, accumulate: bool = false) =>
+        index_put(&input, &indices, &values, accumulate);
     scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) =>
         input.scatter(dim, &index, src.xor(value.0).ok_or_else(one_source)?);
     scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) =>
         input.scatter_add(dim, &index, &src);
+}
+
+fn index_put(
+    input: &Tensor,
+    indices: &[Tensor],
+    values: &Tensor,
+    accumulate: bool,
+) -> lockstep_core::Result<Tensor> {
+    let _op = Operation::enter("index_put");
+    let result = input.copy()?;
+    let indices = Vec::from_iter(indices.iter().map(Index::from));
+    match accumulate {
+        true => result.add_at(indices, values)?,
+        false => result.set(indices, values)?,
+    };
+    Ok(result)
 }
 
 fn one_source() -> Exception {
