@@ -42,7 +42,12 @@ pub(super) fn of(fragment: &Fragment, root: usize) -> Result<Bounds> {
             .collect();
         let interval = match &part.source {
             Source::Computed(primitive, _) => {
-                apply(primitive, &part.label, &inputs, error_of(fragment, at))?
+                let error = error_of(fragment, at);
+                let mut interval = apply(primitive, &part.label, &inputs, error)?;
+                if error > 0.0 && at != root {
+                    doubt_overflows(&mut interval, primitive, part.label.dtype, &inputs)?;
+                }
+                interval
             }
             _ => stored(part, inexact)?,
         };
@@ -175,6 +180,42 @@ fn apply(
     Ok(result)
 }
 
+/// An intermediate that overflowed here may stay finite on a device that keeps it wider: a half
+/// type in float32, or a product inside a fused multiply-add. Nothing is then known of it.
+fn doubt_overflows(
+    result: &mut Interval,
+    primitive: &Primitive,
+    dtype: DType,
+    inputs: &[&Interval],
+) -> Result<()> {
+    let reals = result.reals()?;
+    if !reals.iter().any(|y| y.is_infinite()) {
+        return Ok(());
+    }
+    let finite_if_wider: Vec<bool> = if *primitive == Primitive::Binary(Binary::Mul) {
+        let factors = inputs[0].reals()?.into_iter().zip(inputs[1].reals()?);
+        factors
+            .map(|(x, y)| x.is_finite() && y.is_finite())
+            .collect()
+    } else if dtype != dtype.wide() {
+        let widen = |(at, input): (usize, &&Interval)| match (primitive, at) {
+            (Primitive::Scatter { .. }, 1) => Ok(input.array.clone()),
+            _ => input.map(|x, _| x),
+        };
+        let wide = inputs.iter().enumerate().map(widen);
+        let wide = evaluate(primitive, wide.collect::<Result<_>>()?, &result.shape)?;
+        wide.into_iter().map(|y| (y as f32).is_finite()).collect()
+    } else {
+        return Ok(());
+    };
+    let radius = |at: usize| match reals[at].is_infinite() && finite_if_wider[at] {
+        true => f64::INFINITY,
+        false => result.radius_at(at),
+    };
+    result.radius = unless_zero((0..reals.len()).map(radius).collect());
+    Ok(())
+}
+
 /// How far the inputs' radii, and a sum's own rounding, can move each element of the result.
 fn spread(
     primitive: &Primitive,
@@ -278,6 +319,10 @@ fn binary(op: Binary, dtype: DType, inputs: &[&Interval], error: f64) -> Result<
         match op {
             // Against the operands and not the result, since a compiler may reassociate.
             Binary::Add | Binary::Sub => rx + ry + error * (magnitude(x) + magnitude(y)),
+            // Zero times infinity is NaN, so it matters whether a factor is quite either.
+            Binary::Mul if may_be_nan((x, rx), (y, ry)) || may_be_nan((y, ry), (x, rx)) => {
+                f64::INFINITY
+            }
             Binary::Mul => scaled(rx, magnitude(y) + ry) + scaled(ry, magnitude(x)),
             _ if rx + ry == 0.0 => 0.0,
             Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le => either(distance(x, y) <= rx + ry),
@@ -301,6 +346,12 @@ fn binary(op: Binary, dtype: DType, inputs: &[&Interval], error: f64) -> Result<
             .for_each(|(radius, reach)| *radius += reach);
     }
     Ok(radius)
+}
+
+/// Whether rounding decides if a product is NaN. Each factor comes with its radius.
+fn may_be_nan((large, large_radius): (f64, f64), (small, small_radius): (f64, f64)) -> bool {
+    let unbounded = large.is_infinite() || large_radius.is_infinite();
+    unbounded && small.abs() <= small_radius && large_radius + small_radius > 0.0
 }
 
 /// How far an elementwise function moves when its inputs go to the ends of their intervals.
