@@ -7,6 +7,7 @@
 #[macro_use]
 mod support;
 
+mod accuracy;
 mod bench;
 #[cfg(target_os = "linux")]
 mod browser;
@@ -20,6 +21,7 @@ mod kernels;
 mod parity;
 mod pool;
 mod programs;
+mod recordings;
 mod scripts;
 mod threads;
 
@@ -27,6 +29,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let topics = [
+        accuracy::tests(),
         bench::tests(),
         #[cfg(target_os = "linux")]
         browser::tests(),
@@ -40,6 +43,7 @@ fn main() -> ExitCode {
         parity::tests(),
         pool::tests(),
         programs::tests(),
+        recordings::tests(),
         scripts::tests(),
         threads::tests(),
     ];

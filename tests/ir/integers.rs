@@ -6,7 +6,7 @@ use lockstep_core::ir::{
 };
 
 use super::rig::*;
-use super::samples::{edge_integers, integers, pairs};
+use crate::support::samples::{edge_integers, integers, pairs};
 use crate::support::{Backend, Outcome, Test};
 
 pub fn tests() -> Vec<Test> {

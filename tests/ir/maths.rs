@@ -5,8 +5,8 @@ use std::f64::consts::FRAC_PI_2;
 use lockstep_core::ir::{Binary, Expr, Number, Storage, Unary};
 
 use super::rig::*;
-use super::samples::{edge_floats, normal_floats, pairs, uniform};
-use crate::support::{Backend, Outcome, Test};
+use crate::support::samples::{edge_floats, normal_floats, pairs, uniform};
+use crate::support::{Backend, Outcome, Test, ulps};
 
 pub fn tests() -> Vec<Test> {
     Vec::from_iter(on_backends!(Backend::GPUS =>
@@ -16,21 +16,6 @@ pub fn tests() -> Vec<Test> {
         results_that_a_float_can_hold_are_exact,
         algebra_that_is_false_of_floats_is_not_applied,
     ))
-}
-
-/// The distance from `exact` in units of its last place. A subnormal may be flushed to zero, but
-/// a zero must have its sign, and an infinity or a NaN must be one.
-fn ulps(got: f32, exact: f64) -> f64 {
-    let rounded = exact as f32;
-    let flushed = rounded.is_subnormal() && got == 0.0;
-    if got.to_bits() == rounded.to_bits() || (got.is_nan() && exact.is_nan()) || flushed {
-        return 0.0;
-    }
-    if !got.is_finite() || !rounded.is_finite() || exact == 0.0 {
-        return f64::INFINITY;
-    }
-    let unit = rounded.abs() - rounded.abs().next_down();
-    (f64::from(got) - exact).abs() / f64::from(unit)
 }
 
 fn check(

@@ -4,7 +4,6 @@ mod driver;
 mod integers;
 mod maths;
 mod rig;
-mod samples;
 mod types;
 
 use crate::support::Test;

@@ -6,7 +6,7 @@ use lockstep_core::ir::{Access, Expr, ExprKind, Intrinsic, Number, Storage};
 use lockstep_core::{DType, Scalar};
 
 use super::rig::*;
-use super::samples::{edge_floats, edge_integers, integers, random};
+use crate::support::samples::{edge_floats, edge_integers, integers, random};
 use crate::support::{Backend, Outcome, Test};
 
 pub fn tests() -> Vec<Test> {

@@ -75,3 +75,18 @@ fn tokens(line: &str) -> Vec<Token<'_>> {
     };
     TOKEN.captures_iter(line).map(token).collect()
 }
+
+/// The distance from `exact` in units of its last place. A subnormal may be flushed to zero, but
+/// a zero must have its sign, and an infinity or a NaN must be one.
+pub fn ulps(got: f32, exact: f64) -> f64 {
+    let rounded = exact as f32;
+    let flushed = rounded.is_subnormal() && got == 0.0;
+    if got.to_bits() == rounded.to_bits() || (got.is_nan() && exact.is_nan()) || flushed {
+        return 0.0;
+    }
+    if !got.is_finite() || !rounded.is_finite() || exact == 0.0 {
+        return f64::INFINITY;
+    }
+    let unit = rounded.abs() - rounded.abs().next_down();
+    (f64::from(got) - exact).abs() / f64::from(unit)
+}

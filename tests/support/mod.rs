@@ -15,12 +15,13 @@ mod backend;
 mod command;
 mod comparison;
 mod counts;
+pub mod samples;
 
 use std::fmt::Display;
 
 pub use backend::{Backend, absent};
 pub use command::{Folder, Running, finish, lockstep};
-pub use comparison::{Tolerance, first_difference};
+pub use comparison::{Tolerance, first_difference, ulps};
 pub use counts::{counted, numbers};
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;

@@ -19,7 +19,7 @@ pub fn run() -> Result<()> {
         python.tool("ruff", "check"),
         python.tool("ruff", "format --check"),
         python.tool("mypy", ""),
-        python.tool("shellcheck", ".ci/run"),
+        python.tool("shellcheck", ".ci/run tests/recordings/record.sh"),
     ];
 
     let mut clippy = vec![

@@ -231,7 +231,8 @@ pub(super) fn real_power(x: &Value, exponent: f64) -> Value {
         0.5 => x.sqrt(),
         -0.5 => 1.0 / x.sqrt(),
         -1.0 => 1.0 / x,
-        -2.0 => 1.0 / x.square(),
+        // The square could be a subnormal, and flushed, where its reciprocal is still finite.
+        -2.0 => 1.0 / x / x,
         _ => x.pow(exponent),
     }
 }

@@ -73,7 +73,9 @@ real_functions! {
 /// Factored so that it neither cancels near zero nor overflows before its result does.
 fn sinh(x: &Value) -> Value {
     let half = x * 0.5;
-    (half.expm1() - (-&half).expm1()) * ((half.exp() + (-half).exp()) * 0.5)
+    let product = (half.expm1() - (-&half).expm1()) * ((half.exp() + (-half).exp()) * 0.5);
+    // So small a number is its own result, and half of it might be flushed.
+    x.abs().lt(1e-30).select(x, product)
 }
 
 fn cosh(x: &Value) -> Value {

@@ -1,0 +1,26 @@
+#!/bin/sh
+# Records the scripts that are named, or else all that the tests replay, each beside itself.
+# Run it from the repository's root. LOCKSTEP names the command, if it is not on PATH.
+set -eu
+
+[ "$#" -gt 0 ] || set -- tests/recordings/[!_]*.py examples/*.py
+
+for script; do
+    case $script in
+    -*)
+        echo "usage: $0 [SCRIPT...]; it has no options, since only CUDA is the reference" >&2
+        exit 2
+        ;;
+    esac
+done
+
+for script; do
+    case $script in
+    # Far more than they need, so that every result is kept whole.
+    *tests/recordings/*) budget="--budget=64000000" ;;
+    *) budget= ;;
+    esac
+    # A back end that is named never falls back to another.
+    "${LOCKSTEP:-lockstep}" record "$script" --backend cuda ${budget:+"$budget"} \
+        -o "${script%.py}.lockstep" >/dev/null
+done
