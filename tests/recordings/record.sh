@@ -14,6 +14,8 @@ for script; do
     esac
 done
 
+# All at once, since the time goes on compiling thousands of small kernels.
+running=
 for script; do
     case $script in
     # Far more than they need, so that every result is kept whole.
@@ -22,5 +24,12 @@ for script; do
     esac
     # A back end that is named never falls back to another.
     "${LOCKSTEP:-lockstep}" record "$script" --backend cuda ${budget:+"$budget"} \
-        -o "${script%.py}.lockstep" >/dev/null
+        -o "${script%.py}.lockstep" >/dev/null &
+    running="$running $!"
 done
+
+status=0
+for process in $running; do
+    wait "$process" || status=$?
+done
+exit "$status"

@@ -329,6 +329,8 @@ fn binary(op: Binary, dtype: DType, inputs: &[&Interval], error: f64) -> Result<
             Binary::And if dtype == DType::Bool => either(x + rx > 0.0 && y + ry > 0.0),
             Binary::Or if dtype == DType::Bool => either(x - rx < 1.0 && y - ry < 1.0),
             Binary::Div | Binary::Rem if y.abs() > ry && dtype.is_float() => 0.0,
+            // Its sign, and whether it is a number at all, hang on the exponent's last digit.
+            Binary::Pow if x < 0.0 && ry > 0.0 => f64::INFINITY,
             Binary::Max | Binary::Min | Binary::Pow => 0.0,
             _ if dtype == DType::Bool => 1.0,
             _ => f64::INFINITY,
