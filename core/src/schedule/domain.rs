@@ -33,12 +33,12 @@ impl Tiling {
         let widest = 1 << max_threads.min(1024).ilog2();
         let (rows, length) = (rows.next_power_of_two(), length.next_power_of_two());
         let threads = match (along_rows, rows) {
-            (true, 256..) => (length / 16).max((length / 4).min(32)),
             // With few rows there are threads to spare. One tiling then serves a wide range of
-            // lengths, so that a length that grows at each step compiles nothing.
-            (_, ..2048) if length <= 8 => 1,
-            (true, _) if length <= 512 => 32,
-            (true, _) => (length / 16).max(WORKGROUP),
+            // sizes, so that one that grows at each step compiles nothing.
+            (true, ..=8192) | (false, ..2048) if length <= 8 => 1,
+            (true, ..=8192) if length <= 512 => 32,
+            (true, ..256) => (length / 16).max(WORKGROUP),
+            (true, _) => (length / 16).max((length / 4).min(32)),
             (false, 65536..) if length <= LONGEST_RUN => 1,
             (false, 2048..) => (length / 4).min(WORKGROUP / 32),
             (false, _) => WORKGROUP / rows.min(8),
