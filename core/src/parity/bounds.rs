@@ -24,48 +24,41 @@ pub(super) struct Bounds {
 pub(super) fn of(fragment: &Fragment, root: usize) -> Result<Bounds> {
     let needed = fragment.needed_by(root);
     let inexact = needed.iter().any(|&part| error_of(fragment, part) > 0.0);
-    let mut readers = vec![0; root + 1];
-    for &input in needed
-        .iter()
-        .flat_map(|&part| fragment.parts[part].inputs())
-    {
-        readers[input] += 1;
-    }
-    let mut intervals: Vec<Option<Interval>> = (0..=root).map(|_| None).collect();
     let mut near_tie = false;
-    for at in needed {
+    let Interval { array, radius, .. } = fragment.evaluate(root, |at, inputs| {
         let part = &fragment.parts[at];
-        let inputs: Vec<_> = part
-            .inputs()
-            .iter()
-            .flat_map(|&input| &intervals[input])
-            .collect();
         let interval = match &part.source {
             Source::Computed(primitive, _) => {
                 let error = error_of(fragment, at);
-                let mut interval = apply(primitive, &part.label, &inputs, error)?;
+                let mut interval = apply(primitive, &part.label, inputs, error)?;
                 if error > 0.0 && at != root {
-                    doubt_overflows(&mut interval, primitive, part.label.dtype, &inputs)?;
+                    doubt_overflows(&mut interval, primitive, part.label.dtype, inputs)?;
                 }
                 interval
             }
             _ => stored(part, inexact)?,
         };
         near_tie |= interval.radius.is_some() && !part.label.dtype.is_float();
-        intervals[at] = Some(interval);
-        for &input in part.inputs() {
-            readers[input] -= 1;
-            intervals[input].take_if(|_| readers[input] == 0);
-        }
-    }
-    let Some(Interval { array, radius, .. }) = intervals[root].take() else {
-        unreachable!("the root is evaluated last");
-    };
+        Ok(interval)
+    })?;
     Ok(Bounds {
         centre: array.into_data()?,
         radius,
         near_tie,
     })
+}
+
+/// Only [`Bounds::centre`], which is many times quicker.
+pub(super) fn centre(fragment: &Fragment, root: usize) -> Result<HostData> {
+    let plain = |at: usize, inputs: &[&Array]| {
+        let Part { label, source } = &fragment.parts[at];
+        let Source::Computed(primitive, _) = source else {
+            return Ok(Array::new(fragment.parts[at].data(), &label.shape));
+        };
+        let inputs = inputs.iter().map(|&input| input.clone()).collect();
+        Ok(cpu::evaluate(primitive, inputs, label.dtype, &label.shape)?.array)
+    };
+    fragment.evaluate(root, plain)?.into_data()
 }
 
 /// A part's own relative tolerance, from the table.
@@ -116,11 +109,8 @@ impl Interval {
 
 /// Arithmetic may read a subnormal as zero.
 fn stored(part: &Part, inexact: bool) -> Result<Interval> {
-    let Some(elements) = part.elements() else {
-        unreachable!("the caller has seen that the inputs are at hand");
-    };
     let mut interval = Interval {
-        array: Array::new(elements.data, &part.label.shape),
+        array: Array::new(part.data(), &part.label.shape),
         shape: part.label.shape.clone(),
         radius: None,
     };

@@ -51,30 +51,16 @@ pub(super) async fn diagnose(
 
 /// Computes one part on `device`, from the elements that are at hand.
 async fn run_alone(fragment: &Fragment, root: usize, device: &Device) -> Result<HostData> {
-    let mut values: Vec<Option<Value>> = vec![None; root + 1];
-    for at in fragment.needed_by(root) {
+    let result = fragment.evaluate(root, |at, inputs| {
         let part = &fragment.parts[at];
-        let shape = part.label.shape.clone();
-        values[at] = match &part.source {
-            Source::Computed(primitive, inputs) => {
-                let inputs: Vec<_> = inputs.iter().flat_map(|&input| &values[input]).collect();
-                Some(Value::apply(
-                    device,
-                    primitive.clone(),
-                    &inputs,
-                    part.label.dtype,
-                    shape,
-                ))
+        let (dtype, shape) = (part.label.dtype, part.label.shape.clone());
+        Ok(match &part.source {
+            Source::Computed(primitive, _) => {
+                Value::apply(device, primitive.clone(), inputs, dtype, shape)
             }
-            _ => part
-                .elements()
-                .map(|elements| Value::from_host(device, elements.data, shape)),
-        };
-    }
-    let Some(result) = values.swap_remove(root) else {
-        unreachable!("the root is computed");
-    };
-    drop(values);
+            _ => Value::from_host(device, part.data(), shape),
+        })
+    })?;
     match device.read(&result).await {
         // The program has had its own chance to see this fault, and raising it has cleared it.
         Err(Error::Index { .. } | Error::DivisionByZero { .. }) => device.read(&result).await,

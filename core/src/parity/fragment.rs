@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::keys::Key;
 use crate::graph::{Primitive, Value};
-use crate::{DType, HostData, Operation, Shape};
+use crate::{DType, HostData, Operation, Result, Shape};
 
 /// What a node is, apart from its elements.
 #[derive(Clone)]
@@ -109,6 +109,14 @@ impl Part {
         }
     }
 
+    /// Its elements, once [`Fragment::has_exact_inputs`] has found them at hand.
+    pub fn data(&self) -> HostData {
+        self.elements().map_or_else(
+            || unreachable!("they were at hand"),
+            |elements| elements.data,
+        )
+    }
+
     pub fn inputs(&self) -> &[usize] {
         match &self.source {
             Source::Computed(_, inputs) => inputs,
@@ -180,6 +188,34 @@ impl Fragment {
             }
         }
         (0..=root).filter(|&part| needed[part]).collect()
+    }
+
+    /// Works up to `root`, giving `step` each part's position and the results for its inputs.
+    /// A result is dropped after its last reader.
+    pub fn evaluate<T>(
+        &self,
+        root: usize,
+        mut step: impl FnMut(usize, &[&T]) -> Result<T>,
+    ) -> Result<T> {
+        let needed = self.needed_by(root);
+        let mut readers = vec![0; root];
+        for &input in needed.iter().flat_map(|&part| self.parts[part].inputs()) {
+            readers[input] += 1;
+        }
+        let mut results: Vec<Option<T>> = (0..=root).map(|_| None).collect();
+        for at in needed {
+            let inputs = self.parts[at].inputs();
+            let given: Vec<_> = inputs.iter().flat_map(|&input| &results[input]).collect();
+            results[at] = Some(step(at, &given)?);
+            for &input in inputs {
+                readers[input] -= 1;
+                results[input].take_if(|_| readers[input] == 0);
+            }
+        }
+        Ok(results
+            .pop()
+            .flatten()
+            .unwrap_or_else(|| unreachable!("the root comes last")))
     }
 
     /// Whether the values that `root` starts from are the reference's, if they are all at hand.

@@ -48,14 +48,32 @@ pub(super) fn judge(
     if reference.is_some_and(|reference| reference.has_the_bits_of(got)) {
         return Ok(Verdict::Identical);
     }
-    let quick =
-        reference.map(|reference| compare(got, reference, &quick_tolerance(fragment, root, got)));
+    let roughly = quick_tolerance(fragment, root, got);
+    let quick = reference.map(|reference| compare(got, reference, &roughly));
+    let exact = fragment.has_exact_inputs(root);
+    let drifted = || {
+        let largest = got
+            .scalars()
+            .map(|x| magnitude(x.to_f64()))
+            .fold(f64::MIN_POSITIVE, f64::max);
+        Verdict::Drifted(quick.as_ref().map_or(0.0, |quick| quick.gap / largest))
+    };
     if let Some(quick) = quick.as_ref().filter(|quick| quick.differing == 0) {
-        return Ok(Verdict::Close(quick.worst));
+        // With other inputs, its error is not its own.
+        return Ok(Verdict::Close(if exact == Some(true) {
+            quick.worst
+        } else {
+            0.0
+        }));
     }
-    let Some(exact) = fragment.has_exact_inputs(root) else {
+    let Some(exact) = exact else {
         return Ok(Verdict::Unknown);
     };
+    let has_drifted = quick.is_some() && !exact;
+    if has_drifted && compare_whole(got, &bounds::centre(fragment, root)?, &roughly).differing == 0
+    {
+        return Ok(drifted());
+    }
 
     let bounds = bounds::of(fragment, root)?;
     // Each side may be a radius away from the truth.
@@ -71,12 +89,10 @@ pub(super) fn judge(
         .map(|reference| compare(got, reference, &allowed));
     let decisive = strict.as_ref().unwrap_or(&interpreted);
     if decisive.differing == 0 {
-        return Ok(match quick {
-            Some(quick) if !exact => {
-                Verdict::Drifted(quick.gap / quick.scale.max(f64::MIN_POSITIVE))
-            }
-            _ if bounds.near_tie && decisive.gap > 0.0 => Verdict::NearTie,
-            _ => Verdict::Close(decisive.worst),
+        return Ok(match () {
+            () if has_drifted => drifted(),
+            () if bounds.near_tie && decisive.gap > 0.0 => Verdict::NearTie,
+            () => Verdict::Close(decisive.worst),
         });
     }
 
@@ -141,9 +157,8 @@ fn quick_tolerance<'a>(
 struct Comparison {
     /// The largest error that is within tolerance, as a fraction of it.
     worst: f64,
-    /// The largest error, and the largest of the wanted magnitudes.
+    /// The largest error.
     gap: f64,
-    scale: f64,
     differing: usize,
     /// A position, what was wanted and found there, and the tolerance.
     first: Option<(usize, Scalar, Scalar, f64)>,
@@ -158,7 +173,6 @@ impl Comparison {
         got: Scalar,
         tolerance: impl FnOnce() -> f64,
     ) {
-        self.scale = self.scale.max(magnitude(wanted.to_f64()));
         let gap = match (wanted, got) {
             (Scalar::Int(wanted), Scalar::Int(got)) => wanted.abs_diff(got) as f64,
             _ => distance(wanted.to_f64(), got.to_f64()),
