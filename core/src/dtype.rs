@@ -158,6 +158,26 @@ impl Scalar {
         }
     }
 
+    /// Refuses a number that an integer type has no room for. As in PyTorch, uint8 also takes
+    /// negative ones down to -255.
+    pub(crate) fn expect_room_in(self, dtype: DType) -> crate::Result<()> {
+        let (least, greatest) = match dtype {
+            DType::U8 => (-255, 255),
+            DType::I8 => (i8::MIN.into(), i8::MAX.into()),
+            DType::I16 => (i16::MIN.into(), i16::MAX.into()),
+            DType::I32 => (i32::MIN.into(), i32::MAX.into()),
+            DType::I64 => (i64::MIN, i64::MAX),
+            _ => return Ok(()),
+        };
+        let number = self.to_f64();
+        if (least as f64..=greatest as f64).contains(&number) {
+            return Ok(());
+        }
+        Err(crate::Error::argument(format!(
+            "{number} cannot be converted to {dtype} without overflow"
+        )))
+    }
+
     /// This number as an element of `dtype` would hold it, by the rules of the converting copy.
     pub fn cast(self, dtype: DType) -> Self {
         let single = || match self {

@@ -95,7 +95,8 @@ impl HostData {
         Self { dtype, elements }
     }
 
-    /// Converts each of `numbers` to `dtype`, as [`Scalar::cast`] does.
+    /// Converts each of `numbers` to `dtype`, as [`Scalar::cast`] does. One that would overflow
+    /// an integer type is an error.
     pub fn from_scalars(dtype: DType, numbers: &[Scalar]) -> Result<Self> {
         fn collect<T: Element>(
             numbers: &[Scalar],
@@ -105,6 +106,9 @@ impl HostData {
             elements.extend(numbers.iter().copied().map(exact));
             Ok(HostData::from_vec(elements))
         }
+        numbers
+            .iter()
+            .try_for_each(|number| number.expect_room_in(dtype))?;
         let wide = match dtype.is_float() {
             true => collect(numbers, |number| number.cast(dtype).to_f64())?,
             false => collect(numbers, |number| number.cast(dtype).to_i64())?,

@@ -52,8 +52,9 @@ impl Tensor {
         device: &Device,
     ) -> Result<Self> {
         let _op = Operation::enter("full");
-        let number = number.into().cast(dtype);
-        let value = Value::parameter(device, number, dtype, &shape.into().checked()?);
+        let number = number.into();
+        number.expect_room_in(dtype)?;
+        let value = Value::parameter(device, number.cast(dtype), dtype, &shape.into().checked()?);
         Ok(Self::from_value(value))
     }
 
