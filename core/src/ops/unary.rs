@@ -80,7 +80,9 @@ fn sinh(x: &Value) -> Value {
 
 fn cosh(x: &Value) -> Value {
     let root = (x.abs() * 0.5).exp();
-    &root * 0.5 * &root + 0.5 / root.square()
+    // The maximum changes nothing, but stops a compiler from squaring first, which overflows.
+    let rising = (&root * 0.5).max(0.0) * &root;
+    0.25 / &rising + rising
 }
 
 macro_rules! roundings {
