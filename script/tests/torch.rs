@@ -99,3 +99,30 @@ fn a_script_leaves_the_gradient_mode_as_it_found_it() {
     drop(interpreter);
     assert!(is_grad_enabled());
 }
+
+#[test]
+fn a_fault_that_is_raised_later_shows_the_line_that_caused_it() {
+    let failure = |ending: &str| {
+        let source = format!("import torch\nrows = torch.ones(3)[torch.tensor([9]) + 0]{ending}");
+        let host = Rc::new(MemoryHost::new(|_, _: &str| {}, || 0.0));
+        let mut interpreter = Interpreter::new(Device::cpu(), host, Vec::new());
+        block_on(interpreter.run("main.py", &source)).unwrap_err()
+    };
+    for ending in ["", "\nprint(rows)", ".tolist()"] {
+        let error = failure(ending);
+        assert_eq!((error.file(), error.line()), (Some("main.py"), Some(2)));
+        let shown = error.to_string().matches("rows = torch.ones").count();
+        assert_eq!(shown, 1, "{error}");
+    }
+}
+
+#[test]
+fn too_many_subscripts_are_an_index_error() {
+    run("
+import torch
+try:
+    assert not torch.ones(2)[0, 0]
+except IndexError as error:
+    assert 'more indices than axes' in str(error)
+");
+}

@@ -48,6 +48,11 @@ pub(crate) fn compile(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<Rc<
         return Err(Exception::memory_error(text.len()));
     }
     let source = Rc::new(Source::new(file, vm.number_source(), text));
+    if unit == Unit::Script {
+        vm.scripts
+            .borrow_mut()
+            .insert(source.file.clone(), source.clone());
+    }
     let context = Context {
         vm,
         source: &source,

@@ -21,7 +21,12 @@ impl Machine {
         if let Some(data) = exception.payload::<ExceptionData>()
             && let Some((source, line)) = self.frame.place()
         {
-            data.trace.borrow_mut().push(TraceEntry {
+            let mut trace = data.trace.borrow_mut();
+            // An operation that failed on this very line needs no entry of its own.
+            trace.pop_if(|it| {
+                it.function.is_none() && it.line == line && it.source.number == source.number
+            });
+            trace.push(TraceEntry {
                 source: source.clone(),
                 line,
                 function: Some(self.frame.function.code.name.clone()),

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use lockstep_core::Site;
+
 use super::{Name, Value};
 use crate::builtins::exceptions as classes;
 use crate::compile::Source;
@@ -24,6 +26,8 @@ pub(crate) enum Raised {
         class: &'static NativeClass,
         arguments: Vec<Value>,
         missing: Option<Missing>,
+        /// The line of the tensor operation at fault, which may have run long after that line did.
+        site: Option<Site>,
     },
     Object(Value),
     Request(Request),
@@ -51,7 +55,7 @@ pub(crate) struct ExceptionData {
 pub(crate) struct TraceEntry {
     pub(crate) source: Rc<Source>,
     pub(crate) line: u32,
-    /// `None` for the place of a syntax error.
+    /// `None` for the place of a syntax error, or of a tensor operation that failed later.
     pub(crate) function: Option<Name>,
 }
 
@@ -66,6 +70,7 @@ impl Exception {
             class,
             arguments,
             missing: None,
+            site: None,
         }))
     }
 
@@ -165,10 +170,22 @@ impl From<lockstep_core::Error> for Exception {
         use lockstep_core::Error;
         let class = match error {
             Error::Index { .. } => &classes::TENSOR_INDEX_ERROR,
-            Error::Axis { .. } => &classes::INDEX_ERROR,
+            Error::Axis { .. } | Error::Subscript { .. } => &classes::INDEX_ERROR,
             Error::OutOfMemory { .. } | Error::TooLarge { .. } => &classes::OUT_OF_MEMORY_ERROR,
             _ => &classes::RUNTIME_ERROR,
         };
-        Self::new(class, error.to_string())
+        let site = match &error {
+            Error::Index { op, .. }
+            | Error::DivisionByZero { op }
+            | Error::TooLarge { op, .. }
+            | Error::Kernel { op, .. } => Some(op.site().clone()),
+            _ => None,
+        };
+        Self(Box::new(Raised::New {
+            class,
+            arguments: vec![error.to_string().into()],
+            missing: None,
+            site,
+        }))
     }
 }

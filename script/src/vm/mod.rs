@@ -17,8 +17,9 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use lockstep_core::Device;
+use lockstep_core::{Device, Site};
 use rustc_hash::FxHashMap;
 
 pub(crate) use arithmetic::{float_to_int, quick_arithmetic};
@@ -27,10 +28,13 @@ pub(crate) use replay::{Answer, NativeCall, Request, Resumption, Task};
 pub(crate) use subscript::position;
 
 use crate::builtins::{self, exceptions};
+use crate::compile::Source;
 use crate::host::Host;
 use crate::machine::Abandoned;
 use crate::native::NativeClass;
-use crate::object::{Class, Dict, Exception, ExceptionData, Name, Raised, Result, Str, Value};
+use crate::object::{
+    Class, Dict, Exception, ExceptionData, Name, Raised, Result, Str, TraceEntry, Value,
+};
 
 /// How deep Rust may recurse into nested containers, to compare, hash or print them.
 const MAX_NESTING: usize = 200;
@@ -58,6 +62,8 @@ pub(crate) struct State {
     extensions: RefCell<Vec<Rc<dyn Any>>>,
     nesting: Cell<usize>,
     sources: Cell<u32>,
+    /// The user's files, by name.
+    pub(crate) scripts: RefCell<FxHashMap<Arc<str>, Rc<Source>>>,
 }
 
 impl Deref for Vm {
@@ -80,6 +86,7 @@ impl Vm {
             search_path: Value::list([]),
             recursion_limit: Cell::new(1000),
             sources: Cell::new(0),
+            scripts: RefCell::default(),
             replay: replay::Replay::default(),
             abandoned: Rc::default(),
             classes: RefCell::default(),
@@ -177,10 +184,16 @@ impl Vm {
                 class,
                 arguments,
                 missing,
+                site,
             } => {
                 let object = exceptions::create(self.class(class), &arguments);
                 if let Some(data) = object.payload::<ExceptionData>() {
                     data.missing.replace(missing);
+                    data.trace.replace(
+                        site.and_then(|site| self.line_at(&site))
+                            .into_iter()
+                            .collect(),
+                    );
                 }
                 object
             }
@@ -188,6 +201,14 @@ impl Vm {
                 "Python code cannot be called while the machine is waiting",
             )),
         }
+    }
+
+    fn line_at(&self, site: &Site) -> Option<TraceEntry> {
+        Some(TraceEntry {
+            source: self.scripts.borrow().get(site.file())?.clone(),
+            line: site.line(),
+            function: None,
+        })
     }
 
     /// Runs `descend` one level deeper in a nested structure, or raises `RecursionError`.
