@@ -4,6 +4,8 @@
 //! The binary finds all that it needs when it runs, so it can be carried to a machine that has a
 //! GPU and no Rust: see `docs/contributing.md`.
 
+#[path = "../src/cli/mesa.rs"]
+mod mesa;
 #[macro_use]
 mod support;
 
@@ -28,6 +30,7 @@ mod threads;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    mesa::silence_without_a_desktop();
     let topics = [
         accuracy::tests(),
         bench::tests(),

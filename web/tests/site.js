@@ -13,9 +13,16 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
+// As in src/cli/browser/chromium.rs, which says why.
+const SWIFTSHADER = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension",
+];
+
 const names = process.env.LOCKSTEP_BROWSER
   ? [process.env.LOCKSTEP_BROWSER]
-  : ["chromium", "chromium-browser", "google-chrome"];
+  : ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 const executablePath = names
   .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => resolve(folder, name)))
   .find(existsSync);
@@ -39,9 +46,7 @@ export async function open(path, { webgpu = true } = {}) {
     executablePath,
     args: [
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      ...(webgpu
-        ? ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"]
-        : ["--disable-gpu"]),
+      ...(webgpu ? SWIFTSHADER : ["--disable-gpu"]),
     ],
   });
   after(() => browser.close());

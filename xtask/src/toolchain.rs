@@ -73,7 +73,6 @@ impl WasmToolchain {
         let mut cargo = command(bin.join("cargo"), &words);
         cargo
             .env("PATH", std::env::join_paths(path)?)
-            // Cargo looks for `cargo-clippy` in its home before the `PATH`, unless that is on it.
             .env("CARGO", bin.join("cargo"))
             .env("RUSTC", bin.join("rustc"))
             .env("CARGO_TARGET_DIR", self.target_dir()?)

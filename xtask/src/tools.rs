@@ -18,9 +18,14 @@ pub fn cache() -> Result<PathBuf> {
 /// Chromium, and on Linux a Vulkan driver that needs no GPU.
 pub fn browser_and_vulkan() {
     let mut missing = Vec::new();
-    let names = ["chromium", "chromium-browser", "google-chrome"];
+    let names = [
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ];
     if std::env::var_os("LOCKSTEP_BROWSER").is_none() && !names.into_iter().any(on_path) {
-        missing.push("chromium");
+        missing.extend(["chromium", "chromium-headless-shell"]);
     }
     if cfg!(target_os = "linux") && !has_lavapipe() {
         missing.extend(["libvulkan1", "mesa-vulkan-drivers"]);

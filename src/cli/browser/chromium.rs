@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
+/// The headless shell is first, since it starts in half the time.
 const NAMES: [&str; 5] = [
+    "chromium-headless-shell",
     "chromium",
     "chromium-browser",
     "google-chrome",
     "google-chrome-stable",
-    "chromium-headless-shell",
 ];
 
 const FLAGS: [&str; 12] = [
@@ -66,7 +67,12 @@ impl Adapter {
                 "--disable-vulkan-surface",
             ],
             Self::Hardware => &["--enable-gpu"],
-            Self::SwiftShader => &["--use-webgpu-adapter=swiftshader"],
+            Self::SwiftShader => &[
+                "--use-webgpu-adapter=swiftshader",
+                // SwiftShader's own way of zeroing workgroup memory makes a tiled matmul ten times
+                // slower to compile and to run. Without it, the shader zeroes that memory itself.
+                "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension",
+            ],
         }
     }
 }
