@@ -30,8 +30,8 @@ pub(crate) struct WebGpu {
     buffers: Buffers,
     pipelines: FxHashMap<KernelId, Pipeline>,
     edits: Option<Edits>,
-    /// The kernels whose pipelines are the user's.
-    replaced: FxHashMap<KernelId, Kernel>,
+    /// The kernels whose pipelines are the user's, each with the path of the user's file.
+    replaced: FxHashMap<KernelId, (Kernel, String)>,
     bind_groups: BindGroups,
     staged_bytes: usize,
     last_submission: Option<wgpu::SubmissionIndex>,
@@ -89,7 +89,7 @@ impl WebGpu {
                 let compiled = pipeline::compile_edit(&self.device, &self.errors, kernel, &edit);
                 let compiled = compiled.map_err(|failure| at_step(index, failure))?;
                 self.pipelines.insert(id, compiled);
-                self.replaced.insert(id, kernel.clone());
+                self.replaced.insert(id, (kernel.clone(), edit.path));
             }
         }
         Ok(())
@@ -98,12 +98,25 @@ impl WebGpu {
     /// Puts our own kernels back, once the user's are retired.
     fn undo_retired_edits(&mut self) -> Result<(), Failure> {
         if self.edits.take_if(|edits| edits.is_retired()).is_some() {
-            for (id, kernel) in std::mem::take(&mut self.replaced) {
+            for (id, (kernel, _)) in std::mem::take(&mut self.replaced) {
                 self.discard(id);
                 self.compile(&[(id, &kernel)])?;
             }
         }
         Ok(())
+    }
+
+    /// Adds the user's files among `commands` to their failure, which names no shader.
+    fn name_edits(&self, commands: &[Command], mut failure: Failure) -> Failure {
+        for command in commands {
+            if let (Command::Kernel { kernel, .. }, Failure::Other(message)) =
+                (command, &mut failure)
+                && let Some((_, path)) = self.replaced.get(kernel)
+            {
+                *message += &format!("\nThis launch ran {path}.");
+            }
+        }
+        failure
     }
 
     fn dispatch(&mut self, pass: &mut wgpu::ComputePass, command: &Command) -> Result<(), Failure> {
@@ -249,7 +262,7 @@ impl Backend for WebGpu {
                 .map_err(|failure| at_step(index, failure))?;
         }
         drop(pass);
-        self.submit(Some(encoder))
+        (self.submit(Some(encoder))).map_err(|failure| self.name_edits(commands, failure))
     }
 
     fn order(&mut self, _: StreamId, _: StreamId) -> Result<(), Failure> {

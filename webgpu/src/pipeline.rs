@@ -1,5 +1,7 @@
 //! Compiles kernels to compute pipelines.
 
+use std::num::NonZeroU64;
+
 use lockstep_core::backend::{Failure, KernelId};
 use lockstep_core::ir::{Access, Kernel};
 
@@ -120,7 +122,7 @@ fn compile(
     Pipeline {
         compiled,
         layout,
-        parameter_bytes: 16 * u64::from(wgsl::parameter_vectors(kernel)),
+        parameter_bytes: parameter_bytes(kernel),
     }
 }
 
@@ -142,25 +144,41 @@ fn module(device: &wgpu::Device, kernel: &Kernel) -> wgpu::ShaderModule {
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 
-fn bindings(kernel: &Kernel) -> Vec<wgpu::BufferBindingType> {
+/// What a shader finds at one of its bindings.
+pub(crate) struct Binding {
+    pub ty: wgpu::BufferBindingType,
+    /// Its size, if that is the same at every launch.
+    pub bytes: Option<NonZeroU64>,
+}
+
+fn bindings(kernel: &Kernel) -> Vec<Binding> {
     let storage = kernel.buffers.iter().map(|buffer| {
         let read_only = buffer.access == Access::Read;
-        wgpu::BufferBindingType::Storage { read_only }
+        let ty = wgpu::BufferBindingType::Storage { read_only };
+        Binding { ty, bytes: None }
     });
-    let parameters = (kernel.parameter_words > 0).then_some(wgpu::BufferBindingType::Uniform);
-    let zero = wgpu::BufferBindingType::Uniform;
-    storage.chain(parameters).chain([zero]).collect()
+    // The parameters, if there are any, and then the word that is always zero.
+    let sizes = [parameter_bytes(kernel), 4].into_iter();
+    let uniforms = sizes.filter_map(NonZeroU64::new).map(|bytes| Binding {
+        ty: wgpu::BufferBindingType::Uniform,
+        bytes: Some(bytes),
+    });
+    storage.chain(uniforms).collect()
+}
+
+fn parameter_bytes(kernel: &Kernel) -> u64 {
+    16 * u64::from(wgsl::parameter_vectors(kernel))
 }
 
 /// The layout is spelt out, since one derived from the shader would lack its unused bindings.
 fn layout(device: &wgpu::Device, kernel: &Kernel) -> wgpu::BindGroupLayout {
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
+    let entry = |(binding, Binding { ty, bytes })| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
         ty: wgpu::BindingType::Buffer {
             ty,
             has_dynamic_offset: false,
-            min_binding_size: None,
+            min_binding_size: bytes,
         },
         count: None,
     };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Options;
-use super::edited::Kernels;
+use super::edited::{Kernels, Unused};
 use crate::job::Stopped;
 use crate::parity::Report;
 
@@ -112,8 +112,14 @@ impl Run<'_> {
                 [] => "edited:    no kernel that ran differs from Lockstep's own".into(),
                 files => format!("edited:    {}", files.join(", ")),
             });
-            for unused in &kernels.unused {
-                lines.push(format!("unused:    {}: {}", unused.file, unused.reason));
+            let unused = |it: &Unused| format!("unused:    {}: {}", it.file, it.reason);
+            match kernels.unused.len() {
+                count @ 2.. if self.error.is_some() => {
+                    lines.push(format!(
+                        "unused:    {count} files, as the script stopped early"
+                    ));
+                }
+                _ => lines.extend(kernels.unused.iter().map(unused)),
             }
         }
         lines

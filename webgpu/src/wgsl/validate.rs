@@ -4,6 +4,8 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, StorageAccess};
 use wgpu::BufferBindingType;
 
+use crate::pipeline::Binding;
+
 /// Has naga parse and validate a shader. An error shows the place in `source`. A browser's
 /// compiler is stricter in a few ways.
 pub fn validate(source: &str) -> Result<(), String> {
@@ -24,7 +26,7 @@ fn parse(path: &str, source: &str) -> Result<naga::Module, String> {
 }
 
 /// Finds the line of a declaration that is not among `bindings`, for which wgpu gives no place.
-pub(crate) fn misfit(path: &str, source: &str, bindings: &[BufferBindingType]) -> Option<String> {
+pub(crate) fn misfit(path: &str, source: &str, bindings: &[Binding]) -> Option<String> {
     let module = parse(path, source).ok()?;
     module.global_variables.iter().find_map(|(handle, global)| {
         let naga::ResourceBinding { group, binding } = global.binding?;
@@ -35,8 +37,12 @@ pub(crate) fn misfit(path: &str, source: &str, bindings: &[BufferBindingType]) -
             AddressSpace::Uniform => Some(BufferBindingType::Uniform),
             _ => None,
         };
-        let problem = match bindings.get(binding as usize).filter(|_| group == 0) {
-            Some(&given) if Some(given) == declared => return None,
+        let given = bindings.get(binding as usize).filter(|_| group == 0);
+        let size = u64::from(module.types[global.ty].inner.size(module.to_ctx()));
+        let fits = given.is_some_and(|given| given.bytes.is_none_or(|bytes| size <= bytes.get()));
+        let problem = match given.map(|given| given.ty) {
+            Some(ty) if Some(ty) == declared && fits => return None,
+            Some(ty) if Some(ty) == declared => "is larger than its buffer",
             Some(BufferBindingType::Uniform) => "must be var<uniform>",
             Some(BufferBindingType::Storage { read_only: true }) => "must be var<storage, read>",
             Some(BufferBindingType::Storage { .. }) => "must be var<storage, read_write>",
