@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use super::report;
 use crate::support::{Backend, Folder, Outcome, Test};
 
-/// Reads between its steps, and meets a second size, which a later plan makes a parameter.
+/// Reads within its steps, leaves work pending between them, and meets a second size.
 const TRAINING: &str = "\
 import torch
 
 torch.manual_seed(0)
 layer = torch.nn.Linear(5, 3)
 optimizer = torch.optim.SGD(layer.parameters(), lr=0.1)
+total = 0
 for rows in (4, 4, 6):
     scores = layer(torch.randn(rows, 5))
     print(scores.argmax(1).tolist(), scores[0].tolist())
@@ -22,7 +23,8 @@ for rows in (4, 4, 6):
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
-    print(loss.item())
+    total = total + loss.detach()
+print(total.item())
 ";
 
 const SCALING: &str = "import torch\nx = torch.rand(33) * 3\n";

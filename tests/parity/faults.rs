@@ -64,7 +64,7 @@ const FAULTS: [Fault; 12] = [
         code: "result = a.sum(1)",
         edit: (r"(sum\w*) = (sum\w* \+ \w+);", "$1 = quantizeToF16($2);"),
         op: "sum",
-        finding: r#"{"operand_shapes": [[7, 143]]}"#,
+        finding: r#"{"operand_shapes": [[7, 143]], "shape": [7]}"#,
     },
     Fault {
         name: "one_wrong_element_in_a_million",

@@ -70,16 +70,21 @@ async fn run_alone(fragment: &Fragment, root: usize, device: &Device) -> Result<
 
 fn describe(fragment: &Fragment, part: usize, mismatch: &Mismatch, blame: Blame) -> Difference {
     let label = &fragment.parts[part].label;
-    let strides = label.shape.strides();
+    let strides = label.shown_as.strides();
     let coordinate = |(size, stride): (&usize, &usize)| mismatch.position / stride % size;
     Difference {
         place: Place::of(&label.operation),
         blame,
         kernel: fragment.kernels.join(", "),
         operand_shapes: fragment.operand_shapes(part),
-        shape: label.shape.to_vec(),
+        shape: label.shown_as.to_vec(),
         dtype: label.dtype,
-        index: label.shape.iter().zip(&strides).map(coordinate).collect(),
+        index: label
+            .shown_as
+            .iter()
+            .zip(&strides)
+            .map(coordinate)
+            .collect(),
         reference: mismatch.wanted,
         candidate: mismatch.got,
         tolerance: mismatch.tolerance,

@@ -14,6 +14,8 @@ use crate::{DType, HostData, Operation, Result, Shape};
 pub(super) struct Label {
     pub dtype: DType,
     pub shape: Shape,
+    /// The same elements' shape, as the user sees it.
+    pub shown_as: Shape,
     pub operation: Arc<Operation>,
     pub key: Option<Key>,
 }
@@ -53,6 +55,12 @@ impl Shadow {
         let label = Label {
             dtype: value.dtype,
             shape: value.shape.clone(),
+            shown_as: (value
+                .marks
+                .shown_as
+                .get()
+                .map_or(&value.shape, |shape| shape))
+            .clone(),
             operation: value.operation.clone(),
             key: value.marks.key.get().copied(),
         };

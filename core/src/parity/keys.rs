@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::fragment::Shadow;
 use crate::graph::{State, Value};
 use crate::tensor::Storage;
-use crate::{Device, Phase};
+use crate::{Device, Phase, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Key {
@@ -25,6 +25,8 @@ pub(super) struct Key {
 #[derive(Default)]
 pub(crate) struct Marks {
     pub(super) key: OnceLock<Key>,
+    /// The shape that the user has it in, which may be a reshape of the node's own.
+    pub(super) shown_as: OnceLock<Box<Shape>>,
     pub(super) shadow: OnceLock<Arc<Shadow>>,
 }
 
@@ -61,7 +63,7 @@ impl Keys {
     }
 
     pub fn assign(&mut self, device: &Device, value: &Value) {
-        let value = value.without_reshapes();
+        let (shape, value) = (&value.shape, value.without_reshapes());
         let computed = match &*value.state.lock() {
             State::Pending(primitive, _) => !primitive.stays_lazy(),
             State::Ready { .. } => false,
@@ -81,6 +83,7 @@ impl Keys {
             gradient,
             output: *output,
         });
+        value.marks.shown_as.get_or_init(|| Box::new(shape.clone()));
         *output = output.wrapping_add(1);
     }
 }

@@ -126,6 +126,23 @@ impl Device {
     pub async fn submit(&self) -> Result<()> {
         let stream = self.stream();
         self.start(&stream, None).await?;
+        self.throttle(&stream).await
+    }
+
+    /// For a loop's back-edge: submits a backlog, or else only does the waiting that a
+    /// [`Device::flush`] left. Newer work stays pending, so a browser fuses as a native run does.
+    #[doc(hidden)]
+    pub async fn keep_pace(&self) -> Result<()> {
+        let stream = self.stream();
+        if stream.is_backlogged() || stream.interrupted.load(Ordering::Relaxed) {
+            return self.submit().await;
+        }
+        hooks::catch_up(self).await?;
+        self.throttle(&stream).await
+    }
+
+    /// Waits while too much is in flight.
+    async fn throttle(&self, stream: &Stream) -> Result<()> {
         stream.saturated.store(false, Ordering::Relaxed);
         loop {
             let Some(fence) = self.0.engine.lock().overdue_fence(stream.id) else {
@@ -134,7 +151,7 @@ impl Device {
             fence.await?;
         }
         if self.0.engine.lock().has_too_many_checks(stream.id) {
-            self.download(&stream, None).await?;
+            self.download(stream, None).await?;
         }
         Ok(())
     }
@@ -159,7 +176,7 @@ impl Device {
     }
 
     /// [`Device::submit`] for synchronous code. A browser cannot block, so there it leaves any
-    /// waiting to the next `submit`, and [`Device::is_saturated`] says when one is due.
+    /// waiting to [`Device::keep_pace`], and [`Device::is_saturated`] says when one is due.
     #[doc(hidden)]
     pub fn flush(&self) -> Result<()> {
         #[cfg(not(target_arch = "wasm32"))]
@@ -174,7 +191,7 @@ impl Device {
         self.0.streams.with_current(|stream| stream.is_backlogged())
     }
 
-    /// Whether a [`Device::flush`] has left something for `submit` to wait for.
+    /// Whether a [`Device::flush`] has left something to wait for.
     #[doc(hidden)]
     pub fn is_saturated(&self) -> bool {
         let saturated = |stream: &Arc<Stream>| stream.saturated.load(Ordering::Relaxed);

@@ -91,7 +91,9 @@ impl Engine {
         hooks::settle();
         let batch = Batch::collect(stream.take(), target);
         let turns = (!self.float64).then(|| batch.turns_without_float64());
-        let Some(turns) = turns.flatten() else {
+        let turns = turns.flatten();
+        stream.interrupted.store(turns.is_some(), Ordering::Relaxed);
+        let Some(turns) = turns else {
             return self.run(stream, &batch).map(|()| None);
         };
 

@@ -25,6 +25,8 @@ pub(super) struct Stream {
     backlog: AtomicUsize,
     /// Whether the next `submit` has something to wait for.
     pub saturated: AtomicBool,
+    /// Whether the last launch stopped at a detour, and left the rest of its work pending.
+    pub interrupted: AtomicBool,
     /// Whether it has changed threads since the engine last used it.
     pub handed_over: AtomicBool,
 }
@@ -85,6 +87,7 @@ impl Streams {
                 pending: Mutex::default(),
                 backlog: AtomicUsize::new(0),
                 saturated: AtomicBool::new(false),
+                interrupted: AtomicBool::new(false),
                 handed_over: AtomicBool::new(false),
             })
         });

@@ -169,9 +169,9 @@ impl Machine {
             }
             Op::Loop(target) => {
                 let device = vm.device.clone();
-                let submit = async move { Ok(device.submit().await?.into()) };
+                let pace = async move { Ok(device.keep_pace().await?.into()) };
                 return Ok(Event::Pause(Pause::Wait(
-                    Box::pin(submit),
+                    Box::pin(pace),
                     Exit::Jump(target),
                 )));
             }
