@@ -34,6 +34,7 @@ pub fn tests() -> Vec<Test> {
     let mut tests = Vec::from_iter(on_backends!(both =>
         every_file_meets_its_kernel,
         a_shader_that_no_longer_fits_is_named,
+        a_late_failure_is_no_difference,
     ));
     tests.extend(on_backends!([Backend::WebGpu] =>
         a_file_of_no_kernel_is_reported,
@@ -130,6 +131,21 @@ fn a_shader_that_no_longer_fits_is_named(backend: Backend) -> Outcome {
         let error = report["error"].as_str().unwrap_or_default();
         assert!(error.contains(&place), "want {place} in:\n{error}");
     }
+    Ok(())
+}
+
+/// A browser reports the failure while the results of the step before are still on their way.
+fn a_late_failure_is_no_difference(backend: Backend) -> Outcome {
+    let bench = Workbench::new(
+        "import torch\n\
+         w = torch.rand(33, requires_grad=True)\n\
+         total = (w * w).sum()\n\
+         total.backward()\n\
+         torch.optim.SGD([w], lr=0.1).step()\n\
+         print(w.cos())\n",
+    )?;
+    bench.edit(bench.files.len(), r"@binding\(0\)", "@binding(9)")?;
+    assert_eq!(bench.compare(backend, 1)?["first_difference"], Value::Null);
     Ok(())
 }
 

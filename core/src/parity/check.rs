@@ -77,6 +77,11 @@ impl Check {
         !self.stopped
     }
 
+    pub fn stop(&mut self, reason: String) {
+        self.stopped = true;
+        self.fall_short(reason);
+    }
+
     /// Gives each node of a batch its double.
     pub fn shadow(&mut self, batch: &Batch) {
         let mut shadows: Vec<Arc<Shadow>> = Vec::with_capacity(batch.entries.len());
@@ -166,8 +171,7 @@ impl Check {
         let digest = match self.reference.find(&shadow.label) {
             Ok(digest) if !beyond => digest,
             _ => {
-                self.stopped = true;
-                self.fall_short(match beyond && !recording.is_complete() {
+                self.stop(match beyond && !recording.is_complete() {
                     true => format!("the reference's budget ran out before {place}"),
                     false => format!("the two runs took different paths before {place}"),
                 });

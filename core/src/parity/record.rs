@@ -74,6 +74,10 @@ impl Record {
         self.body.complete
     }
 
+    pub fn stop(&mut self) {
+        self.body.complete = false;
+    }
+
     pub fn expect(&mut self, results: &[Stored]) {
         for Stored { value, .. } in results.iter().filter(|result| result.elements.is_some()) {
             let signature = Signature::new(&value.operation, value.dtype, value.shape.numel());

@@ -170,6 +170,13 @@ pub(crate) mod hooks {
                 Role::Check(check) => check.is_running(),
             }
         }
+
+        fn stop(&mut self) {
+            match &mut self.role {
+                Role::Record(record) => record.stop(),
+                Role::Check(check) => check.stop("the device failed".into()),
+            }
+        }
     }
 
     /// The open operation has made or written a tensor.
@@ -233,7 +240,10 @@ pub(crate) mod hooks {
             let data = match arriving {
                 Arriving::Now(data) => data,
                 Arriving::Later(transfer, dtype, bytes) => {
-                    HostData::from_bytes(dtype, &transfer.finish().await?.0[..bytes])
+                    // The results behind a lost one would each be taken for the one before.
+                    let lost = |_: &_| while_watching(Session::stop);
+                    let (read, _) = transfer.finish().await.inspect_err(lost)?;
+                    HostData::from_bytes(dtype, &read[..bytes])
                 }
             };
             let delivered = on(device, |session| match &mut session.role {
