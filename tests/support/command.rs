@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::Outcome;
 
-/// Turns a hang into a failure. It is far above what any test needs.
-const LIMIT: Duration = Duration::from_secs(300);
+/// Turns a hang into a failure. The longest test, on SwiftShader, needs three minutes of CPU.
+const LIMIT: Duration = Duration::from_secs(900);
 
 /// `lockstep ARGUMENTS`, with its output piped.
 pub fn lockstep(arguments: &[&str]) -> Command {
