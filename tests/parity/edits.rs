@@ -134,15 +134,12 @@ fn a_shader_that_no_longer_fits_is_named(backend: Backend) -> Outcome {
     Ok(())
 }
 
-/// A browser reports the failure while the results of the step before are still on their way.
+/// A browser reports the failure while the results of earlier kernels are still on their way.
 fn a_late_failure_is_no_difference(backend: Backend) -> Outcome {
     let bench = Workbench::new(
         "import torch\n\
-         w = torch.rand(33, requires_grad=True)\n\
-         total = (w * w).sum()\n\
-         total.backward()\n\
-         torch.optim.SGD([w], lr=0.1).step()\n\
-         print(w.cos())\n",
+         x = torch.rand(300, 300)\n\
+         results = [x @ x, x.cumsum(1), x.flatten()[:7].cos(), x[0, :5] * 3]\n",
     )?;
     bench.edit(bench.files.len(), r"@binding\(0\)", "@binding(9)")?;
     assert_eq!(bench.compare(backend, 1)?["first_difference"], Value::Null);
