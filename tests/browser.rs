@@ -135,50 +135,79 @@ fn a_browser_that_never_connects_is_an_error() -> Outcome {
 }
 
 /// An endless script in a real Chromium, whose temporary files go under `tmp` in the folder.
-fn start_endless_run() -> Outcome<(Folder, Running)> {
-    let folder = Folder::with_script("print('running')\nwhile True:\n    pass")?;
-    fs::create_dir(folder.path("tmp"))?;
-    let mut command = folder.command("run script.py --backend browser");
-    let mut running = Running(command.env("TMPDIR", folder.path("tmp")).spawn()?);
-    let stdout = BufReader::new(running.0.stdout.as_mut().ok_or("no pipe")?);
-    assert_eq!(stdout.lines().next().ok_or("no output")??, "running");
-    Ok((folder, running))
+struct EndlessRun {
+    folder: Folder,
+    running: Running,
+    /// The process group of this run's browser.
+    group: i32,
 }
 
-/// The processes, with their arguments, that use a profile in this test's folder.
-fn browser_processes(folder: &Folder) -> Vec<(Pid, String)> {
-    let mark = format!("--user-data-dir={}", folder.path("tmp").display());
-    let describe = |entry: fs::DirEntry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let arguments = fs::read_to_string(entry.path().join("cmdline")).ok()?;
-        arguments.contains(&mark).then_some((pid, arguments))
-    };
+impl EndlessRun {
+    fn start() -> Outcome<Self> {
+        let folder = Folder::with_script("print('running')\nwhile True:\n    pass")?;
+        fs::create_dir(folder.path("tmp"))?;
+        let mut command = folder.command("run script.py --backend browser");
+        let mut running = Running(command.env("TMPDIR", folder.path("tmp")).spawn()?);
+        let stdout = BufReader::new(running.0.stdout.as_mut().ok_or("no pipe")?);
+        assert_eq!(stdout.lines().next().ok_or("no output")??, "running");
+        let command = Pid::from_child(&running.0).as_raw_pid();
+        let browser = processes().find(|process| process.parent == command);
+        let browser = browser.ok_or("no browser is running")?;
+        assert_eq!(browser.group, browser.id.as_raw_pid());
+        Ok(Self {
+            folder,
+            running,
+            group: browser.group,
+        })
+    }
+
+    /// Asserts that it ends with this status and message, and leaves no file or process.
+    fn ends(self, status: i32, message: &str) -> Outcome {
+        self.running.finish()?.exited(status).says(message);
+        assert_eq!(fs::read_dir(self.folder.path("tmp"))?.count(), 0);
+        eventually("the browser to end", || {
+            let is_gone = processes().all(|process| process.group != self.group);
+            is_gone.then_some(())
+        })
+    }
+}
+
+struct Process {
+    id: Pid,
+    parent: i32,
+    group: i32,
+    arguments: String,
+}
+
+/// Those that are alive. One that has ended has no arguments.
+fn processes() -> impl Iterator<Item = Process> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(describe).collect()
-}
-
-fn assert_cleared_away(folder: &Folder) -> Outcome {
-    assert_eq!(fs::read_dir(folder.path("tmp"))?.count(), 0);
-    let is_gone = || browser_processes(folder).is_empty().then_some(());
-    eventually("the browser to end", is_gone)
+    entries.filter_map(|entry| {
+        let read = |name| fs::read_to_string(entry.path().join(name)).ok();
+        let status = read("stat")?;
+        let mut after_state = status.rsplit_once(") ")?.1.split(' ').skip(1);
+        Some(Process {
+            id: Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?,
+            parent: after_state.next()?.parse().ok()?,
+            group: after_state.next()?.parse().ok()?,
+            arguments: read("cmdline").filter(|arguments| !arguments.is_empty())?,
+        })
+    })
 }
 
 fn an_interrupt_clears_the_browser_away(_: Backend) -> Outcome {
-    let (folder, running) = start_endless_run()?;
-    assert!(!browser_processes(&folder).is_empty());
-    running.interrupt();
-    running.finish()?.exited(130).says("using browser (");
-    assert_cleared_away(&folder)
+    let run = EndlessRun::start()?;
+    run.running.interrupt();
+    run.ends(130, "using browser (")
 }
 
 fn a_crashed_page_is_an_error(_: Backend) -> Outcome {
-    let (folder, running) = start_endless_run()?;
-    let mut pages = browser_processes(&folder);
-    pages.retain(|(_, arguments)| arguments.contains("--type=renderer"));
+    let run = EndlessRun::start()?;
+    let ours = processes().filter(|process| process.group == run.group);
+    let pages = Vec::from_iter(ours.filter(|it| it.arguments.contains("--type=renderer")));
     assert!(!pages.is_empty());
-    for (pid, _) in pages {
-        let _already_ended = kill_process(pid, Signal::KILL);
+    for page in pages {
+        let _already_ended = kill_process(page.id, Signal::KILL);
     }
-    running.finish()?.exited(1).says("page crashed");
-    assert_cleared_away(&folder)
+    run.ends(1, "page crashed")
 }

@@ -189,11 +189,13 @@ where
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        Ok(self.exchange(Call::Write(path.into()), bytes)?.0)
+        self.exchange::<()>(Call::Write(path.into()), bytes)?;
+        Ok(())
     }
 
     fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        Ok(self.exchange(Call::Append(path.into()), bytes)?.0)
+        self.exchange::<()>(Call::Append(path.into()), bytes)?;
+        Ok(())
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {

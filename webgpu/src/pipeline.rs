@@ -40,11 +40,11 @@ pub(crate) fn compile_edit(
         let Failure::Other(message) = failure else {
             return failure;
         };
+        let vaguely = || format!("{} does not fit its kernel", edit.path);
         let place = cfg_select! {
-            target_arch = "wasm32" => None,
-            _ => wgsl::misfit(&edit.path, &edit.source, &bindings(kernel)),
+            target_arch = "wasm32" => vaguely(),
+            _ => wgsl::misfit(&edit.path, &edit.source, &bindings(kernel)).unwrap_or_else(vaguely),
         };
-        let place = place.unwrap_or_else(|| format!("{} does not fit its kernel", edit.path));
         Failure::Other(format!("{place}\n{message}"))
     })
 }
