@@ -106,12 +106,17 @@ impl HostData {
             elements.extend(numbers.iter().copied().map(exact));
             Ok(HostData::from_vec(elements))
         }
-        numbers
-            .iter()
-            .try_for_each(|number| number.expect_room_in(dtype))?;
-        let wide = match dtype.is_float() {
-            true => collect(numbers, |number| number.cast(dtype).to_f64())?,
-            false => collect(numbers, |number| number.cast(dtype).to_i64())?,
+        let fits = |number: &Scalar| number.dtype() == dtype;
+        if !numbers.iter().all(fits) {
+            numbers
+                .iter()
+                .try_for_each(|number| number.expect_room_in(dtype))?;
+        }
+        let wide = match dtype {
+            DType::I64 => return collect(numbers, Scalar::to_i64),
+            DType::F64 => return collect(numbers, Scalar::to_f64),
+            _ if dtype.is_float() => collect(numbers, |number| number.cast(dtype).to_f64())?,
+            _ => collect(numbers, |number| number.cast(dtype).to_i64())?,
         };
         wide.cast(dtype)
     }

@@ -142,9 +142,9 @@ impl Machine {
         let trampoline = Rc::new(Function::new(Rc::new(code), vm.runtime.clone()));
         Self {
             vm,
-            stack: Vec::with_capacity(256),
+            stack: Vec::with_capacity(32),
             frame: Frame::new(trampoline.clone(), 0, 0, Exit::Finish),
-            callers: Vec::with_capacity(16),
+            callers: Vec::new(),
             site: None,
             may_have_work: true,
             trampoline,

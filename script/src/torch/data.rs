@@ -1,5 +1,7 @@
 //! Elements on their way between Python and tensors: nested lists, single numbers and text.
 
+use std::mem::discriminant;
+
 use lockstep_core::{DType, HostData, Operation, PrintOptions, Scalar, Shape, Tensor, no_grad};
 
 use super::State;
@@ -183,11 +185,26 @@ impl Nest {
         }
         let visited = value.with_items(|items| {
             self.axis(items.len(), depth)?;
-            items
+            let taken = self.run_of_numbers(items, depth + 1)?;
+            items[taken..]
                 .iter()
                 .try_for_each(|item| self.visit(item, depth + 1))
         });
         visited.unwrap_or_else(|| Err(value.expected("a number or a sequence of numbers")))
+    }
+
+    /// Takes the leading items that are numbers of one kind, as most rows are throughout, with
+    /// one check for them all. Says how many there were.
+    fn run_of_numbers(&mut self, items: &[Value], depth: usize) -> Result<usize> {
+        let Some(first) = items.first().and_then(number) else {
+            return Ok(0);
+        };
+        reserve(&mut self.numbers, items.len())?;
+        let before = self.numbers.len();
+        self.leaf(first, first.dtype(), depth)?;
+        let alike = |item| number(item).filter(|next| discriminant(next) == discriminant(&first));
+        self.numbers.extend(items[1..].iter().map_while(alike));
+        Ok(self.numbers.len() - before)
     }
 
     fn axis(&mut self, size: usize, depth: usize) -> Result<()> {
