@@ -7,7 +7,7 @@ use ruff_python_ast::{
 
 use super::definition::Element;
 use super::scope::Kind;
-use super::{Compiler, Op, push};
+use super::{Compiler, Op, fold, push};
 use crate::builtins::exceptions;
 use crate::object::{Result, Value};
 
@@ -39,12 +39,16 @@ impl<'a> Compiler<'a> {
     }
 
     fn evaluate(&mut self, expression: &'a Expr) -> Result<()> {
+        if let Some(integer) = fold::integer(expression) {
+            self.constant(Value::Int(integer));
+            return Ok(());
+        }
         match expression {
             Expr::Name(it) => self.load(it.id.as_str()),
             Expr::NoneLiteral(_) => self.constant(Value::None),
             Expr::EllipsisLiteral(_) => self.constant(Value::Ellipsis),
             Expr::BooleanLiteral(it) => self.constant(Value::Bool(it.value)),
-            Expr::NumberLiteral(it) => self.number(&it.value, 1),
+            Expr::NumberLiteral(it) => self.number(&it.value, 1.0),
             Expr::StringLiteral(it) => self.text(it.value.to_str()),
             Expr::BytesLiteral(it) => self.constant(Value::bytes(Vec::from_iter(it.value.bytes()))),
             Expr::FString(it) => self.formatted_string(it)?,
@@ -64,7 +68,7 @@ impl<'a> Compiler<'a> {
             }
             Expr::Call(it) => self.call(it)?,
             Expr::UnaryOp(it) => match (it.op, &*it.operand) {
-                (UnaryOp::USub, Expr::NumberLiteral(number)) => self.number(&number.value, -1),
+                (UnaryOp::USub, Expr::NumberLiteral(number)) => self.number(&number.value, -1.0),
                 (op, operand) => {
                     self.expression(operand)?;
                     self.emit(Op::Unary(op));
@@ -128,21 +132,14 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn number(&mut self, number: &Number, sign: i8) {
+    fn number(&mut self, number: &Number, sign: f64) {
         match number {
-            Number::Float(float) => self.constant(Value::Float(float * f64::from(sign))),
-            Number::Int(magnitude) => {
-                let signed = magnitude
-                    .as_u64()
-                    .map(|it| i128::from(it) * i128::from(sign));
-                match signed.and_then(|it| i64::try_from(it).ok()) {
-                    Some(integer) => self.constant(Value::Int(integer)),
-                    None => self.raise_when_run(
-                        &exceptions::OVERFLOW_ERROR,
-                        "this number does not fit in a 64-bit integer",
-                    ),
-                }
-            }
+            Number::Float(float) => self.constant(Value::Float(float * sign)),
+            // One that fits has been folded.
+            Number::Int(_) => self.raise_when_run(
+                &exceptions::OVERFLOW_ERROR,
+                "this number does not fit in a 64-bit integer",
+            ),
             Number::Complex { .. } => self.unsupported("complex numbers"),
         }
     }

@@ -8,6 +8,7 @@ mod control;
 mod definition;
 mod essence;
 mod expression;
+mod fold;
 mod nesting;
 mod scope;
 mod source;
