@@ -40,7 +40,7 @@ impl Sizes {
         sizes
     }
 
-    /// The first bucket is `1..=floor`, and each later one ends at twice the last.
+    /// A bucket is the half below a power of two, or `1..=floor` for a value too small for that.
     fn with_buckets_from(floor: u64, now: &[u64], mut history: &[Vec<u64>]) -> Self {
         let close = |(&old, &new): (&u64, &u64)| old.max(new) / 2 <= old.min(new);
         let related = history.iter().any(|old| old.iter().zip(now).all(close));
@@ -78,9 +78,8 @@ impl Sizes {
             sizes.all[slot] = known.iter().find_map(multiple).unwrap_or_else(|| {
                 let (id, max) = (sizes.sources.len(), current.next_power_of_two().max(floor));
                 let variable = Size::from(Variable { id, max });
-                sizes
-                    .sources
-                    .push((slot, if max == floor { 1 } else { max / 2 + 1 }));
+                let least = if current > max / 2 { max / 2 + 1 } else { 1 };
+                sizes.sources.push((slot, least));
                 let own: Vec<_> = values.iter().map(|value| value / unit).collect();
                 known.push((variable.clone(), own.clone()));
                 let singles = known.iter().filter(|(size, _)| size.variables().len() == 1);
