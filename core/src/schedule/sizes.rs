@@ -13,7 +13,7 @@ use crate::size::{Size, Variable, gcd};
 const MISSES_OF_ANY_SIZE: usize = 3;
 /// Idle threads cost less than a compilation, so while no size passes this,
 const SMALL_SIZE: u64 = 1 << 20;
-/// a variable's first bucket reaches up to this.
+/// a lone variable's first bucket reaches up to this.
 const WIDEST_FIRST_BUCKET: u64 = 1024;
 
 pub(crate) struct Sizes {
@@ -29,6 +29,10 @@ impl Sizes {
     /// they would not share a bucket anyway.
     pub fn infer(now: &[u64], history: &[Vec<u64>]) -> Self {
         let mut sizes = Self::with_buckets_from(1, now, history);
+        // Wide buckets of several variables would multiply, in grids that no one size stands for.
+        if sizes.variable_count() != 1 {
+            return sizes;
+        }
         for floor in (1..=WIDEST_FIRST_BUCKET.ilog2()).map(|power| 1 << power) {
             let wider = Self::with_buckets_from(floor, now, history);
             let mut pairs = wider.all.iter().zip(&sizes.all);
@@ -146,6 +150,12 @@ mod tests {
         let sizes = Sizes::infer(&attention(601), &[attention(600)]);
         let fits = |length| sizes.bind(&attention(length)).is_some();
         assert_eq!([512, 513, 1024, 1025].map(fits), [false, true, true, false]);
+    }
+
+    #[test]
+    fn several_variables_keep_narrow_buckets() {
+        let sizes = Sizes::infer(&[0, 1, 6, 11], &[vec![0, 1, 5, 10]]);
+        assert_eq!([2, 3].map(|id| sizes[SizeId(id)].upper()), [8, 16]);
     }
 
     #[test]
