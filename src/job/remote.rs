@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::script::{Entry, Host, Stream};
 
-/// A round trip takes about a millisecond, so a script that prints faster than this, for longer
-/// than a burst, has its output sent in batches.
-const PRINTS_A_SECOND: f64 = 100.0;
-const BURST_OF_PRINTS: f64 = 500.0;
+/// Prints are sent one by one while their round trips take at most this share of the script's time,
+/// beyond a first burst. A script that prints faster has its output sent in batches.
+const PRINTING_SHARE: f64 = 0.1;
+const BURST_SECONDS: f64 = 0.5;
 const BATCH_BYTES: usize = 1 << 16;
 
 /// The errors that a script can tell apart. Each travels as its place here.
@@ -116,7 +116,7 @@ pub struct RemoteHost<Transport, Clock> {
     clock: Clock,
     /// Standard output that has not been sent yet.
     held: RefCell<String>,
-    /// When the prints so far would all have been sent, had they kept to the steady rate.
+    /// When the time spent on prints so far will be back within its share.
     paid_up_at: Cell<f64>,
 }
 
@@ -163,14 +163,16 @@ where
             return self.ask(Call::PrintError(text.into()));
         }
         self.held.borrow_mut().push_str(text);
-        let now = self.time();
-        let debt = (self.paid_up_at.get() - now).max(0.0);
-        if debt < BURST_OF_PRINTS / PRINTS_A_SECOND {
-            self.paid_up_at.set(now + debt + 1.0 / PRINTS_A_SECOND);
-        } else if self.held.borrow().len() < BATCH_BYTES {
-            return Ok(());
+        let start = self.time();
+        let debt = (self.paid_up_at.get() - start).max(0.0);
+        if debt >= BURST_SECONDS / PRINTING_SHARE {
+            let is_full = self.held.borrow().len() >= BATCH_BYTES;
+            return if is_full { self.flush() } else { Ok(()) };
         }
-        self.flush()
+        self.flush()?;
+        let cost = (self.time() - start) / PRINTING_SHARE;
+        self.paid_up_at.set(start + debt + cost);
+        Ok(())
     }
 
     fn flush(&self) -> io::Result<()> {
@@ -230,5 +232,42 @@ where
 
     fn environment(&self) -> Vec<(String, String)> {
         self.ask(Call::Environment).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::*;
+    use crate::script::MemoryHost;
+
+    /// The round trips that 10,000 prints take, on a clock that only the given seconds advance.
+    fn round_trips(a_trip: f64, between_prints: f64) -> u32 {
+        let printed = Rc::new(RefCell::new(String::new()));
+        let sink = printed.clone();
+        let far = MemoryHost::new(move |_, text| sink.borrow_mut().push_str(text), || 0.0);
+        let (now, trips) = (Cell::new(1e9), Cell::new(0));
+        let send = |request: &[u8]| {
+            now.set(now.get() + a_trip);
+            trips.set(trips.get() + 1);
+            answer(&far, request)
+        };
+        let near = RemoteHost::new(send, || now.get());
+        let lines = Vec::from_iter((0..10_000).map(|number| format!("{number}\n")));
+        for line in &lines {
+            near.print(Stream::Out, line).unwrap();
+            now.set(now.get() + between_prints);
+        }
+        near.flush().unwrap();
+        assert!(*printed.borrow() == lines.concat());
+        trips.get()
+    }
+
+    #[test]
+    fn only_a_flood_of_prints_is_batched_however_slow_the_trip() {
+        assert_eq!(round_trips(0.001, 0.1), 10_000);
+        assert!(round_trips(0.001, 0.0) < 600);
+        assert!(round_trips(0.05, 0.0) < 20);
     }
 }
