@@ -40,6 +40,12 @@ impl Vm {
     }
 
     fn place(&self, container: &Value, index: &Value, what: &str) -> Result<usize> {
+        // Whatever is in memory has a length that fits.
+        Ok(self.wide_place(container, index, what)? as usize)
+    }
+
+    /// As [`Self::place`], for a range too, which can be longer than a browser's `usize` counts.
+    fn wide_place(&self, container: &Value, index: &Value, what: &str) -> Result<u64> {
         let name = match container {
             Value::Str(_) => "string",
             _ => container.type_name(),
@@ -50,9 +56,13 @@ impl Vm {
                 index.type_name()
             )));
         }
-        let length = usize::try_from(self.len(container)?).map_err(|_| Exception::overflow())?;
+        let (length, index) = (self.len(container)?, self.int(index)?);
         let outside = || Exception::index_error(format!("{name} {what} out of range"));
-        position(self.int(index)?, length).ok_or_else(outside)
+        let place = if index < 0 { index + length } else { index };
+        (0..length)
+            .contains(&place)
+            .then_some(place as u64)
+            .ok_or_else(outside)
     }
 
     /// Python's `container[index]`.
@@ -83,7 +93,7 @@ impl Vm {
             (Value::Tuple(items), _) => items[place()?].clone(),
             (Value::Str(text), _) => text[text.offset(place()?)..].chars().next().into(),
             (Value::Bytes(bytes), _) => Value::Int(bytes[place()?].into()),
-            (Value::Range(range), _) => range.at(place()? as u64).into(),
+            (Value::Range(range), _) => range.at(self.wide_place(plain, index, "index")?).into(),
             _ => return Err(refusal(container, "is not subscriptable")),
         })
     }
