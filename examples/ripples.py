@@ -1,0 +1,38 @@
+"""A fluid picture: ripples on water pass through two gaps in a wall, and interfere."""
+
+import math
+
+import matplotlib.pyplot as plt
+import torch
+import torch.nn.functional as F
+
+ROWS, COLUMNS, BEACH = 144, 216, 20
+FRAMES, STEPS, PERIOD = 12, 25, 18
+
+device = "cuda" if torch.cuda.is_available() else "cpu"
+
+# The tank: a paddle on the left, then a wall, and all round a beach that soaks up the waves.
+y = (torch.arange(ROWS, device=device) - (ROWS - 1) / 2).abs()[:, None]
+x = torch.arange(COLUMNS, device=device)
+paddle = (x == BEACH + 4).float()
+wall = ((x - 56).abs() <= 1) & ((y - 18).abs() > 3)
+shore = torch.maximum(y - ROWS / 2, (x - (COLUMNS - 1) / 2).abs() - COLUMNS / 2) + BEACH
+kept = torch.where(wall, 0.0, 1 - 0.25 * (shore.clamp(min=0) / BEACH).square())
+
+height = torch.zeros(ROWS, COLUMNS, device=device)
+speed = torch.zeros(ROWS, COLUMNS, device=device)
+
+for frame in range(1, FRAMES + 1):
+    for step in range((frame - 1) * STEPS, frame * STEPS):
+        # The wave equation: each point is pulled towards its four neighbours.
+        around = F.pad(height, (1, 1, 1, 1))
+        pull = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
+        push = paddle * math.cos(2 * math.pi * step / PERIOD)
+        speed = (speed + 0.4 * (pull - 4 * height) + push) * kept
+        height = height + speed
+
+    print(f"step {frame * STEPS}  energy {speed.square().mean().item():.6f}")
+    plt.clf()
+    plt.imshow(height.masked_fill(wall, -1).cpu(), cmap="Blues_r", vmin=-1, vmax=1)
+    plt.axis("off")
+    plt.pause(0.001)

@@ -1,0 +1,83 @@
+"""Trains a small transformer to predict the next character, until it knows a verse by heart."""
+
+# tolerance: rel=5e-3 abs=0
+import matplotlib.pyplot as plt
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+# Put your own text here. For a longer one, raise the width and the steps.
+TEXT = """\
+two machines were given a sum,
+one on a server, the next in a tab.
+the first got there with a whirr and hum;
+its little friend said, "i'll have a stab."
+they checked each digit, left to right,
+and marched in step for the rest of the night.
+"""
+CONTEXT, WIDTH, HEADS, LAYERS = 16, 48, 3, 2
+STEPS, BATCH = 200, 24
+
+
+class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.attend = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 * WIDTH, bias=False))
+        self.merge = nn.Linear(WIDTH, WIDTH)
+        self.think = nn.Sequential(
+            nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH)
+        )
+
+    def forward(self, x):
+        # Each character looks at those before it, and then works on what it saw.
+        q, k, v = self.attend(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        seen = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+        x = x + self.merge(seen.transpose(1, 2).flatten(2))
+        return x + self.think(x)
+
+
+class Transformer(nn.Module):
+    def __init__(self, letters):
+        super().__init__()
+        self.letter = nn.Embedding(letters, WIDTH)
+        self.place = nn.Parameter(torch.randn(CONTEXT, WIDTH))
+        self.blocks = nn.Sequential(*(Block() for _ in range(LAYERS)))
+        self.score = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, letters))
+
+    def forward(self, codes):
+        return self.score(self.blocks(self.letter(codes) + self.place))
+
+
+device = "cuda" if torch.cuda.is_available() else "cpu"
+torch.manual_seed(0)
+
+alphabet = sorted(set(TEXT))
+codes = [alphabet.index(letter) for letter in TEXT]
+windows = torch.tensor([codes[at : at + CONTEXT + 1] for at in range(len(codes) - CONTEXT)])
+model = Transformer(len(alphabet)).to(device)
+optimizer = torch.optim.Adam(model.parameters())
+
+losses = []
+for step in range(1, STEPS + 1):
+    optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
+    batch = windows[torch.randint(len(windows), (BATCH,))].to(device)
+    loss = F.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].flatten())
+    optimizer.zero_grad()
+    loss.backward()
+    optimizer.step()
+    losses.append(loss.item())
+    if step % 20 == 0:
+        print(f"step {step}  loss {losses[-1]:.4f}")
+        plt.clf()
+        plt.plot(losses)
+        plt.xlabel("step")
+        plt.ylabel("loss")
+        plt.pause(0.001)
+
+# Given the first few characters, it writes the rest, always taking the likeliest.
+written = codes[:CONTEXT]
+with torch.no_grad():
+    while len(written) < len(codes):
+        scores = model(torch.tensor([written[-CONTEXT:]], device=device))
+        written.append(scores[0, -1].argmax().item())
+print("".join(alphabet[code] for code in written))
