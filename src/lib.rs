@@ -47,6 +47,8 @@ pub use lockstep_core::{
 /// Runs PyTorch scripts.
 #[cfg(feature = "script")]
 pub mod script {
+    #[doc(hidden)]
+    pub use lockstep_script::Datum;
     #[cfg(not(target_arch = "wasm32"))]
     pub use lockstep_script::SystemHost;
     pub use lockstep_script::{

@@ -3,15 +3,14 @@
 //! Most of these put a shell script in the browser's place, and play the page's part themselves.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Backend, Folder, Outcome, Running, Test, finish};
+use crate::support::{Backend, Folder, Outcome, Running, Test, finish, request};
 
 /// Notes the address that it was given, which comes last, and then does nothing.
 const IDLE_BROWSER: &str =
@@ -54,19 +53,6 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> Outcome<
         std::thread::sleep(Duration::from_millis(20));
     }
     Err(format!("gave up waiting for {what}").into())
-}
-
-/// The status and body of the reply to `METHOD PATH`.
-fn request(address: &str, host: &str, line: &str, body: &str) -> Outcome<(u16, String)> {
-    let mut stream = TcpStream::connect(address)?;
-    let length = body.len();
-    let head = format!("Host: {host}\r\nConnection: close\r\nContent-Length: {length}");
-    stream.write_all(format!("{line} HTTP/1.1\r\n{head}\r\n\r\n{body}").as_bytes())?;
-    let mut reply = String::new();
-    stream.read_to_string(&mut reply)?;
-    let (head, body) = reply.split_once("\r\n\r\n").ok_or("no reply")?;
-    let status = head.split(' ').nth(1).ok_or("no status")?;
-    Ok((status.parse()?, body.to_owned()))
 }
 
 fn the_server_guards_its_routes() -> Outcome {

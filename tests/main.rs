@@ -28,6 +28,8 @@ mod profile;
 mod programs;
 mod recordings;
 mod scripts;
+#[cfg(unix)]
+mod sites;
 mod threads;
 
 use std::process::ExitCode;
@@ -54,6 +56,8 @@ fn main() -> ExitCode {
         programs::tests(),
         recordings::tests(),
         scripts::tests(),
+        #[cfg(unix)]
+        sites::tests(),
         threads::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();

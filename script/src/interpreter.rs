@@ -8,6 +8,7 @@ use crate::builtins::{self, exceptions};
 use crate::host::Host;
 use crate::machine;
 use crate::object::{Exception, Module, Result, Value};
+use crate::torch::datum::Datum;
 use crate::traceback::ScriptError;
 use crate::vm::Vm;
 
@@ -47,15 +48,34 @@ impl Interpreter {
 
     /// Calls a global function of the last script, with no arguments. Submits nothing after it.
     pub async fn call(&mut self, name: &str) -> Outcome<Returned> {
+        let result = self.call_global(name, Vec::new()).await;
+        self.report(result).await.map(Returned)
+    }
+
+    /// Calls a global function of the last script, waits for the device, and copies the result.
+    #[doc(hidden)]
+    pub async fn exchange(&mut self, name: &str, arguments: Vec<Datum>) -> Outcome<Datum> {
+        let result = async {
+            let arguments = Datum::into_values(arguments, &self.vm)?;
+            let result = Datum::of(&self.call_global(name, arguments).await?, 0).await?;
+            // A fault belongs to the call that caused it, and a read has raised any already.
+            if !result.has_tensor() {
+                self.vm.device.synchronize().await?;
+            }
+            Ok(result)
+        };
+        self.report(result.await).await
+    }
+
+    async fn call_global(&self, name: &str, arguments: Vec<Value>) -> Result {
         let script = self.script.as_ref();
-        let result = match script.and_then(|script| script.globals.get_name(name)) {
-            Some(function) => machine::call(&self.vm, function, Vec::new()).await,
+        match script.and_then(|script| script.globals.get_name(name)) {
+            Some(function) => machine::call(&self.vm, function, arguments).await,
             None => {
                 let message = format!("the script does not define '{name}'");
                 Err(Exception::new(&exceptions::NAME_ERROR, message))
             }
-        };
-        self.report(result).await.map(Returned)
+        }
     }
 
     async fn execute(&mut self, name: &str, file_name: &str, source: &str) -> Result<()> {

@@ -23,11 +23,13 @@ mod traceback;
 mod vm;
 
 #[doc(hidden)]
-pub use check::{Finding, check};
+pub use check::{Finding, NamedPath, Survey, check, survey};
 #[doc(hidden)]
-pub use compile::essence;
+pub use compile::{PathUse, essence};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
 pub use host::{Contents, Entry, Host, MemoryHost, Reader, Stream};
 pub use interpreter::{Interpreter, Returned};
+#[doc(hidden)]
+pub use torch::datum::Datum;
 pub use traceback::ScriptError;

@@ -16,6 +16,8 @@ mod profile;
 mod record;
 mod reference;
 mod run;
+mod serve;
+mod site;
 mod terminal;
 
 use std::process::ExitCode;
@@ -50,6 +52,10 @@ enum Command {
     Convert(convert::Convert),
     /// List the back ends that this machine can use, and how to get the rest
     Devices,
+    /// Serve the playground to this machine, opening on a script if one is given
+    Serve(serve::Serve),
+    /// Write a folder for any static server, with the playground opening on a script
+    Site(site::Publish),
 }
 
 pub fn main() -> ExitCode {
@@ -65,6 +71,8 @@ pub fn main() -> ExitCode {
         Command::Bench(bench) => bench.execute(),
         Command::Convert(convert) => convert.execute(),
         Command::Devices => devices::execute(),
+        Command::Serve(serve) => serve.execute(),
+        Command::Site(site) => site.execute(),
     });
     let status = match ended.map(|thread| thread.join()) {
         Ok(Ok(status)) => status,

@@ -69,7 +69,7 @@ impl Record {
         };
         let (host, room) = (Rc::new(terminal.clone()), Room::File(self.budget));
         let recorded = pollster::block_on(parity::record(&job, &device, host, room));
-        Ok(recorded.and_then(|Recorded { recording, error }| error.map_or(Ok(recording), Err)))
+        Ok(recorded.and_then(Recorded::whole))
     }
 
     /// Fails as saving would, and changes nothing.
@@ -116,11 +116,16 @@ impl Record {
                 self.budget
             ));
         }
-        let variables = parity::kept_variables(recording).join(", ");
-        if !variables.is_empty() {
-            output::note(&format!(
-                "it holds these environment variables: {variables}"
-            ));
-        }
+        name_kept_variables(recording);
+    }
+}
+
+/// A recording is made to be shared, so its maker should know what it tells of this machine.
+pub fn name_kept_variables(recording: &Recording) {
+    let variables = parity::kept_variables(recording).join(", ");
+    if !variables.is_empty() {
+        output::note(&format!(
+            "it holds these environment variables: {variables}"
+        ));
     }
 }

@@ -15,14 +15,16 @@ mod backend;
 mod command;
 mod comparison;
 mod counts;
+mod http;
 pub mod samples;
 
 use std::fmt::Display;
 
 pub use backend::{Backend, absent};
-pub use command::{Folder, Running, finish, lockstep};
+pub use command::{Finished, Folder, Running, finish, lockstep};
 pub use comparison::{Tolerance, first_difference, ulps};
 pub use counts::{counted, numbers};
+pub use http::request;
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;
 

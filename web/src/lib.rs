@@ -1,6 +1,8 @@
 //! Lockstep as a WebAssembly module. Scripts run without yielding, so load it in a worker.
 #![cfg(target_arch = "wasm32")]
 
+mod module;
+
 use std::io;
 use std::rc::Rc;
 

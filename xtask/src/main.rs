@@ -1,6 +1,8 @@
 //! Builds, checks and tests Lockstep, after installing what that needs.
 
 mod bundle;
+mod dist;
+mod files;
 mod lint;
 mod process;
 mod test;
@@ -8,18 +10,26 @@ mod toolchain;
 mod tools;
 mod web;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
+
+use process::{Run, command};
+use web::Profile;
 
 const USAGE: &str = "usage: cargo xtask TASK
 
   test [ARGS...]  run every test, or pass ARGS (a filter, say) to the integration tests alone
   lint            run the formatters' checks, the linters and the type checkers
-  web [--dev]     build the page into web/dist; --dev builds sooner and runs slower
+  web [--dev]     build the page into web/dist
+  serve [--dev] [ARGS...]
+                  build the page and the command, and run `lockstep serve ARGS`
+  dist [--dev]    build the command with the page inside it, the site and the npm tarball
   bundle [--dev] [-o DIR]
-                  gather in DIR, or in target/bundle, all that a machine with a GPU needs";
+                  gather in DIR, or in target/bundle, all that a machine with a GPU needs
+
+With --dev, a task builds sooner and its product runs slower.";
 
 fn main() -> ExitCode {
     match run() {
@@ -38,23 +48,31 @@ fn run() -> Result<()> {
     std::env::set_current_dir(PathBuf::from(package).join(".."))?;
 
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let mut words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let profile = match words.extract_if(.., |word| *word == "--dev").count() {
+        0 => Profile::Release,
+        _ => Profile::Dev,
+    };
     match words[..] {
         ["test", ref rest @ ..] => test::run(rest),
         ["lint"] => lint::run(),
-        ["web"] => web::build(web::Profile::Release),
-        ["web", "--dev"] => web::build(web::Profile::Dev),
-        ["bundle", ref rest @ ..] => {
-            let (profile, rest) = match rest {
-                ["--dev", rest @ ..] | [rest @ .., "--dev"] => (web::Profile::Dev, rest),
-                _ => (web::Profile::Release, rest),
-            };
-            match rest {
-                [] => bundle::build(profile, bundle::DEFAULT_FOLDER.as_ref()),
-                ["-o", folder] => bundle::build(profile, &start.join(folder)),
-                _ => bail!(USAGE),
-            }
-        }
+        ["web"] => web::build(profile),
+        ["serve", ref rest @ ..] => serve(profile, &start, rest),
+        ["dist"] => dist::build(profile),
+        ["bundle"] => bundle::build(profile, bundle::DEFAULT_FOLDER.as_ref()),
+        ["bundle", "-o", folder] => bundle::build(profile, &start.join(folder)),
         _ => bail!(USAGE),
     }
+}
+
+/// Runs `lockstep serve` in the folder where the user is, with this checkout's page.
+fn serve(profile: Profile, folder: &Path, arguments: &[&str]) -> Result<()> {
+    web::build(profile)?;
+    let mut cargo = command("cargo", "build --bin lockstep --profile");
+    let messages = process::build(cargo.arg(profile.name()), &[])?;
+    command(process::executable(&messages, "lockstep")?, "serve")
+        .args(arguments)
+        .env("LOCKSTEP_WEB", std::path::absolute("web/dist")?)
+        .current_dir(folder)
+        .run()
 }

@@ -1,6 +1,7 @@
 //! Running other programs.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,23 @@ pub fn command(program: impl AsRef<OsStr>, words: &str) -> Command {
         }
     }
     command
+}
+
+/// Runs a cargo command that builds, with `flags` for rustc, and gives cargo's messages.
+pub fn build(cargo: &mut Command, flags: &[&str]) -> Result<Vec<serde_json::Value>> {
+    cargo.args(["--message-format", "json-render-diagnostics", "--"]);
+    let messages = cargo.args(flags).stderr(Stdio::inherit()).read()?;
+    let messages = messages.lines().map(serde_json::from_str);
+    Ok(messages.collect::<Result<_, _>>()?)
+}
+
+/// The path of the program that cargo's messages call `name`.
+pub fn executable(messages: &[serde_json::Value], name: &str) -> Result<PathBuf> {
+    let mut about = messages.iter().filter(|it| it["target"]["name"] == name);
+    let path = about.find_map(|message| message["executable"].as_str());
+    Ok(path
+        .with_context(|| format!("cargo built no {name}"))?
+        .into())
 }
 
 /// Ways to run a [`Command`] that treat a bad exit status as an error.

@@ -8,6 +8,9 @@ use anyhow::{Context, Result, bail};
 
 use crate::process::{Run, command};
 
+/// The npm package.
+const PACKAGE: &str = "web/package";
+
 /// Downloads live outside the checkout, so that clones share them.
 pub fn cache() -> Result<PathBuf> {
     let base = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
@@ -124,6 +127,19 @@ pub fn npm_run_for_peers(script: &str) -> Result<Command> {
     npm_install("web")?;
     npm_install(PEERS)?;
     Ok(npm(PEERS, &format!("run --silent {script}")))
+}
+
+/// Builds the npm package, which borrows the tools of `web/`.
+pub fn npm_build_package() -> Result<Command> {
+    npm_install("web")?;
+    Ok(npm(PACKAGE, "run --silent build"))
+}
+
+/// Packs the npm package, which must have been built, into a tarball in `folder`.
+pub fn npm_pack(folder: &Path) -> Command {
+    let mut npm = npm(PACKAGE, "pack --silent --pack-destination");
+    npm.arg(folder);
+    npm
 }
 
 fn npm_install(folder: &str) -> Result<()> {

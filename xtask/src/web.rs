@@ -25,10 +25,11 @@ impl Profile {
     }
 }
 
-/// Builds `web/dist`.
+/// Builds `web/dist`, and the npm package.
 pub fn build(profile: Profile) -> Result<()> {
     modules(profile)?;
     tools::npm_run("build")?.run()?;
+    tools::npm_build_package()?.run()?;
     eprintln!("The page is in web/dist.");
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use lockstep_core::Device;
 use rustc_hash::FxHashSet;
 
-use crate::compile::{Import, Mention, mentions};
+use crate::compile::{Import, Mention, PathUse, mentions};
 use crate::host::{Entry, Host};
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
@@ -59,8 +59,37 @@ impl fmt::Display for Finding {
     }
 }
 
+/// A string that may be a path.
+#[derive(Debug)]
+pub struct NamedPath {
+    /// The file that it is in.
+    pub file: String,
+    /// Its line there.
+    pub line: u32,
+    /// The string.
+    pub text: String,
+    /// What is done with it.
+    pub usage: PathUse,
+}
+
+/// What can be told of a script and the files that it imports, without running them.
+#[derive(Debug)]
+pub struct Survey {
+    /// Their paths, the script's first.
+    pub files: Vec<String>,
+    /// The first mention of each thing that is lacking.
+    pub findings: Vec<Finding>,
+    /// The strings in them that may be paths.
+    pub paths: Vec<NamedPath>,
+}
+
 /// The first mention of each thing that is lacking, in a script and the files that it imports.
 pub async fn check(host: Rc<dyn Host>, file: &str, source: &str) -> Vec<Finding> {
+    survey(host, file, source).await.findings
+}
+
+/// Reads a script and the files that it imports.
+pub async fn survey(host: Rc<dyn Host>, file: &str, source: &str) -> Survey {
     let vm = Vm::new(Device::cpu(), host, Vec::new());
     let mut checker = Checker {
         vm: &vm,
@@ -69,6 +98,7 @@ pub async fn check(host: Rc<dyn Host>, file: &str, source: &str) -> Vec<Finding>
         findings: Vec::new(),
         defined: FxHashSet::default(),
         methods: Vec::new(),
+        paths: Vec::new(),
     };
     match builtins::start(&vm).await {
         Ok(()) => checker.all_files(source).await,
@@ -77,6 +107,7 @@ pub async fn check(host: Rc<dyn Host>, file: &str, source: &str) -> Vec<Finding>
     let Checker {
         files,
         mut findings,
+        paths,
         ..
     } = checker;
     vm.dismantle();
@@ -88,7 +119,11 @@ pub async fn check(host: Rc<dyn Host>, file: &str, source: &str) -> Vec<Finding>
         line,
         message,
     };
-    findings.into_iter().map(finding).collect()
+    Survey {
+        findings: findings.into_iter().map(finding).collect(),
+        files,
+        paths,
+    }
 }
 
 /// With its separator, unless it is empty.
@@ -111,6 +146,7 @@ struct Checker<'a> {
     defined: FxHashSet<String>,
     /// Calls of what may be a tensor's method.
     methods: Vec<Placed>,
+    paths: Vec<NamedPath>,
 }
 
 impl Checker<'_> {
@@ -160,6 +196,12 @@ impl Checker<'_> {
             Mention::Free(_) | Mention::Method(_) => {}
             Mention::Defined(name) => drop(self.defined.insert(name)),
             Mention::Lacking(message) => self.findings.push((file, line, message)),
+            Mention::Path(text, usage) => self.paths.push(NamedPath {
+                file: self.files[file].clone(),
+                line,
+                text,
+                usage,
+            }),
         }
     }
 

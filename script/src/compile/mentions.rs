@@ -5,6 +5,7 @@ use ruff_python_ast::{self as ast, Comprehension, Expr, ExprContext, Mod, Parame
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 
+use super::paths::{PathUse, paths};
 use super::scope::{Bindings, imported_name};
 use super::{Source, Unit, read, translate};
 use crate::object::Result;
@@ -30,6 +31,8 @@ pub(crate) enum Mention {
     Defined(String),
     /// Syntax that would raise, with its message.
     Lacking(String),
+    /// A string that may be a path.
+    Path(String, PathUse),
 }
 
 /// Each mention with its line, or else the file's syntax error.
@@ -44,6 +47,9 @@ pub(crate) fn mentions(vm: &Vm, file: &str, text: &str) -> Result<Vec<(u32, Ment
     };
     if let Mod::Module(module) = &tree {
         finder.within(scope(&module.body, None), |it| it.visit_body(&module.body));
+        for (string, usage) in paths(&module.body) {
+            finder.add(string, Mention::Path(string.value.to_string(), usage));
+        }
     }
     Ok(finder.found)
 }

@@ -12,6 +12,7 @@ mod fold;
 mod mentions;
 mod nesting;
 mod pasted;
+mod paths;
 mod pattern;
 mod scope;
 mod source;
@@ -26,6 +27,7 @@ use ruff_text_size::Ranged;
 pub(crate) use code::{Code, NameUse, Op};
 pub use essence::essence;
 pub(crate) use mentions::{Import, Mention, mentions};
+pub use paths::PathUse;
 pub(crate) use source::Source;
 
 use crate::builtins::exceptions;

@@ -10,6 +10,7 @@ mod autograd;
 mod call;
 mod create;
 mod data;
+pub(crate) mod datum;
 mod elementwise;
 mod functional;
 mod images;

@@ -4,10 +4,10 @@
 //! job from a [`session`], through which the script also reaches its files and standard streams.
 
 mod chromium;
-mod server;
+pub mod server;
 mod session;
-mod signals;
-mod site;
+pub mod signals;
+pub mod site;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -27,7 +27,7 @@ const DEFAULT_START_LIMIT: Duration = Duration::from_secs(60);
 /// What `lockstep devices` says of this back end, without the cost of starting it.
 pub fn describe() -> Result<String, String> {
     let program = chromium::find()?;
-    Site::find()?;
+    Site::playground()?;
     let adapter = match Adapter::candidates() {
         [Adapter::Hardware, ..] => "the GPU if it can use it, else SwiftShader",
         _ => "SwiftShader, a software adapter",
@@ -38,14 +38,13 @@ pub fn describe() -> Result<String, String> {
 pub fn execute(job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
     let launch = Launch {
         program: chromium::find().map_err(Failure::Start)?,
-        site: Site::find().map_err(Failure::Start)?,
+        site: Site::playground().map_err(Failure::Start)?,
         limit: start_limit()?,
         job,
         terminal,
     };
     let cannot_start = |error| Failure::Start(format!("cannot wait for a browser: {error}"));
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_all().build().map_err(cannot_start)?;
+    let runtime = server::runtime().map_err(cannot_start)?;
     let result = runtime.block_on(async {
         let mut signals = Signals::listen().map_err(cannot_start)?;
         // Whichever loses is dropped, and Chromium with it.
@@ -84,7 +83,6 @@ impl Launch<'_> {
     async fn attempt(&self, adapter: Adapter) -> Result<Report, Failure> {
         let (program, limit) = (&self.program, self.limit);
         let (url, mut events) = Session::serve(self.site.clone(), self.job, self.terminal.clone())
-            .await
             .map_err(|error| Failure::Start(format!("cannot serve the page: {error}")))?;
         let mut chromium = Chromium::start(program, adapter, &url).map_err(|error| {
             Failure::Start(format!("cannot start {}: {error}", program.display()))

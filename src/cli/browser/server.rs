@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::future::Future;
 use std::io;
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, TcpListener};
 
 use http_body_util::Full;
 use hyper::body::{Bytes, Incoming};
@@ -12,38 +12,46 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{StatusCode, http::uri::Authority};
 use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
+use tokio::runtime::{self, Runtime};
 
 pub type Request = hyper::Request<Incoming>;
 pub type Response = hyper::Response<Full<Bytes>>;
 
-/// On every response. The last two isolate the page, which gives it a finer clock.
-const HEADERS: [(&str, &str); 4] = [
+/// On every response.
+const HEADERS: [(&str, &str); 2] = [
     ("cache-control", "no-store"),
     ("x-content-type-options", "nosniff"),
-    ("cross-origin-opener-policy", "same-origin"),
-    ("cross-origin-embedder-policy", "require-corp"),
 ];
 
-/// Starts serving on a free loopback port, which it returns, for as long as the runtime lasts.
-pub async fn start<F>(answer: impl Fn(Request) -> F + Clone + Send + 'static) -> io::Result<u16>
+/// One that runs everything on this thread.
+pub fn runtime() -> io::Result<Runtime> {
+    runtime::Builder::new_current_thread().enable_all().build()
+}
+
+/// Takes a loopback port, which is any free one for 0.
+pub fn listen(port: u16) -> io::Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+}
+
+/// Starts serving, for as long as the runtime lasts, and gives the port.
+pub fn start<F>(
+    listener: TcpListener,
+    answer: impl Fn(Request) -> F + Clone + Send + 'static,
+) -> io::Result<u16>
 where
     F: Future<Output = Response> + Send + 'static,
 {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+    listener.set_nonblocking(true)?;
+    let listener = tokio::net::TcpListener::from_std(listener)?;
     let port = listener.local_addr()?.port();
     let service = service_fn(move |request: Request| {
         let answer = names_loopback(&request).then(|| answer(request));
         async {
-            let mut response = match answer {
+            let response = match answer {
                 Some(answer) => answer.await,
                 None => text(StatusCode::FORBIDDEN, "Host must be a loopback name"),
             };
-            response.headers_mut().extend(HEADERS.map(|(name, value)| {
-                let name = HeaderName::from_static(name);
-                (name, HeaderValue::from_static(value))
-            }));
-            Ok::<_, Infallible>(response)
+            Ok::<_, Infallible>(with_headers(response, &HEADERS))
         }
     });
     tokio::spawn(async move {
@@ -68,12 +76,20 @@ fn names_loopback(request: &Request) -> bool {
     host.is_some_and(|host| matches!(host.host(), "127.0.0.1" | "localhost" | "[::1]"))
 }
 
-pub fn content(media_type: &'static str, body: impl Into<Bytes>) -> Response {
-    let mut response = Response::new(Full::new(body.into()));
-    let media_type = HeaderValue::from_static(media_type);
-    let headers = response.headers_mut();
-    headers.insert(header::CONTENT_TYPE, media_type);
+pub fn with_headers(mut response: Response, headers: &[(&'static str, &'static str)]) -> Response {
+    for &(name, value) in headers {
+        let (name, value) = (
+            HeaderName::from_static(name),
+            HeaderValue::from_static(value),
+        );
+        response.headers_mut().insert(name, value);
+    }
     response
+}
+
+pub fn content(media_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let response = Response::new(Full::new(body.into()));
+    with_headers(response, &[("content-type", media_type)])
 }
 
 pub fn text(status: StatusCode, message: impl Into<String>) -> Response {

@@ -14,9 +14,15 @@ use hyper::{Method, StatusCode};
 use lockstep::job::{Job, Report, remote};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use super::server::{self, Request, Response, content, text};
+use super::server::{self, Request, Response, content, text, with_headers};
 use super::site::{DRIVEN_PAGE, Site};
 use crate::cli::terminal::Terminal;
+
+/// These isolate the page, which gives it a finer clock.
+const ISOLATION: [(&str, &str); 2] = [
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-embedder-policy", "require-corp"),
+];
 
 /// News from the page.
 pub enum Event {
@@ -40,7 +46,7 @@ pub struct Session {
 
 impl Session {
     /// Starts a server for `job`, and gives the address for the browser to open.
-    pub async fn serve(
+    pub fn serve(
         site: Site,
         job: &Job,
         terminal: Terminal,
@@ -56,7 +62,8 @@ impl Session {
             token: secret()?,
             events,
         });
-        let port = server::start(move |request| session.clone().answer(request)).await?;
+        let answer = move |request| session.clone().answer(request);
+        let port = server::start(server::listen(0)?, answer)?;
         let url = format!("http://127.0.0.1:{port}/{DRIVEN_PAGE}#{ticket}");
         Ok((url, receiver))
     }
@@ -66,10 +73,7 @@ impl Session {
         let path: Vec<_> = head.uri.path().split('/').skip(1).collect();
         let is = |secret: &str, given: &str| constant_time_eq(secret.as_bytes(), given.as_bytes());
         match (&head.method, &path[..]) {
-            (&Method::GET, [name]) => match self.site.file(name) {
-                Some((media_type, bytes)) => content(media_type, bytes),
-                None => text(StatusCode::NOT_FOUND, "no such file"),
-            },
+            (&Method::GET, _) => with_headers(self.site.get(head.uri.path()), &ISOLATION),
             (&Method::POST, ["claim", ticket]) if is(&self.ticket, ticket) => self.claim(),
             (&Method::POST, ["session", token, route]) if is(&self.token, token) => {
                 let answered = match body.collect().await {

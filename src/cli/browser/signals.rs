@@ -1,4 +1,4 @@
-//! Requests to stop. They would end us at once, and leave Chromium and its profile behind.
+//! Requests to stop. They would end us at once, and leave Chromium or a draft behind.
 
 use std::io;
 

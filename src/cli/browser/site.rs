@@ -1,41 +1,128 @@
-//! The built page: where it is, and which of its files a URL names.
+//! A static site: the built playground, or one that is made from it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use hyper::StatusCode;
+use hyper::body::Bytes;
+use percent_encoding::percent_decode_str;
+use walkdir::WalkDir;
+
+use super::server::{Response, content, text};
 
 /// The page that takes its script from this command.
 pub const DRIVEN_PAGE: &str = "driven.html";
 
-/// A folder that `cargo xtask web` built.
+/// The playground's files, if `cargo xtask dist` put them inside this program.
+#[allow(
+    unexpected_cfgs,
+    reason = "only that task sets it, for this program alone"
+)]
+const INSIDE: &[(&str, &[u8])] = cfg_select! {
+    playground_inside => include!(env!("LOCKSTEP_PLAYGROUND_TABLE")),
+    _ => &[],
+};
+
+/// Where one of a site's files is.
 #[derive(Clone)]
-pub struct Site(PathBuf);
+pub enum Source {
+    Disk(PathBuf),
+    Memory(Bytes),
+}
+
+impl Source {
+    pub fn read(&self) -> io::Result<Bytes> {
+        match self {
+            Self::Disk(path) => fs::read(path).map(Bytes::from),
+            Self::Memory(bytes) => Ok(bytes.clone()),
+        }
+    }
+}
+
+/// Files by their paths from the top, with slashes. An address is only ever looked up among these,
+/// so none can lead to another file.
+#[derive(Clone)]
+pub struct Site(pub BTreeMap<String, Source>);
 
 impl Site {
-    /// The one that `LOCKSTEP_WEB` names, or else the one in the checkout that we were built in.
-    pub fn find() -> Result<Self, String> {
-        let checkout = || Path::new(env!("CARGO_MANIFEST_DIR")).join("web/dist");
-        let folder = std::env::var_os("LOCKSTEP_WEB").map_or_else(checkout, PathBuf::from);
-        if folder.join(DRIVEN_PAGE).is_file() {
-            return Ok(Self(folder));
+    /// The playground that `LOCKSTEP_WEB` names, or else the one inside this program, or else the
+    /// one in the checkout that it was built in.
+    pub fn playground() -> Result<Self, String> {
+        let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("web/dist");
+        let is_built = |folder: &Path| folder.join(DRIVEN_PAGE).is_file();
+        match std::env::var_os("LOCKSTEP_WEB").map(PathBuf::from) {
+            Some(named) if is_built(&named) => Self::in_folder(&named),
+            Some(named) => Err(format!(
+                "there is no built page in {}; run `cargo xtask web` in Lockstep's checkout, \
+                 and set LOCKSTEP_WEB to its web/dist",
+                named.display()
+            )),
+            None if !INSIDE.is_empty() => Ok(Self::inside()),
+            None if is_built(&checkout) => Self::in_folder(&checkout),
+            None => Err(
+                "this lockstep has no built page; in a checkout of Lockstep, \
+                 run `cargo xtask web` and set LOCKSTEP_WEB to its web/dist, \
+                 or run `cargo xtask dist` for a lockstep with the page inside"
+                    .into(),
+            ),
         }
-        Err(format!(
-            "there is no built page in {}; run `cargo xtask web` in Lockstep's checkout, \
-             or set LOCKSTEP_WEB to a copy of its web/dist",
-            folder.display()
-        ))
     }
 
-    /// A file's media type and contents. Only a plain name can match, so nothing outside can.
-    pub fn file(&self, name: &str) -> Option<(&'static str, Vec<u8>)> {
-        let (stem, extension) = name.split_once('.')?;
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        let media_type = match extension {
-            _ if !stem.bytes().all(is_plain) => return None,
-            "css" => "text/css",
-            "html" => "text/html; charset=utf-8",
-            "js" => "text/javascript",
-            "wasm" => "application/wasm",
-            _ => return None,
+    fn inside() -> Self {
+        let file = |&(name, bytes): &(&str, _)| {
+            (name.to_owned(), Source::Memory(Bytes::from_static(bytes)))
         };
-        Some((media_type, std::fs::read(self.0.join(name)).ok()?))
+        Self(INSIDE.iter().map(file).collect())
+    }
+
+    fn in_folder(folder: &Path) -> Result<Self, String> {
+        let unreadable = |error| format!("cannot read the page in {}: {error}", folder.display());
+        let folder = std::path::absolute(folder).map_err(unreadable)?;
+        let mut files = BTreeMap::new();
+        for entry in WalkDir::new(&folder).follow_links(true) {
+            let entry = entry.map_err(|error| unreadable(error.into()))?;
+            if let Some(name) = name_in(&folder, entry.path())
+                && entry.file_type().is_file()
+            {
+                files.insert(name, Source::Disk(entry.into_path()));
+            }
+        }
+        Ok(Self(files))
+    }
+
+    /// The reply to a request for the path of a URL.
+    pub fn get(&self, path: &str) -> Response {
+        let path = percent_decode_str(path).decode_utf8_lossy();
+        let mut name = path.strip_prefix('/').unwrap_or(&path).to_owned();
+        if path.ends_with('/') {
+            name += "index.html";
+        }
+        match self.0.get(&name).map(Source::read) {
+            Some(Ok(bytes)) => content(media_type(&name), bytes),
+            Some(Err(error)) => text(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()),
+            None => text(StatusCode::NOT_FOUND, "no such file"),
+        }
+    }
+}
+
+/// The way from `folder` down to `path`, with slashes, if it is there and is UTF-8.
+pub fn name_in(folder: &Path, path: &Path) -> Option<String> {
+    let parts = path.strip_prefix(folder).ok()?.iter();
+    let parts: Option<Vec<_>> = parts.map(|part| part.to_str()).collect();
+    Some(parts?.join("/"))
+}
+
+fn media_type(name: &str) -> &'static str {
+    match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "css" => "text/css",
+        "html" => "text/html; charset=utf-8",
+        "js" => "text/javascript",
+        "json" => "application/json",
+        "png" => "image/png",
+        "py" | "txt" => "text/plain; charset=utf-8",
+        "svg" => "image/svg+xml",
+        "wasm" => "application/wasm",
+        _ => "application/octet-stream",
     }
 }

@@ -18,6 +18,12 @@ pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
     xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes()
 }
 
+/// What stands for a file of Python in its hash.
+pub(super) fn module_essence(path: &str, bytes: &[u8]) -> Option<String> {
+    let text = path.ends_with(".py").then(|| str::from_utf8(bytes).ok());
+    text.flatten().map(lockstep_script::essence)
+}
+
 /// The files that a run read, each with its path and hash, in the order of their first reading.
 pub(super) type Read = [(String, [u8; 8])];
 
@@ -35,6 +41,11 @@ impl Hashes {
             bytes = left;
         }
         hashes
+    }
+
+    /// The hashes of the files that have the same name as `path`.
+    pub fn named_as(&self, path: &str) -> Option<&[[u8; 8]]> {
+        self.by_name.get(name(path)).map(Vec::as_slice)
     }
 
     /// The paths of the files that are not what the reference read.

@@ -31,7 +31,7 @@ use stage::Stage;
 pub use comparison::Comparison;
 pub use edited::KernelFile;
 pub use lockstep_core::parity::{Recording, RecordingError};
-pub use notes::{admit, kept_variables};
+pub use notes::{admit, has_changed, kept_variables};
 
 /// The budget of a recording file, unless the user sets one.
 pub const DEFAULT_BUDGET: u64 = 2_000_000;
@@ -75,6 +75,13 @@ pub struct Recorded {
     pub recording: Recording,
     /// How the script failed, if it did.
     pub error: Option<String>,
+}
+
+impl Recorded {
+    /// The recording, or how the script failed.
+    pub fn whole(self) -> Result<Recording, String> {
+        self.error.map_or(Ok(self.recording), Err)
+    }
 }
 
 /// Runs the script as the reference. Only a run for a file shows its output, since a live one is

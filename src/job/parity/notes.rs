@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::environment::Answers;
-use super::files::{Hashes, hash};
+use super::files::{Hashes, hash, module_essence};
 use super::{Recording, RecordingError};
 use crate::job::Job;
 
@@ -64,6 +64,21 @@ impl Notes {
 /// Says why `recording` cannot be the reference for `job`, if it cannot.
 pub fn admit(recording: &Recording, job: &Job) -> Result<(), String> {
     Notes::accepted(recording, job).map(drop)
+}
+
+/// Whether the recorded run read files with the name of `path`, and none with these contents.
+pub fn has_changed(
+    recording: &Recording,
+    path: &str,
+    read: impl FnOnce() -> Option<Vec<u8>>,
+) -> bool {
+    let files: Hashes = get(recording, "files").unwrap_or_default();
+    files.named_as(path).is_some_and(|recorded| {
+        read().is_none_or(|bytes| {
+            let module = module_essence(path, &bytes);
+            !recorded.contains(&hash(module.as_ref().map_or(&bytes[..], String::as_bytes)))
+        })
+    })
 }
 
 /// The environment variables whose values a recording holds.

@@ -10,7 +10,7 @@ use lockstep_script::essence;
 
 use super::clock::Clock;
 use super::environment;
-use super::files::{Hashes, hash};
+use super::files::{Hashes, hash, module_essence};
 use super::notes::Notes;
 use super::overlay::Overlay;
 use crate::job::Job;
@@ -130,8 +130,7 @@ impl Host for Stage {
         let state = &mut *self.state.borrow_mut();
         let bytes = state.overlay.read(path)?;
         if state.overlay.is_untouched(path) && state.seen.insert(state.overlay.key(path)) {
-            let module = path.ends_with(".py").then(|| str::from_utf8(&bytes).ok());
-            let module = module.flatten().map(essence);
+            let module = module_essence(path, &bytes);
             let names = module.iter().flat_map(|text| environment::names_in(text));
             state.variable_names.extend(names);
             let contents = module.as_ref().map_or(&bytes[..], String::as_bytes);

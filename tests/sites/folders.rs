@@ -1,0 +1,78 @@
+//! Writing a site loses nothing of the user's.
+
+use std::process::Command;
+
+use super::Project;
+use crate::support::{Outcome, Test, finish};
+
+pub fn tests() -> Vec<Test> {
+    tests![
+        only_an_earlier_site_is_replaced,
+        a_failed_write_changes_nothing,
+        a_command_with_no_page_says_how_to_get_one,
+    ]
+}
+
+fn only_an_earlier_site_is_replaced() -> Outcome {
+    let project = Project::with(&[("old.txt", ""), ("mine/site.json", "{}")])?;
+    for (folder, message) in [
+        ("mine", "something other than a site"),
+        (".", "something other than a site"),
+        ("script.py", "cannot write script.py"),
+    ] {
+        let run = project.run(&format!("site script.py -o {folder}"))?;
+        run.exited(2).says(message);
+    }
+    let untouched = ["mine/site.json", "old.txt", "script.py"];
+    assert_eq!(project.files_in(".")?, untouched);
+
+    // The second finds the first inside the folder that it carries.
+    for _ in 0..2 {
+        project.run("site script.py --with . -o www/out")?.success();
+        assert_eq!(project.files_in("www/out/files")?, untouched);
+    }
+    project.write("www/out/CNAME", "kept")?;
+    project.write("www/out/.git/HEAD", "kept")?;
+    project.run("site script.py -o www/out")?.success();
+    assert_eq!(project.files_in("www/out/files")?, ["script.py"]);
+    assert_eq!(project.read("www/out/CNAME")?, "kept");
+    assert_eq!(project.read("www/out/.git/HEAD")?, "kept");
+
+    project.write("www/out/files/notes.txt", "kept")?;
+    let run = project.run("site script.py -o www/out")?;
+    run.exited(2).says("files/notes.txt would be lost");
+    assert_eq!(project.read("www/out/files/notes.txt")?, "kept");
+    Ok(())
+}
+
+fn a_failed_write_changes_nothing() -> Outcome {
+    let project = Project::with(&[("large", &"x".repeat(100_000))])?;
+    project.run("site script.py -o out")?.success();
+    let before = (project.files_in(".")?, project.manifest()?);
+    for folder in ["out", "new/out"] {
+        // A limit on the size of files stands in for a full disk.
+        let site = project.command(&format!("site script.py --with large -o {folder}"));
+        let mut limited = Command::new("sh");
+        limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"]);
+        limited.arg(site.get_program()).args(site.get_args());
+        limited.envs(
+            site.get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        );
+        limited.current_dir(project.folder.path("."));
+        limited.stderr(std::process::Stdio::piped());
+        finish(&mut limited)?.exited(1).says("files/large");
+        assert_eq!((project.files_in(".")?, project.manifest()?), before);
+    }
+    assert!(!project.folder.path("new").exists());
+    Ok(())
+}
+
+fn a_command_with_no_page_says_how_to_get_one() -> Outcome {
+    let project = Project::with(&[])?;
+    for words in ["site script.py -o out", "serve --port 0"] {
+        let run = finish(project.command(words).env("LOCKSTEP_WEB", "absent"))?;
+        run.exited(2).says("cargo xtask web");
+    }
+    Ok(())
+}

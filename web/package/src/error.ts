@@ -1,0 +1,14 @@
+/** An exception that a script did not catch. The message is Python's traceback. */
+export class ScriptError extends Error {
+  override name = "ScriptError";
+
+  constructor(
+    traceback: string,
+    /** The file of the innermost line that was running. The script itself is `script.py`. */
+    readonly file?: string,
+    /** That line's number, from 1. */
+    readonly line?: number,
+  ) {
+    super(traceback);
+  }
+}

@@ -1,0 +1,39 @@
+/** What the page and a script's worker say to each other. */
+import type { Datum, Uncaught } from "../../generated/lockstep.js";
+import type { Options, Script } from "./types.js";
+
+/** A file's contents, or its address. */
+export type Source = Blob | string;
+
+export interface Load {
+  kind: "load";
+  /** The module's address. */
+  wasm: string;
+  backend: Options["backend"];
+  script: Source;
+  files: Map<string, Source>;
+}
+
+/** The worker answers each with one `returned`, `raised` or `failed`, in order. */
+export type Order = Load | { kind: "call"; name: string; values: Datum[] };
+
+/** What `load` returns. */
+export type Opened = Pick<Script, "backend" | "device">;
+
+export type News =
+  | { kind: "output"; text: string; isError: boolean }
+  | { kind: "returned"; value: Datum | Opened }
+  | ({ kind: "raised" } & Uncaught)
+  | { kind: "failed"; message: string }
+  | { kind: "crashed"; message: string };
+
+/** The memory of the tensors in a message, which can change hands without a copy. */
+export function buffers(value: unknown): ArrayBuffer[] {
+  if (value instanceof Uint8Array) {
+    return [value.buffer as ArrayBuffer];
+  }
+  if (value instanceof Map) {
+    return [...value.values()].flatMap(buffers);
+  }
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(buffers) : [];
+}

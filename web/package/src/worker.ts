@@ -1,0 +1,98 @@
+/** A script's worker: loads the module and the script, and then answers calls one at a time. */
+import init, { type Embedder, Module, type Uncaught } from "../../generated/lockstep.js";
+import { nameAdapter } from "../../page/adapter.js";
+import { buffers, type Load, type News, type Opened, type Order, type Source } from "./messages.js";
+
+/** The script's `__name__`, and its file's. */
+const NAME = "script";
+const FILE = "script.py";
+
+function tell(news: News): void {
+  postMessage(news, { transfer: buffers(news) });
+}
+
+function describe(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const outside: Embedder = {
+  now: () => (performance.timeOrigin + performance.now()) / 1000,
+  print: (text, isError) => tell({ kind: "output", text, isError }),
+  crash: (message) => tell({ kind: "crashed", message }),
+};
+
+async function obtain(name: string, source: Source): Promise<Response> {
+  if (source instanceof Blob) {
+    return new Response(source);
+  }
+  const refuse = (why: string): never => {
+    throw new Error(`cannot fetch ${name} from ${source}: ${why}`);
+  };
+  const response = await fetch(source).catch((error) => refuse(describe(error)));
+  if (!response.ok) {
+    refuse(`the server answered ${response.status}`);
+  }
+  // A development server answers with its main page where it has no file.
+  if (response.headers.get("content-type")?.startsWith("text/html") && !/\.html?$/.test(name)) {
+    refuse("the server answered with a web page");
+  }
+  return response;
+}
+
+async function open(backend: Load["backend"]): Promise<[Module, Opened]> {
+  let device = "the CPU interpreter";
+  if (backend !== "cpu") {
+    try {
+      const adapter = await nameAdapter();
+      return [await Module.open(FILE, true, outside), { backend: "webgpu", device: adapter }];
+    } catch (error) {
+      if (backend === "webgpu") {
+        throw error;
+      }
+      device += `, since ${describe(error)}`;
+    }
+  }
+  return [await Module.open(FILE, false, outside), { backend: "cpu", device }];
+}
+
+async function load({ wasm, backend, script, files }: Load): Promise<[Module, Opened]> {
+  const download = async ([name, source]: [string, Source]): Promise<[string, ArrayBuffer]> => [
+    name,
+    await (await obtain(name, source)).arrayBuffer(),
+  ];
+  const [[module, opened], text, contents] = await Promise.all([
+    init({ module_or_path: obtain("lockstep.wasm", wasm) }).then(() => open(backend)),
+    obtain(FILE, script).then((response) => response.text()),
+    Promise.all(Array.from(files, download)),
+  ]);
+  for (const [name, bytes] of contents) {
+    module.addFile(name, new Uint8Array(bytes));
+  }
+  await module.load(NAME, FILE, text);
+  return [module, opened];
+}
+
+let loaded: Module;
+
+async function obey(order: Order): Promise<News> {
+  try {
+    if (order.kind === "call") {
+      return { kind: "returned", value: await loaded.call(order.name, order.values) };
+    }
+    const [module, opened] = await load(order);
+    loaded = module;
+    return { kind: "returned", value: opened };
+  } catch (error) {
+    return error instanceof Object && "traceback" in error
+      ? { kind: "raised", ...(error as Uncaught) }
+      : { kind: "failed", message: describe(error) };
+  }
+}
+
+// A trap in one of the module's own tasks would otherwise leave a call unanswered.
+addEventListener("unhandledrejection", (event) => outside.crash(describe(event.reason)));
+
+let queue = Promise.resolve();
+addEventListener("message", ({ data: order }: MessageEvent<Order>) => {
+  queue = queue.then(() => obey(order)).then(tell);
+});

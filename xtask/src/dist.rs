@@ -1,0 +1,65 @@
+//! Builds what is released: the command with the playground inside it, the site and the npm tarball.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::process::{self, Run, command};
+use crate::web::{self, Profile};
+use crate::{files, tools};
+
+const FOLDER: &str = "target/dist";
+
+/// What goes beside the command in its archive.
+const PAPERS: [&str; 4] = [
+    "LICENSE-APACHE",
+    "LICENSE-DEJAVU",
+    "LICENSE-MIT",
+    "README.md",
+];
+
+pub fn build(profile: Profile) -> Result<()> {
+    web::build(profile)?;
+    let folder = std::path::absolute(FOLDER)?;
+    files::clear(&folder)?;
+    let site = folder.join("site");
+    files::mirror(Path::new("web/dist"), &site, usize::MAX)?;
+    tools::npm_pack(&folder).run()?;
+
+    let name = format!("lockstep-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
+    let contents = folder.join(&name);
+    let program = contents.join(format!("lockstep{EXE_SUFFIX}"));
+    files::copy(&command_with(&site, profile)?, &program)?;
+    for paper in PAPERS {
+        files::copy(Path::new(paper), &contents.join(paper))?;
+    }
+    files::mirror(Path::new("docs"), &contents.join("docs"), usize::MAX)?;
+    let mut tar = command("tar", &format!("-czf {name}.tar.gz {name}"));
+    tar.current_dir(&folder).run()?;
+    eprintln!("The command, the site and the npm tarball are in {FOLDER}.");
+    Ok(())
+}
+
+/// Builds the command with a site's files inside it, where `src/cli/browser/site.rs` finds them.
+fn command_with(site: &Path, profile: Profile) -> Result<PathBuf> {
+    let mut rows = String::new();
+    for file in files::list(site, usize::MAX)? {
+        let (name, path) = (file.to_string_lossy().replace('\\', "/"), site.join(&file));
+        writeln!(rows, "({name:?}, include_bytes!({path:?})),")?;
+    }
+    let table = site.with_file_name("playground.rs");
+    fs::write(&table, format!("&[\n{rows}]"))?;
+
+    // These flags reach the command alone, so that its dependencies are not built again.
+    let mut cargo = command("cargo", "rustc --locked --bin lockstep --profile");
+    cargo
+        .arg(profile.name())
+        .env("LOCKSTEP_PLAYGROUND_TABLE", &table);
+    let flags = ["--cfg", "playground_inside", "-C", "strip=symbols"];
+    let messages = process::build(&mut cargo, &flags);
+    fs::remove_file(table)?;
+    process::executable(&messages?, "lockstep")
+}
