@@ -39,5 +39,6 @@ labels = F.one_hot(torch.from_numpy(data["labels"]).long(), 10).float()
 
 def classify(rgba):
     """The odds of each digit, for a square picture that is transparent but for the drawing."""
-    likeness = outline(rgba[None, :, :, 3].float()) @ known.T
+    drawing = F.avg_pool2d(rgba[None, :, :, 3].float(), 5)
+    likeness = outline(drawing) @ known.T
     return ((50 * likeness).softmax(1) @ labels)[0]
