@@ -26,6 +26,7 @@ mod parity;
 mod pool;
 mod profile;
 mod programs;
+mod promises;
 mod recordings;
 mod scripts;
 #[cfg(unix)]
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         pool::tests(),
         profile::tests(),
         programs::tests(),
+        promises::tests(),
         recordings::tests(),
         scripts::tests(),
         #[cfg(unix)]

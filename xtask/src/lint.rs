@@ -1,4 +1,4 @@
-//! Formatting, lints and types, for every language in the repository.
+//! Formatting, lints, types and documentation, for every language in the repository.
 
 use anyhow::{Result, ensure};
 
@@ -40,6 +40,10 @@ pub fn run() -> Result<()> {
         check.args(["--locked", "--quiet", "--", "--deny", "warnings"]);
         checks.push(check);
     }
+
+    let mut doc = command("cargo", "doc --workspace --no-deps --locked --quiet");
+    doc.env("RUSTDOCFLAGS", "--deny warnings");
+    checks.push(doc);
 
     let mut results: Vec<_> = checks.iter_mut().map(Run::run).collect();
     // The page's types include those that are generated from the module.
