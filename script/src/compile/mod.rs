@@ -144,6 +144,13 @@ impl<'a> Context<'a> {
             (_, ParseErrorType::OtherError(it)) if it.contains("indented block") => {
                 about_indent(it)
             }
+            (_, ParseErrorType::Lexical(LexicalErrorType::UnicodeError))
+                if text.contains("\\N{") =>
+            {
+                let cause = "unknown Unicode character name (a browser knows only the common \
+                             ones); write the character itself";
+                Exception::new(&exceptions::SYNTAX_ERROR, cause)
+            }
             (_, other) => Exception::new(&exceptions::SYNTAX_ERROR, other.to_string()),
         };
         let before = text.strip_suffix(rest).unwrap_or(text).trim_start();
