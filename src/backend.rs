@@ -11,6 +11,8 @@ pub enum Backend {
     Auto,
     /// The first NVIDIA card.
     Cuda,
+    /// The NVIDIA card with this number, counted from 0 as `lockstep devices` lists them.
+    CudaCard(usize),
     /// The best WebGPU adapter, which is a software one if there is no other.
     WebGpu,
     /// The CPU interpreter.
@@ -24,11 +26,12 @@ pub enum Backend {
 /// [`Error::Device`] says what is missing and how to get it. [`Backend::Auto`] cannot fail.
 pub async fn open(backend: Backend) -> Result<Device> {
     match backend {
-        Backend::Auto => match cuda() {
+        Backend::Auto => match cuda(0) {
             Ok(device) => Ok(device),
             Err(_) => webgpu(false).await.or_else(|_| Ok(Device::cpu())),
         },
-        Backend::Cuda => cuda(),
+        Backend::Cuda => cuda(0),
+        Backend::CudaCard(number) => cuda(number),
         Backend::WebGpu => webgpu(true).await,
         Backend::Cpu => Ok(Device::cpu()),
     }
@@ -40,10 +43,14 @@ pub fn open_blocking(backend: Backend) -> Result<Device> {
     pollster::block_on(open(backend))
 }
 
-fn cuda() -> Result<Device> {
+#[allow(
+    unused_variables,
+    reason = "a build without CUDA has no card to choose"
+)]
+fn cuda(card: usize) -> Result<Device> {
     cfg_select! {
         target_arch = "wasm32" => Err(Error::Device("a browser cannot use CUDA".into())),
-        feature = "cuda" => lockstep_cuda::open(0).map_err(|why| Error::Device(why.to_string())),
+        feature = "cuda" => lockstep_cuda::open(card).map_err(|why| Error::Device(why.to_string())),
         _ => Err(left_out("cuda")),
     }
 }

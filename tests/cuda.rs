@@ -4,7 +4,7 @@ use lockstep::{DType, Device, HostData, Result, Tensor};
 use lockstep_core::backend::{Backend as _, BufferId, Failure, StreamId, Usage};
 use lockstep_cuda::{Cuda, Error};
 
-use crate::support::{Backend, Folder, Outcome, Test, absent, finish};
+use crate::support::{Backend, Folder, Outcome, Stop, Test, absent, finish};
 
 const DATA: BufferId = BufferId(0);
 const STAGING: [BufferId; 2] = [BufferId(1), BufferId(2)];
@@ -18,6 +18,9 @@ pub fn tests() -> Vec<Test> {
         running_out_of_memory_leaves_the_card_usable,
         a_misnamed_library_is_not_passed_over,
         a_damaged_cache_is_rebuilt,
+        a_card_is_picked_by_its_number,
+        auto_says_why_it_passed_over_a_card,
+        tensors_may_have_more_than_two_billion_elements,
         arithmetic_that_c_leaves_undefined_follows_the_interpreter,
     ]
 }
@@ -119,6 +122,58 @@ fn a_misnamed_library_is_not_passed_over() -> Outcome {
             .exited(2)
             .says(variable);
     }
+    Ok(())
+}
+
+fn a_card_is_picked_by_its_number() -> Outcome {
+    Backend::Cuda.require()?;
+    let folder = Folder::with_script(SCRIPT)?;
+    let cards = lockstep_cuda::cards()?.len();
+    let on_card = |number| folder.run(&format!("{RUN}:{number}"));
+    assert_eq!(on_card(cards - 1)?.success().stdout, "9.0\n");
+    let refusal = format!("no NVIDIA card number {cards}");
+    on_card(cards)?.exited(2).says(&refusal);
+    Ok(())
+}
+
+fn auto_says_why_it_passed_over_a_card() -> Outcome {
+    Backend::Cuda.require()?;
+    let folder = Folder::with_script(SCRIPT)?;
+    let mut command = folder.command("run script.py");
+    let finished = finish(command.env("LOCKSTEP_NVRTC", folder.path("absent")))?;
+    finished
+        .success()
+        .says("CUDA is not used")
+        .says("pip install");
+    Ok(())
+}
+
+/// Positions pass 2^32 too. Every expected value follows from the pattern 0, 1, 2, 0, 1, 2...
+fn tensors_may_have_more_than_two_billion_elements() -> Outcome {
+    const ROWS: i64 = 1_500_000_000;
+    const LEN: i64 = 3 * ROWS;
+    let device = Backend::Cuda.open()?;
+    device.fill_with_junk(false);
+    if lockstep_cuda::cards()?[0].memory_bytes < 16 << 30 {
+        return Err(Stop::Skipped("skipped: it needs 16 GiB".into()));
+    }
+    let positions = Tensor::arange(0, LEN, 1, DType::I64, &device)?;
+    let pattern = positions.remainder(3)?.to_dtype(DType::I8)?;
+    drop(positions);
+    device.synchronize_blocking()?;
+    let item = |tensor: Result<Tensor>| tensor?.item_blocking::<i64>();
+    assert_eq!(item(pattern.sum(..))?, LEN);
+    let columns = pattern.reshape([ROWS as usize, 3])?.sum(0)?;
+    assert_eq!(columns.to_vec_blocking::<i64>()?, [0, ROWS, 2 * ROWS]);
+
+    let far = (Tensor::from_vec(vec![1 << 31, 1 << 32, LEN - 1], [3], &device)? + 0)?;
+    let at_far = |tensor: &Tensor| tensor.index_select(0, &far)?.to_vec_blocking::<i64>();
+    assert_eq!(at_far(&pattern)?, [2, 1, 2]);
+    assert_eq!(at_far(&pattern.flip([0])?)?, [0, 1, 0]);
+    pattern.select(0, LEN - 2)?.add_(6)?;
+    assert_eq!(item(pattern.argmax(0))?, LEN - 2);
+    let added = pattern.index_add(0, &far, &Tensor::ones([3], DType::I8, &device)?)?;
+    assert_eq!(at_far(&added)?, [3, 2, 3]);
     Ok(())
 }
 

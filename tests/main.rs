@@ -15,6 +15,8 @@ mod bench;
 mod browser;
 mod command_line;
 mod cuda;
+mod endurance;
+mod faults;
 mod fusion;
 mod gather;
 mod harness;
@@ -31,6 +33,7 @@ mod recordings;
 mod scripts;
 #[cfg(unix)]
 mod sites;
+mod streams;
 mod threads;
 
 use std::process::ExitCode;
@@ -44,6 +47,8 @@ fn main() -> ExitCode {
         browser::tests(),
         command_line::tests(),
         cuda::tests(),
+        endurance::tests(),
+        faults::tests(),
         fusion::tests(),
         gather::tests(),
         harness::tests(),
@@ -60,6 +65,7 @@ fn main() -> ExitCode {
         scripts::tests(),
         #[cfg(unix)]
         sites::tests(),
+        streams::tests(),
         threads::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();

@@ -83,8 +83,11 @@ pub trait Backend: MaybeSend {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
     /// The driver has no memory left. The device is still usable.
-    #[error("the device is out of memory")]
+    #[error("the device is out of memory; use smaller tensors, or keep fewer alive")]
     OutOfMemory,
+    /// The device will do nothing more, for this cause.
+    #[error("the device was lost, with all its tensors: {0}; start the program again")]
+    Lost(String),
     /// One item of a batch failed.
     #[error("{message}")]
     Step {
@@ -96,6 +99,17 @@ pub enum Failure {
     /// Anything else, as a sentence for the user.
     #[error("{0}")]
     Other(String),
+}
+
+impl Failure {
+    /// Blames one item of a batch, unless memory or the whole device was the cause.
+    #[must_use]
+    pub fn at_step(self, index: usize) -> Self {
+        match self {
+            Self::Other(message) => Self::Step { index, message },
+            other => other,
+        }
+    }
 }
 
 /// Names a buffer for as long as its device lives.
@@ -204,6 +218,8 @@ pub struct Capabilities {
     pub device: String,
     /// The driver's name and version.
     pub driver: String,
+    /// What the user could install to make it faster.
+    pub advice: Option<&'static str>,
     /// Whether it can time its kernels.
     pub timestamps: bool,
     /// The largest buffer that a kernel can bind.

@@ -54,14 +54,17 @@ pub enum Error {
         limit: u64,
     },
     /// Memory ran out, even after the cache was released. The device stays usable.
-    #[error("out of memory: asked for {requested} bytes, with {in_use} in use and {cached} cached")]
+    #[error(
+        "out of memory: asked for {requested} bytes, with {in_use} in use and {cached} cached; \
+ use smaller tensors, or keep fewer alive"
+    )]
     OutOfMemory {
         requested: u64,
         in_use: u64,
         cached: u64,
     },
     /// The device could not compile or launch an operation's kernel.
-    #[error("{op}: {message}")]
+    #[error("{op} failed on this device, so try another back end: {message}")]
     Kernel { op: Arc<Operation>, message: String },
     /// The device could not be opened, or failed outside any one operation.
     #[error("{0}")]

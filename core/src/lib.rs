@@ -53,6 +53,6 @@ pub use print::PrintOptions;
 pub use random::Generator;
 #[doc(hidden)]
 pub use runtime::KernelTime;
-pub use runtime::{Device, Stats};
+pub use runtime::{Device, Stats, Stream};
 pub use shape::Shape;
 pub use tensor::{Axes, Operand, Sizes, Tensor};

@@ -10,6 +10,7 @@ pub fn capabilities() -> Capabilities {
         backend: "cuda",
         device: "a typical NVIDIA card".into(),
         driver: "none".into(),
+        advice: None,
         timestamps: true,
         max_buffer_bytes: 1 << 40,
         cache_bytes: 8 << 30,

@@ -11,5 +11,5 @@ mod driver;
 
 pub use capabilities::capabilities;
 #[cfg(all(feature = "driver", not(target_arch = "wasm32")))]
-pub use driver::{Card, Cuda, Error, cards, compile, open};
+pub use driver::{Card, Cuda, Error, cards, compile, has_card, open};
 pub use printer::print;

@@ -18,11 +18,17 @@ pub fn execute() -> Result<u8, Failure> {
 
 fn cards() -> Result<String, String> {
     let cards = lockstep_cuda::cards().map_err(|error| error.to_string())?;
-    let describe = |card: &lockstep_cuda::Card| {
+    let describe = |(number, card): (usize, &lockstep_cuda::Card)| {
         let gibibytes = card.memory_bytes as f64 / f64::from(1 << 30);
-        format!("{} ({gibibytes:.0} GiB, {})", card.name, card.driver)
+        let (name, driver) = (&card.name, &card.driver);
+        format!("{name} (cuda:{number}, {gibibytes:.0} GiB, {driver})")
     };
-    Ok(cards.iter().map(describe).collect::<Vec<_>>().join("; "))
+    Ok(cards
+        .iter()
+        .enumerate()
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join("; "))
 }
 
 fn row(backend: &str, found: Result<String, String>) -> Result<(), Failure> {

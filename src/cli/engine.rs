@@ -1,9 +1,11 @@
 //! Reads a script and has it run, here or in a browser.
 
+use std::ffi::OsStr;
 use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
+use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser, ValueParserFactory};
 use lockstep::job::{Job, Report, Task};
 use lockstep::{Backend, Device};
 
@@ -19,8 +21,10 @@ pub enum Engine {
     /// CUDA, or else WebGPU on real hardware, or else the CPU
     #[default]
     Auto,
-    /// The first NVIDIA card
+    /// The first NVIDIA card, or with `cuda:N` another
     Cuda,
+    #[value(skip)]
+    CudaCard(usize),
     /// The best WebGPU adapter, even a software one
     Webgpu,
     /// WebGPU in a headless Chromium
@@ -29,12 +33,50 @@ pub enum Engine {
     Cpu,
 }
 
+/// Reads the names of [`Engine`], and `cuda:N`.
+#[derive(Clone)]
+pub struct EngineParser(EnumValueParser<Engine>);
+
+impl ValueParserFactory for Engine {
+    type Parser = EngineParser;
+
+    fn value_parser() -> EngineParser {
+        EngineParser(EnumValueParser::new())
+    }
+}
+
+impl TypedValueParser for EngineParser {
+    type Value = Engine;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        flag: Option<&clap::Arg>,
+        word: &OsStr,
+    ) -> Result<Engine, clap::Error> {
+        match card_number(word) {
+            Some(number) => Ok(Engine::CudaCard(number)),
+            None => self.0.parse_ref(command, flag, word),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        self.0.possible_values()
+    }
+}
+
+/// The `N` of `cuda:N`.
+pub fn card_number(word: &OsStr) -> Option<usize> {
+    word.to_str()?.strip_prefix("cuda:")?.parse().ok()
+}
+
 impl Engine {
     /// The back end that this process opens for it. The browser opens its own.
     pub fn backend(self) -> Option<Backend> {
         match self {
             Self::Auto => Some(Backend::Auto),
             Self::Cuda => Some(Backend::Cuda),
+            Self::CudaCard(number) => Some(Backend::CudaCard(number)),
             Self::Webgpu => Some(Backend::WebGpu),
             Self::Cpu => Some(Backend::Cpu),
             Self::Browser => None,
@@ -52,7 +94,19 @@ impl Engine {
         if self == Self::Auto || job.task == Task::Bench {
             output::name_device(&device.to_string());
         }
+        if let Some(advice) = self.advice(&device) {
+            output::advise(&advice);
+        }
         execute_on(&device, job, terminal)
+    }
+
+    /// How this machine could be faster, if it has a card that is not put to full use.
+    fn advice(self, device: &Device) -> Option<String> {
+        if self == Self::Auto && device.backend() != "cuda" && lockstep_cuda::has_card() {
+            let problem = lockstep::open_blocking(Backend::Cuda).err()?;
+            return Some(format!("CUDA is not used: {problem}"));
+        }
+        device.advice().map(String::from)
     }
 }
 

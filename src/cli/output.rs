@@ -24,6 +24,12 @@ pub fn name_device(name: &str) {
     NAMED.call_once(|| note(&format!("using {name}")));
 }
 
+/// Gives a piece of advice, once however many scripts are run.
+pub fn advise(advice: &str) {
+    static ADVISED: Once = Once::new();
+    ADVISED.call_once(|| note(advice));
+}
+
 /// Writes a line of our own to standard error.
 pub fn note(message: &str) {
     warn(format!("lockstep: {message}\n"));

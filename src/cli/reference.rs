@@ -10,7 +10,7 @@ use lockstep::job::parity::{self, Recording, RecordingError, Room};
 use lockstep::{Backend, Device};
 use tempfile::NamedTempFile;
 
-use super::engine::Engine;
+use super::engine::{Engine, card_number};
 use super::terminal::Terminal;
 use super::{Failure, browser};
 
@@ -23,15 +23,19 @@ impl Reference {
     /// What `--reference` names. With none: CUDA, else a recording beside the script, else the CPU.
     pub fn choose(named: Option<&Path>, script: &Path) -> Result<Self, Failure> {
         let beside = script.with_extension("lockstep");
-        let cuda = || lockstep::open_blocking(Backend::Cuda);
+        let live = |backend| {
+            let opened = lockstep::open_blocking(backend).map(Self::Live);
+            opened.map_err(|error| Failure::Start(error.to_string()))
+        };
         Ok(match named {
-            Some(name) if name.as_os_str() == "cuda" => {
-                Self::Live(cuda().map_err(|error| Failure::Start(error.to_string()))?)
+            Some(name) if name.as_os_str() == "cuda" => live(Backend::Cuda)?,
+            Some(name) if let Some(number) = card_number(name.as_os_str()) => {
+                live(Backend::CudaCard(number))?
             }
             Some(name) if name.as_os_str() == "cpu" => Self::Live(Device::separate_cpu()),
             Some(path) => Self::File(path.to_owned()),
-            None => match cuda() {
-                Ok(device) => Self::Live(device),
+            None => match live(Backend::Cuda) {
+                Ok(cuda) => cuda,
                 Err(_) if beside.exists() => Self::File(beside),
                 Err(_) => Self::Live(Device::separate_cpu()),
             },

@@ -17,6 +17,7 @@ mod comparison;
 mod counts;
 mod http;
 pub mod samples;
+mod spy;
 
 use std::fmt::Display;
 
@@ -27,6 +28,7 @@ pub use counts::{counted, numbers};
 pub use http::request;
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;
+pub use spy::{Call, Spy};
 
 /// What a test returns.
 pub type Outcome<T = ()> = Result<T, Stop>;
@@ -41,6 +43,12 @@ impl<E: Display> From<E> for Stop {
     fn from(error: E) -> Self {
         Self::Failed(error.to_string())
     }
+}
+
+/// Skips a test that takes too long for every run, unless `LOCKSTEP_THOROUGH` is set.
+pub fn thorough() -> Outcome {
+    let asked = std::env::var_os("LOCKSTEP_THOROUGH").map(drop);
+    asked.ok_or_else(|| Stop::Skipped("skipped: it needs LOCKSTEP_THOROUGH=1".into()))
 }
 
 /// A test with a name of the caller's choosing.

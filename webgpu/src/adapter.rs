@@ -155,6 +155,7 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         backend: "webgpu",
         device: adapter.name.clone(),
         driver: adapter.driver.clone(),
+        advice: None,
         timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
         max_buffer_bytes,
         // WebGPU does not tell how much memory there is. The largest buffer is the best hint.

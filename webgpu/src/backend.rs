@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::bind_groups::{BindGroups, Key};
 use crate::edits::Edits;
-use crate::errors::{Errors, at_step};
+use crate::errors::Errors;
 use crate::lifetime::Closer;
 use crate::pipeline::{self, Pipeline};
 use crate::read_back::Mapping;
@@ -89,7 +89,7 @@ impl WebGpu {
         for (index, &(id, kernel)) in kernels.iter().enumerate() {
             if let Some(edit) = self.edits.as_ref().and_then(|edits| edits.take(id, kernel)) {
                 let compiled = pipeline::compile_edit(&self.device, &self.errors, kernel, &edit);
-                let compiled = compiled.map_err(|failure| at_step(index, failure))?;
+                let compiled = compiled.map_err(|failure| failure.at_step(index))?;
                 self.pipelines.insert(id, compiled);
                 self.replaced.insert(id, (kernel.clone(), edit.path));
             }
@@ -273,7 +273,7 @@ impl Backend for WebGpu {
         let mut current = None;
         for (index, command) in commands.iter().enumerate() {
             self.dispatch(&mut pass, &mut current, command)
-                .map_err(|failure| at_step(index, failure))?;
+                .map_err(|failure| failure.at_step(index))?;
         }
         drop(pass);
         (self.submit(Some(encoder))).map_err(|failure| self.name_edits(commands, failure))
@@ -290,7 +290,7 @@ impl Backend for WebGpu {
         for (index, command) in commands.iter().enumerate() {
             let mut pass = encoder.begin_compute_pass(&timer.pass(index));
             self.dispatch(&mut pass, &mut None, command)
-                .map_err(|failure| at_step(index, failure))?;
+                .map_err(|failure| failure.at_step(index))?;
         }
         timer.resolve(&mut encoder);
         self.submit(Some(encoder))?;

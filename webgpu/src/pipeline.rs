@@ -6,7 +6,7 @@ use lockstep_core::backend::{Failure, KernelId};
 use lockstep_core::ir::{Access, Kernel};
 
 use crate::edits::Edit;
-use crate::errors::{Errors, at_step};
+use crate::errors::Errors;
 use crate::wgsl;
 
 pub(crate) struct Pipeline {
@@ -23,7 +23,7 @@ pub(crate) fn compile_all(
 ) -> Result<Vec<Pipeline>, Failure> {
     let compile = |index: usize| {
         let compiled = errors.catch(|| compile(device, errors, kernels[index].1, None));
-        compiled.map_err(|failure| at_step(index, failure))
+        compiled.map_err(|failure| failure.at_step(index))
     };
     each(kernels.len(), compile).into_iter().collect()
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::{Layout, Operation, Primitive, Reduction};
 use crate::parity::Marks;
-use crate::runtime::Buffer;
+use crate::runtime::{Buffer, Doubts};
 use crate::{DType, Device, HostData, Scalar, Shape};
 
 pub(crate) type Inputs = SmallVec<[Value; 3]>;
@@ -31,6 +31,8 @@ pub(crate) struct Node {
     /// The least and greatest of an integer value's host data, found on first use as an index.
     pub range: OnceLock<(i64, i64)>,
     pub marks: Marks,
+    /// The checks that its elements depend on, if any were outstanding when it was computed.
+    pub doubts: OnceLock<Arc<Doubts>>,
     /// Where the latest batch that took it in has it, which spares a batch a table of its nodes.
     pub position: AtomicUsize,
     pub state: Mutex<State>,
@@ -128,6 +130,7 @@ impl Value {
             operation: Operation::current(),
             range: OnceLock::new(),
             marks: Marks::default(),
+            doubts: OnceLock::new(),
             position: AtomicUsize::new(usize::MAX),
             state: Mutex::new(state),
         }))

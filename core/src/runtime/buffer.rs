@@ -104,6 +104,13 @@ impl Memory {
         }
     }
 
+    pub fn recent_peak(&mut self, restart: bool) -> u64 {
+        if restart {
+            self.pool.recent_peak = self.stats().device_bytes;
+        }
+        self.pool.recent_peak
+    }
+
     fn take_returns(&mut self) -> Result<()> {
         let mut returns = self.returns.lock();
         while let Some((block, loan)) = returns.pop() {

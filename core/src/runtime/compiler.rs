@@ -1,5 +1,9 @@
 //! The caches of plans and kernels, which make a loop compile in its first steps and then replay.
+//!
+//! Which sizes are parameters can change a product's last bits, so a stream's choice of plan depends
+//! on what that stream has run and on no other. Streams that make the same choice share the plan.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -34,23 +38,20 @@ impl Compiled {
     }
 }
 
-/// The plans for one structure of graph.
-#[derive(Default)]
-struct Family {
-    /// Those with fewer variables come first.
-    variants: Vec<Variant>,
-    history: Vec<Vec<u64>>,
-}
-
+/// One stream's plan for one structure of graph, over a range of sizes.
 struct Variant {
+    lane: u64,
     sizes: Sizes,
     compiled: Arc<Compiled>,
+    /// The sizes that the stream had no plan for, and when.
+    missed: (u64, Vec<u64>),
     last_used: u64,
 }
 
 pub(super) struct Compiler {
     capabilities: Capabilities,
-    families: FxHashMap<Vec<Step>, Family>,
+    /// Within a family, variants with fewer variables come first.
+    families: FxHashMap<Vec<Step>, Vec<Variant>>,
     kernels: FxHashMap<Kernel, KernelId>,
     plans: usize,
     clock: u64,
@@ -90,26 +91,58 @@ impl Compiler {
     /// that are new go to `compile`.
     pub fn plan(
         &mut self,
+        lane: u64,
         trace: &Trace,
         batch: &Batch,
         compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
     ) -> Result<(Arc<Compiled>, Vec<u64>)> {
         self.clock += 1;
-        let mut history: &[Vec<u64>] = &[];
-        if let Some(family) = self.families.get_mut(&trace.steps) {
-            for variant in &mut family.variants {
-                if let Some(variables) = variant.sizes.bind(&trace.sizes) {
-                    variant.last_used = self.clock;
-                    return Ok((variant.compiled.clone(), variables));
-                }
+        let family = self.families.get_mut(&trace.steps);
+        let family = family.map(Vec::as_mut_slice).unwrap_or_default();
+        for variant in family.iter_mut().filter(|variant| variant.lane == lane) {
+            if let Some(variables) = variant.sizes.bind(&trace.sizes) {
+                variant.last_used = self.clock;
+                return Ok((variant.compiled.clone(), variables));
             }
-            history = &family.history;
         }
 
+        let own = family.iter().filter(|variant| variant.lane == lane);
+        let misses: BTreeMap<_, _> = own.map(|variant| variant.missed.clone()).collect();
+        let history: Vec<_> = misses.into_values().rev().take(MAX_HISTORY).collect();
+        let sizes = Sizes::infer(&trace.sizes, &history);
+        let (sizes, compiled) = match family.iter().find(|variant| variant.sizes == sizes) {
+            Some(shared) => (sizes, shared.compiled.clone()),
+            None => self.build(trace, batch, sizes, compile)?,
+        };
+        let Some(variables) = sizes.bind(&trace.sizes) else {
+            unreachable!("sizes fit the run that they were inferred from");
+        };
+        let family = self.families.entry(trace.steps.clone()).or_default();
+        let place = family.partition_point(|it| it.sizes.variable_count() <= variables.len());
+        let variant = Variant {
+            lane,
+            sizes,
+            compiled: compiled.clone(),
+            missed: (self.clock, trace.sizes.clone()),
+            last_used: self.clock,
+        };
+        family.insert(place, variant);
+        self.plans += 1;
+        Ok((compiled, variables))
+    }
+
+    /// A new plan, and the sizes that it serves.
+    fn build(
+        &mut self,
+        trace: &Trace,
+        batch: &Batch,
+        sizes: Sizes,
+        compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
+    ) -> Result<(Sizes, Arc<Compiled>)> {
         let build = |sizes: Sizes| {
             Plan::build(trace, batch, &sizes, &self.capabilities).map(|built| (sizes, built))
         };
-        let (sizes, (plan, kernels)) = match build(Sizes::infer(&trace.sizes, history)) {
+        let (sizes, (plan, kernels)) = match build(sizes) {
             // A bucket's upper end may be too large where these sizes are not.
             Err(Error::TooLarge { .. }) => build(Sizes::infer(&trace.sizes, &[]))?,
             built => built?,
@@ -125,25 +158,7 @@ impl Compiler {
             kernel_names,
         });
         self.plans_built += 1;
-        self.plans += 1;
-
-        let Some(variables) = sizes.bind(&trace.sizes) else {
-            unreachable!("sizes fit the run that they were inferred from");
-        };
-        let family = self.families.entry(trace.steps.clone()).or_default();
-        if family.history.len() == MAX_HISTORY {
-            family.history.remove(0);
-        }
-        family.history.push(trace.sizes.clone());
-        family.variants.push(Variant {
-            sizes,
-            compiled: compiled.clone(),
-            last_used: self.clock,
-        });
-        family
-            .variants
-            .sort_by_key(|variant| variant.sizes.variable_count());
-        Ok((compiled, variables))
+        Ok((sizes, compiled))
     }
 
     /// Each kernel's id. A [`Failure::Step`] counts among `kernels`.
@@ -184,18 +199,16 @@ impl Compiler {
         if self.plans <= MAX_PLANS && (self.kernels.len() <= MAX_KERNELS || self.plans == 1) {
             return None;
         }
-        let variants = self.families.values().flat_map(|family| &family.variants);
+        let variants = self.families.values().flatten();
         let mut uses: Vec<_> = variants.map(|variant| variant.last_used).collect();
         let oldest_kept = *uses.select_nth_unstable(self.plans / 2).1;
         self.plans -= self.plans / 2;
         self.families.retain(|_, family| {
-            family
-                .variants
-                .retain(|variant| variant.last_used >= oldest_kept);
-            !family.variants.is_empty()
+            family.retain(|variant| variant.last_used >= oldest_kept);
+            !family.is_empty()
         });
 
-        let variants = self.families.values().flat_map(|family| &family.variants);
+        let variants = self.families.values().flatten();
         let used = variants.flat_map(|variant| &variant.compiled.kernel_ids);
         let used: rustc_hash::FxHashSet<_> = used.collect();
         let unused = self.kernels.extract_if(|_, id| !used.contains(id));

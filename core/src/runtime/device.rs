@@ -7,8 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 
 use super::engine::Engine;
+use super::faults::Fault;
+use super::lane::{Lane, Lanes};
+use super::ledger::Ledger;
 use super::profile::{KernelTime, Profiler};
-use super::stream::{Stream, Streams};
+use super::transfer::Verdict;
 use super::{Stats, interpreter};
 use crate::backend::{Backend, Capabilities, MaybeSend};
 use crate::graph::Value;
@@ -16,11 +19,14 @@ use crate::ir::Kernel;
 use crate::parity::hooks;
 use crate::{HostData, Result};
 
+/// Past this many, the error record is read only so that its tickets can be forgotten.
+const MAX_OUTSTANDING_CHECKS: usize = 1 << 16;
+
 /// Where tensors live and their operations run. Clones refer to the same device.
 ///
 /// Operations only describe work. It starts at a read, at [`Device::submit`], at
 /// [`Device::synchronize`] or at the end of an optimiser step, and no result ever depends on
-/// which. Each thread has its own stream of work, and a tensor may cross between them freely.
+/// which. Each thread has its own [`Stream`](crate::Stream), and a tensor may cross between them freely.
 #[derive(Clone)]
 pub struct Device(Arc<Shared>);
 
@@ -28,7 +34,8 @@ struct Shared {
     backend: &'static str,
     name: String,
     driver: String,
-    streams: Arc<Streams>,
+    advice: Option<&'static str>,
+    lanes: Arc<Lanes>,
     engine: Mutex<Engine>,
     /// Whether the engine has a profiler, so that an ordinary run takes no lock to ask.
     profiling: AtomicBool,
@@ -53,7 +60,7 @@ impl Device {
     /// it and not the numpy arrays on [`Device::cpu`].
     #[doc(hidden)]
     pub fn separate_cpu() -> Self {
-        Self::with_engine("cpu", "CPU interpreter", "", Engine::interpreter(None))
+        Self::with_engine("CPU interpreter".into(), None, Engine::interpreter(None))
     }
 
     /// A device that compiles its work for `backend`.
@@ -61,7 +68,7 @@ impl Device {
     pub fn new(backend: impl Backend + 'static) -> Self {
         let about = backend.capabilities().clone();
         let engine = Engine::gpu(Box::new(backend));
-        Self::with_engine(about.backend, &about.device, &about.driver, engine)
+        Self::with_engine(about.device.clone(), Some(&about), engine)
     }
 
     /// Computes on the CPU, and shows `observer` each kernel that a device with `capabilities`
@@ -73,19 +80,20 @@ impl Device {
     ) -> Self {
         let name = format!("CPU interpreter, planning for {}", capabilities.backend);
         let engine = Engine::interpreter(Some((capabilities, Box::new(observer))));
-        Self::with_engine("cpu", &name, "", engine)
+        Self::with_engine(name, None, engine)
     }
 
     #[cfg_attr(
         target_arch = "wasm32",
         allow(clippy::arc_with_non_send_sync, reason = "it is shared natively")
     )]
-    fn with_engine(backend: &'static str, name: &str, driver: &str, engine: Engine) -> Self {
+    fn with_engine(name: String, gpu: Option<&Capabilities>, engine: Engine) -> Self {
         Self(Arc::new(Shared {
-            backend,
-            name: name.into(),
-            driver: driver.into(),
-            streams: Arc::default(),
+            backend: gpu.map_or("cpu", |gpu| gpu.backend),
+            name,
+            driver: gpu.map_or_else(String::new, |gpu| gpu.driver.clone()),
+            advice: gpu.and_then(|gpu| gpu.advice),
+            lanes: Arc::default(),
             engine: Mutex::new(engine),
             profiling: AtomicBool::new(false),
         }))
@@ -106,6 +114,11 @@ impl Device {
         &self.0.driver
     }
 
+    /// What could be installed to make it faster, as a sentence.
+    pub fn advice(&self) -> Option<&str> {
+        self.0.advice
+    }
+
     /// What it has done so far.
     pub fn stats(&self) -> Stats {
         self.0.engine.lock().stats()
@@ -116,6 +129,15 @@ impl Device {
         if let Some(memory) = self.0.engine.lock().memory() {
             memory.pool.budget = bytes;
         }
+    }
+
+    /// The most bytes that were in use at once since it was last asked to `restart`.
+    #[doc(hidden)]
+    pub fn recent_peak_bytes(&self, restart: bool) -> u64 {
+        let mut engine = self.0.engine.lock();
+        engine
+            .memory()
+            .map_or(0, |memory| memory.recent_peak(restart))
     }
 
     /// Fills each buffer with junk as it is handed out, to prove that no kernel relies on it.
@@ -161,44 +183,52 @@ impl Device {
 
     /// Starts this thread's pending work. Waits only if too much is in flight already.
     pub async fn submit(&self) -> Result<()> {
-        let stream = self.stream();
-        self.start(&stream, None).await?;
-        self.throttle(&stream).await
+        let lane = self.lane();
+        self.start(&lane, None).await?;
+        self.throttle(&lane).await
     }
 
     /// For a loop's back-edge: submits a backlog, or else only does the waiting that a
     /// [`Device::flush`] left. Newer work stays pending, so a browser fuses as a native run does.
     #[doc(hidden)]
     pub async fn keep_pace(&self) -> Result<()> {
-        let stream = self.stream();
-        if stream.is_backlogged() || stream.interrupted.load(Ordering::Relaxed) {
+        let lane = self.lane();
+        if lane.is_backlogged() || lane.interrupted.load(Ordering::Relaxed) {
             return self.submit().await;
         }
         hooks::catch_up(self).await?;
-        self.throttle(&stream).await
+        self.throttle(&lane).await
     }
 
     /// Waits while too much is in flight.
-    async fn throttle(&self, stream: &Stream) -> Result<()> {
-        stream.saturated.store(false, Ordering::Relaxed);
+    async fn throttle(&self, lane: &Lane) -> Result<()> {
+        lane.saturated.store(false, Ordering::Relaxed);
         self.collect_times().await?;
         loop {
-            let Some(fence) = self.0.engine.lock().overdue_fence(stream.id) else {
+            let Some(fence) = self.0.engine.lock().overdue_fence(lane.id) else {
                 break;
             };
             fence.await?;
         }
-        if self.0.engine.lock().has_too_many_checks(stream.id) {
-            self.download(stream, None).await?;
+        if lane.ledger().book.lock().tickets.outstanding() > MAX_OUTSTANDING_CHECKS {
+            self.download(lane, None).await?;
         }
         Ok(())
     }
 
-    /// Runs this thread's pending work, waits for it, and raises any fault that it recorded.
+    /// Runs this thread's pending work and waits for it, on its own stream and on those that it has
+    /// used. Raises any fault that the work recorded.
     pub async fn synchronize(&self) -> Result<()> {
-        let stream = self.stream();
-        self.start(&stream, None).await?;
-        self.download(&stream, None).await.map(drop)
+        self.drain(&self.lane()).await?;
+        while let Some(lane) = self.0.lanes.take_former() {
+            self.drain(&lane).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn drain(&self, lane: &Lane) -> Result<()> {
+        self.start(lane, None).await?;
+        self.download(lane, None).await.map(drop)
     }
 
     /// [`Device::submit`], blocking.
@@ -220,21 +250,21 @@ impl Device {
         #[cfg(not(target_arch = "wasm32"))]
         return self.submit_blocking();
         #[cfg(target_arch = "wasm32")]
-        return self.0.engine.lock().launch(&self.stream(), None).map(drop);
+        return self.0.engine.lock().launch(&self.lane(), None).map(drop);
     }
 
     /// Whether pending work is past the soft limit, so that a loop should submit at its back-edge.
     #[doc(hidden)]
     pub fn is_backlogged(&self) -> bool {
-        self.0.streams.with_current(|stream| stream.is_backlogged())
+        self.0.lanes.with_current(|lane| lane.is_backlogged())
     }
 
     /// Whether a [`Device::flush`] has left something to wait for.
     #[doc(hidden)]
     pub fn is_saturated(&self) -> bool {
-        let saturated = |stream: &Arc<Stream>| stream.saturated.load(Ordering::Relaxed);
+        let saturated = |lane: &Arc<Lane>| lane.saturated.load(Ordering::Relaxed);
         cfg!(target_arch = "wasm32")
-            && (self.0.streams.with_current(saturated) || hooks::is_behind(self))
+            && (self.0.lanes.with_current(saturated) || hooks::is_behind(self))
     }
 
     /// A value's elements. Host data, constants and views of them cost no trip to the device.
@@ -243,9 +273,9 @@ impl Device {
             return Ok(hooks::read(self, data?, false));
         }
         let value = value.without_reshapes();
-        let stream = self.stream();
-        self.start(&stream, Some(&value)).await?;
-        let data = hooks::read(self, self.fetch(&stream, &value).await?, true);
+        let lane = self.lane();
+        self.start(&lane, Some(&value)).await?;
+        let data = hooks::read(self, self.fetch(&lane, &value).await?, true);
         if data.bytes().len() <= Value::HOST_COPY_BYTES {
             value.remember(data.clone());
         }
@@ -253,52 +283,80 @@ impl Device {
     }
 
     pub(crate) fn enqueue(&self, value: &Value, is_product: bool) {
-        self.0.streams.with_current(|stream| {
-            stream.enqueue(value);
+        self.0.lanes.with_current(|lane| {
+            lane.enqueue(value);
             if is_product {
-                stream.count_product();
+                lane.count_product();
             }
         });
     }
 
-    fn stream(&self) -> Arc<Stream> {
-        self.0.streams.with_current(Arc::clone)
+    pub(super) fn lanes(&self) -> &Arc<Lanes> {
+        &self.0.lanes
+    }
+
+    pub(super) fn lane(&self) -> Arc<Lane> {
+        self.0.lanes.with_current(Arc::clone)
     }
 
     /// Launches the stream's pending work and `target`. Float64 arithmetic that the device lacks
     /// is interpreted between launches.
-    async fn start(&self, stream: &Stream, target: Option<&Value>) -> Result<()> {
+    async fn start(&self, lane: &Lane, target: Option<&Value>) -> Result<()> {
         loop {
-            let Some(detour) = self.0.engine.lock().launch(stream, target)? else {
+            let Some(detour) = self.0.engine.lock().launch(lane, target)? else {
                 return hooks::catch_up(self).await;
             };
             for input in &detour.inputs {
-                input.remember(self.fetch(stream, input).await?);
+                input.remember(self.fetch(lane, input).await?);
             }
             self.0.engine.lock().interpret(detour)?;
         }
     }
 
-    async fn fetch(&self, stream: &Stream, value: &Value) -> Result<HostData> {
-        let bytes = self.download(stream, Some(value)).await?;
+    async fn fetch(&self, lane: &Lane, value: &Value) -> Result<HostData> {
+        let bytes = self.download(lane, Some(value)).await?;
         Ok(interpreter::in_host_memory(value)
             .unwrap_or_else(|| HostData::from_bytes(value.dtype, &bytes[..value.bytes() as usize])))
     }
 
     /// Waits for the stream, raises its fault, and returns the bytes of `value` if only a GPU has
     /// them. The error record rides along with them, so checking it costs no second wait.
-    async fn download(&self, stream: &Stream, value: Option<&Value>) -> Result<Vec<u8>> {
+    async fn download(&self, lane: &Lane, value: Option<&Value>) -> Result<Vec<u8>> {
         self.collect_times().await?;
-        let Some(transfer) = self.0.engine.lock().begin_read(stream, value)? else {
-            return Ok(Vec::new());
+        let ledger = lane.ledger();
+        let doubts = value.and_then(|value| value.doubts.get());
+        for doubt in doubts.map_or(Vec::new(), |doubts| doubts.beyond(&ledger)) {
+            let fault = self.audit(lane, &doubt.ledger).await?;
+            doubt.ledger.settle(doubt.end);
+            if let Some(fault) = fault.filter(|fault| fault.check < doubt.end) {
+                return Err(fault.error);
+            }
+        }
+        let transfer = self.0.engine.lock().begin_read(lane.id, &ledger, value)?;
+        let (bytes, verdict) = match transfer {
+            Some(transfer) => transfer.finish().await?,
+            None => (Vec::new(), Verdict::Suspect),
         };
-        let (bytes, verdict) = transfer.finish().await?;
-        let Some(record) = self.0.engine.lock().end_read(stream.id, verdict)? else {
-            return Ok(bytes);
-        };
-        let (record, _) = record.finish().await?;
-        self.0.engine.lock().raise(stream.id, &record)?;
+        match verdict {
+            Verdict::NothingChecked => {}
+            Verdict::CleanBefore(end) => ledger.retire(end),
+            Verdict::Suspect => {
+                if let Some(fault) = self.audit(lane, &ledger).await? {
+                    lane.close(&ledger);
+                    return Err(fault.error);
+                }
+            }
+        }
         Ok(bytes)
+    }
+
+    /// A ledger's earliest fault, among the checks that the lane's work follows.
+    async fn audit(&self, lane: &Lane, ledger: &Ledger) -> Result<Option<Fault>> {
+        let transfer = self.0.engine.lock().begin_audit(lane.id, ledger)?;
+        Ok(match transfer {
+            Some(transfer) => ledger.fault(&transfer.finish().await?.0),
+            None => ledger.fault(&[]),
+        })
     }
 }
 

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::Ordering;
 
-use rustc_hash::FxHashMap;
-
 use super::batch::{Batch, Turn};
 use super::buffer::Memory;
 use super::compiler::Compiler;
+use super::faults::Fault;
 use super::gpu::Gpu;
+use super::lane::Lane;
+use super::ledger::{Doubt, Doubts, Ledger};
 use super::profile::Profiler;
-use super::stream::Stream;
-use super::transfer::{Transfer, Verdict};
+use super::transfer::Transfer;
 use super::{Stats, interpreter};
 use crate::backend::{Backend, Capabilities, MaybeSend, Pending, StreamId};
 use crate::graph::{Primitive, Resident, State, Value};
@@ -30,8 +30,6 @@ pub(super) struct Engine {
 
 enum Executor {
     Interpreter {
-        /// Each stream's error record.
-        faults: FxHashMap<StreamId, Option<Error>>,
         dry_run: Option<(Box<Compiler>, Box<dyn Observer>)>,
     },
     Gpu(Box<Gpu>),
@@ -48,7 +46,6 @@ impl Engine {
     pub fn interpreter(dry_run: Option<(Capabilities, Box<dyn Observer>)>) -> Self {
         let float64 = dry_run.as_ref().is_none_or(|(target, _)| target.float64);
         let executor = Executor::Interpreter {
-            faults: FxHashMap::default(),
             dry_run: dry_run.map(|(target, observer)| (Box::new(Compiler::new(target)), observer)),
         };
         Self {
@@ -106,21 +103,18 @@ impl Engine {
         self.as_gpu()?.profiler.take()
     }
 
-    /// Starts the stream's pending work and `target`, or as much as precedes a detour.
+    /// Starts the lane's pending work and `target`, or as much as precedes a detour.
     ///
     /// After a failure the work is no longer pending, so one tensor that is too large does not
     /// spoil every later flush. It is tried again if something reads it.
-    pub fn launch(&mut self, stream: &Stream, target: Option<&Value>) -> Result<Option<Detour>> {
-        if stream.handed_over.swap(false, Ordering::Relaxed) {
-            self.forget_faults(stream.id);
-        }
+    pub fn launch(&mut self, lane: &Lane, target: Option<&Value>) -> Result<Option<Detour>> {
         hooks::settle();
-        let batch = Batch::collect(stream.take(target.is_some()), target);
+        let batch = Batch::collect(lane.take(target.is_some()), target);
         let turns = (!self.float64).then(|| batch.turns_without_float64());
         let turns = turns.flatten();
-        stream.interrupted.store(turns.is_some(), Ordering::Relaxed);
+        lane.interrupted.store(turns.is_some(), Ordering::Relaxed);
         let Some(turns) = turns else {
-            self.run(stream, &batch)?;
+            self.run(lane, &batch)?;
             batch.release();
             return Ok(None);
         };
@@ -131,7 +125,7 @@ impl Engine {
                 continue;
             }
             if turn != Turn::Device {
-                stream.enqueue(&entry.value);
+                lane.enqueue(&entry.value);
             }
             match turn {
                 Turn::Device => now.push(entry.value),
@@ -139,8 +133,8 @@ impl Engine {
                 Turn::Later => {}
             }
         }
-        self.run(stream, &Batch::collect(now, None))?;
-        stream.saturated.store(true, Ordering::Relaxed);
+        self.run(lane, &Batch::collect(now, None))?;
+        lane.saturated.store(true, Ordering::Relaxed);
         let needed = Batch::collect(results.clone(), None).entries.into_iter();
         let inputs =
             needed.filter(|entry| entry.primitive.is_none() && entry.value.host().is_none());
@@ -163,29 +157,40 @@ impl Engine {
         interpreter::run(&batch, State::on_host, &mut None)
     }
 
-    fn run(&mut self, stream: &Stream, batch: &Batch) -> Result<()> {
+    fn run(&mut self, lane: &Lane, batch: &Batch) -> Result<()> {
         if !batch.has_work() {
             return Ok(());
         }
-        match &mut self.executor {
+        let ledger = lane.ledger();
+        let mut book = ledger.book.lock();
+        let earlier_checks = book.tickets.issued();
+        let doubtful_checks = match &mut self.executor {
             Executor::Gpu(gpu) => {
-                gpu.run(stream.id, batch)?;
-                let must_wait = gpu.is_saturated(stream.id) || gpu.profiler.is_some();
-                stream.saturated.store(must_wait, Ordering::Relaxed);
-                Ok(())
+                gpu.run(lane, &mut book, batch)?;
+                let must_wait = gpu.is_saturated(lane.id) || gpu.profiler.is_some();
+                lane.saturated.store(must_wait, Ordering::Relaxed);
+                Some(book.tickets.issued()).filter(|&checks| checks > earlier_checks)
             }
-            Executor::Interpreter { faults, dry_run } => {
+            Executor::Interpreter { dry_run } => {
                 if let Some((compiler, observer)) = dry_run {
                     let trace = Trace::capture(batch, compiler.capabilities(), |_| true);
-                    compiler.plan(&trace, batch, |kernels| {
+                    compiler.plan(lane.number, &trace, batch, |kernels| {
                         kernels.iter().for_each(|(_, kernel)| observer(kernel));
                         Ok(())
                     })?;
                 }
                 let ready = |data| State::on_device(Resident::Interpreted(data));
-                interpreter::run(batch, ready, faults.entry(stream.id).or_default())
+                let mut error = None;
+                let ran = interpreter::run(batch, ready, &mut error);
+                // The only check that it counts is the first to fail.
+                let fault = error.map(|error| book.fault.get_or_insert(Fault { check: 0, error }));
+                ran?;
+                fault.map(|fault| fault.check + 1)
             }
-        }
+        };
+        drop(book);
+        Doubts::pass_on(batch, doubtful_checks.map(|end| Doubt { ledger, end }));
+        Ok(())
     }
 
     /// A fence to wait for, if too many plans are in flight.
@@ -193,44 +198,22 @@ impl Engine {
         self.as_gpu()?.overdue_fence(stream)
     }
 
-    /// Whether the error record should be read, only so that its tickets can be forgotten.
-    pub fn has_too_many_checks(&mut self, stream: StreamId) -> bool {
-        self.as_gpu()
-            .is_some_and(|gpu| gpu.has_too_many_checks(stream))
-    }
-
-    /// Starts reading `value` and the error record. The CPU has nothing to wait for, and raises now.
+    /// Starts reading `value` and the head of the ledger's record. The CPU has nothing to wait for.
     pub fn begin_read(
         &mut self,
-        stream: &Stream,
+        stream: StreamId,
+        ledger: &Ledger,
         value: Option<&Value>,
     ) -> Result<Option<Transfer>> {
         self.reads += u64::from(value.is_some());
-        match &mut self.executor {
-            Executor::Gpu(gpu) => gpu.begin_read(stream.id, value).map(Some),
-            Executor::Interpreter { faults, .. } => {
-                faults.remove(&stream.id).flatten().map_or(Ok(None), Err)
-            }
-        }
+        let begin = |gpu: &mut Gpu| gpu.begin_read(stream, ledger, value);
+        self.as_gpu().map(begin).transpose()
     }
 
-    /// Starts reading the whole error record, unless `verdict` shows that there is no need.
-    pub fn end_read(&mut self, stream: StreamId, verdict: Verdict) -> Result<Option<Transfer>> {
+    /// Starts reading all of a ledger's record, if it has one.
+    pub fn begin_audit(&mut self, stream: StreamId, ledger: &Ledger) -> Result<Option<Transfer>> {
         self.as_gpu()
-            .map_or(Ok(None), |gpu| gpu.end_read(stream, verdict))
-    }
-
-    /// Raises the fault in a whole error record, and clears it.
-    pub fn raise(&mut self, stream: StreamId, record: &[u8]) -> Result<()> {
-        self.as_gpu()
-            .map_or(Ok(()), |gpu| gpu.raise(stream, record))
-    }
-
-    fn forget_faults(&mut self, stream: StreamId) {
-        match &mut self.executor {
-            Executor::Gpu(gpu) => gpu.forget_faults(stream),
-            Executor::Interpreter { faults, .. } => drop(faults.remove(&stream)),
-        }
+            .map_or(Ok(None), |gpu| gpu.begin_audit(stream, ledger))
     }
 
     fn as_gpu(&mut self) -> Option<&mut Gpu> {

@@ -46,9 +46,20 @@ impl Watch {
     }
 }
 
+/// A check that failed.
+#[derive(Clone)]
+pub(super) struct Fault {
+    /// How many checks its ledger had before it.
+    pub check: u64,
+    pub error: Error,
+}
+
 /// The checks that have been launched and are not yet known to have passed.
 #[derive(Default)]
 pub(super) struct Tickets {
+    /// How many have passed.
+    retired: u64,
+    /// The ticket of the first that has not.
     first: u32,
     watches: VecDeque<Watch>,
 }
@@ -63,14 +74,20 @@ impl Tickets {
         self.first + self.watches.len() as u32
     }
 
+    /// How many checks there have been.
+    pub fn issued(&self) -> u64 {
+        self.retired + self.watches.len() as u64
+    }
+
     pub fn issue(&mut self, watches: impl Iterator<Item = Watch>) {
         self.watches.extend(watches);
     }
 
-    /// Forgets the tickets before `next`. Numbering restarts when it can, so that a loop's
-    /// parameters repeat and need no upload.
-    pub fn retire(&mut self, next: u32) {
-        let passed = (next.saturating_sub(self.first) as usize).min(self.watches.len());
+    /// Forgets the first `end` checks. Tickets restart when they can, so that a loop's parameters
+    /// repeat and need no upload.
+    pub fn retire(&mut self, end: u64) {
+        let passed = end.saturating_sub(self.retired) as usize;
+        self.retired += passed as u64;
         self.watches.drain(..passed);
         self.first = match self.watches.is_empty() {
             true => 0,
@@ -78,17 +95,21 @@ impl Tickets {
         };
     }
 
-    /// The error in a whole record, if its ticket is outstanding.
-    pub fn decode(&self, record: &[u8]) -> Option<Error> {
+    /// The fault in a whole record, if its ticket is outstanding.
+    pub fn decode(&self, record: &[u8]) -> Option<Fault> {
         let words = record.as_chunks().0;
         let ticket = u32::from_le_bytes(*words.first()?);
-        let watch = self.watches.get(ticket.checked_sub(self.first)? as usize)?;
+        let place = ticket.checked_sub(self.first)?;
+        let watch = self.watches.get(place as usize)?;
         let mut slots = words.chunks(SLOT_WORDS as usize);
         let nibbles = slots
             .nth(1 + (ticket % RECORD_SLOTS) as usize)?
             .iter()
             .rev();
         let index = nibbles.fold(0, |index, word| index << 4 | u64::from(word[0] & 15));
-        Some(watch.error(index as i64))
+        Some(Fault {
+            check: self.retired + u64::from(place),
+            error: watch.error(index as i64),
+        })
     }
 }

@@ -8,21 +8,22 @@ use smallvec::SmallVec;
 
 use super::buffer::{Buffer, Memory};
 use super::compiler::{Compiled, Compiler};
-use super::faults::{RECORD_BYTES, Tickets, Watch};
+use super::faults::{RECORD_BYTES, Watch};
+use super::lane::Lane;
+use super::ledger::{Book, Ledger};
 use super::pool::Pool;
 use super::profile::{Measurement, Profiler};
 use super::transfer::{Transfer, Verdict};
 use super::{Batch, Stats, watched};
-use crate::Result;
 use crate::backend::{Backend, BufferId, Pending, StreamId, Usage};
 use crate::graph::{Resident, State, Value};
 use crate::parity::hooks;
 use crate::schedule::{Run, Slot, Trace};
+use crate::{Error, Result};
 
 /// A fence follows every so many plans, and the host runs at most two fences ahead.
 const PLANS_PER_FENCE: usize = 16;
 const FENCES_IN_FLIGHT: usize = 2;
-const MAX_OUTSTANDING_CHECKS: usize = 1 << 16;
 
 pub(super) struct Gpu {
     pub memory: Memory,
@@ -31,13 +32,13 @@ pub(super) struct Gpu {
     queues: FxHashMap<StreamId, Queue>,
     launches: u64,
     runs: u64,
+    /// A launch that failed after it may have overwritten some of its inputs.
+    spoilt_by: Option<Error>,
 }
 
 /// What belongs to one stream.
 #[derive(Default)]
 struct Queue {
-    record: Option<Buffer>,
-    tickets: Tickets,
     /// Each plan's parameter buffer, by the plan's number.
     parameters: FxHashMap<u64, Parameters>,
     unfenced_plans: usize,
@@ -63,6 +64,7 @@ impl Gpu {
             queues: FxHashMap::default(),
             launches: 0,
             runs: 0,
+            spoilt_by: None,
         }
     }
 
@@ -78,7 +80,14 @@ impl Gpu {
 
     /// Queues a batch. Every buffer is in hand before the first launch, so running out of memory
     /// leaves all values as they were.
-    pub fn run(&mut self, stream: StreamId, batch: &Batch) -> Result<()> {
+    pub fn run(&mut self, lane: &Lane, book: &mut Book, batch: &Batch) -> Result<()> {
+        if let Some(cause) = &self.spoilt_by {
+            return Err(Error::Device(format!(
+                "the device stopped halfway through updating some tensors, so nothing more can \
+                 be computed on it; open it again. The cause: {cause}"
+            )));
+        }
+        let stream = lane.id;
         let ours = |value: &Value| {
             value
                 .buffer()
@@ -89,7 +98,7 @@ impl Gpu {
         if watch == Some(true) {
             trace.isolate_operations(batch);
         }
-        let (compiled, variables) = self.plan(&trace, batch)?;
+        let (compiled, variables) = self.plan(lane, &trace, batch)?;
         let plan = &compiled.plan;
         let value_of = |step: usize| &batch.entries[trace.entries[step]].value;
 
@@ -109,32 +118,31 @@ impl Gpu {
         let mut run = Run {
             variables: &variables,
             scalars: &trace.scalars,
-            first_ticket: queue.tickets.next(),
+            first_ticket: book.tickets.next(),
             slots: &ids,
             record: None,
             parameters: None,
         };
         if !trace.checks.is_empty() {
-            run.record = Some(queue.record(&mut self.memory, stream)?);
+            run.record = Some(book.record(&mut self.memory, stream)?);
         }
         let words = plan.parameters(&run);
         if !words.is_empty() {
             run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
         }
         let checks = trace.checks.iter().map(|&entry| &batch.entries[entry]);
-        queue.tickets.issue(checks.filter_map(Watch::of));
+        book.tickets.issue(checks.filter_map(Watch::of));
 
         let bindings = plan.bindings(&run);
         let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
         let blame = |failure| trace.blame(batch, failure, |index| plan.actions[index].step);
         let backend = &mut self.memory.backend;
-        match (watch, &mut self.profiler) {
-            (None, None) => backend.launch(stream, &commands).map_err(blame)?,
+        let launched = match (watch, &mut self.profiler) {
+            (None, None) => backend.launch(stream, &commands).map_err(blame),
             (None, Some(profiler)) => {
-                let seconds = backend.launch_timed(stream, &commands).map_err(blame)?;
-                profiler.expect(Measurement::new(
-                    batch, &trace, &compiled, &commands, seconds,
-                ));
+                let seconds = backend.launch_timed(stream, &commands).map_err(blame);
+                let measure = |time| Measurement::new(batch, &trace, &compiled, &commands, time);
+                seconds.map(|seconds| profiler.expect(measure(seconds)))
             }
             (Some(_), _) => {
                 let work = watched::Work {
@@ -144,9 +152,16 @@ impl Gpu {
                     commands: &commands,
                     slots: &ids,
                 };
-                work.launch(&mut self.memory, stream)?;
+                work.launch(&mut self.memory, stream)
             }
+        };
+        // Trying again would apply an update twice. Parity puts its own values in their place.
+        if let (Err(error), None) = (&launched, watch)
+            && plan.overwrites_an_input()
+        {
+            self.spoilt_by = Some(error.clone());
         }
+        launched?;
         self.launches += commands.len() as u64;
         self.runs += 1;
         for &(step, slot) in &plan.outputs {
@@ -161,11 +176,16 @@ impl Gpu {
         Ok(())
     }
 
-    fn plan(&mut self, trace: &Trace, batch: &Batch) -> Result<(Arc<Compiled>, Vec<u64>)> {
+    fn plan(
+        &mut self,
+        lane: &Lane,
+        trace: &Trace,
+        batch: &Batch,
+    ) -> Result<(Arc<Compiled>, Vec<u64>)> {
         let backend = &mut self.memory.backend;
-        let found = self
-            .compiler
-            .plan(trace, batch, |kernels| backend.compile(kernels))?;
+        let found = self.compiler.plan(lane.number, trace, batch, |kernels| {
+            backend.compile(kernels)
+        })?;
         if let Some(unused) = self.compiler.evict() {
             unused
                 .into_iter()
@@ -214,12 +234,12 @@ impl Gpu {
             .pop_front_if(|_| overdue)
     }
 
-    pub fn has_too_many_checks(&self, stream: StreamId) -> bool {
-        let too_many = |queue: &Queue| queue.tickets.outstanding() > MAX_OUTSTANDING_CHECKS;
-        self.queues.get(&stream).is_some_and(too_many)
-    }
-
-    pub fn begin_read(&mut self, stream: StreamId, value: Option<&Value>) -> Result<Transfer> {
+    pub fn begin_read(
+        &mut self,
+        stream: StreamId,
+        ledger: &Ledger,
+        value: Option<&Value>,
+    ) -> Result<Transfer> {
         let queue = self.queues.entry(stream).or_default();
         queue.fences.clear();
         queue.unfenced_plans = 0;
@@ -232,52 +252,30 @@ impl Gpu {
             parts.push((buffer.id(), value.bytes().next_multiple_of(4)));
         }
         let limit = self.compiler.capabilities().max_buffer_bytes;
-        let verdict = match &queue.record {
+        let book = ledger.book.lock();
+        let verdict = match &book.record {
             Some(_) if parts.first().is_some_and(|part| part.1 == limit) => Verdict::Suspect,
-            Some(record) if queue.tickets.outstanding() > 0 => {
+            Some(record) if book.tickets.outstanding() > 0 => {
                 parts.push((record.id(), 4));
-                Verdict::CleanBefore(queue.tickets.next())
+                Verdict::CleanBefore(book.tickets.issued())
             }
             _ => Verdict::NothingChecked,
         };
         Transfer::begin(&mut self.memory, stream, &parts, verdict)
     }
 
-    pub fn end_read(&mut self, stream: StreamId, verdict: Verdict) -> Result<Option<Transfer>> {
-        let queue = self.queues.entry(stream).or_default();
-        match (verdict, &queue.record) {
-            (Verdict::CleanBefore(ticket), _) => queue.tickets.retire(ticket),
-            (Verdict::Suspect, Some(record)) => {
-                let whole = [(record.id(), RECORD_BYTES)];
-                return Transfer::begin(&mut self.memory, stream, &whole, verdict).map(Some);
-            }
-            _ => {}
-        }
-        Ok(None)
-    }
-
-    pub fn raise(&mut self, stream: StreamId, record: &[u8]) -> Result<()> {
-        let Some(error) = self
-            .queues
-            .entry(stream)
-            .or_default()
-            .tickets
-            .decode(record)
-        else {
-            return Ok(());
+    /// Starts reading a ledger's whole record, which may be another stream's.
+    pub fn begin_audit(&mut self, stream: StreamId, ledger: &Ledger) -> Result<Option<Transfer>> {
+        let Some(record) = &ledger.book.lock().record else {
+            return Ok(None);
         };
-        self.forget_faults(stream);
-        Err(error)
-    }
-
-    pub fn forget_faults(&mut self, stream: StreamId) {
-        let queue = self.queues.entry(stream).or_default();
-        queue.record = None;
-        queue.tickets = Tickets::default();
+        self.memory.visit(stream, record)?;
+        let whole = [(record.id(), RECORD_BYTES)];
+        Transfer::begin(&mut self.memory, stream, &whole, Verdict::Suspect).map(Some)
     }
 }
 
-impl Queue {
+impl Book {
     fn record(&mut self, memory: &mut Memory, stream: StreamId) -> Result<BufferId> {
         if let Some(record) = &self.record {
             return Ok(record.id());
@@ -287,7 +285,9 @@ impl Queue {
         memory.backend.upload(stream, record.id(), &clean)?;
         Ok(self.record.insert(record).id())
     }
+}
 
+impl Queue {
     fn parameters(
         &mut self,
         memory: &mut Memory,

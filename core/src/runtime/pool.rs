@@ -38,6 +38,8 @@ pub(super) struct Pool {
     pub budget: Option<u64>,
     /// The fields that concern memory.
     pub stats: Stats,
+    /// As the peak in `stats`, but a script may restart it.
+    pub recent_peak: u64,
 }
 
 impl Pool {
@@ -50,6 +52,7 @@ impl Pool {
             buffer_limit,
             budget: None,
             stats: Stats::default(),
+            recent_peak: 0,
         }
     }
 
@@ -83,6 +86,7 @@ impl Pool {
         };
         self.stats.device_bytes += block.bytes;
         self.stats.peak_device_bytes = self.stats.peak_device_bytes.max(self.stats.device_bytes);
+        self.recent_peak = self.recent_peak.max(self.stats.device_bytes);
         Ok(block)
     }
 

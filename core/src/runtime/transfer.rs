@@ -9,8 +9,8 @@ use crate::backend::{BufferId, Pending, StreamId, Usage};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Verdict {
     NothingChecked,
-    /// Every check before this ticket passed.
-    CleanBefore(u32),
+    /// Every check before this one passed.
+    CleanBefore(u64),
     /// The whole record must be read.
     Suspect,
 }

@@ -112,6 +112,12 @@ impl Run<'_> {
 }
 
 impl Plan {
+    /// Whether it stores anything in the buffer of an input.
+    pub fn overwrites_an_input(&self) -> bool {
+        let is_input = |store: &Store| matches!(self.slots[store.slot], Slot::Input(_));
+        self.stores.iter().any(is_input)
+    }
+
     /// The contents of the parameter buffer.
     pub fn parameters(&self, run: &Run) -> Vec<u32> {
         let mut words = vec![0; self.parameter_words];

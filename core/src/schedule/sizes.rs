@@ -16,6 +16,7 @@ const SMALL_SIZE: u64 = 1 << 20;
 /// a lone variable's first bucket reaches up to this.
 const WIDEST_FIRST_BUCKET: u64 = 1024;
 
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Sizes {
     all: Vec<Size>,
     /// For each variable, a size that is a constant multiple of it alone, and its least value.

@@ -13,10 +13,10 @@ use super::Error;
 use super::cache::Cache;
 use super::card::{Driver, unusable};
 use super::context::{Allocation, Context, Pinned, Stream, failure};
-use super::cublaslt::{Library, WORKSPACE_BYTES};
+use super::cublaslt::{IF_MISSING, Library, WORKSPACE_BYTES};
 use super::module::{Compiler, Module};
 use super::nvrtc::Nvrtc;
-use super::postponed::{Loans, Postponed};
+use super::postponed::{Loan, Loans, Postponed};
 use super::replay::{Graph, Replays, Sequence};
 use super::timer::Timer;
 use super::transfer::{Download, Uploader, fits};
@@ -53,6 +53,7 @@ impl Cuda {
             driver: card.driver,
             cache_bytes: card.memory_bytes / 2,
             library_matmul: library.is_some().then_some(WORKSPACE_BYTES),
+            advice: (library.is_none() && !Library::is_declined()).then_some(IF_MISSING),
             ..crate::capabilities()
         };
         Ok(Self {
@@ -63,7 +64,6 @@ impl Cuda {
                 library,
                 modules: FxHashMap::default(),
                 memory: FxHashMap::default(),
-                loans: Loans::new(),
             },
             uploader: Uploader::default(),
             postponed: Postponed::default(),
@@ -92,7 +92,7 @@ impl Cuda {
     }
 
     /// Makes the postponed uploads, but for those on loan to the next launch.
-    fn catch_up(&mut self, loans: &[(BufferId, u64)]) -> Result<(), Failure> {
+    fn catch_up(&mut self, loans: &[Loan]) -> Result<(), Failure> {
         for upload in self.postponed.all_but(loans) {
             let (stream, to) = (
                 &self.streams[upload.stream.0],
@@ -117,7 +117,8 @@ impl Cuda {
         else {
             return Ok(Loans::new());
         };
-        let module = find(&self.resources.modules, *kernel).map_err(at_step(0))?;
+        let module =
+            find(&self.resources.modules, *kernel).map_err(|failure| failure.at_step(0))?;
         let reads = |buffer| {
             let mut bound = buffers.iter().zip(&module.only_reads);
             bound.any(|(&id, &only_reads)| id == buffer && only_reads)
@@ -152,20 +153,20 @@ struct Resources {
     library: Option<Library>,
     modules: FxHashMap<KernelId, Module>,
     memory: FxHashMap<BufferId, Allocation>,
-    /// What stands in for some buffers, during one launch.
-    loans: Loans,
 }
 
 impl Resources {
-    fn address(&self, buffer: BufferId) -> Result<u64, Failure> {
-        match self.loans.iter().find(|loan| loan.0 == buffer) {
-            Some(&(_, address)) => Ok(address),
-            None => Ok(find(&self.memory, buffer)?.address),
-        }
-    }
-
     /// Queues one command. It neither allocates nor waits, so a stream capture may surround it.
-    fn queue(&mut self, stream: &Stream, command: &Command<'_>) -> Result<(), Failure> {
+    fn queue(
+        &mut self,
+        stream: &Stream,
+        command: &Command<'_>,
+        loans: &[Loan],
+    ) -> Result<(), Failure> {
+        let address = |buffer| match loans.iter().find(|loan| loan.0 == buffer) {
+            Some(&(_, address)) => Ok(address),
+            None => find(&self.memory, buffer).map(|memory| memory.address),
+        };
         match command {
             Command::Kernel {
                 kernel,
@@ -175,21 +176,21 @@ impl Resources {
             } => {
                 let mut addresses = SmallVec::<[u64; 16]>::new();
                 for &buffer in *buffers {
-                    addresses.push(self.address(buffer)?);
+                    addresses.push(address(buffer)?);
                 }
                 if let Some((buffer, offset)) = *parameters {
-                    addresses.push(self.address(buffer)? + offset);
+                    addresses.push(address(buffer)? + offset);
                 }
                 find(&self.modules, *kernel)?.launch(stream, *grid, &mut addresses)
             }
             Command::Matmul(product) => {
                 let addresses = [
-                    self.address(product.left.buffer)?,
-                    self.address(product.right.buffer)?,
-                    self.address(product.out)?,
-                    self.address(product.workspace)?,
+                    address(product.left.buffer)?,
+                    address(product.right.buffer)?,
+                    address(product.out)?,
+                    address(product.workspace)?,
                 ];
-                let bias = product.finish.map(|finish| self.address(finish.bias));
+                let bias = product.finish.map(|finish| address(finish.bias));
                 let bias = bias.transpose()?;
                 match &mut self.library {
                     Some(library) => library.multiply(stream, product, addresses, bias),
@@ -199,9 +200,16 @@ impl Resources {
         }
     }
 
-    fn queue_all(&mut self, stream: &Stream, commands: &[Command<'_>]) -> Result<(), Failure> {
-        (commands.iter().enumerate())
-            .try_for_each(|(index, command)| self.queue(stream, command).map_err(at_step(index)))
+    fn queue_all(
+        &mut self,
+        stream: &Stream,
+        commands: &[Command<'_>],
+        loans: &[Loan],
+    ) -> Result<(), Failure> {
+        (commands.iter().enumerate()).try_for_each(|(index, command)| {
+            self.queue(stream, command, loans)
+                .map_err(|failure| failure.at_step(index))
+        })
     }
 }
 
@@ -258,7 +266,7 @@ impl Backend for Cuda {
             let module = cubin
                 .map_err(|error| Failure::Other(error.to_string()))
                 .and_then(|cubin| Module::load(&self.context, kernels[index], &cubin));
-            modules.push(module.map_err(at_step(index))?);
+            modules.push(module.map_err(|failure| failure.at_step(index))?);
         }
         self.resources.modules.extend(ids.into_iter().zip(modules));
         Ok(())
@@ -277,17 +285,14 @@ impl Backend for Cuda {
         if let Some(sequence) = Sequence::of(commands) {
             let replay = self.replays.run(sequence);
             if replay.is_due() {
-                let queue = || self.resources.queue_all(stream, commands).is_ok();
+                let queue = || self.resources.queue_all(stream, commands, &[]).is_ok();
                 replay.graph = Graph::capture(&self.context, stream, queue);
             }
             if let Some(graph) = &replay.graph {
                 return graph.launch(stream).map_err(failure);
             }
         }
-        self.resources.loans = loans;
-        let queued = self.resources.queue_all(stream, commands);
-        self.resources.loans.clear();
-        queued
+        self.resources.queue_all(stream, commands, &loans)
     }
 
     fn launch_timed(
@@ -298,8 +303,10 @@ impl Backend for Cuda {
         self.enter(stream)?;
         self.catch_up(&[])?;
         let stream = &self.streams[stream.0];
-        let queue =
-            |index| (self.resources.queue(stream, &commands[index])).map_err(at_step(index));
+        let queue = |index| {
+            (self.resources.queue(stream, &commands[index], &[]))
+                .map_err(|failure| failure.at_step(index))
+        };
         let timer = Timer::start(&self.context, stream, commands.len(), queue)?;
         Ok(Box::pin(async move { timer.finish() }))
     }
@@ -323,12 +330,4 @@ where
     Id: std::fmt::Debug + std::hash::Hash + Eq,
 {
     (known.get(&id)).ok_or_else(|| Failure::Other(format!("{id:?} does not exist")))
-}
-
-/// Blames a failure on one item of a batch, so that the runtime can name its operation.
-fn at_step(index: usize) -> impl Fn(Failure) -> Failure {
-    move |failure| {
-        let message = failure.to_string();
-        Failure::Step { index, message }
-    }
 }

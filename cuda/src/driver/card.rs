@@ -35,6 +35,11 @@ pub fn cards() -> Result<Vec<Card>, Error> {
     Ok(cards)
 }
 
+/// Whether there is a driver with a card, usable or not.
+pub fn has_card() -> bool {
+    Driver::start().is_ok()
+}
+
 /// A started driver that has at least one card.
 pub(super) struct Driver {
     /// The newest CUDA that it supports.

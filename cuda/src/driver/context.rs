@@ -35,6 +35,14 @@ pub(super) fn describe(error: DriverError) -> String {
 pub(super) fn failure(error: DriverError) -> Failure {
     match error.0 {
         CUresult::CUDA_ERROR_OUT_OF_MEMORY => Failure::OutOfMemory,
+        // After these the driver refuses all work, for the rest of the process.
+        CUresult::CUDA_ERROR_ECC_UNCORRECTABLE
+        | CUresult::CUDA_ERROR_HARDWARE_STACK_ERROR
+        | CUresult::CUDA_ERROR_ILLEGAL_ADDRESS
+        | CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION
+        | CUresult::CUDA_ERROR_LAUNCH_FAILED
+        | CUresult::CUDA_ERROR_LAUNCH_TIMEOUT
+        | CUresult::CUDA_ERROR_MISALIGNED_ADDRESS => Failure::Lost(describe(error)),
         _ => Failure::Other(format!("CUDA failed: {}", describe(error))),
     }
 }

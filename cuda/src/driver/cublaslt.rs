@@ -25,6 +25,10 @@ use super::libraries::{self, Wanted};
 /// What NVIDIA recommends for its recent cards.
 pub(super) const WORKSPACE_BYTES: u64 = 32 << 20;
 
+pub(super) const IF_MISSING: &str = "cuBLASLt was not found, so products use Lockstep's own kernels, \
+    which are slower for half types; run `pip install nvidia-cublas-cu12` or install the CUDA \
+    toolkit, or set LOCKSTEP_CUBLASLT to the library, its folder or `none`";
+
 /// The most products whose descriptions are kept.
 const MAX_PREPARED: usize = 4096;
 
@@ -47,18 +51,14 @@ impl Library {
     /// Starts the library if there is one for a driver of CUDA `newest`. Its absence is an error
     /// only if the user named it.
     pub fn open(context: &Arc<Context>, newest: u32) -> Result<Option<Self>, Error> {
-        let chosen = WANTED.chosen();
-        if chosen
-            .as_ref()
-            .is_some_and(|path| path.as_os_str() == "none")
-        {
+        if Self::is_declined() {
             return Ok(None);
         }
         // cudarc takes no path, but finds by name a library that is already open.
         let found = (WANTED.candidates(newest).iter()).any(|path| libraries::load(path).is_ok());
         // SAFETY: this only loads the library again.
         let present = found && unsafe { sys::is_culib_present() };
-        match (present.then(result::create_handle), chosen) {
+        match (present.then(result::create_handle), WANTED.chosen()) {
             (Some(Ok(handle)), _) => Ok(Some(Self {
                 handle: Owned(Handle(handle), result::destroy_handle),
                 prepared: FxHashMap::default(),
@@ -73,6 +73,13 @@ impl Library {
                 "correct it, unset it, or set it to `none`",
             )),
         }
+    }
+
+    /// Whether the user has asked to do without it.
+    pub fn is_declined() -> bool {
+        WANTED
+            .chosen()
+            .is_some_and(|path| path.as_os_str() == "none")
     }
 
     /// Queues `product`, given the addresses of its left, right, result and workspace buffers, and of

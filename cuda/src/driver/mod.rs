@@ -17,7 +17,7 @@ mod transfer;
 use lockstep_core::Device;
 
 pub use backend::Cuda;
-pub use card::{Card, cards};
+pub use card::{Card, cards, has_card};
 pub use nvrtc::compile;
 
 /// Why CUDA cannot be used, or a source cannot be compiled.

@@ -56,7 +56,7 @@ impl Postponed {
     }
 
     /// Gives up every upload but those to `spared`, for the caller to make.
-    pub fn all_but(&mut self, spared: &[(BufferId, u64)]) -> Vec<Upload> {
+    pub fn all_but(&mut self, spared: &[Loan]) -> Vec<Upload> {
         let due = |upload: &mut Upload| !spared.iter().any(|loan| loan.0 == upload.to);
         self.uploads.extract_if(.., due).collect()
     }
@@ -91,8 +91,9 @@ impl Postponed {
     }
 }
 
-/// Buffers, each with the address that stands in for it.
-pub(super) type Loans = SmallVec<[(BufferId, u64); MAX_UPLOADS]>;
+/// A buffer, and the address that stands in for it during one launch.
+pub(super) type Loan = (BufferId, u64);
+pub(super) type Loans = SmallVec<[Loan; MAX_UPLOADS]>;
 
 struct Ring {
     memory: Pinned,

@@ -9,6 +9,7 @@ mod autocast;
 mod autograd;
 mod call;
 mod create;
+mod cuda;
 mod data;
 pub(crate) mod datum;
 mod elementwise;
@@ -27,13 +28,11 @@ mod shapes;
 mod tensor;
 mod types;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
-use lockstep_core::{DType, PrintOptions, binding, is_grad_enabled};
+use lockstep_core::{DType, PrintOptions, Stream, binding, is_grad_enabled};
 use rustc_hash::FxHashMap;
 
-use self::call::bindings;
-use self::output::Later;
 use crate::builtins::exceptions;
 use crate::native::NativeModule;
 use crate::object::{Module, Result, Value};
@@ -73,7 +72,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
         .setup(define_dtypes),
     &NativeModule::new("torch._C")
         .functions(&[
-            DEVICE,
+            cuda::FUNCTIONS,
             autocast::INTERNAL,
             autograd::INTERNAL,
             create::INTERNAL,
@@ -114,6 +113,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.backends", "backends.py"),
     &python!("torch.cuda", "cuda.py"),
     &python!("torch.cuda.amp", "cuda_amp.py"),
+    &python!("torch.cuda.streams", "cuda_streams.py"),
     &python!("torch.distributed", "left_out.py"),
     &python!("torch.distributions", "distributions.py"),
     &python!("torch.hub", "left_out.py"),
@@ -171,17 +171,6 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.xpu", "left_out.py"),
 ];
 
-bindings! {
-    static DEVICE;
-    device_name(vm: Vm) => vm.device.name().to_owned();
-    memory(vm: Vm) => {
-        let stats = vm.device.stats();
-        (stats.device_bytes.cast_signed(), stats.peak_device_bytes.cast_signed())
-    };
-    flush(vm: Vm) => vm.device.flush();
-    synchronize(vm: Vm) => Later(async move { vm.device.synchronize().await });
-}
-
 /// What one interpreter's `torch` remembers.
 struct State {
     stream: random::Stream,
@@ -192,6 +181,8 @@ struct State {
     defaults: Cell<create::Defaults>,
     /// The thread's mode before the script could change it.
     outer_grad_mode: bool,
+    /// Likewise its stream, once the script has changed that.
+    outer_stream: OnceCell<Stream>,
 }
 
 impl Default for State {
@@ -204,6 +195,7 @@ impl Default for State {
             autocast: autocast::Regions::default(),
             defaults: Cell::default(),
             outer_grad_mode: is_grad_enabled(),
+            outer_stream: OnceCell::new(),
         }
     }
 }
@@ -211,6 +203,9 @@ impl Default for State {
 impl Drop for State {
     fn drop(&mut self) {
         binding::set_grad_enabled(self.outer_grad_mode);
+        if let Some(stream) = self.outer_stream.get() {
+            stream.make_current();
+        }
     }
 }
 

@@ -148,6 +148,7 @@ bindings! {
 
     contiguous(input: Tensor, _memory_format: Format) => input.contiguous();
     pin_memory(input: Tensor) => input;
+    record_stream(_input: Tensor, _stream: Value) => ();
     cpu(vm: Vm, input: Value) => convert(&vm, &input, None, Some(false), false);
     cuda(vm: Vm, input: Value, _device: Option<Place>, _non_blocking: bool = false) =>
         convert(&vm, &input, None, Some(true), false);

@@ -71,7 +71,10 @@ impl Place {
             "cuda" => (true, None),
             "cuda:0" => (true, Some(0)),
             _ => {
-                let problem = format!("there is no device '{name}': use 'cpu' or 'cuda'");
+                let mut problem = format!("there is no device '{name}': use 'cpu' or 'cuda'");
+                if name.starts_with("cuda:") {
+                    problem += &format!(", and pick that card with `--backend {name}`");
+                }
                 return Err(Exception::runtime_error(problem));
             }
         };

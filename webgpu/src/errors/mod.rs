@@ -10,6 +10,8 @@ use lockstep_core::backend::Failure;
 #[cfg(target_arch = "wasm32")]
 mod browser;
 #[cfg(not(target_arch = "wasm32"))]
+mod hush;
+#[cfg(not(target_arch = "wasm32"))]
 mod native;
 #[cfg(target_arch = "wasm32")]
 mod nudge;
@@ -18,14 +20,6 @@ mod nudge;
 pub(crate) use browser::Errors;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use native::Errors;
-
-/// Blames one item of a batch, unless memory was the cause.
-pub(crate) fn at_step(index: usize, failure: Failure) -> Failure {
-    match failure {
-        Failure::Other(message) => Failure::Step { index, message },
-        other => other,
-    }
-}
 
 fn failure(error: wgpu::Error) -> Failure {
     match error {
@@ -58,10 +52,7 @@ impl Loss {
     }
 
     fn check(&self) -> Result<(), Failure> {
-        self.0.get().map_or(Ok(()), |cause| {
-            Err(Failure::Other(format!(
-                "the WebGPU device was lost: {cause}"
-            )))
-        })
+        let lost = |cause: &String| Err(Failure::Lost(cause.clone()));
+        self.0.get().map_or(Ok(()), lost)
     }
 }

@@ -1,11 +1,11 @@
 //! Errors and waiting, natively.
 
 use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use lockstep_core::backend::{Failure, Pending};
 
+use super::hush::unless_it_panics;
 use super::{Loss, failure};
 
 thread_local! {
@@ -63,11 +63,10 @@ impl Errors {
             submission_index,
             timeout: None,
         };
-        // wgpu panics if it finds the device lost while it polls.
-        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
-            Ok(Ok(_)) => {}
-            Ok(Err(error)) => return Err(Failure::Other(format!("WebGPU failed: {error}"))),
-            Err(_) => self.loss.note("the driver stopped responding".into()),
+        match unless_it_panics(|| self.device.poll(wait)) {
+            Some(Ok(_)) => {}
+            Some(Err(error)) => return Err(Failure::Other(format!("WebGPU failed: {error}"))),
+            None => self.loss.note("the driver stopped responding".into()),
         }
         self.loss.check()
     }

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import sys
-import time
 
 from torch import _C
 from torch._tensor import legacy_types as _legacy_types
+from torch.cuda.streams import Event as Event
+from torch.cuda.streams import Stream as Stream
+from torch.cuda.streams import current_stream as current_stream
+from torch.cuda.streams import default_stream as default_stream
+from torch.cuda.streams import set_stream as set_stream
+from torch.cuda.streams import stream as stream
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,38 +51,18 @@ def get_device_capability(device: Any = None) -> tuple[int, int]:
 
 
 def memory_allocated(device: Any = None) -> int:
-    return _C.memory()[0]
+    return _C.memory()
 
 
 def max_memory_allocated(device: Any = None) -> int:
-    """The most that was in use at once since the device was opened."""
-    return _C.memory()[1]
+    return _C.peak_memory(False)
 
 
 memory_reserved, max_memory_reserved = memory_allocated, max_memory_allocated
 
 
 def reset_peak_memory_stats(device: Any = None) -> None:
-    """The peak is also that of `--stats`, so it stays."""
-
-
-class Event:
-    """A reading of the clock, taken when the work before it is done."""
-
-    def __init__(self, enable_timing: bool = False, blocking: bool = False) -> None:
-        self._time: float | None = None
-
-    def record(self, stream: Any = None) -> None:
-        _C.synchronize()
-        self._time = time.perf_counter()
-
-    def synchronize(self) -> None:
-        """`record` has waited already."""
-
-    def elapsed_time(self, end_event: Event) -> float:
-        if self._time is None or end_event._time is None:
-            raise ValueError("both events must be recorded before the time between them is known")
-        return (end_event._time - self._time) * 1000
+    _C.peak_memory(True)
 
 
 def synchronize(device: Any = None) -> None:

@@ -1,0 +1,173 @@
+//! A back end that stands between the runtime and a real one, to watch it and to make it fail.
+
+use std::collections::HashSet;
+use std::future::ready;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use lockstep::Device;
+use lockstep_core::backend::{
+    Backend as Driver, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
+};
+use lockstep_core::ir::Kernel;
+
+use super::{Backend, Outcome};
+
+/// The methods of the device trait that can fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    Allocate,
+    Upload,
+    Compile,
+    Launch,
+    Read,
+    Order,
+    Fence,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    /// Every call, with its streams: for `Order`, the earlier and then the later.
+    pub calls: Vec<(Call, Vec<usize>)>,
+    pub buffers: HashSet<BufferId>,
+    pub kernels: HashSet<KernelId>,
+    /// What to answer in place of the next call of one kind. A lost device stays lost.
+    pub sabotage: Option<(Call, Failure)>,
+    lost: Option<Failure>,
+}
+
+#[derive(Clone, Default)]
+pub struct Spy(Arc<Mutex<Notes>>);
+
+impl Spy {
+    /// Watches a real GPU back end.
+    pub fn on(backend: Backend) -> Outcome<(Self, Device)> {
+        let driver: Box<dyn Driver> = match backend.require()? {
+            Backend::Cuda => Box::new(lockstep_cuda::Cuda::open(0)?),
+            _ => {
+                let options = lockstep_webgpu::Options::default().allow_software(true);
+                Box::new(pollster::block_on(lockstep_webgpu::backend(options))?)
+            }
+        };
+        Ok(Self::with(driver.capabilities().clone(), Some(driver)))
+    }
+
+    /// Watches a device that computes nothing, and whose reads give bytes of all ones.
+    pub fn on_nothing() -> (Self, Device) {
+        Self::with(lockstep_webgpu::portable_capabilities(), None)
+    }
+
+    fn with(capabilities: Capabilities, driver: Option<Box<dyn Driver>>) -> (Self, Device) {
+        let spy = Self::default();
+        let watched = Watched {
+            spy: spy.clone(),
+            capabilities,
+            driver,
+        };
+        (spy, Device::new(watched))
+    }
+
+    pub fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().expect("no test panics while it holds this")
+    }
+}
+
+struct Watched {
+    spy: Spy,
+    capabilities: Capabilities,
+    driver: Option<Box<dyn Driver>>,
+}
+
+impl Watched {
+    /// The driver to pass a call on to, if there is one.
+    fn pass(
+        &mut self,
+        call: Call,
+        streams: &[StreamId],
+    ) -> Result<Option<&mut Box<dyn Driver>>, Failure> {
+        let mut notes = self.spy.notes();
+        (notes.calls).push((call, streams.iter().map(|stream| stream.0).collect()));
+        let sabotage = notes.sabotage.take_if(|(target, _)| *target == call);
+        match sabotage.map(|(_, failure)| failure).or(notes.lost.clone()) {
+            Some(lost @ Failure::Lost(_)) => Err(notes.lost.insert(lost).clone()),
+            Some(failure) => Err(failure),
+            None => Ok(self.driver.as_mut()),
+        }
+    }
+}
+
+impl Driver for Watched {
+    fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure> {
+        let driver = self.pass(Call::Allocate, &[])?;
+        driver.map_or(Ok(()), |driver| driver.allocate(id, usage, bytes))?;
+        self.spy.notes().buffers.insert(id);
+        Ok(())
+    }
+
+    fn free(&mut self, id: BufferId) {
+        self.spy.notes().buffers.remove(&id);
+        if let Some(driver) = &mut self.driver {
+            driver.free(id);
+        }
+    }
+
+    fn upload(&mut self, stream: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
+        let driver = self.pass(Call::Upload, &[stream])?;
+        driver.map_or(Ok(()), |driver| driver.upload(stream, to, bytes))
+    }
+
+    fn read(
+        &mut self,
+        stream: StreamId,
+        from: &[(BufferId, u64)],
+        staging: BufferId,
+    ) -> Pending<Vec<u8>> {
+        let bytes = from.iter().map(|part| part.1 as usize).sum();
+        match self.pass(Call::Read, &[stream]) {
+            Ok(Some(driver)) => driver.read(stream, from, staging),
+            other => Box::pin(ready(other.map(|_| vec![u8::MAX; bytes]))),
+        }
+    }
+
+    fn compile(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
+        let driver = self.pass(Call::Compile, &[])?;
+        driver.map_or(Ok(()), |driver| driver.compile(kernels))?;
+        (self.spy.notes().kernels).extend(kernels.iter().map(|kernel| kernel.0));
+        Ok(())
+    }
+
+    fn discard(&mut self, kernel: KernelId) {
+        self.spy.notes().kernels.remove(&kernel);
+        if let Some(driver) = &mut self.driver {
+            driver.discard(kernel);
+        }
+    }
+
+    fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
+        let driver = self.pass(Call::Launch, &[stream])?;
+        driver.map_or(Ok(()), |driver| driver.launch(stream, commands))
+    }
+
+    fn launch_timed(
+        &mut self,
+        _: StreamId,
+        _: &[Command<'_>],
+    ) -> Result<Pending<Vec<f64>>, Failure> {
+        Err(Failure::Other("a watched device is not timed".into()))
+    }
+
+    fn order(&mut self, earlier: StreamId, later: StreamId) -> Result<(), Failure> {
+        let driver = self.pass(Call::Order, &[earlier, later])?;
+        driver.map_or(Ok(()), |driver| driver.order(earlier, later))
+    }
+
+    fn fence(&mut self, stream: StreamId) -> Pending<()> {
+        match self.pass(Call::Fence, &[stream]) {
+            Ok(Some(driver)) => driver.fence(stream),
+            other => Box::pin(ready(other.map(drop))),
+        }
+    }
+}
