@@ -51,8 +51,8 @@ pub use ops::{
 pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;
 pub use random::Generator;
-#[doc(hidden)]
-pub use runtime::KernelTime;
 pub use runtime::{Device, Stats, Stream};
+#[doc(hidden)]
+pub use runtime::{KernelTime, Observer, Sight};
 pub use shape::Shape;
 pub use tensor::{Axes, Operand, Sizes, Tensor};

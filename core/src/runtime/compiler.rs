@@ -87,6 +87,12 @@ impl Compiler {
         self.kernels_compiled
     }
 
+    /// Searches all the kernels, so it is not for every launch.
+    pub fn kernel(&self, id: KernelId) -> Option<&Kernel> {
+        let mut kernels = self.kernels.iter();
+        kernels.find_map(|(kernel, &own)| (own == id).then_some(kernel))
+    }
+
     /// The plan for `trace`, with this run's values of its size variables. On a miss, the kernels
     /// that are new go to `compile`.
     pub fn plan(

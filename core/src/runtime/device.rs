@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::engine::Engine;
 use super::faults::Fault;
+use super::inspect::{Inspector, Observer, Sight};
 use super::lane::{Lane, Lanes};
 use super::ledger::Ledger;
 use super::profile::{KernelTime, Profiler};
@@ -37,7 +38,7 @@ struct Shared {
     advice: Option<&'static str>,
     lanes: Arc<Lanes>,
     engine: Mutex<Engine>,
-    /// Whether the engine has a profiler, so that an ordinary run takes no lock to ask.
+    /// Whether the engine has a profiler or an inspector, so that an ordinary run takes no lock to ask.
     profiling: AtomicBool,
 }
 
@@ -148,6 +149,14 @@ impl Device {
         }
     }
 
+    /// Tells `observer` of all work from now on, with the kernels that a device with `other`
+    /// capabilities would use for it. Of the CPU interpreters, only a dry run has any to tell of.
+    #[doc(hidden)]
+    pub fn inspect(&self, other: Capabilities, observer: impl Observer + 'static) {
+        self.0.engine.lock().inspector = Some(Inspector::new(other, Box::new(observer)));
+        self.0.profiling.store(true, Ordering::Relaxed);
+    }
+
     /// Times every kernel that is launched from now on, which makes the host much slower.
     #[doc(hidden)]
     pub fn start_profile(&self) -> Result<()> {
@@ -176,6 +185,14 @@ impl Device {
             let launches = measurement.finish().await?;
             if let Some(profiler) = self.0.engine.lock().profiler() {
                 profiler.add(launches);
+            }
+        }
+        let sampled = (self.0.engine.lock().inspector.as_mut())
+            .map(|inspector| std::mem::take(&mut inspector.unfinished));
+        for (passage, seconds) in sampled.unwrap_or_default() {
+            let seconds = seconds.await?;
+            if let Some(inspector) = &self.0.engine.lock().inspector {
+                inspector.observer.see(Sight::Times { passage, seconds });
             }
         }
         Ok(())

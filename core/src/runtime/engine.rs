@@ -7,6 +7,7 @@ use super::buffer::Memory;
 use super::compiler::Compiler;
 use super::faults::Fault;
 use super::gpu::Gpu;
+use super::inspect::{Inspector, Planned};
 use super::lane::Lane;
 use super::ledger::{Doubt, Doubts, Ledger};
 use super::profile::Profiler;
@@ -19,10 +20,11 @@ use crate::parity::hooks;
 use crate::schedule::Trace;
 use crate::{Error, Result};
 
-pub(super) trait Observer: FnMut(&Kernel) + MaybeSend {}
-impl<F: FnMut(&Kernel) + MaybeSend> Observer for F {}
+pub(super) trait Listener: FnMut(&Kernel) + MaybeSend {}
+impl<F: FnMut(&Kernel) + MaybeSend> Listener for F {}
 
 pub(super) struct Engine {
+    pub inspector: Option<Inspector>,
     executor: Executor,
     float64: bool,
     reads: u64,
@@ -30,7 +32,7 @@ pub(super) struct Engine {
 
 enum Executor {
     Interpreter {
-        dry_run: Option<(Box<Compiler>, Box<dyn Observer>)>,
+        dry_run: Option<(Box<Compiler>, Box<dyn Listener>)>,
     },
     Gpu(Box<Gpu>),
 }
@@ -43,12 +45,13 @@ pub(super) struct Detour {
 }
 
 impl Engine {
-    pub fn interpreter(dry_run: Option<(Capabilities, Box<dyn Observer>)>) -> Self {
+    pub fn interpreter(dry_run: Option<(Capabilities, Box<dyn Listener>)>) -> Self {
         let float64 = dry_run.as_ref().is_none_or(|(target, _)| target.float64);
         let executor = Executor::Interpreter {
-            dry_run: dry_run.map(|(target, observer)| (Box::new(Compiler::new(target)), observer)),
+            dry_run: dry_run.map(|(target, listener)| (Box::new(Compiler::new(target)), listener)),
         };
         Self {
+            inspector: None,
             executor,
             float64,
             reads: 0,
@@ -57,6 +60,7 @@ impl Engine {
 
     pub fn gpu(backend: Box<dyn Backend>) -> Self {
         Self {
+            inspector: None,
             float64: backend.capabilities().float64,
             executor: Executor::Gpu(Box::new(Gpu::new(backend))),
             reads: 0,
@@ -166,18 +170,27 @@ impl Engine {
         let earlier_checks = book.tickets.issued();
         let doubtful_checks = match &mut self.executor {
             Executor::Gpu(gpu) => {
-                gpu.run(lane, &mut book, batch)?;
+                gpu.run(lane, &mut book, batch, self.inspector.as_mut())?;
                 let must_wait = gpu.is_saturated(lane.id) || gpu.profiler.is_some();
                 lane.saturated.store(must_wait, Ordering::Relaxed);
                 Some(book.tickets.issued()).filter(|&checks| checks > earlier_checks)
             }
             Executor::Interpreter { dry_run } => {
-                if let Some((compiler, observer)) = dry_run {
+                if let Some((compiler, listener)) = dry_run {
                     let trace = Trace::capture(batch, compiler.capabilities(), |_| true);
-                    compiler.plan(lane.number, &trace, batch, |kernels| {
-                        kernels.iter().for_each(|(_, kernel)| observer(kernel));
+                    let (compiled, _) = compiler.plan(lane.number, &trace, batch, |kernels| {
+                        kernels.iter().for_each(|(_, kernel)| listener(kernel));
                         Ok(())
                     })?;
+                    if let Some(inspector) = &mut self.inspector {
+                        let visit = inspector.visit(&Planned {
+                            batch,
+                            trace: &trace,
+                            compiled: &compiled,
+                            compiler,
+                        });
+                        inspector.ran(visit, 0, 0);
+                    }
                 }
                 let ready = |data| State::on_device(Resident::Interpreted(data));
                 let mut error = None;

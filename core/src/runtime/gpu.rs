@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::buffer::{Buffer, Memory};
 use super::compiler::{Compiled, Compiler};
 use super::faults::{RECORD_BYTES, Watch};
+use super::inspect::{Inspector, Planned};
 use super::lane::Lane;
 use super::ledger::{Book, Ledger};
 use super::pool::Pool;
@@ -80,7 +81,13 @@ impl Gpu {
 
     /// Queues a batch. Every buffer is in hand before the first launch, so running out of memory
     /// leaves all values as they were.
-    pub fn run(&mut self, lane: &Lane, book: &mut Book, batch: &Batch) -> Result<()> {
+    pub fn run(
+        &mut self,
+        lane: &Lane,
+        book: &mut Book,
+        batch: &Batch,
+        mut inspector: Option<&mut Inspector>,
+    ) -> Result<()> {
         if let Some(cause) = &self.spoilt_by {
             return Err(Error::Device(format!(
                 "the device stopped halfway through updating some tensors, so nothing more can \
@@ -99,6 +106,14 @@ impl Gpu {
             trace.isolate_operations(batch);
         }
         let (compiled, variables) = self.plan(lane, &trace, batch)?;
+        let visit = inspector.as_mut().and_then(|inspector| {
+            inspector.visit(&Planned {
+                batch,
+                trace: &trace,
+                compiled: &compiled,
+                compiler: &self.compiler,
+            })
+        });
         let plan = &compiled.plan;
         let value_of = |step: usize| &batch.entries[trace.entries[step]].value;
 
@@ -138,7 +153,15 @@ impl Gpu {
         let blame = |failure| trace.blame(batch, failure, |index| plan.actions[index].step);
         let backend = &mut self.memory.backend;
         let launched = match (watch, &mut self.profiler) {
-            (None, None) => backend.launch(stream, &commands).map_err(blame),
+            (None, None) => match (&mut inspector, visit) {
+                (Some(inspector), Some(visit))
+                    if visit.is_sampled && backend.capabilities().timestamps =>
+                {
+                    let seconds = backend.launch_timed(stream, &commands).map_err(blame);
+                    seconds.map(|seconds| inspector.unfinished.push((visit.passage, seconds)))
+                }
+                _ => backend.launch(stream, &commands).map_err(blame),
+            },
             (None, Some(profiler)) => {
                 let seconds = backend.launch_timed(stream, &commands).map_err(blame);
                 let measure = |time| Measurement::new(batch, &trace, &compiled, &commands, time);
@@ -162,6 +185,10 @@ impl Gpu {
             self.spoilt_by = Some(error.clone());
         }
         launched?;
+        if let Some(inspector) = inspector {
+            let pool = &self.memory.pool;
+            inspector.ran(visit, pool.stats.device_bytes, pool.cached());
+        }
         self.launches += commands.len() as u64;
         self.runs += 1;
         for &(step, slot) in &plan.outputs {

@@ -90,6 +90,11 @@ impl Pool {
         Ok(block)
     }
 
+    /// The bytes of the idle blocks.
+    pub fn cached(&self) -> u64 {
+        self.cached
+    }
+
     /// Takes a block back for reuse.
     pub fn release(&mut self, block: Block) {
         self.stats.device_bytes -= block.bytes;

@@ -36,7 +36,7 @@ pub struct KernelTime {
     pub flops: f64,
 }
 
-type Lines = BTreeMap<String, BTreeSet<u32>>;
+pub(super) type Lines = BTreeMap<String, BTreeSet<u32>>;
 
 #[derive(Default)]
 pub(super) struct Profiler {
@@ -162,7 +162,7 @@ fn library_name(call: &LibraryMatmul) -> String {
 }
 
 /// Views and scalars may have been made long before, so they count only if they are all there is.
-fn lines(origin: &Origin, trace: &Trace, batch: &Batch) -> Lines {
+pub(super) fn lines(origin: &Origin, trace: &Trace, batch: &Batch) -> Lines {
     let computes = |&&step: &&usize| {
         let step = &trace.steps[step];
         !step.inputs.is_empty() && !matches!(step.op, Op::View(_))

@@ -71,6 +71,16 @@ pub(crate) struct Action {
     pub(super) work: Work,
 }
 
+impl Action {
+    /// Its kernel's position among the plan's, unless the matmul library does it.
+    pub fn kernel(&self) -> Option<usize> {
+        match self.work {
+            Work::Kernel { kernel, .. } => Some(kernel),
+            Work::Library(..) => None,
+        }
+    }
+}
+
 pub(super) enum Work {
     Kernel {
         /// Its position among the plan's kernels.
