@@ -1,15 +1,27 @@
 // Puts the page together in dist/, around the module that `cargo xtask web` left in generated/.
 import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { supportedNames } from "./build/names.js";
+import { writeSite } from "./build/site.js";
 
-await rm("dist", { recursive: true, force: true });
-await build({
-  entryPoints: ["page/*.html", "page/*.css", "page/main.ts", "page/driven.ts", "page/worker.ts"],
-  loader: { ".html": "copy" },
+const options = {
   outdir: "dist",
   bundle: true,
+  minify: true,
   format: "esm",
   target: "es2022",
   logLevel: "warning",
+};
+
+await rm("dist", { recursive: true, force: true });
+// What the playground imports on demand is in files of its own.
+await build({
+  ...options,
+  entryPoints: ["page/*.html", "page/*.svg", "page/style.css", "page/main.ts"],
+  loader: { ".html": "copy", ".svg": "copy" },
+  splitting: true,
+  define: { SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())) },
 });
+await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
 await copyFile("generated/lockstep_bg.wasm", "dist/lockstep.wasm");
+await writeSite("dist");

@@ -1,6 +1,6 @@
 /** The page that `lockstep run --backend browser` opens: it does the command line's job. */
-import type { News } from "./messages";
-import { run } from "./run";
+import type { Setup } from "./messages";
+import { Runner } from "./run";
 
 async function post(path: string, body = ""): Promise<string> {
   const response = await fetch(path, { method: "POST", body });
@@ -21,7 +21,9 @@ function forward(route: string, body: string): void {
   sent = sent.then(() => post(`${session}/${route}`, body)).catch(() => close());
 }
 
-run({ job: await post(`${session}/job`), host: `${session}/host` }, (news: News) => {
+const job = await post(`${session}/job`);
+const setup: Setup = { kind: "setup", module: "lockstep.wasm", host: `${session}/host` };
+const runner = new Runner(Promise.resolve(setup), (news) => {
   if (news.kind === "started") {
     forward("started", news.adapter);
   } else if (news.kind === "finished") {
@@ -30,3 +32,4 @@ run({ job: await post(`${session}/job`), host: `${session}/host` }, (news: News)
     forward("failed", news.message);
   }
 });
+runner.give({ kind: "execute", job });

@@ -1,94 +1,126 @@
-/** The page: a script, Run, Stop and the output. */
-import { describe, type News, type Report } from "./messages";
-import { run } from "./run";
+/** The playground: puts its parts together, and gives each button and key its job. */
+import { CheckView } from "./check/check";
+import { Editor } from "./editor/editor";
+import { forgetLink, Library } from "./editor/library";
+import { FilesView } from "./files/files";
+import { isRecording, Workspace } from "./files/workspace";
+import { check, type Parts, run } from "./jobs";
+import { KernelsView } from "./kernels/kernels";
+import { MemoryView } from "./memory/memory";
+import { describe, type Script } from "./messages";
+import { Output } from "./output/output";
+import { decode } from "./share/link";
+import { share } from "./share/share";
+import { Activity } from "./shell/activity";
+import { showDevice } from "./shell/device";
+import { element } from "./shell/dom";
+import { notify } from "./shell/notices";
+import { get, type Site } from "./shell/site";
+import { Tabs } from "./shell/tabs";
+import { Workers } from "./shell/workers";
 
-function element<T extends HTMLElement>(id: string, type: new () => T): T {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) {
-    throw new Error(`the page has no #${id}`);
+const workers = new Workers(showDevice);
+const activity = new Activity();
+const workspace = new Workspace();
+const editor = new Editor(element("editor", HTMLDivElement));
+const kernels = new KernelsView(editor, () => workers.device?.kind === "started");
+const tabs = new Tabs(() => kernels.draw());
+const output = new Output(element("log", HTMLDivElement));
+const memory = new MemoryView();
+const checks = new CheckView();
+const parts: Parts = { workers, workspace, tabs, editor, output, kernels, memory, checks };
+
+const site = await loadSite();
+const library = new Library(site.scripts, editor, () => activity.reset(), clearViews);
+new FilesView(workspace, showAdded, openFile);
+
+editor.onPoint = (position, isOnDot) => {
+  kernels.point(position);
+  if (isOnDot) {
+    tabs.show("kernels");
   }
-  return found;
+};
+
+if (!(await openLink())) {
+  await library.resume();
 }
+addEventListener("hashchange", openLink);
 
-const script = element("script", HTMLTextAreaElement);
-const output = element("output", HTMLPreElement);
-const device = element("device", HTMLParagraphElement);
-const status = element("status", HTMLSpanElement);
-const runButton = element("run", HTMLButtonElement);
-const stopButton = element("stop", HTMLButtonElement);
-
-let stop: (() => void) | undefined;
-let startTime = 0;
-let isScrollDue = false;
-
-function show(text: string, isError: boolean): void {
-  const span = document.createElement("span");
-  span.textContent = text;
-  span.classList.toggle("error", isError);
-  output.append(span);
-  // Scrolling lays the text out, which is too slow to do for each line.
-  if (!isScrollDue) {
-    isScrollDue = true;
-    requestAnimationFrame(() => {
-      isScrollDue = false;
-      output.scrollTop = output.scrollHeight;
-    });
-  }
-}
-
-function end(verdict: string): void {
-  stop?.();
-  stop = undefined;
-  status.textContent = `${verdict} after ${((performance.now() - startTime) / 1000).toFixed(2)} s`;
-  runButton.disabled = false;
-  stopButton.disabled = true;
-}
-
-function hear(news: News): void {
-  switch (news.kind) {
-    case "started":
-      device.textContent = `WebGPU: ${news.adapter}`;
-      break;
-    case "started-on-cpu":
-      device.textContent = `Using the CPU interpreter, since ${news.reason}.`;
-      break;
-    case "output":
-      show(news.text, news.isError);
-      break;
-    case "finished": {
-      const report: Report = JSON.parse(news.report);
-      if (report.error !== null) {
-        show(`${report.error}\n`, true);
-      }
-      end(report.status === 0 ? "Finished" : "Failed");
-      break;
-    }
-    case "failed":
-      show(`${news.message}\n`, true);
-      end("Failed");
-      break;
-  }
-}
-
-function start(): void {
-  stop?.();
-  output.replaceChildren();
-  status.textContent = "Running…";
-  runButton.disabled = true;
-  stopButton.disabled = false;
-  startTime = performance.now();
-  try {
-    stop = run({ job: JSON.stringify({ path: "script.py", source: script.value }) }, hear);
-  } catch (error) {
-    hear({ kind: "failed", message: describe(error) });
-  }
-}
-
-runButton.addEventListener("click", start);
-stopButton.addEventListener("click", () => end("Stopped"));
-addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.preventDefault();
-    start();
-  }
+const startRun = enable("run", () => {
+  activity.start("Running", (stop) => run(parts, library.path, stop));
 });
+const startCheck = enable("start-check", () => {
+  activity.start("Checking", (stop) => check(parts, library.path, stop));
+});
+enable("share", () => {
+  share({ path: library.path, source: editor.text }, workspace.neededBy(editor.text));
+});
+enable("start-self-test", () => {
+  activity.start("Testing", async (stop) => {
+    return (await import("./check/self-test")).selfTest(site.suite, workers, stop);
+  });
+});
+element("self-test", HTMLElement).hidden = site.suite.length === 0;
+// It captures, since Ctrl+Enter means something else to an editor.
+addEventListener("keydown", obeyShortcut, { capture: true });
+
+async function loadSite(): Promise<Site> {
+  try {
+    return { scripts: [], suite: [], ...(await (await get("site.json")).json()) };
+  } catch (error) {
+    notify("files", `The list of examples could not be loaded: ${describe(error)}`, "bad");
+    return { scripts: [], suite: [] };
+  }
+}
+
+function clearViews(): void {
+  workspace.open(library.entry);
+  output.clear();
+  kernels.begin();
+  memory.show(undefined);
+  checks.clear();
+}
+
+function showAdded(paths: string[]): void {
+  tabs.show("files");
+  if (paths.some(isRecording)) {
+    notify("files", "Check will use your recording, if it is of the script that is open.", "info");
+  }
+}
+
+function openFile(script: Script): void {
+  forgetLink();
+  library.adopt(script, "a file");
+}
+
+/** Whether the address has a script. It is opened, and never run. */
+async function openLink(): Promise<boolean> {
+  try {
+    const script = await decode(location.hash);
+    if (script !== undefined) {
+      await library.adopt(script, "a link");
+      notify("script", "This script came from a link. Read it before you run it.", "info");
+    }
+    return script !== undefined;
+  } catch (error) {
+    notify("script", describe(error), "bad");
+    return false;
+  }
+}
+
+function enable(id: string, onclick: () => void): HTMLButtonElement {
+  return Object.assign(element(id, HTMLButtonElement), { onclick, disabled: false });
+}
+
+function obeyShortcut(event: KeyboardEvent): void {
+  if (!(event.ctrlKey || event.metaKey) || (event.key !== "Enter" && event.key !== ".")) {
+    return;
+  }
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.key === ".") {
+    activity.stop();
+  } else if (!event.repeat) {
+    (event.shiftKey ? startCheck : startRun).click();
+  }
+}

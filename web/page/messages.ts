@@ -1,28 +1,141 @@
-/** What a page and its worker say to each other. */
+/** What a page and its worker say to each other. A worker is sent a `Setup`, and then one `Order`. */
 
-/** The one message that a worker is sent. */
-export interface Order {
-  /** A `Job`, as JSON. */
-  job: string;
+/** Has the worker load the module and open a device, which can be long before there is a job. */
+export interface Setup {
+  kind: "setup";
+  /** The module, or its address. */
+  module: WebAssembly.Module | string;
   /**
    * The command line's address for files and output. With it, a missing adapter is an error.
-   * Without it, files are in memory and the CPU interpreter stands in.
+   * Without it, the CPU interpreter stands in.
    */
   host?: string;
 }
 
-/** What a worker sends back. It ends with `finished` or `failed`. */
-export type News =
-  | { kind: "started"; adapter: string }
-  | { kind: "started-on-cpu"; reason: string }
+export type Order =
+  /** A `Job` of the command line's, as JSON. */
+  { kind: "execute"; job: string } | RunOrder | CheckOrder;
+
+export interface RunOrder {
+  kind: "run";
+  script: Script;
+  files: StoredFile[];
+}
+
+export interface CheckOrder extends Omit<RunOrder, "kind"> {
+  kind: "check";
+  /** The first that is of this script is the reference. */
+  recordings: StoredFile[];
+  /** Whether the CPU interpreter is the reference if none is. */
+  mayInterpret: boolean;
+  /** The user's WGSL, to run in place of Lockstep's. */
+  kernels: Script[];
+}
+
+export interface Script {
+  path: string;
+  source: string;
+}
+
+export interface StoredFile {
+  path: string;
+  bytes: number;
+  /** Or their address, which is fetched only if they are read. */
+  contents: Blob | string;
+}
+
+/** What a worker sends back. */
+export type News = Opened | Progress | Ending;
+
+export type Opened =
+  { kind: "started"; adapter: string } | { kind: "started-on-cpu"; reason: string };
+
+export type Progress =
   | { kind: "output"; text: string; isError: boolean }
+  /** As `Host::plot` has it. */
+  | { kind: "figure"; figure: string; path: string | undefined }
+  /** The first for a name has `received: 0`. */
+  | { kind: "download"; name: string; received: number; total: number }
+  | { kind: "read"; path: string }
+  | { kind: "wrote"; path: string; bytes: Uint8Array<ArrayBuffer>; isAppended: boolean }
+  | { kind: "removed"; path: string }
+  | ({ kind: "kernel" } & KernelSource)
+  /** Takes the place of the last one. */
+  | { kind: "usage"; kernels: KernelUse[]; pool: PoolHistory }
+  | ({ kind: "reference" } & Reference);
+
+export type Ending =
+  /** With a `Report`, as JSON. */
   | { kind: "finished"; report: string }
+  | { kind: "compared"; comparison: Comparison }
   | { kind: "failed"; message: string };
+
+export interface KernelSource {
+  name: string;
+  /** WGSL. */
+  source: string;
+  /** The CUDA C for the same results. */
+  counterparts: string[];
+}
+
+export interface KernelUse {
+  name: string;
+  /** By file. */
+  lines: Map<string, Set<number>>;
+  sizes: string;
+  launches: number;
+  /** Those of the launches that were timed, and their time. */
+  timed: number;
+  seconds: number;
+}
+
+/** The pool's bytes as plans ran. Each point has the most over `stride` runs. */
+export interface PoolHistory {
+  runs: number;
+  stride: number;
+  points: { used: number; held: number }[];
+}
+
+/** What a check compares with. */
+export interface Reference {
+  /** Absent for the CPU interpreter. */
+  recording?: { path: string; backend: string };
+  /** Why each earlier recording would not do. */
+  refusals: string[];
+}
 
 /** The part of a `Report` that a page shows. */
 export interface Report {
   status: number;
   error: string | null;
+  counts: { driver_allocations: number; pool_hits: number; peak_device_bytes: number };
+}
+
+/** The part of a `Comparison` that a page shows. docs/parity.md describes `json`. */
+export interface Comparison {
+  error: string | null;
+  text: string;
+  json: {
+    agrees: boolean;
+    complete: boolean;
+    incomplete_because: string | null;
+    operations_compared?: number;
+    first_difference: Difference | null;
+  };
+}
+
+export interface Difference {
+  op: string;
+  phase: string;
+  file: string;
+  line: number;
+  kernel: string;
+  reference: number | string | boolean;
+  candidate: number | string | boolean;
+}
+
+export function isEnding(news: News): news is Ending {
+  return news.kind === "finished" || news.kind === "compared" || news.kind === "failed";
 }
 
 export function describe(error: unknown): string {

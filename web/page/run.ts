@@ -1,24 +1,41 @@
-/** Runs a script in a worker of its own, so that it can be stopped and leaves nothing behind. */
-import type { News, Order } from "./messages";
+/** A worker does one job, so that it can be stopped at any moment and leaves nothing behind. */
+import { describe, isEnding, type News, type Order, type Setup } from "./messages";
 
-/** Starts the run, and returns a function that stops it. */
-export function run(order: Order, listener: (news: News) => void): () => void {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  const stop = (): void => {
-    worker.onmessage = null;
-    worker.onerror = null;
-    worker.terminate();
-  };
-  const hear = (news: News): void => {
-    if (news.kind === "finished" || news.kind === "failed") {
-      stop();
+export class Runner {
+  /** Whether it has ended, or been stopped. It then says no more. */
+  isOver = false;
+  private readonly worker = new Worker("worker.js", { type: "module" });
+  private readonly setUp: Promise<void>;
+
+  /** Starts the worker, which opens its device and waits. */
+  constructor(
+    setup: Promise<Setup>,
+    public listener: (news: News) => void,
+  ) {
+    const fail = (message: string): void => this.hear({ kind: "failed", message });
+    this.worker.onmessage = (event: MessageEvent<News>) => this.hear(event.data);
+    this.worker.onerror = (event) => fail(event.message ?? "the worker could not be loaded");
+    this.setUp = setup
+      .then((ready) => this.worker.postMessage(ready))
+      .catch((error) => fail(describe(error)));
+  }
+
+  give(order: Order): void {
+    this.setUp.then(() => this.worker.postMessage(order));
+  }
+
+  stop(): void {
+    this.isOver = true;
+    this.worker.terminate();
+  }
+
+  private hear(news: News): void {
+    if (this.isOver) {
+      return;
     }
-    listener(news);
-  };
-  worker.onmessage = (event: MessageEvent<News>) => hear(event.data);
-  worker.onerror = (event) => {
-    hear({ kind: "failed", message: event.message ?? "the worker could not be loaded" });
-  };
-  worker.postMessage(order);
-  return stop;
+    if (isEnding(news)) {
+      this.stop();
+    }
+    this.listener(news);
+  }
 }

@@ -1,34 +1,21 @@
 /** The worker: loads the module, opens a device and does one job. */
 import init, { Engine, type Surroundings } from "../generated/lockstep";
 import { nameAdapter } from "./adapter";
-import { describe, type News, type Order } from "./messages";
+import { describe, type Ending, type Order, type Setup } from "./messages";
+import { check } from "./worker/check";
+import { Playground } from "./worker/playground";
+import { Printer } from "./worker/printer";
+import { tell } from "./worker/tell";
 
-/** Past either, output is dropped: an endless `print` would leave the page no time for Stop. */
-const MAX_PRINTS = 20_000;
-const MAX_CHARACTERS = 1_000_000;
+const printer = new Printer();
 
-function tell(news: News): void {
-  postMessage(news);
+function end(ending: Ending): void {
+  printer.finish();
+  tell(ending);
 }
 
 function fail(error: unknown): void {
-  tell({ kind: "failed", message: describe(error) });
-}
-
-function cappedPrinter(): Surroundings["print"] {
-  let prints = 0;
-  let room = MAX_CHARACTERS;
-  return (text, isError) => {
-    if (room < 0) {
-      return;
-    }
-    tell({ kind: "output", text: text.slice(0, room), isError });
-    prints += 1;
-    room = prints < MAX_PRINTS ? room - text.length : -1;
-    if (room < 0) {
-      tell({ kind: "output", text: "\n[The rest of the output is not shown.]\n", isError: true });
-    }
-  };
+  end({ kind: "failed", message: describe(error) });
 }
 
 /** A script waits for a file where it stands, so this blocks, as only a worker may. */
@@ -46,33 +33,55 @@ function send(host: string | undefined, body: Uint8Array<ArrayBuffer>): Uint8Arr
   return new Uint8Array(request.response);
 }
 
-async function open({ host }: Order): Promise<Engine> {
+interface Opened {
+  engine: Engine;
+  hasGpu: boolean;
+}
+
+async function open(host?: string): Promise<Opened> {
   const outside: Surroundings = {
     now: () => (performance.timeOrigin + performance.now()) / 1000,
     crash: (message) => fail(`Lockstep crashed: ${message}`),
-    print: cappedPrinter(),
+    print: (text, isError) => printer.print(text, isError),
     send: (request) => send(host, request),
   };
   try {
     const adapter = await nameAdapter();
     const engine = await Engine.webgpu(outside);
     tell({ kind: "started", adapter });
-    return engine;
+    return { engine, hasGpu: true };
   } catch (error) {
     if (host !== undefined) {
       throw error;
     }
     tell({ kind: "started-on-cpu", reason: describe(error) });
-    return Engine.cpu(outside);
+    return { engine: Engine.cpu(outside), hasGpu: false };
   }
+}
+
+async function obey(order: Order, waiting: Opened): Promise<Ending> {
+  if (order.kind === "execute") {
+    return { kind: "finished", report: await waiting.engine.execute(order.job) };
+  }
+  const { engine, hasGpu } = (await waiting.engine.isAlive()) ? waiting : await open();
+  const page = new Playground(order);
+  const ending: Ending =
+    order.kind === "run"
+      ? { kind: "finished", report: await engine.run(JSON.stringify(order.script), page) }
+      : { kind: "compared", comparison: await check(order, engine, hasGpu, page) };
+  page.finish();
+  return ending;
 }
 
 // Whatever is thrown, here or in a task of the module's, ends up in one of these two.
 addEventListener("unhandledrejection", (event) => fail(event.reason));
 addEventListener("error", (event) => fail(event.error ?? event.message));
 
-addEventListener("message", async ({ data: order }: MessageEvent<Order>) => {
-  await init({ module_or_path: new URL("lockstep.wasm", import.meta.url) });
-  const engine = await open(order);
-  tell({ kind: "finished", report: await engine.execute(order.job, order.host !== undefined) });
+let opened: Promise<Opened>;
+addEventListener("message", async ({ data }: MessageEvent<Setup | Order>) => {
+  if (data.kind === "setup") {
+    opened = init({ module_or_path: data.module }).then(() => open(data.host));
+  } else {
+    end(await obey(data, await opened));
+  }
 });

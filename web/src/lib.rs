@@ -2,13 +2,14 @@
 #![cfg(target_arch = "wasm32")]
 
 mod module;
+mod page;
+mod playground;
 
 use std::io;
 use std::rc::Rc;
 
 use lockstep::job::Job;
 use lockstep::job::remote::RemoteHost;
-use lockstep::script::{Host, MemoryHost, Stream};
 use lockstep::{Backend, Device};
 use wasm_bindgen::prelude::*;
 
@@ -24,7 +25,7 @@ export interface Surroundings {
   now(): number;
   /** Hears of a bug in Lockstep, after which the module must not be used. */
   crash(message: string): void;
-  /** Shows the output of a script whose files are in memory. */
+  /** Shows the output of a script in the playground. */
   print(text: string, isError: boolean): void;
   /** Takes a request to the command line, for a script that uses its files, and waits. */
   send(request: Uint8Array<ArrayBuffer>): Uint8Array;
@@ -70,27 +71,19 @@ impl Engine {
         Self { device, outside }
     }
 
-    /// Does a job, with the command line's files and streams if `remote`, and gives its report.
-    /// Both are JSON.
-    pub async fn execute(&self, job: &str, remote: bool) -> Result<String, JsError> {
+    /// Does a job with the command line's files and streams, and gives its report. Both are JSON.
+    pub async fn execute(&self, job: &str) -> Result<String, JsError> {
         let job: Job = serde_json::from_str(job)?;
-        let report = job.execute(&self.device, self.host(remote)).await;
+        let (outside, clock) = (self.outside.clone(), self.outside.clone());
+        let send = move |request: &[u8]| outside.send(request).map_err(thrown);
+        let host = Rc::new(RemoteHost::new(send, move || clock.now()));
+        let report = job.execute(&self.device, host).await;
         Ok(serde_json::to_string(&report)?)
     }
+}
 
-    fn host(&self, remote: bool) -> Rc<dyn Host> {
-        let outside = self.outside.clone();
-        let clock = move || outside.now();
-        let outside = self.outside.clone();
-        if remote {
-            let lost = |error: js_sys::Error| io::Error::other(String::from(error.message()));
-            let send = move |request: &[u8]| outside.send(request).map_err(lost);
-            Rc::new(RemoteHost::new(send, clock))
-        } else {
-            let print = move |stream, text: &str| outside.print(text, stream == Stream::Error);
-            Rc::new(MemoryHost::new(print, clock))
-        }
-    }
+fn thrown(error: js_sys::Error) -> io::Error {
+    io::Error::other(String::from(error.message()))
 }
 
 /// A panic would otherwise show only as an `unreachable` trap.

@@ -1,21 +1,36 @@
-// Opens pages in a real Chromium, with SwiftShader for a GPU, from a server of the test's own.
+// Opens pages in a real Chromium, from a server of the test's own.
+//
+// LOCKSTEP_BROWSER names the Chromium, and LOCKSTEP_WEB the built site, if it is not web/dist.
+// LOCKSTEP_ADAPTER=hardware uses the machine's GPU in place of SwiftShader.
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { delimiter, extname, resolve } from "node:path";
+import { delimiter, extname, join, resolve } from "node:path";
 import { after } from "node:test";
+import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+
+export const WEB = fileURLToPath(new URL("..", import.meta.url));
+export const SITE = resolve(process.env.LOCKSTEP_WEB ?? join(WEB, "dist"));
+export const isHardware = process.env.LOCKSTEP_ADAPTER === "hardware";
 
 const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
+  ".svg": "image/svg+xml",
   ".wasm": "application/wasm",
 };
 
 // As in src/cli/browser/chromium.rs, which says why.
+const VULKAN = [
+  "--ignore-gpu-blocklist",
+  "--use-angle=vulkan",
+  "--enable-features=Vulkan",
+  "--disable-vulkan-surface",
+];
+const HARDWARE = ["--enable-gpu", ...(process.platform === "linux" ? VULKAN : [])];
 const SWIFTSHADER = [
-  "--enable-unsafe-webgpu",
   "--use-webgpu-adapter=swiftshader",
   "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension",
 ];
@@ -33,25 +48,42 @@ export const needsBrowser = {
   timeout: 120_000,
 };
 
-/** A page that has loaded `path`, which is relative to web/. */
-export async function open(path, { webgpu = true } = {}) {
-  const server = createServer(async (request, response) => {
-    const file = `.${new URL(request.url, "http://localhost").pathname}`;
-    const body = await readFile(file).catch(() => undefined);
-    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(file)] ?? "text/plain" });
-    response.end(body);
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening).unref());
-  const browser = await chromium.launch({
+/** A Chromium that can reach only this machine. `insecure.test` is a name for that too. */
+export function launch({ webgpu = true } = {}) {
+  const adapter = ["--enable-unsafe-webgpu", ...(isHardware ? HARDWARE : SWIFTSHADER)];
+  return chromium.launch({
     executablePath,
     args: [
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      ...(webgpu ? SWIFTSHADER : ["--disable-gpu"]),
+      "--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--no-proxy-server",
+      ...(webgpu ? adapter : ["--disable-gpu"]),
     ],
   });
+}
+
+/** Serves a folder under a sub-path, with no special headers, as GitHub Pages would. */
+export async function serve(folder) {
+  const prefix = "/someone/project/";
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://localhost");
+    const name = decodeURIComponent(pathname.slice(prefix.length)) || "index.html";
+    requests.push(name);
+    const body =
+      pathname.startsWith(prefix) && (await readFile(join(folder, name)).catch(() => {}));
+    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" });
+    response.end(body || "");
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening).unref());
+  return { url: `http://127.0.0.1:${server.address().port}${prefix}`, requests };
+}
+
+/** A page that has loaded `path`, which is relative to web/, in a browser of its own. */
+export async function open(path) {
+  const [{ url }, browser] = await Promise.all([serve(WEB), launch()]);
   after(() => browser.close());
   const page = await browser.newPage();
   page.setDefaultTimeout(60_000);
-  await page.goto(`http://127.0.0.1:${server.address().port}/${path}`);
+  await page.goto(url + path);
   return page;
 }

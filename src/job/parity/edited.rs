@@ -35,14 +35,16 @@ pub(super) struct Edited {
     edits: lockstep_webgpu::Edits,
 }
 
-/// Opens at WebGPU's default limits, for which `lockstep kernels` writes its files.
-pub(super) async fn open(files: &[KernelFile]) -> Result<Edited, String> {
+/// Opens at the limits that the files were written for.
+#[cfg_attr(not(feature = "webgpu"), allow(unused_variables))]
+pub(super) async fn open(files: &[KernelFile], adapter_limits: bool) -> Result<Edited, String> {
     cfg_select! {
         feature = "webgpu" => {
             let files = files.iter().map(|file| (file.path.clone(), file.source.clone()));
             let edits = lockstep_webgpu::Edits::new(files);
             let options = lockstep_webgpu::Options::default().allow_software(true);
-            let opened = lockstep_webgpu::open_edited(options.default_limits(true), &edits).await;
+            let options = options.default_limits(!adapter_limits);
+            let opened = lockstep_webgpu::open_edited(options, &edits).await;
             let device = opened.map_err(|error| error.to_string())?;
             Ok(Edited { device, edits })
         }

@@ -56,6 +56,9 @@ pub struct Options {
     pub reference_error: Option<String>,
     /// The user's WGSL, for the candidate to run in place of ours.
     pub kernels: Option<Vec<KernelFile>>,
+    /// Whether that WGSL was written for the adapter's own limits, as the playground's is, and
+    /// not for the default ones, as that of `lockstep kernels` is.
+    pub adapter_limits: bool,
 }
 
 /// Where a recording is going.
@@ -138,7 +141,7 @@ pub async fn check(
     let arguments = notes.arguments.clone();
     let stage = Rc::new(Stage::for_candidate(host, notes));
     let edited = match &job.parity.kernels {
-        Some(files) => Some(edited::open(files).await?),
+        Some(files) => Some(edited::open(files, job.parity.adapter_limits).await?),
         None => None,
     };
     let device = edited.as_ref().map_or(device, |edited| &edited.device);

@@ -1,0 +1,145 @@
+/** The script's editor. */
+import { bracketMatching, LanguageSupport, LRLanguage } from "@codemirror/language";
+import {
+  ChangeSet,
+  Compartment,
+  EditorState,
+  type Extension,
+  type Line,
+  type Text,
+} from "@codemirror/state";
+import { EditorView, highlightActiveLine, lineNumbers, type ViewUpdate } from "@codemirror/view";
+import { parser } from "@lezer/python";
+import { clearProblem, markDots, markLinked, markProblem, marks } from "./marks";
+import { highlighting } from "./theme";
+import { basics, editing, mount } from "./view";
+
+/** The script as a job was given it. A job's line numbers are of this, whatever is typed since. */
+export class Version {
+  private since: ChangeSet;
+
+  constructor(private readonly doc: Text) {
+    this.since = ChangeSet.empty(doc.length);
+  }
+
+  get source(): string {
+    return this.doc.toString();
+  }
+
+  follow(changes: ChangeSet): void {
+    this.since = this.since.compose(changes);
+  }
+
+  /** Where one of its lines is in the text of today. */
+  locate(line: number, now: Text): Line {
+    const { from } = this.doc.line(Math.max(1, Math.min(line, this.doc.lines)));
+    return now.lineAt(this.since.mapPos(from, 1));
+  }
+
+  /** Which of its lines a position of today is on. */
+  lineAt(position: number): number {
+    return this.doc.lineAt(this.since.invertedDesc.mapPos(position)).number;
+  }
+}
+
+export class Editor {
+  onEdit = (_text: string): void => {};
+  /** Hears where the user has put the cursor, and whether by a click on a line's dot. */
+  onPoint = (_position: number, _isOnDot: boolean): void => {};
+
+  private readonly view: EditorView;
+  private readonly language = new Compartment();
+  /** Highlighting alone, until the user turns to the editor. */
+  private python: Extension = new LanguageSupport(LRLanguage.define({ parser }));
+  private readonly versions = new Map<string, Version>();
+
+  constructor(host: HTMLElement) {
+    this.view = mount(host);
+    host.addEventListener("focusin", () => this.loadAssistance(), { once: true });
+  }
+
+  get text(): string {
+    return this.view.state.doc.toString();
+  }
+
+  /** Starts afresh, with no marks and nothing to undo. */
+  open(doc: string): void {
+    const click = (_: EditorView, line: { from: number }, { target }: Event): boolean => {
+      this.onPoint(line.from, target instanceof Element && target.matches(".has-kernel"));
+      return false;
+    };
+    const extensions = [
+      basics("Script", lineNumbers({ domEventHandlers: { click } })),
+      this.language.of(this.python),
+      editing,
+      highlighting,
+      highlightActiveLine(),
+      bracketMatching(),
+      marks,
+      EditorView.updateListener.of((update) => this.hear(update)),
+    ];
+    this.versions.clear();
+    this.view.setState(EditorState.create({ doc, extensions }));
+    this.view.scrollDOM.scrollTo(0, 0);
+  }
+
+  /** An edit like any other, which can be undone. */
+  replace(insert: string): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+    this.view.focus();
+  }
+
+  /** Notes the text for a job, in place of that of the last job of its kind. */
+  begin(kind: "run" | "check"): Version {
+    const version = new Version(this.view.state.doc);
+    this.versions.set(kind, version);
+    this.view.dispatch({ effects: clearProblem() });
+    return version;
+  }
+
+  showProblem(version: Version, line: number, message: string): void {
+    const place = version.locate(line, this.view.state.doc);
+    this.view.dispatch({ effects: [markProblem(place, message), reveal(place)] });
+  }
+
+  /** Puts a dot by each line that has a kernel. */
+  showDots(version: Version, lines: Iterable<number>): void {
+    this.view.dispatch({ effects: markDots(this.locate(version, lines)) });
+  }
+
+  showLinked(version: Version, lines: Iterable<number>, shouldReveal: boolean): void {
+    const places = this.locate(version, lines).sort((a, b) => a.from - b.from);
+    const revealed = shouldReveal ? places.slice(-1).map(reveal) : [];
+    this.view.dispatch({ effects: [markLinked(places), ...revealed] });
+  }
+
+  goTo(version: Version, line: number): void {
+    const place = version.locate(line, this.view.state.doc);
+    this.view.dispatch({ selection: { anchor: place.from }, effects: reveal(place) });
+    this.view.focus();
+  }
+
+  private locate(version: Version, lines: Iterable<number>): Line[] {
+    return Array.from(lines, (line) => version.locate(line, this.view.state.doc));
+  }
+
+  private hear({ docChanged, selectionSet, changes, state }: ViewUpdate): void {
+    if (docChanged) {
+      for (const version of this.versions.values()) {
+        version.follow(changes);
+      }
+      this.onEdit(this.text);
+    } else if (selectionSet) {
+      this.onPoint(state.selection.main.head, false);
+    }
+  }
+
+  private async loadAssistance(): Promise<void> {
+    this.python = (await import("./assistance")).assistance;
+    this.view.dispatch({ effects: this.language.reconfigure(this.python) });
+  }
+}
+
+function reveal({ from }: Line) {
+  return EditorView.scrollIntoView(from, { yMargin: 72 });
+}

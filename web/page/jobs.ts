@@ -1,0 +1,181 @@
+/** Run and Check: each gives a worker the script, and passes on what it says to the views. */
+import type { CheckView } from "./check/check";
+import type { Editor, Version } from "./editor/editor";
+import type { Workspace } from "./files/workspace";
+import type { KernelsView } from "./kernels/kernels";
+import type { MemoryView } from "./memory/memory";
+import type { CheckOrder, Comparison, Progress, Report, RunOrder } from "./messages";
+import type { Output } from "./output/output";
+import { FigureSaver } from "./output/save";
+import { STOPPED, type Verdict } from "./shell/activity";
+import { button } from "./shell/dom";
+import type { Tabs } from "./shell/tabs";
+import type { Workers } from "./shell/workers";
+
+export interface Parts {
+  workers: Workers;
+  workspace: Workspace;
+  tabs: Tabs;
+  editor: Editor;
+  output: Output;
+  kernels: KernelsView;
+  memory: MemoryView;
+  checks: CheckView;
+}
+
+const FAILED: Verdict = { text: "Failed", tone: "bad" };
+
+export async function run(parts: Parts, path: string, stop: AbortSignal): Promise<Verdict> {
+  const { workers, workspace, tabs, editor, output, kernels, memory } = parts;
+  const version = editor.begin("run");
+  output.clear();
+  workspace.forgetReads();
+  kernels.begin({ path, version });
+  memory.show(undefined);
+  if (tabs.current === "check" || tabs.current === "files") {
+    tabs.show("output");
+  }
+
+  const script = { path, source: version.source };
+  const order: RunOrder = { kind: "run", script, files: workspace.list() };
+  const saver = new FigureSaver(workspace);
+  const outcome = await workers.run(order, stop, (news) => hearRun(parts, saver, news));
+  await saver.saved;
+
+  const fail = (message: string): Verdict => {
+    output.showError(message);
+    markError(editor, version, path, message);
+    tabs.show("output");
+    return FAILED;
+  };
+  if (outcome.kind !== "finished") {
+    return outcome.kind === "failed" ? fail(outcome.message) : STOPPED;
+  }
+  const { status, error, counts }: Report = JSON.parse(outcome.report);
+  memory.addCounts(counts);
+  if (error !== null) {
+    return fail(error);
+  }
+  return status === 0
+    ? { text: "Finished", tone: "good" }
+    : { text: `Exited with status ${status}`, tone: "bad" };
+}
+
+function hearRun(parts: Parts, saver: FigureSaver, news: Progress): void {
+  const { workspace, output, kernels, memory } = parts;
+  switch (news.kind) {
+    case "figure":
+      output.showFigure(news.figure);
+      if (news.path !== undefined) {
+        saver.save(news.path, news.figure);
+      }
+      break;
+    case "wrote":
+      workspace.write(news.path, news.bytes, news.isAppended);
+      if (/\.png$/i.test(news.path)) {
+        output.showImage(news.path, () => workspace.contents(news.path));
+      }
+      break;
+    case "removed":
+      workspace.remove(news.path);
+      break;
+    case "kernel":
+      kernels.addSource(news);
+      break;
+    case "usage":
+      kernels.setUses(news.kernels);
+      memory.show(news.pool);
+      break;
+    default:
+      hearAnyJob(workspace, output, news);
+  }
+}
+
+function hearAnyJob(workspace: Workspace, output: Output, news: Progress): void {
+  if (news.kind === "output") {
+    output.print(news.text, news.isError);
+  } else if (news.kind === "download") {
+    output.showDownload(news.name, news.received, news.total);
+  } else if (news.kind === "read") {
+    workspace.noteRead(news.path);
+  }
+}
+
+export async function check(parts: Parts, path: string, stop: AbortSignal): Promise<Verdict> {
+  const { workers, workspace, tabs, editor, kernels, checks } = parts;
+  const version = editor.begin("check");
+  checks.begin();
+  tabs.show("check");
+
+  const { files, isCurrent } = kernels.edited(version.source);
+  if (files.length > 0) {
+    const names = files.map((file) => file.path).join(", ");
+    checks.remark(
+      isCurrent
+        ? `Your edits run in place of Lockstep's kernels: ${names}.`
+        : "Your edited kernels are left out, since the script has changed. Run it again first.",
+    );
+  }
+  const order: CheckOrder = {
+    kind: "check",
+    script: { path, source: version.source },
+    files: workspace.list(),
+    recordings: workspace.recordings(),
+    mayInterpret: true,
+    kernels: isCurrent ? files : [],
+  };
+  const outcome = await workers.run(order, stop, (news) =>
+    news.kind === "reference"
+      ? checks.showReference(news)
+      : hearAnyJob(workspace, checks.output, news),
+  );
+
+  if (outcome.kind === "failed") {
+    markError(editor, version, path, outcome.message);
+    return checks.announce({ text: "Nothing was compared", tone: "bad" }, outcome.message);
+  }
+  if (outcome.kind !== "compared") {
+    return checks.announce(STOPPED, "");
+  }
+  const { comparison } = outcome;
+  return checks.showComparison(comparison, pointOut(parts, version, path, comparison));
+}
+
+/** Marks the line of a difference or an error, and gives the buttons that lead to a difference. */
+function pointOut(
+  { editor, kernels, tabs }: Parts,
+  version: Version,
+  path: string,
+  { json, error }: Comparison,
+): HTMLButtonElement[] {
+  const difference = json.first_difference;
+  if (difference === null) {
+    markError(editor, version, path, error ?? "");
+    return [];
+  }
+  const { op, phase, file, line, reference, candidate } = difference;
+  const buttons = [];
+  if (file === path) {
+    const message = `${op} (${phase}) gave ${candidate}, where the reference has ${reference}`;
+    editor.showProblem(version, line, message);
+    buttons.push(button(`Go to line ${line}`, () => editor.goTo(version, line)));
+  }
+  for (const name of difference.kernel.split(", ").filter((name) => kernels.has(name))) {
+    const show = (): void => {
+      tabs.show("kernels");
+      kernels.select(name, true);
+    };
+    buttons.push(button(`Show ${name}`, show));
+  }
+  return buttons;
+}
+
+/** Marks the script's innermost line in a traceback, which may go on into a module. */
+function markError(editor: Editor, version: Version, path: string, traceback: string): void {
+  const frames = [...traceback.matchAll(/^ {2}File "(.*)", line (\d+).*(?:\n {4}.*)*/gm)];
+  const [own, last] = [frames.filter(([, file]) => file === path).at(-1), frames.at(-1)];
+  if (own && last) {
+    const cause = traceback.slice(last.index + last[0].length).trim();
+    editor.showProblem(version, Number(own[2]), cause.slice(0, 400));
+  }
+}

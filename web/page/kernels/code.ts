@@ -1,0 +1,73 @@
+/** A pane of WGSL or CUDA C. */
+import { EditorState, type Extension } from "@codemirror/state";
+import {
+  Decoration,
+  EditorView,
+  MatchDecorator,
+  ViewPlugin,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { basics, editing, mount } from "../editor/view";
+
+/** Enough for the generated code of both languages. Each is named for its class in the theme. */
+const TOKENS = {
+  comment: /\/\/.*/,
+  string: /"[^"]*"/,
+  keyword:
+    /\b(?:break|const|continue|continuing|else|enable|extern|fn|for|if|let|loop|return|static|struct|var|while|__[a-z_]+__)\b|#\w+/,
+  type: /@\w+|\b(?:array|atomic|bool|char|double|float[24]?|u?int[24]?|long|ptr|short|signed|unsigned|void|vec[234]|[fiu](?:16|32))\b/,
+  number: /\b(?:0x[\da-fA-F]+|\d+\.?\d*(?:e[+-]?\d+)?)[a-z]*\b|\b(?:true|false)\b/,
+  call: /\b\w+(?=\()/,
+};
+
+const patterns = Object.values(TOKENS).map(({ source }) => `(${source})`);
+const styles = Object.keys(TOKENS).map((name) => Decoration.mark({ class: name }));
+const decorator = new MatchDecorator({
+  regexp: new RegExp(patterns.join("|"), "g"),
+  decoration: ([, ...groups]) => styles[groups.findIndex(Boolean)] ?? null,
+});
+
+const highlighting = ViewPlugin.define(
+  (view) => ({
+    marks: decorator.createDeco(view),
+    update(update: ViewUpdate) {
+      this.marks = decorator.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: (plugin) => plugin.marks },
+);
+
+export class CodePane {
+  private readonly view: EditorView;
+
+  constructor(
+    host: HTMLElement,
+    private readonly label: string,
+  ) {
+    this.view = mount(host);
+  }
+
+  /** It can be edited only if there is something to hear of that. */
+  show(doc: string, onEdit?: (text: string) => void): void {
+    const listener = ({ docChanged, state }: ViewUpdate): void => {
+      if (docChanged) {
+        onEdit?.(state.doc.toString());
+      }
+    };
+    const mode: Extension = onEdit
+      ? [editing, EditorView.updateListener.of(listener)]
+      : EditorState.readOnly.of(true);
+    const extensions = [basics(this.label), highlighting, mode];
+    this.view.setState(EditorState.create({ doc, extensions }));
+    // Helper functions come first, and the kernel itself is what one is here for.
+    const entry = Math.max(0, doc.search(/^(@compute|extern "C")/m));
+    const isFar = this.view.state.doc.lineAt(entry).number > 16;
+    const effects = EditorView.scrollIntoView(isFar ? entry : 0, { y: "start", yMargin: 8 });
+    this.view.dispatch({ effects });
+  }
+
+  replace(insert: string): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+    this.view.focus();
+  }
+}

@@ -1,0 +1,123 @@
+/** Draws one of pyplot's figures as SVG. script/src/host/plot/figure.rs describes each field. */
+import { svg } from "../shell/dom";
+import { type Color, drawShape, type Frame, lettering, type Pair, type Shape } from "./shapes";
+
+export interface Figure {
+  number: number;
+  size: Pair;
+  dpi: number;
+  title: string;
+  plots: Plot[];
+}
+
+interface Plot {
+  box: Frame["box"];
+  title: string;
+  framed: boolean;
+  x: Axis;
+  y: Axis;
+  shapes: Shape[];
+}
+
+interface Axis {
+  limits: Pair;
+  ticks: [number, string][];
+  label: string;
+  opposite: boolean;
+  grid: boolean;
+}
+
+// In points.
+const RULE = 0.8;
+const TICK = 3.5;
+const GAP = 3;
+const LABEL = 10;
+const TITLE = 12;
+const DIGIT_WIDTH = 6.4;
+const POINTS_PER_INCH = 72;
+
+/** `isThemed` has black and white stand for the page's ink and paper, be it light or dark. */
+export function drawFigure(figure: Figure, isThemed: boolean): SVGSVGElement {
+  const [width, height] = figure.size;
+  const scale = (isThemed ? 96 : figure.dpi) / POINTS_PER_INCH;
+  const titles = [figure.title, ...figure.plots.map((plot) => plot.title)].filter(Boolean);
+  const attributes = {
+    viewBox: `0 0 ${width} ${height}`,
+    width: Math.round(width * scale),
+    height: Math.round(height * scale),
+    role: "img",
+    "aria-label": ["Figure", ...titles].join(": "),
+    "font-family": "system-ui, sans-serif",
+    fill: "currentColor",
+  };
+  return svg("svg", attributes, [
+    ...(isThemed ? [] : [svg("rect", { width, height, fill: "white" })]),
+    lettering(figure.title, [width / 2, 2 * GAP], TITLE, [1, 0]),
+    ...figure.plots.map((plot) => drawPlot(plot, isThemed)),
+  ]);
+}
+
+function drawPlot(plot: Plot, isThemed: boolean): SVGElement {
+  const [left, top, right, bottom] = plot.box;
+  // What is drawn over an image must contrast with that, and not with the page.
+  const followsPage = isThemed && !plot.shapes.some((shape) => shape.kind === "image");
+  const frame: Frame = {
+    box: plot.box,
+    x: scale(plot.x.limits, [left, right]),
+    y: scale(plot.y.limits, [bottom, top]),
+    paint: (color) => paint(color, followsPage),
+  };
+  const grid = [
+    ...(plot.x.grid ? plot.x.ticks : []).map(([value]) => `M${frame.x(value)} ${top}V${bottom}`),
+    ...(plot.y.grid ? plot.y.ticks : []).map(([value]) => `M${left} ${frame.y(value)}H${right}`),
+  ];
+  const x = drawAxis(plot.x, true, frame);
+  return svg("g", {}, [
+    rule(grid.join(""), 0.15),
+    ...plot.shapes.map((shape) => drawShape(shape, frame)),
+    rule(plot.framed ? `M${left} ${top}H${right}V${bottom}H${left}Z` : "", 0.7),
+    x.drawing,
+    drawAxis(plot.y, false, frame).drawing,
+    lettering(plot.title, [(left + right) / 2, Math.min(x.reach, top) - GAP], TITLE, [1, 2]),
+  ]);
+}
+
+/** Its ticks and labels, and how far out they reach. */
+function drawAxis(axis: Axis, isX: boolean, frame: Frame): { drawing: SVGElement; reach: number } {
+  const [left, top, right, bottom] = frame.box;
+  const isAfter = isX !== axis.opposite;
+  const [before, after] = isX ? [top, bottom] : [left, right];
+  const out = (distance: number): number => (isAfter ? after + distance : before - distance);
+  const pair = (along: number, across: number): Pair => (isX ? [along, across] : [across, along]);
+  const anchor = isAfter ? 0 : 2;
+
+  const parts: SVGElement[] = [];
+  let depth = 0;
+  for (const [value, label] of axis.ticks) {
+    const along = isX ? frame.x(value) : frame.y(value);
+    parts.push(rule(`M${pair(along, out(0))}L${pair(along, out(TICK))}`, 0.7));
+    parts.push(lettering(label, pair(along, out(TICK + GAP)), LABEL, pair(1, anchor)));
+    depth = Math.max(depth, TICK + GAP + (isX ? LABEL : DIGIT_WIDTH * label.length));
+  }
+  const place = pair(isX ? (left + right) / 2 : (top + bottom) / 2, out(depth + GAP));
+  const label = lettering(axis.label, place, LABEL, [1, anchor]);
+  parts.push(isX ? label : svg("g", { transform: `rotate(-90 ${place})` }, [label]));
+  depth += axis.label ? (GAP + LABEL) * axis.label.split("\n").length : 0;
+  return { drawing: svg("g", {}, parts), reach: out(depth) };
+}
+
+function rule(d: string, opacity: number): SVGElement {
+  return svg("path", { d, opacity, fill: "none", stroke: "currentColor", "stroke-width": RULE });
+}
+
+function scale([start, end]: Pair, [from, to]: Pair): (value: number) => number {
+  return (value) => from + (to - from) * ((value - start) / (end - start));
+}
+
+function paint([red, green, blue, opacity]: Color, followsPage: boolean): string {
+  if (followsPage && red === green && green === blue) {
+    const grey = `color-mix(in srgb, var(--pane) ${100 * red}%, var(--ink))`;
+    return `color-mix(in srgb, ${grey} ${100 * opacity}%, transparent)`;
+  }
+  return `rgba(${[red, green, blue].map((share) => Math.round(255 * share))},${opacity})`;
+}

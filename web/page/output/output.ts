@@ -1,0 +1,129 @@
+/** What a script prints, draws and downloads, in the order that it does. */
+import { html, oncePerFrame } from "../shell/dom";
+import { formatBytes } from "../shell/format";
+import { drawFigure, type Figure } from "./figure";
+
+const MAX_PICTURES = 200;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with one
+const COLOURS = /\x1b\[[\d;]*[A-Za-z]/g;
+/** What a carriage return has gone back over, as a progress bar's does. */
+const OVERWRITTEN = /^.*\r(?=.)/gm;
+
+export class Output {
+  /** The text of the line that is being written, or of several that have just been. */
+  private tail: { text: Text; isError: boolean } | undefined;
+  private readonly slots = new Map<string, HTMLElement>();
+  /** The latest for each slot, since a script can draw faster than the page. */
+  private readonly undrawn = new Map<HTMLElement, () => Promise<Element>>();
+  private isDrawing = false;
+  private isFollowing = true;
+  private readonly refresh = oncePerFrame(() => this.draw());
+
+  /** `log` is also what scrolls. */
+  constructor(private readonly log: HTMLElement) {
+    let lastTop = 0;
+    log.onscroll = () => {
+      const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+      this.isFollowing = isAtEnd || (this.isFollowing && log.scrollTop >= lastTop);
+      lastTop = log.scrollTop;
+    };
+  }
+
+  clear(): void {
+    this.log.replaceChildren();
+    this.slots.clear();
+    this.undrawn.clear();
+    this.tail = undefined;
+    this.isFollowing = true;
+  }
+
+  print(raw: string, isError: boolean): void {
+    if (this.tail?.isError !== isError) {
+      this.tail = { text: new Text(), isError };
+      const last = this.log.lastElementChild;
+      const block = last instanceof HTMLPreElement ? last : this.log.appendChild(html("pre"));
+      block.append(isError ? html("span", { className: "aside" }, this.tail.text) : this.tail.text);
+    }
+    const { text } = this.tail;
+    text.data = (text.data + raw.replace(COLOURS, "")).replace(OVERWRITTEN, "");
+    if (raw.endsWith("\n")) {
+      this.tail = undefined;
+    }
+    this.refresh();
+  }
+
+  showError(message: string): void {
+    this.add(html("div", { className: "traceback" }, message));
+  }
+
+  /** A figure that is shown again takes the place that it had. */
+  showFigure(json: string): void {
+    const figure: Figure = JSON.parse(json);
+    this.showPicture(`figure ${figure.number}`, async () => {
+      const drawing = drawFigure(figure, true);
+      // Or else an image that is shown again and again would flicker.
+      const images: Partial<HTMLImageElement>[] = [...drawing.querySelectorAll<never>("image")];
+      await Promise.allSettled(images.map((image) => image.decode?.()));
+      return drawing;
+    });
+  }
+
+  showImage(path: string, contents: () => Blob | undefined): void {
+    this.showPicture(`file ${path}`, async () => {
+      const image = html("img", { alt: path, src: URL.createObjectURL(contents() ?? new Blob()) });
+      await image.decode().catch(() => {});
+      URL.revokeObjectURL(image.src);
+      // A grid of digits is only a few dozen pixels wide.
+      image.width = image.naturalWidth * Math.max(1, Math.floor(320 / image.naturalWidth));
+      return html("figure", {}, image, html("figcaption", {}, path));
+    });
+  }
+
+  showDownload(name: string, received: number, total: number): void {
+    const amount =
+      total > 0 ? `${formatBytes(received)} of ${formatBytes(total)}` : formatBytes(received);
+    const bar = html("progress", {
+      ariaLabel: name,
+      ...(total > 0 && { max: total, value: received }),
+    });
+    const parts = [html("span", {}, name), html("span", {}, amount), bar];
+    this.slot(`download ${name}`, "download").replaceChildren(...parts);
+  }
+
+  private showPicture(key: string, draw: () => Promise<Element>): void {
+    if (this.slots.has(key) || this.slots.size < MAX_PICTURES) {
+      this.undrawn.set(this.slot(key, "picture"), draw);
+      this.refresh();
+    } else {
+      this.slot("too many", "aside").textContent = "[Too many pictures: the rest are not shown.]";
+    }
+  }
+
+  private slot(key: string, className: string): HTMLElement {
+    const slot = this.slots.get(key) ?? this.add(html("div", { className }));
+    this.slots.set(key, slot);
+    return slot;
+  }
+
+  private add(block: HTMLElement): HTMLElement {
+    this.tail = undefined;
+    this.refresh();
+    return this.log.appendChild(block);
+  }
+
+  private async draw(): Promise<void> {
+    if (!this.isDrawing && this.undrawn.size > 0) {
+      this.isDrawing = true;
+      const pictures = [...this.undrawn];
+      this.undrawn.clear();
+      for (const [slot, draw] of pictures) {
+        slot.replaceChildren(await draw().catch((error) => `It cannot be drawn: ${error}`));
+      }
+      this.isDrawing = false;
+      this.refresh();
+    }
+    if (this.isFollowing) {
+      this.log.scrollTop = this.log.scrollHeight;
+    }
+  }
+}

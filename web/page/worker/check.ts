@@ -1,0 +1,43 @@
+/** Chooses a check's reference, says which, and compares. */
+import { admit, type Engine, type Page } from "../../generated/lockstep";
+import { type CheckOrder, type Comparison, describe, type Reference } from "../messages";
+import { load } from "./playground";
+import { tell } from "./tell";
+
+export async function check(
+  order: CheckOrder,
+  engine: Engine,
+  hasGpu: boolean,
+  page: Page,
+): Promise<Comparison> {
+  const { bytes, ...reference } = choose(order);
+  const { recording, refusals } = reference;
+  if (recording === undefined && !order.mayInterpret) {
+    throw new Error(refusals.join("\n") || "there is no recording");
+  }
+  if (recording === undefined && !hasGpu) {
+    const why = "With no WebGPU and no recording, the CPU interpreter has only itself to match.";
+    throw new Error([...refusals, why].join("\n"));
+  }
+  tell({ kind: "reference", ...reference });
+  const parity = {
+    origin: recording ? `the recording ${recording.path}, made on` : "live",
+    kernels: order.kernels.length > 0 ? order.kernels : null,
+    adapter_limits: true,
+  };
+  return JSON.parse(await engine.check(JSON.stringify({ ...order.script, parity }), page, bytes));
+}
+
+function choose({ script, recordings }: CheckOrder): Reference & { bytes?: Uint8Array } {
+  const refusals = [];
+  for (const file of recordings) {
+    try {
+      const bytes = load(file);
+      const backend = admit(JSON.stringify(script), bytes);
+      return { recording: { path: file.path, backend }, refusals, bytes };
+    } catch (error) {
+      refusals.push(`${file.path} cannot be used: ${describe(error)}.`);
+    }
+  }
+  return { refusals };
+}

@@ -1,0 +1,121 @@
+/** Adds up what the device does in a run. The page hears as it goes, since a Stop gives no notice. */
+import type { KernelSource, KernelUse, PoolHistory } from "../messages";
+import { tell } from "./tell";
+
+/** As core/src/runtime/inspect.rs has it. */
+type Sight =
+  | ({ kind: "kernel" } & KernelSource)
+  | { kind: "passage"; launches: Launch[] }
+  | { kind: "run"; passage: number | null; used: number; cached: number }
+  | { kind: "times"; passage: number; seconds: number[] };
+
+interface Launch {
+  name: string;
+  lines: Record<string, number[]>;
+  sizes: string;
+}
+
+interface Passage {
+  launches: Launch[];
+  runs: number;
+  samples: number;
+  /** For each launch, over the samples that count. */
+  seconds: number[];
+}
+
+const MAX_POINTS = 400;
+/** After a first burst, the page hears this often. */
+const REPORT_MILLISECONDS = 250;
+const BURST_REPORTS = 24;
+
+export class Inspection {
+  private readonly passages: Passage[] = [];
+  private readonly pool: PoolHistory = { runs: 0, stride: 1, points: [] };
+  private nextReport = Number.NEGATIVE_INFINITY;
+
+  see(sight: Sight): void {
+    switch (sight.kind) {
+      case "kernel":
+        tell(sight);
+        return;
+      case "passage":
+        this.passages.push({ launches: sight.launches, runs: 0, samples: 0, seconds: [] });
+        return;
+      case "run":
+        this.countRun(sight.passage);
+        this.addPoint(sight.used, sight.used + sight.cached);
+        break;
+      case "times":
+        this.addSample(sight.passage, sight.seconds);
+        break;
+    }
+    const now = performance.now();
+    if (now >= this.nextReport) {
+      const earliest = now - BURST_REPORTS * REPORT_MILLISECONDS;
+      this.nextReport = Math.max(this.nextReport, earliest) + REPORT_MILLISECONDS;
+      this.report();
+    }
+  }
+
+  report(): void {
+    const kernels = new Map<string, KernelUse>();
+    for (const { launches, runs, samples, seconds } of this.passages) {
+      for (const [position, { name, lines, sizes }] of launches.entries()) {
+        const use = kernels.get(name) ?? unused(name, sizes);
+        kernels.set(name, use);
+        use.launches += runs;
+        if (samples > 0) {
+          // Weighted by the runs that the samples stand for.
+          use.timed += runs;
+          use.seconds += (runs * (seconds[position] ?? 0)) / Math.max(1, samples - 1);
+        }
+        for (const [file, numbers] of Object.entries(lines)) {
+          use.lines.set(file, new Set([...(use.lines.get(file) ?? []), ...numbers]));
+        }
+      }
+    }
+    tell({ kind: "usage", kernels: [...kernels.values()], pool: this.pool });
+  }
+
+  private countRun(number: number | null): void {
+    const passage = number === null ? undefined : this.passages[number];
+    if (passage) {
+      passage.runs += 1;
+    }
+  }
+
+  /** A first run is cold, so its sample counts only until there is a second. */
+  private addSample(number: number, seconds: number[]): void {
+    const passage = this.passages[number];
+    if (passage) {
+      const earlier = passage.samples > 1 ? passage.seconds : [];
+      passage.seconds = seconds.map((time, position) => time + (earlier[position] ?? 0));
+      passage.samples += 1;
+    }
+  }
+
+  private addPoint(used: number, held: number): void {
+    const { pool } = this;
+    if (pool.runs === MAX_POINTS * pool.stride) {
+      const fine = pool.points.splice(0);
+      pool.stride *= 2;
+      for (const [position, point] of fine.entries()) {
+        this.raise(position >> 1, point.used, point.held);
+      }
+    }
+    this.raise(Math.floor(pool.runs / pool.stride), used, held);
+    pool.runs += 1;
+  }
+
+  private raise(position: number, used: number, held: number): void {
+    const point = this.pool.points[position] ?? { used, held };
+    this.pool.points[position] = {
+      used: Math.max(point.used, used),
+      held: Math.max(point.held, held),
+    };
+  }
+}
+
+function unused(name: string, sizes: string): KernelUse {
+  return { name, sizes, lines: new Map(), launches: 0, timed: 0, seconds: 0 };
+}

@@ -1,0 +1,129 @@
+/** The playground as a script sees it: its files, its figures and its clock. */
+import type { Page } from "../../generated/lockstep";
+import type { Script, StoredFile } from "../messages";
+import { Inspection } from "./inspection";
+import { tell } from "./tell";
+
+/** Only workers have it, and the page's types are the window's. */
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
+
+/** What a run has added to a file, which may have been there before. */
+interface Contents {
+  stored?: StoredFile;
+  written: Uint8Array<ArrayBuffer>[];
+  bytes: number;
+}
+
+export class Playground implements Page {
+  private readonly files = new Map<string, Contents>();
+  private readonly reported = new Set<string>();
+  private readonly inspection = new Inspection();
+  private alarm: WebAssembly.Memory | undefined;
+
+  constructor({ script, files }: { script: Script; files: StoredFile[] }) {
+    for (const stored of files) {
+      this.files.set(normalize(stored.path), { stored, written: [], bytes: stored.bytes });
+    }
+    const source = new TextEncoder().encode(script.source);
+    this.files.set(normalize(script.path), { written: [source], bytes: source.length });
+  }
+
+  paths(): string[] {
+    return [...this.files.keys()];
+  }
+
+  size(path: string): number {
+    return this.files.get(normalize(path))?.bytes ?? 0;
+  }
+
+  read(path: string): Uint8Array {
+    const { stored, written = [] } = this.files.get(normalize(path)) ?? {};
+    if (stored === undefined) {
+      return join(written);
+    }
+    if (!this.reported.has(stored.path)) {
+      this.reported.add(stored.path);
+      tell({ kind: "read", path: stored.path });
+    }
+    return join([load(stored), ...written]);
+  }
+
+  write(path: string, view: Uint8Array, isAppended: boolean): void {
+    const [name, bytes] = [normalize(path), view.slice()];
+    const file: Contents = (isAppended && this.files.get(name)) || { written: [], bytes: 0 };
+    if (typeof file.stored?.contents === "string") {
+      // The page has only the address of this one, and so nothing to append to.
+      this.write(path, join([this.read(path), bytes]), false);
+      return;
+    }
+    file.written.push(bytes);
+    file.bytes += bytes.length;
+    this.files.set(name, file);
+    tell({ kind: "wrote", path: name, bytes, isAppended });
+  }
+
+  remove(path: string): void {
+    if (this.files.delete(normalize(path))) {
+      tell({ kind: "removed", path: normalize(path) });
+    }
+  }
+
+  plot(figure: string, path: string | undefined): void {
+    tell({ kind: "figure", figure, path: path && normalize(path) });
+  }
+
+  sleep(seconds: number): void {
+    // Static hosts give no SharedArrayBuffer to wait on, but a module's memory can be one.
+    this.alarm ??= new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
+    Atomics.wait(new Int32Array(this.alarm.buffer), 0, 0, 1000 * seconds);
+  }
+
+  inspect(sight: string): void {
+    this.inspection.see(JSON.parse(sight));
+  }
+
+  finish(): void {
+    this.inspection.report();
+  }
+}
+
+/** A script waits for a file where it stands, so this blocks, as only a worker may. */
+export function load({ path, contents }: StoredFile): Uint8Array {
+  if (contents instanceof Blob) {
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(contents));
+  }
+  const request = new XMLHttpRequest();
+  request.open("GET", contents, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) {
+    throw new Error(`the site answered ${request.status} for ${path}`);
+  }
+  return new Uint8Array(request.response);
+}
+
+function join(parts: Uint8Array[]): Uint8Array {
+  if (parts.length === 1 && parts[0]) {
+    return parts[0];
+  }
+  const whole = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let end = 0;
+  for (const part of parts) {
+    whole.set(part, end);
+    end += part.length;
+  }
+  return whole;
+}
+
+/** The path from the root, with no `.`, `..` or outer slashes. */
+function normalize(path: string): string {
+  const names: string[] = [];
+  for (const name of path.split("/")) {
+    if (name === "..") {
+      names.pop();
+    } else if (name !== "" && name !== ".") {
+      names.push(name);
+    }
+  }
+  return names.join("/");
+}
