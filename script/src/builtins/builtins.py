@@ -101,3 +101,49 @@ class property:
 
     def deleter(self, fdel: Callable) -> property:
         return type(self)(self.fget, self.fset, fdel)
+
+
+class bytearray:
+    """A list of bytes. The methods that change nothing are those of `bytes`, and give `bytes`."""
+
+    def __init__(self, source: Any = b"", *codec: str) -> None:
+        self._items = list(bytes(source, *codec))
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("clear", "pop", "remove", "reverse"):
+            return getattr(self._items, name)
+        return getattr(b"" if name.startswith("_") else bytes(self), name)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._items)
+
+    def __getitem__(self, index: Any) -> Any:
+        return bytearray(self._items[index]) if type(index) is slice else self._items[index]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._items[index] = bytes(list(value)) if type(index) is slice else bytes([value])[0]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, (bytes, bytearray)) and self._items == list(other)
+
+    def __add__(self, other: Iterable) -> bytearray:
+        return bytearray([*self, *other])
+
+    def __radd__(self, other: bytes) -> bytes:
+        return other + bytes(self)
+
+    def __iadd__(self, other: Iterable) -> bytearray:
+        self.extend(other)
+        return self
+
+    def __repr__(self) -> str:
+        return f"bytearray({bytes(self)!r})"
+
+    def append(self, item: int) -> None:
+        self.extend([item])
+
+    def extend(self, items: Iterable) -> None:
+        self[len(self) :] = items

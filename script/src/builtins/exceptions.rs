@@ -63,6 +63,9 @@ classes! {
     USER_WARNING = "UserWarning": WARNING;
     DEPRECATION_WARNING = "DeprecationWarning": WARNING;
     FUTURE_WARNING = "FutureWarning": WARNING;
+    IMPORT_WARNING = "ImportWarning": WARNING;
+    PENDING_DEPRECATION_WARNING = "PendingDeprecationWarning": WARNING;
+    SYNTAX_WARNING = "SyntaxWarning": WARNING;
     RESOURCE_WARNING = "ResourceWarning": WARNING;
     RUNTIME_WARNING = "RuntimeWarning": WARNING;
 }

@@ -69,7 +69,9 @@ static BUILTINS: NativeModule = NativeModule::new("builtins")
         for class in exceptions::ALL {
             module.set(class.name, Value::Class(vm.class(class)));
         }
-        module.set("IOError", Value::Class(vm.class(&exceptions::OS_ERROR)));
+        for alias in ["EnvironmentError", "IOError"] {
+            module.set(alias, Value::Class(vm.class(&exceptions::OS_ERROR)));
+        }
         module.set("Ellipsis", Value::Ellipsis);
         module.set("NotImplemented", Value::NotImplemented);
         module.set("__debug__", true);

@@ -20,11 +20,10 @@ const TENSOR_METHODS: &str = include_str!("tensor_methods.txt");
 
 /// The builtins that Python has and Lockstep does not. Any other unknown name is the script's own
 /// business, since `exec` or `import *` may define it.
-const ABSENT_BUILTINS: [&str; 8] = [
+const ABSENT_BUILTINS: [&str; 7] = [
     "aiter",
     "anext",
     "breakpoint",
-    "bytearray",
     "compile",
     "complex",
     "help",

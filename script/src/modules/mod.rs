@@ -65,6 +65,7 @@ static STANDARD: &[&NativeModule] = &[
     python!("io", "io.py"),
     python!("itertools", "itertools.py"),
     python!("json", "json.py"),
+    python!("keyword", "keyword.py"),
     python!("logging", "logging.py"),
     python!("numbers", "numbers.py"),
     python!("operator", "operator.py"),

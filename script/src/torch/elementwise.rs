@@ -17,7 +17,7 @@ bindings! {
     static SHARED, IN_PLACE;
     abs | absolute(input: Tensor) => input.abs();
     neg | negative(input: Tensor) => input.neg();
-    sign(input: Tensor) => input.sign();
+    sign | sgn(input: Tensor) => input.sign();
     square(input: Tensor) => input.square();
     sqrt(input: Tensor) => input.sqrt();
     rsqrt(input: Tensor) => input.rsqrt();

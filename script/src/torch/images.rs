@@ -43,7 +43,6 @@ bindings! {
         padding: Pair = [0; 2],
         dilation: Pair = [1; 2],
         ceil_mode: bool = false,
-        _return_indices: Unsupported,
     ) => {
         let settings = Pool::default().stride(stride).padding(padding);
         input.max_pool2d(kernel_size, &settings.dilation(dilation).ceil_mode(ceil_mode))
@@ -63,11 +62,8 @@ bindings! {
     };
     adaptive_avg_pool2d(input: Tensor, output_size: Few<Option<usize>>) =>
         input.adaptive_avg_pool2d(pooled_size(&input, &output_size)?);
-    adaptive_max_pool2d(
-        input: Tensor,
-        output_size: Few<Option<usize>>,
-        _return_indices: Unsupported,
-    ) => binding::adaptive_max_pool(&input, &pooled_size(&input, &output_size)?);
+    adaptive_max_pool2d(input: Tensor, output_size: Few<Option<usize>>) =>
+        binding::adaptive_max_pool(&input, &pooled_size(&input, &output_size)?);
 
     pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) =>
         padded(&input, &pad, mode.as_deref().unwrap_or("constant"), value);

@@ -116,3 +116,21 @@ print(copy.deepcopy(Options()), pickle.loads(pickle.dumps(Options())), Options()
 print(dataclasses.fields(Options)[0].type, json.dumps([Options()], cls=Encoder), len.__call__("a"))
 print(json.loads('{"rate": 2}', object_hook=lambda it: Options(**it)), {5, 3, 1}.pop(), (3).__sub__(1))
 print(typing.NamedTuple("Pair", [("a", int)])(1), collections.OrderedDict.fromkeys("a"))
+
+import argparse
+import io
+import keyword
+
+data = bytearray("hé", "utf-8")
+data.append(33)
+data += b"?"
+data[0], data[-1:] = 72, [1, 2]
+stream = io.BytesIO(data[:1])
+stream.write(data[1:])
+print(data, len(data), data.pop(), data[:3].decode(), data == bytes(data), b"<" + data, list(bytearray(2)), stream.getvalue())
+print(keyword.iskeyword("in"), len(keyword.kwlist), EnvironmentError is OSError)
+print([issubclass(kind, Warning) for kind in (ImportWarning, PendingDeprecationWarning, SyntaxWarning)])
+parser = argparse.ArgumentParser()
+parser.add_argument("--size", type=int)
+parser.add_argument("--whole", dest="size", action="store_const", const="all")
+print(parser.parse_args(["--whole"]))

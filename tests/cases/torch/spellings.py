@@ -8,19 +8,19 @@ from torch.nn.parameter import Parameter
 from torch.utils import checkpoint, data
 
 
-def call(names, *operands):
-    show(**{name: getattr(torch, name)(*operands) for name in names.split()})
+def call(owner, names, *operands):
+    show(**{name: getattr(owner, name)(*operands) for name in names.split()})
 
 
 x, n = torch.tensor([[0.25, -0.5], [0.75, 0.5]]), torch.tensor([[5, 0], [3, 2]])
 m, at = torch.tensor([[1, 2], [3, 1]]), torch.tensor([1, 0])
-call("absolute arccos arcsin arcsinh arctan arctanh exp2 neg sinh tan triu diag_embed atleast_1d", x)
-call("arccosh log10 log2 bitwise_not logical_not as_tensor unbind", m)
-call("""arctan2 bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift clamp_max clamp_min clip
+call(torch, "absolute arccos arcsin arcsinh arctan arctanh exp2 neg sinh tan triu diag_embed atleast_1d", x)
+call(torch, "arccosh log10 log2 bitwise_not logical_not as_tensor unbind", m)
+call(torch, """arctan2 bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift clamp_max clamp_min clip
      floor_divide true_divide multiply subtract ge gt le lt ne greater greater_equal less less_equal not_equal
      logical_and logical_or logical_xor broadcast_tensors""", n, m)
-call("amin cumprod logsumexp full_like", x, 1)
-call("moveaxis movedim swapaxes swapdims select", n, 0, 1)
+call(torch, "amin cumprod logsumexp full_like", x, 1)
+call(torch, "moveaxis movedim swapaxes swapdims select", n, 0, 1)
 show(
     joined=torch.concatenate([n, m]), mv=x.mv(x[0]), copied=n.index_copy(0, at, m), filled=n.index_fill(1, at[:1], 7),
     put=n.index_put((at, at), at), views=[n.permute(1, 0), n.broadcast_to(1, 2, 2), n.unflatten(0, (1, 2)), n.unfold(0, 2, 1)],

@@ -46,6 +46,8 @@ for schedule in [
     lambda o: schedules.OneCycleLR(o, 2.0, 9), lambda o: schedules.OneCycleLR(o, 2.0, None, 3, 3, 0.25, "linear", three_phase=True),
     lambda o: schedules.SequentialLR(o, [schedules.LinearLR(o, total_iters=2), schedules.CosineAnnealingLR(o, 6)], [3]),
     lambda o: schedules.ChainedScheduler([schedules.ConstantLR(o), schedules.ExponentialLR(o, 0.5)]),
+    lambda o: schedules.CyclicLR(o, 0.1, 1.0, 2, 1, "triangular2"), lambda o: schedules.CyclicLR(o, 0.1, 1.0, 3, mode="exp_range", gamma=0.9),
+    lambda o: schedules.CyclicLR(o, 0.1, 1.0, 2, scale_fn=lambda n: 1 / n, cycle_momentum=False),
     lambda o: schedules.ReduceLROnPlateau(o, patience=1, cooldown=1, min_lr=0.05),
 ]:
     optimizer = optim.SGD([torch.zeros(1)], lr=1.0, momentum=0.9)

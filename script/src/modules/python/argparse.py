@@ -192,8 +192,9 @@ class ArgumentParser:
         absent = [argument for argument in self._arguments if argument not in seen]
         if missing := [argument.label for argument in absent if argument.required]:
             self.error(f"the following arguments are required: {', '.join(missing)}")
+        given = [argument.dest for argument in seen]
         for argument in absent:
-            if isinstance(values.get(argument.dest), str):
+            if argument.dest not in given and isinstance(values.get(argument.dest), str):
                 values[argument.dest] = self._convert(argument, values[argument.dest])
         return namespace, unknown
 

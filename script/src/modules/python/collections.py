@@ -68,7 +68,7 @@ class Counter(dict):
         return 0
 
     def _count(self, items: Iterable, sign: int) -> None:
-        if isinstance(items, dict):
+        if hasattr(items, "items"):
             for key, count in items.items():
                 self[key] = self.get(key, 0) + sign * count
         else:

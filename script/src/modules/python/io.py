@@ -51,6 +51,7 @@ class _Stream:
 
     def write(self, data: Any) -> int:
         self._check("writ")
+        data = bytes(data) if isinstance(data, bytearray) else data
         start, end = self._position, self._position + len(data)
         self._contents = self._contents[:start] + data + self._contents[end:]
         self._position = end
@@ -93,7 +94,7 @@ class StringIO(_Stream):
 
 class BytesIO(_Stream):
     def __init__(self, initial_bytes: bytes = b"") -> None:
-        super().__init__(initial_bytes)
+        super().__init__(bytes(initial_bytes))
 
 
 class _File(_Stream):
@@ -118,7 +119,7 @@ class _File(_Stream):
 
     def write(self, data: Any) -> int:
         self._check("writ")
-        encoded = data
+        encoded = bytes(data) if isinstance(data, bytearray) else data
         if self._codec:
             encoded = str.replace(data, "\n", self._newline or "\n").encode(*self._codec)
             # A byte-order mark is written only once.

@@ -67,9 +67,8 @@ def _through_text(method: Callable) -> Callable:
     return lambda *args, **options: _as_bytes(method(*_as_text(args), **options))
 
 
-for (
-    _name
-) in "count index lower lstrip partition replace rstrip split splitlines strip upper".split():
+_SHARED = "count index lower lstrip partition replace rstrip split splitlines strip upper"
+for _name in _SHARED.split():
     globals()[f"bytes_{_name}"] = _through_text(getattr(str, _name))
 
 

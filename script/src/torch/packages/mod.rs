@@ -37,12 +37,18 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &package!("numpy._text", "numpy/text.py"),
     &package!("numpy.linalg", "numpy/linalg.py"),
     &package!("numpy.random", "numpy/random.py"),
+    &package!("numpy.testing", "numpy/testing.py"),
+    &package!("numpy.typing", "numpy/hints.py"),
     &NativeModule::new("torchvision"),
     &NativeModule::new("torchvision._C").functions(&[torchvision::FUNCTIONS]),
     &package!("torchvision.datasets", "torchvision/datasets.py"),
     &package!("torchvision.io", "../python/left_out.py"),
     &package!("torchvision.models", "../python/left_out.py"),
     &package!("torchvision.transforms", "torchvision/transforms.py"),
+    &package!(
+        "torchvision.transforms.functional",
+        "torchvision/functional.py"
+    ),
     &package!("torchvision.utils", "torchvision/utils.py"),
     &package!("matplotlib", "pyplot/matplotlib.py"),
     &NativeModule::new("matplotlib._C").functions(&[pyplot::FUNCTIONS]),

@@ -108,10 +108,10 @@ class GradScaler:
                     finite = finite & parameter.grad.div_(self.get_scale()).isfinite().all()
         self._finite[optimizer] = finite
 
-    def step(self, optimizer: Any) -> Any:
+    def step(self, optimizer: Any, *args: Any, **kwargs: Any) -> Any:
         if optimizer not in self._finite:
             self.unscale_(optimizer)
-        return optimizer.step() if self._finite.get(optimizer, True) else None
+        return optimizer.step(*args, **kwargs) if self._finite.get(optimizer, True) else None
 
     def update(self, new_scale: float | None = None) -> None:
         state, finite, self._finite = self._state, all(self._finite.values()), {}

@@ -38,6 +38,11 @@ def atleast_2d(*tensors: Any) -> Any:
 
 
 @function
+def atleast_3d(*tensors: Any) -> Any:
+    return _each_at_least(3, tensors)
+
+
+@function
 def hstack(tensors: Sequence[Tensor]) -> Tensor:
     parts = atleast_1d(tensors)
     return torch.cat(parts, 1 if parts and parts[0].ndim > 1 else 0)
@@ -150,13 +155,13 @@ def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Te
 
 
 @function
-def tril_indices(row: int, col: int, offset: int = 0, *, device: Any = None) -> Tensor:
-    return torch.ones(row, col, device=device).tril(offset).nonzero().t()
+def tril_indices(row: int, col: int, offset: int = 0, **place: Any) -> Tensor:
+    return torch.ones(row, col).tril(offset).nonzero().t().to(**place)
 
 
 @function
-def triu_indices(row: int, col: int, offset: int = 0, *, device: Any = None) -> Tensor:
-    return torch.ones(row, col, device=device).triu(offset).nonzero().t()
+def triu_indices(row: int, col: int, offset: int = 0, **place: Any) -> Tensor:
+    return torch.ones(row, col).triu(offset).nonzero().t().to(**place)
 
 
 @function

@@ -5,7 +5,8 @@ from __future__ import annotations
 import torch
 from torch._C import Backward, Tensor, add_hook, record_custom
 from torch._tensor import stand_in as _stand_in
-from torch.autograd.grad_mode import no_grad
+from torch.autograd.grad_mode import enable_grad, no_grad, set_grad_enabled  # noqa: F401
+from torch.utils.hooks import RemovableHandle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,8 +60,15 @@ def grad(
     create_graph: bool = False,
     only_inputs: bool = True,
     allow_unused: bool | None = None,
+    *,
+    materialize_grads: bool = False,
 ) -> tuple[Tensor | None, ...]:
-    gradients = _run(outputs, grad_outputs, _listed(inputs), retain_graph, create_graph)
+    inputs = _listed(inputs)
+    gradients = _run(outputs, grad_outputs, inputs, retain_graph, create_graph)
+    if materialize_grads:
+        return tuple(
+            [torch.zeros_like(x) if it is None else it for x, it in zip(inputs, gradients)]
+        )
     for position, gradient in enumerate(gradients):
         if gradient is None and not allow_unused:
             raise RuntimeError(f"input {position} was not used in the graph: set allow_unused=True")
@@ -84,6 +92,10 @@ def set_detect_anomaly(mode: bool = True, check_nan: bool = True) -> Any:
     from contextlib import nullcontext
 
     return nullcontext()
+
+
+def detect_anomaly(check_nan: bool = True) -> Any:
+    return set_detect_anomaly(True)
 
 
 def gradcheck(
@@ -124,23 +136,6 @@ def gradcheck(
     return True
 
 
-class RemovableHandle:
-    """Keeps `hook` among `hooks` until it is removed."""
-
-    def __init__(self, hooks: dict, hook: Callable) -> None:
-        self._hooks = hooks
-        hooks[self] = hook
-
-    def remove(self) -> None:
-        self._hooks.pop(self, None)
-
-    def __enter__(self) -> RemovableHandle:
-        return self
-
-    def __exit__(self, *exception: Any) -> None:
-        self.remove()
-
-
 class _TensorHook(RemovableHandle):
     def __init__(self, tensor: Tensor, hook: Callable[[Tensor], Tensor | None]) -> None:
         super().__init__({}, hook)
@@ -151,15 +146,18 @@ class _TensorHook(RemovableHandle):
         return gradient if changed is None else changed
 
 
-class _Context:
+class FunctionCtx:
     def __init__(self, function: type, inputs: tuple) -> None:
         self._function = function
         self.saved_tensors: tuple = ()
         self._constants: tuple = ()
         self.needs_input_grad = tuple([isinstance(x, Tensor) and x.requires_grad for x in inputs])
+        # For each of the results, whether it is a tensor.
+        self._tensors: list[bool] = []
 
     def _backward(self, *gradients: Tensor) -> Any:
-        return self._function.backward(self, *gradients)
+        given = iter(gradients)
+        return self._function.backward(self, *[next(given) if it else None for it in self._tensors])
 
     def mark_non_differentiable(self, *outputs: Tensor) -> None:
         self._constants = outputs
@@ -174,19 +172,27 @@ class Function:
 
     @classmethod
     def apply(cls, *inputs: Any) -> Any:
-        context = _Context(cls, inputs)
+        context = FunctionCtx(cls, inputs)
         with no_grad():
             if hasattr(cls, "setup_context"):
                 result = cls.forward(*inputs)
                 cls.setup_context(context, inputs, result)
             else:
                 result = cls.forward(context, *inputs)
-        outputs = record_custom(f"{cls.__name__}Backward", inputs, _listed(result), context)
-        if context._constants:
-            constants = [id(output) for output in context._constants]
-            pairs = zip(_listed(result), outputs)
-            outputs = tuple([raw if id(raw) in constants else tracked for raw, tracked in pairs])
-        return outputs[0] if isinstance(result, Tensor) else outputs
+        results = list(result) if isinstance(result, tuple) else [result]
+        context._tensors = [isinstance(it, Tensor) for it in results]
+        places = [at for at, is_tensor in enumerate(context._tensors) if is_tensor]
+        raw = [results[at] for at in places]
+        tracked = record_custom(f"{cls.__name__}Backward", inputs, raw, context)
+        for at, output in zip(places, tracked):
+            if not any([results[at] is constant for constant in context._constants]):
+                results[at] = output
+        return tuple(results) if isinstance(result, tuple) else results[0]
+
+
+def once_differentiable(backward: Callable) -> Callable:
+    """No gradient is differentiated again."""
+    return backward
 
 
 _stand_in(__name__, __name__, "function")

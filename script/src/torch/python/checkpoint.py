@@ -10,3 +10,11 @@ if TYPE_CHECKING:
 
 def checkpoint(function: Callable, *args: Any, use_reentrant: Any = None, **kwargs: Any) -> Any:
     return function(*args, **kwargs)
+
+
+def checkpoint_sequential(
+    functions: Any, segments: int, input: Any, use_reentrant: Any = None
+) -> Any:
+    for function in functions:
+        input = function(input)
+    return input

@@ -37,6 +37,11 @@ class Distribution:
     batch_shape = event_shape = Size()
     _shown: tuple = ()
 
+    def __init__(
+        self, batch_shape: Any = (), event_shape: Any = (), validate_args: bool | None = None
+    ) -> None:
+        self.batch_shape, self.event_shape = Size(batch_shape), Size(event_shape)
+
     def _shape(self, sample_shape: Sequence[int]) -> tuple[int, ...]:
         return (*sample_shape, *self.batch_shape)
 
@@ -98,6 +103,26 @@ class Uniform(Distribution):
         return (self.high - self.low).log()
 
 
+class Exponential(Distribution):
+    _shown = ("rate",)
+
+    def __init__(self, rate: Any, validate_args: bool | None = None) -> None:
+        (self.rate,) = _broadcast(rate)
+        self.batch_shape = self.rate.shape
+
+    mean = property(lambda self: self.rate.reciprocal())
+    variance = property(lambda self: self.mean.square())
+
+    def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self.rate.new_empty(self._shape(sample_shape)).exponential_() / self.rate
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        return self.rate.log() - self.rate * value
+
+    def entropy(self) -> Tensor:
+        return 1 - self.rate.log()
+
+
 class Bernoulli(Distribution):
     def __init__(
         self, probs: Any = None, logits: Any = None, validate_args: bool | None = None
@@ -147,6 +172,14 @@ class Categorical(Distribution):
         return -(self.logits.clamp(min=torch.finfo(self.logits.dtype).min) * self.probs).sum(-1)
 
 
+class OneHotCategorical(Categorical):
+    def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return F.one_hot(super().sample(sample_shape), self.probs.size(-1)).to(self.probs)
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        return super().log_prob(value.argmax(-1))
+
+
 class MultivariateNormal(Distribution):
     _shown = ("loc", "covariance_matrix")
 
@@ -184,7 +217,50 @@ class MultivariateNormal(Distribution):
         return self._log_volume() + self.event_shape[0] / 2
 
 
+class Independent(Distribution):
+    """Takes the last axes of a batch of distributions as one event."""
+
+    def __init__(
+        self,
+        base_distribution: Any,
+        reinterpreted_batch_ndims: int,
+        validate_args: bool | None = None,
+    ) -> None:
+        base, kept = (
+            base_distribution,
+            len(base_distribution.batch_shape) - reinterpreted_batch_ndims,
+        )
+        if kept < 0:
+            raise ValueError(f"the batch has fewer than {reinterpreted_batch_ndims} axes")
+        super().__init__(base.batch_shape[:kept], base.batch_shape[kept:] + base.event_shape)
+        self.base_dist, self.reinterpreted_batch_ndims = base, reinterpreted_batch_ndims
+
+    mean = property(lambda self: self.base_dist.mean)
+    variance = property(lambda self: self.base_dist.variance)
+
+    def _summed(self, terms: Tensor) -> Tensor:
+        return terms[..., None].flatten(-1 - self.reinterpreted_batch_ndims).sum(-1)
+
+    def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self.base_dist.sample(sample_shape)
+
+    def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        return self.base_dist.rsample(sample_shape)
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        return self._summed(self.base_dist.log_prob(value))
+
+    def entropy(self) -> Tensor:
+        return self._summed(self.base_dist.entropy())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.base_dist}, {self.reinterpreted_batch_ndims})"
+
+
 def kl_divergence(p: Any, q: Any) -> Tensor:
+    if isinstance(p, Independent) and isinstance(q, Independent):
+        if p.reinterpreted_batch_ndims == q.reinterpreted_batch_ndims:
+            return p._summed(kl_divergence(p.base_dist, q.base_dist))
     if isinstance(p, Normal) and isinstance(q, Normal):
         ratio = (p.scale / q.scale).square()
         return (ratio + ((p.loc - q.loc) / q.scale).square() - 1 - ratio.log()) / 2
@@ -194,4 +270,8 @@ def kl_divergence(p: Any, q: Any) -> Tensor:
     raise NotImplementedError(f"no KL(p || q) for {type(p).__name__} and {type(q).__name__}")
 
 
-_stand_in(__name__, __name__, "bernoulli categorical kl multivariate_normal normal uniform")
+_stand_in(
+    __name__,
+    __name__,
+    "bernoulli categorical distribution independent kl multivariate_normal normal uniform",
+)

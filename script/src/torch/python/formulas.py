@@ -69,7 +69,8 @@ def diff(
     prepend: Tensor | None = None,
     append: Tensor | None = None,
 ) -> Tensor:
-    x = torch.cat([part for part in (prepend, input, append) if part is not None], dim)
+    parts = (prepend, input, append) if n else (input,)
+    x = torch.cat([part for part in parts if part is not None], dim)
     for _ in range(min(n, x.size(dim))):
         later, earlier = x.narrow(dim, 1, x.size(dim) - 1), x.narrow(dim, 0, x.size(dim) - 1)
         x = later != earlier if x.dtype is torch.bool else later - earlier
@@ -150,12 +151,41 @@ def isneginf(input: Tensor) -> Tensor:
 
 
 @method
-def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-    input, mask = torch.broadcast_tensors(input, mask)
-    places = mask.reshape(-1).nonzero()[:, 0]
-    if len(places) > source.numel():
-        raise RuntimeError(f"the mask has {len(places)} places, and the source {source.numel()}")
-    return input.reshape(-1).scatter(0, places, source.reshape(-1)[: len(places)]).view(input.shape)
+def fmax(input: Tensor, other: Tensor) -> Tensor:
+    return torch.where((input >= other) | other.isnan(), input, other)
 
 
-Tensor.masked_scatter_ = lambda self, mask, source: self.copy_(masked_scatter(self, mask, source))
+@method
+def fmin(input: Tensor, other: Tensor) -> Tensor:
+    return torch.where((input <= other) | other.isnan(), input, other)
+
+
+@method
+def heaviside(input: Tensor, values: Tensor) -> Tensor:
+    return torch.where(input == 0, values, (input > 0).to(input.dtype))
+
+
+@method
+def sinc(input: Tensor) -> Tensor:
+    angle = input.masked_fill(input == 0, 1) * math.pi
+    return (angle.sin() / angle).masked_fill(input == 0, 1)
+
+
+@method
+def logcumsumexp(input: Tensor, dim: int) -> Tensor:
+    """Each round doubles how far back the sums reach."""
+    sums, reach = input.movedim(dim, -1), 1
+    while reach < sums.size(-1):
+        later = sums[..., reach:].logaddexp(sums[..., :-reach])
+        sums, reach = torch.cat([sums[..., :reach], later], -1), 2 * reach
+    return sums.movedim(-1, dim).contiguous()
+
+
+@function
+def trapezoid(y: Tensor, x: Tensor | None = None, *, dx: float = 1, dim: int = -1) -> Tensor:
+    y = y.movedim(dim, -1)
+    widths = dx if x is None else (x if x.ndim == 1 else x.movedim(dim, -1)).diff()
+    return ((y[..., 1:] + y[..., :-1]) * widths).sum(-1) / 2
+
+
+torch.trapz = trapezoid

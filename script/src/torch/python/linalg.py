@@ -5,12 +5,15 @@ from __future__ import annotations
 import torch
 from torch import Tensor, _factor
 from torch._factor import cholesky, eigh, eigvalsh, matrix_rank, pinv, qr, svd, svdvals  # noqa: F401
+from torch._tensor import return_type as _return_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-matmul = torch.matmul
+matmul, matrix_power = torch.matmul, torch.matrix_power
+_LSTSQ = _return_type("linalg_lstsq", "solution", "residuals", "rank", "singular_values")
+_SLOGDET = _return_type("linalg_slogdet", "sign", "logabsdet")
 
 
 def cross(input: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
@@ -71,6 +74,11 @@ def det(A: Tensor) -> Tensor:
     return _eliminate(A, A[..., :0])[1].prod(-1)
 
 
+def slogdet(A: Tensor) -> Any:
+    pivots = _eliminate(A, A[..., :0])[1]
+    return _SLOGDET(pivots.detach().sign().prod(-1), pivots.abs().log().sum(-1))
+
+
 def solve(A: Tensor, B: Tensor) -> Tensor:
     is_vector = B.ndim == 1 or B.shape == A.shape[:-1]
     solution, pivots = _eliminate(A, B[..., None] if is_vector else B)
@@ -81,3 +89,20 @@ def solve(A: Tensor, B: Tensor) -> Tensor:
 
 def inv(A: Tensor) -> Tensor:
     return solve(A, torch.eye(A.size(-1), dtype=A.dtype, device=A.device).expand(A.shape))
+
+
+def solve_triangular(
+    A: Tensor, B: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False
+) -> Tensor:
+    gap = int(unitriangular)
+    A = A.triu(gap) if upper else A.tril(-gap)
+    A = A + gap * torch.eye(A.size(-1), dtype=A.dtype)
+    return _eliminate(A, B)[0] if left else _eliminate(A.mT, B.mT)[0].mT
+
+
+def lstsq(A: Tensor, B: Tensor, rcond: float | None = None) -> Any:
+    """As PyTorch's default on the CPU, it gives no residuals and no singular values."""
+    is_vector = B.ndim == 1 or B.shape == A.shape[:-1]
+    solution = pinv(A, rtol=rcond) @ (B[..., None] if is_vector else B)
+    rank, nothing = matrix_rank(A, rtol=rcond), A.new_empty(0)
+    return _LSTSQ(solution[..., 0] if is_vector else solution, nothing, rank, nothing)

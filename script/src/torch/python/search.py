@@ -17,6 +17,12 @@ _CUMMAX, _CUMMIN, _KTHVALUE, _MEDIAN, _MODE = [
 ]
 _AMINMAX = return_type("aminmax", "min", "max")
 _HISTOGRAM = return_type("histogram", "hist", "bin_edges")
+_ROUNDINGS = {
+    "lower": torch.floor,
+    "higher": torch.ceil,
+    "nearest": torch.round,
+    "midpoint": lambda ranks: (ranks.floor() + ranks.ceil()) / 2,
+}
 
 
 def _ranked(input: Tensor, rank: Tensor, dim: int, keepdim: bool) -> list[Tensor]:
@@ -79,12 +85,23 @@ def cummin(input: Tensor, dim: int) -> Any:
 
 
 @method
-def quantile(input: Tensor, q: Any, dim: int | None = None, keepdim: bool = False) -> Tensor:
+def quantile(
+    input: Tensor,
+    q: Any,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    interpolation: str = "linear",
+) -> Tensor:
     levels = torch.as_tensor(q, dtype=input.dtype)
     if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
         raise RuntimeError("q must be a number or a vector of numbers from 0 to 1")
     ordered = (input.reshape(-1) if dim is None else input.movedim(dim, -1)).sort().values
     ranks = levels.reshape(-1) * (ordered.size(-1) - 1)
+    if interpolation != "linear":
+        if interpolation not in _ROUNDINGS:
+            raise RuntimeError(f"there is no interpolation '{interpolation}'")
+        ranks = _ROUNDINGS[interpolation](ranks)
     below, above = [ordered.index_select(-1, at.long()) for at in (ranks.floor(), ranks.ceil())]
     result = below.lerp(above, ranks.frac()).masked_fill(ordered[..., -1:].isnan(), torch.nan)
     result = result.movedim(-1, 0)

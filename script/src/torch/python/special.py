@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 import torch
 from torch import (
+    digamma,
     erf,
     erfc,
     erfinv,
@@ -16,4 +17,4 @@ from torch import (
     xlogy,
 )
 
-expit = torch.sigmoid
+expit, gammaln = torch.sigmoid, torch.lgamma

@@ -61,6 +61,12 @@ def method(body: Any) -> Any:
     return function(body)
 
 
+def in_place(name: str) -> None:
+    """Gives `Tensor` the in-place form of the function `name`."""
+    body = getattr(torch, name)
+    setattr(Tensor, f"{name}_", lambda self, *args, **more: self.copy_(body(self, *args, **more)))
+
+
 def return_type(name: str, *fields: str) -> Callable[..., tuple]:
     """Makes tuples of results that have these names, and print as PyTorch's do."""
 
@@ -163,6 +169,10 @@ class _TensorMethods:
             raise RuntimeError("apply_ has no gradient: detach the tensor")
         results = [callable(element) for element in self.reshape(-1).tolist()]
         return self.copy_(self.new_tensor(results).view(self.shape))
+
+    def share_memory_(self) -> Tensor:
+        """There are no other processes."""
+        return self
 
     def get_device(self) -> int:
         return 0 if self.is_cuda else -1

@@ -12,6 +12,8 @@ import torch
 import torch._arrange
 import torch._complex
 import torch._formulas
+import torch._gamma
+import torch._scatter
 import torch._search
 from torch._C import Generator, OutOfMemoryError, Size, Tensor, device, dtype
 from torch._tensor import legacy_types as _legacy_types
@@ -34,6 +36,7 @@ contiguous_format, preserve_format = "torch.contiguous_format", "torch.preserve_
 channels_last, strided = "torch.channels_last", "torch.strided"
 default_generator = torch._C.default_generator()
 newaxis = None
+_TRIANGULAR = torch._tensor.return_type("triangular_solve", "solution", "cloned_coefficient")
 
 
 def is_tensor(obj: Any) -> Any:
@@ -91,7 +94,29 @@ def pinverse(input: Tensor, rcond: Any = 1e-15) -> Tensor:
     return torch.linalg.pinv(input, rtol=rcond)
 
 
-Tensor.det, Tensor.inverse, Tensor.svd, Tensor.pinverse = det, inverse, svd, pinverse
+def slogdet(input: Tensor) -> Any:
+    return torch.linalg.slogdet(input)
+
+
+def logdet(input: Tensor) -> Tensor:
+    sign, logarithm = slogdet(input)
+    return logarithm.masked_fill(sign < 0, nan)
+
+
+def triangular_solve(
+    b: Tensor, A: Tensor, upper: Any = True, transpose: Any = False, unitriangular: Any = False
+) -> Any:
+    matrix, is_upper = (A.mT, not upper) if transpose else (A, upper)
+    solution = torch.linalg.solve_triangular(matrix, b, upper=is_upper, unitriangular=unitriangular)
+    return _TRIANGULAR(solution, A.clone())
+
+
+for _function in (det, inverse, logdet, pinverse, slogdet, svd):
+    setattr(Tensor, _function.__name__, _function)
+
+
+def _assert(condition: Any, message: str) -> None:
+    assert condition, message
 
 
 def get_num_threads() -> Any:

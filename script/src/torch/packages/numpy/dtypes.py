@@ -122,11 +122,8 @@ def _define(name: str, code: str, base: type, held_as: str = "") -> Any:
 bool_ = _define("bool", "b1", generic)
 int8, int16 = _define("int8", "i1", integer), _define("int16", "i2", integer)
 int32, int64 = _define("int32", "i4", integer), _define("int64", "i8", integer)
-uint8 = _define("uint8", "u1", integer)
-uint16, uint32 = (
-    _define("uint16", "u2", integer, "int32"),
-    _define("uint32", "u4", integer, "int64"),
-)
+uint8, uint16 = _define("uint8", "u1", integer), _define("uint16", "u2", integer, "int32")
+uint32 = _define("uint32", "u4", integer, "int64")
 float16, float32 = _define("float16", "f2", floating), _define("float32", "f4", floating)
 float64 = _define("float64", "f8", floating)
 

@@ -89,23 +89,6 @@ def _truth(working: DType) -> DType:
     return BOOL
 
 
-def _by_math(function: Callable) -> ufunc:
-    """For a function that has no primitive."""
-
-    def one(*numbers: float) -> float:
-        try:
-            return function(*numbers)
-        except ValueError:
-            return math.nan
-
-    def apply(*tensors: Tensor) -> Tensor:
-        shape = (tensors[0] + tensors[-1]).shape
-        columns = [tensor.expand(shape).reshape(-1).tolist() for tensor in tensors]
-        return on_cpu([one(*row) for row in zip(*columns)]).view(shape)
-
-    return ufunc(apply, _real)
-
-
 def _power(base: Tensor, exponent: Tensor) -> Tensor:
     if not exponent.is_floating_point() and (exponent < 0).any():
         raise ValueError("Integers to negative integer powers are not allowed.")
@@ -134,8 +117,10 @@ log, log2 = ufunc(torch.log, _real), ufunc(torch.log2, _real)
 log10, log1p = ufunc(torch.log10, _real), ufunc(torch.log1p, _real)
 sin, cos, tan = ufunc(torch.sin, _real), ufunc(torch.cos, _real), ufunc(torch.tan, _real)
 sinh, cosh, tanh = ufunc(torch.sinh, _real), ufunc(torch.cosh, _real), ufunc(torch.tanh, _real)
-arcsin, arccos, arctan = _by_math(math.asin), _by_math(math.acos), _by_math(math.atan)
-arctan2, hypot = _by_math(math.atan2), _by_math(math.hypot)
+arcsin, arccos = ufunc(torch.asin, _real), ufunc(torch.acos, _real)
+arctan, arctan2 = ufunc(torch.atan, _real), ufunc(torch.atan2, _real)
+arctanh, hypot = ufunc(torch.atanh, _real), ufunc(torch.hypot, _real)
+logaddexp = ufunc(torch.logaddexp, _real)
 deg2rad = radians = ufunc(lambda x: x * (math.pi / 180), _real)
 rad2deg = degrees = ufunc(lambda x: x * (180 / math.pi), _real)
 

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_READ_ONLY = "its file was mapped with mode 'r'"
+
 
 class NpzFile(dict):
     @property
@@ -37,7 +39,9 @@ def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False) ->
     loaded, _ = serialization._read(file, ("npy", "npz"), None, True)
     if isinstance(loaded, dict):
         return NpzFile({name: ndarray(tensor) for name, tensor in loaded.items()})
-    return ndarray(loaded)
+    array = ndarray(loaded)
+    array._frozen = _READ_ONLY if mmap_mode == "r" else ""
+    return array
 
 
 def _with_extension(file: Any, extension: str) -> Any:
@@ -94,7 +98,7 @@ def frombuffer(buffer: bytes, dtype: Any = float, count: int = -1, offset: int =
         count, spare = divmod(len(buffer) - offset, element_type.itemsize)
         if spare or count < 0:
             raise ValueError("buffer size must be a multiple of element size")
-    tensor = _C.from_bytes(buffer, _same_bits(element_type)._torch, offset, count)
+    tensor = _C.from_bytes(bytes(buffer), _same_bits(element_type)._torch, offset, count)
     return result(tensor, element_type)
 
 
@@ -119,5 +123,5 @@ def memmap(
     _check_mapping(mode)
     count = -1 if shape is None else math.prod(as_shape(shape))
     mapped = frombuffer(read(filename), dtype, count, offset)
-    mapped._frozen = "its file was mapped with mode 'r'" if mode == "r" else ""
+    mapped._frozen = _READ_ONLY if mode == "r" else ""
     return mapped if shape is None else mapped.reshape(shape)

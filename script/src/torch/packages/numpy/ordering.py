@@ -72,6 +72,22 @@ def isin(element: Any, test_elements: Any) -> ndarray:
     return searchsorted(known, element) < searchsorted(known, element, "right")
 
 
+def setdiff1d(ar1: Any, ar2: Any) -> ndarray:
+    values = unique(ar1)
+    return values[~isin(values, ar2)]
+
+
+def interp(x: Any, xp: Any, fp: Any) -> Any:
+    xp, fp = asarray(xp, FLOAT), asarray(fp, FLOAT)
+    if xp.ndim != 1 or xp.shape != fp.shape or not xp.size:
+        raise ValueError("xp and fp must be vectors of one length, and not empty")
+    x = asarray(x, FLOAT).clip(xp[0], xp[-1])
+    below = searchsorted(xp, x, "right") - 1
+    above = (below + 1).clip(0, xp.size - 1)
+    width = xp[above] - xp[below]
+    return fp[below] + (fp[above] - fp[below]) / (width + (width == 0)) * (x - xp[below])
+
+
 def bincount(x: Any, weights: Any = None, minlength: int = 0) -> ndarray:
     x = asarray(x)
     if x.ndim != 1 or (x.size and (x.dtype.kind == "f" or x.min() < 0)):

@@ -124,6 +124,40 @@ class RandomState:
         return np.searchsorted(ends / ends[-1], self.random(wanted), "right")
 
 
+class Generator:
+    """The newer methods, over the older stream: a seed gives other numbers than in numpy."""
+
+    def __init__(self, seed: int | None) -> None:
+        self._state = state = RandomState(seed)
+        self.uniform, self.normal, self.exponential = state.uniform, state.normal, state.exponential
+        self.choice, self.shuffle, self.permutation = state.choice, state.shuffle, state.permutation
+
+    def random(self, size: Any = None, dtype: Any = float) -> Any:
+        drawn = self._state.random(size)
+        # Rounding to a narrower type must not give 1.
+        below_one = 1 - np.finfo(dtype).eps / 2
+        return drawn if size is None else np.minimum(drawn.astype(dtype), below_one)
+
+    def standard_normal(self, size: Any = None, dtype: Any = float) -> Any:
+        drawn = self._state.standard_normal(size)
+        return drawn if size is None else drawn.astype(dtype)
+
+    def integers(
+        self,
+        low: int,
+        high: int | None = None,
+        size: Any = None,
+        dtype: Any = np.int64,
+        endpoint: bool = False,
+    ) -> Any:
+        low, high = (0, low) if high is None else (low, high)
+        return self._state.randint(low, high + endpoint, size, dtype)
+
+
+def default_rng(seed: int | Generator | None = None) -> Generator:
+    return seed if isinstance(seed, Generator) else Generator(seed)
+
+
 def _reals(*parameters: Any) -> list:
     return [float(it) if isinstance(it, (int, float)) else asarray(it, float) for it in parameters]
 

@@ -109,8 +109,12 @@ def hstack(tup: Any) -> ndarray:
     return concatenate(arrays, 1 if arrays and arrays[0].ndim > 1 else 0)
 
 
+def _columns(arrays: Any) -> list[ndarray]:
+    return [a[:, None] if a.ndim == 1 else a for a in map(atleast_1d, arrays)]
+
+
 def column_stack(tup: Any) -> ndarray:
-    return concatenate([a[:, None] if a.ndim == 1 else a for a in map(atleast_1d, tup)], 1)
+    return concatenate(_columns(tup), 1)
 
 
 class _Joiner:
@@ -128,10 +132,7 @@ def _unrolled(part: Any) -> Any:
     return arange(part.start or 0, part.stop, part.step or 1) if isinstance(part, slice) else part
 
 
-r_, c_ = (
-    _Joiner(concatenate),
-    _Joiner(lambda parts: concatenate([a[:, None] if a.ndim == 1 else a for a in parts], -1)),
-)
+r_, c_ = _Joiner(concatenate), _Joiner(lambda parts: concatenate(_columns(parts), -1))
 
 
 def append(arr: Any, values: Any, axis: int | None = None) -> ndarray:
@@ -152,6 +153,12 @@ def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
 def take(a: Any, indices: Any, axis: int | None = None) -> Any:
     a = ravel(a) if axis is None else asarray(a)
     return a[(slice(None),) * range(a.ndim)[axis or 0] + (indices,)]
+
+
+def take_along_axis(arr: Any, indices: Any, axis: int = -1) -> ndarray:
+    size = asarray(arr).shape[axis]
+    places = on_cpu(indices)
+    return _copied(arr, lambda x: x.take_along_dim(places.where(places >= 0, places + size), axis))
 
 
 def delete(arr: Any, obj: Any, axis: int | None = None) -> ndarray:
@@ -190,6 +197,18 @@ def triu(m: Any, k: int = 0) -> ndarray:
 
 def tril(m: Any, k: int = 0) -> ndarray:
     return _copied(m, lambda x: x.tril(k))
+
+
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    return triu(full((n, n if m is None else m), True), k).nonzero()
+
+
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ...]:
+    return tril(full((n, n if m is None else m), True), k).nonzero()
+
+
+def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
+    return (arange(n),) * ndim
 
 
 def diag(v: Any, k: int = 0) -> ndarray:

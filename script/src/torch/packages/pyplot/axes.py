@@ -116,8 +116,8 @@ class Axes(Plotting):
     def grid(
         self, visible: Any = True, which: str = "major", axis: str = "both", **style: Any
     ) -> None:
-        _ignore(*style)
-        for it in (self.xaxis, self.yaxis):
+        _ignore(*style, *([] if which == "major" else [f"which={which}"]))
+        for it in (self.xaxis, self.yaxis) if which != "minor" else ():
             if axis in ("both", it.name):
                 it.has_grid = bool(visible)
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import numpy as np
 import torch
-from numpy._array import on_cpu
 from torch import Tensor
+from torch.nn import Module
+from torch.nn.modules.utils import _pair
+from torchvision.transforms import functional as F
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,57 +14,83 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _tensor_on_cpu(pic: Any) -> Tensor:
-    if not (isinstance(pic, np.ndarray) or hasattr(pic, "__array__")) or isinstance(pic, Tensor):
-        raise TypeError(f"pic should be PIL Image or ndarray. Got {type(pic)}")
-    pixels = on_cpu(pic)
-    if pixels.ndim not in (2, 3):
-        raise ValueError(f"pic should be 2/3 dimensional. Got {pixels.ndim} dimensions.")
-    planes = pixels[None] if pixels.ndim == 2 else pixels.permute(2, 0, 1)
-    return planes.float() / 255 if planes.dtype is torch.uint8 else planes
-
-
-def _for_script(tensor: Tensor) -> Tensor:
-    return torch.from_numpy(np._array.result(tensor))
-
-
 class ToTensor:
     def __call__(self, pic: Any) -> Tensor:
-        return _for_script(_tensor_on_cpu(pic))
+        return F.to_tensor(pic)
 
     def __repr__(self) -> str:
         return "ToTensor()"
 
 
-class Normalize(torch.nn.Module):
+class Normalize(Module):
     def __init__(self, mean: Any, std: Any, inplace: bool = False) -> None:
         super().__init__()
         self.mean, self.std, self.inplace = mean, std, inplace
 
     def forward(self, tensor: Tensor) -> Tensor:
-        if not isinstance(tensor, Tensor) or not tensor.is_floating_point():
-            raise TypeError("Normalize takes a float tensor: put ToTensor before it")
-        if tensor.ndim < 3:
-            raise ValueError(f"expected an image of size (..., C, H, W), not {tensor.shape}")
-        mean, std = _numbers(self.mean), _numbers(self.std)
-        if 0 in std:
-            raise ValueError("std evaluated to zero, leading to division by zero")
-        channels = tensor.shape[-3]
-        if len(mean) not in (1, channels) or len(std) not in (1, channels):
-            raise RuntimeError(f"{self!r} does not suit an image of {channels} channels")
-        if len(mean) == len(std) == 1:
-            normal = (tensor - mean[0]) / std[0]
-        else:
-            planes = zip(tensor.unbind(-3), mean * channels, std * channels)
-            normal = torch.stack([(plane - centre) / scale for plane, centre, scale in planes], -3)
-        return tensor.copy_(normal) if self.inplace else normal
+        return F.normalize(tensor, self.mean, self.std, self.inplace)
 
-    def __repr__(self) -> str:
-        return f"Normalize(mean={self.mean}, std={self.std})"
+    def extra_repr(self) -> str:
+        return f"mean={self.mean}, std={self.std}"
 
 
-def _numbers(given: Any) -> list[float]:
-    return list(given) if isinstance(given, (list, tuple)) else np.ravel(given).tolist()
+class Resize(Module):
+    def __init__(self, size: Any, *, antialias: bool | None = True) -> None:
+        super().__init__()
+        self.size, self.antialias = size, antialias
+
+    def forward(self, img: Any) -> Any:
+        return F.resize(img, self.size, antialias=self.antialias)
+
+    def extra_repr(self) -> str:
+        return (
+            f"size={self.size}, interpolation=bilinear, max_size=None, antialias={self.antialias}"
+        )
+
+
+class CenterCrop(Module):
+    def __init__(self, size: Any) -> None:
+        super().__init__()
+        self.size = _pair(size)
+
+    def forward(self, img: Any) -> Any:
+        return F.center_crop(img, self.size)
+
+    def extra_repr(self) -> str:
+        return f"size={self.size}"
+
+
+class RandomCrop(Module):
+    def __init__(
+        self, size: Any, padding: Any = None, *, fill: float = 0, padding_mode: str = "constant"
+    ) -> None:
+        super().__init__()
+        self.size, self.padding = _pair(size), padding
+        self.fill, self.padding_mode = fill, padding_mode
+
+    def forward(self, img: Any) -> Any:
+        if self.padding is not None:
+            img = F.pad(img, self.padding, self.fill, self.padding_mode)
+        spare = [side - size for side, size in zip(F._sides(img), self.size)]
+        if min(spare) < 0:
+            raise ValueError(f"cannot crop {self.size} from an image of {F._sides(img)}")
+        top, left = [int(torch.randint(most + 1, (1,))) if any(spare) else 0 for most in spare]
+        return F.crop(img, top, left, *self.size)
+
+    def extra_repr(self) -> str:
+        return f"size={self.size}, padding={self.padding}"
+
+
+class RandomHorizontalFlip(Module):
+    def __init__(self, p: float = 0.5) -> None:
+        super().__init__()
+        self.p = p
+
+    def forward(self, img: Any) -> Any:
+        return F.hflip(img) if torch.rand(1).item() < self.p else img
+
+    def extra_repr(self) -> str:
+        return f"p={self.p}"
 
 
 class Lambda:
@@ -83,14 +110,16 @@ class Compose:
 
     def __call__(self, img: Any) -> Any:
         steps = list(self.transforms)
-        # One image is too little work for a device, so the usual first steps stay on the CPU.
-        if steps and type(steps[0]) is ToTensor:
-            img, steps = _tensor_on_cpu(img), steps[1:]
+        while steps:
+            step = steps.pop(0)
+            if type(step) is not ToTensor:
+                img = step(img)
+                continue
+            # One image is too little work for a device, so the usual next steps stay on the CPU.
+            img = F._tensor_on_cpu(img)
             while steps and type(steps[0]) is Normalize and not steps[0].inplace:
                 img = steps.pop(0).forward(img)
-            img = _for_script(img)
-        for step in steps:
-            img = step(img)
+            img = F._for_script(img)
         return img
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import init
 from torch.nn._stateless import _Functional
 from torch.nn.modules.linear import _parameter
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class _MaybeInPlace(_Functional):
 
     def extra_repr(self) -> str:
         names = [name for name in self._names if name != "inplace" or self.inplace]
-        return self._settings(*names)
+        return _settings(self, *names)
 
 
 class ReLU(_MaybeInPlace):
@@ -130,6 +130,22 @@ class Softplus(_Functional):
         super().__init__(beta=beta, threshold=threshold)
 
 
+class _Shrink(_Functional):
+    def __init__(self, lambd: float = 0.5) -> None:
+        super().__init__(lambd=lambd)
+
+    def extra_repr(self) -> str:
+        return str(self.lambd)
+
+
+class Hardshrink(_Shrink):
+    _function = staticmethod(F.hardshrink)
+
+
+class Softshrink(_Shrink):
+    _function = F.softshrink
+
+
 class _AlongAxis(_Functional):
     def __init__(self, dim: int | None = None) -> None:
         super().__init__(dim=dim)
@@ -163,7 +179,7 @@ class PReLU(Module):
         return F.prelu(input, self.weight)
 
     def extra_repr(self) -> str:
-        return self._settings("num_parameters")
+        return _settings(self, "num_parameters")
 
 
 class _Dropout(_Functional):
@@ -186,3 +202,7 @@ class Dropout1d(_Dropout):
 
 class Dropout2d(_Dropout):
     _function = F.dropout2d
+
+
+class Dropout3d(_Dropout):
+    _function = staticmethod(F.dropout3d)

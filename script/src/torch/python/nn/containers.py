@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
 class _Ordered(Module):
     def __len__(self) -> int:
-        return len(self._modules)
+        return len(self._own_modules)
 
     def __iter__(self) -> Iterator[Module]:
-        return iter(self._modules.values())
+        return iter(self._own_modules.values())
 
     def __setitem__(self, index: int, module: Module) -> None:
-        self.add_module(list(self._modules)[index], module)
+        self.add_module(list(self._own_modules)[index], module)
 
     def __delitem__(self, index: int | slice) -> None:
         modules = list(self)
@@ -30,7 +30,7 @@ class _Ordered(Module):
         return self.extend(list(modules))
 
     def _renumber(self, modules: list[Module]) -> _Ordered:
-        for name in list(self._modules):
+        for name in list(self._own_modules):
             delattr(self, name)
         return self.extend(modules)
 
@@ -64,14 +64,14 @@ class Sequential(_Ordered):
             self.extend(args)
 
     def __getitem__(self, index: int | slice) -> Module:
-        picked = list(self._modules.items())[index]
+        picked = list(self._own_modules.items())[index]
         return Sequential(dict(picked)) if isinstance(index, slice) else picked[1]
 
     def __add__(self, other: Sequential) -> Sequential:
         return Sequential(*self, *other)
 
     def forward(self, input: Any) -> Any:
-        for module in self._modules.values():
+        for module in self._own_modules.values():
             input = module(input)
         return input
 
@@ -82,8 +82,11 @@ class ModuleList(_Ordered):
         if modules is not None:
             self.extend(modules)
 
+    def __add__(self, other: Iterable[Module]) -> ModuleList:
+        return ModuleList([*self, *other])
+
     def __getitem__(self, index: int | slice) -> Module:
-        picked = list(self._modules.values())[index]
+        picked = list(self._own_modules.values())[index]
         return ModuleList(picked) if isinstance(index, slice) else picked
 
     def _child_lines(self) -> list[str]:
@@ -141,7 +144,7 @@ class _Keyed(Module):
 
 
 class ModuleDict(_Keyed):
-    _registry = "_modules"
+    _registry = "_own_modules"
 
     def __init__(self, modules: Any = None) -> None:
         super().__init__(modules)
@@ -159,11 +162,11 @@ def _parameter_lines(holder: Module, kind: Callable[[Tensor], Any]) -> str:
         size = "x".join([str(size) for size in x.shape])
         return f"  ({name}): Parameter containing: [{kind(x)} of size {size}]"
 
-    return "\n".join([line(name, x) for name, x in holder._parameters.items()])
+    return "\n".join([line(name, x) for name, x in holder._own_parameters.items()])
 
 
 class ParameterDict(_Keyed):
-    _registry = "_parameters"
+    _registry = "_own_parameters"
 
     def __setitem__(self, key: str, parameter: Tensor) -> None:
         self.register_parameter(key, _as_parameter(parameter))
@@ -182,17 +185,17 @@ class ParameterList(Module):
         self.extend(() if values is None else values)
 
     def __len__(self) -> int:
-        return len(self._parameters)
+        return len(self._own_parameters)
 
     def __iter__(self) -> Iterator[Parameter]:
-        return iter(self._parameters.values())
+        return iter(self._own_parameters.values())
 
     def __getitem__(self, index: int | slice) -> Any:
         picked = list(self)[index]
         return ParameterList(picked) if isinstance(index, slice) else picked
 
     def __setitem__(self, index: int, value: Tensor) -> None:
-        self.register_parameter(list(self._parameters)[index], _as_parameter(value))
+        self.register_parameter(list(self._own_parameters)[index], _as_parameter(value))
 
     def append(self, value: Tensor) -> ParameterList:
         self.register_parameter(str(len(self)), _as_parameter(value))
@@ -202,6 +205,8 @@ class ParameterList(Module):
         for value in values:
             self.append(value)
         return self
+
+    __iadd__ = extend
 
     def extra_repr(self) -> str:
         return _parameter_lines(self, lambda parameter: parameter.dtype)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.modules.linear import _Affine, _parameter
+from torch.nn.modules.module import _settings, _unusual
 from torch.nn.modules.utils import _per_axis
 
 TYPE_CHECKING = False
@@ -73,10 +74,10 @@ class _ConvNd(_Affine):
         usual = {"padding": zeros, "dilation": ones, "output_padding": zeros, "groups": 1}
         parts = [
             f"{self.in_channels}, {self.out_channels}",
-            self._settings("kernel_size", "stride"),
+            _settings(self, "kernel_size", "stride"),
         ]
-        parts += self._unusual(usual) + ["bias=False"] * (self.bias is None)
-        return ", ".join(parts + self._unusual({"padding_mode": "zeros"}))
+        parts += _unusual(self, usual) + ["bias=False"] * (self.bias is None)
+        return ", ".join(parts + _unusual(self, {"padding_mode": "zeros"}))
 
 
 class Conv1d(_ConvNd):

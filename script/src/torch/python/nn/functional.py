@@ -5,57 +5,25 @@ from __future__ import annotations
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn._grids import affine_grid, grid_sample  # noqa: F401
+from torch.nn._pooling import (  # noqa: F401
+    _as_image,
+    _row,
+    adaptive_avg_pool1d,
+    adaptive_max_pool1d,
+    adaptive_max_pool2d,
+    avg_pool1d,
+    max_pool1d,
+    max_pool2d,
+    max_unpool1d,
+    max_unpool2d,
+)
 from torch.nn._volumes import adaptive_avg_pool3d, avg_pool3d, conv3d, max_pool3d  # noqa: F401
-from torch.nn.modules.utils import _pair, _single
+from torch.nn.modules.utils import _pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-def _row(value: Any, height: int) -> Any:
-    """A setting for one axis, as that of an image whose height is 1."""
-    return None if value is None else (height, *_single(value))
-
-
-def _as_image(input: Tensor) -> Tensor:
-    if input.ndim not in (2, 3):
-        raise RuntimeError(f"expected a 2D or 3D input, not one of shape {list(input.shape)}")
-    return input.unsqueeze(-2)
-
-
-def max_pool1d(
-    input: Tensor,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    dilation: Any = 1,
-    ceil_mode: bool = False,
-    return_indices: bool = False,
-) -> Tensor:
-    window = _row(kernel_size, 1), _row(stride, 1), _row(padding, 0), _row(dilation, 1)
-    return F.max_pool2d(_as_image(input), *window, ceil_mode, return_indices).squeeze(-2)
-
-
-def avg_pool1d(
-    input: Tensor,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
-) -> Tensor:
-    window = _row(kernel_size, 1), _row(stride, 1), _row(padding, 0)
-    return F.avg_pool2d(_as_image(input), *window, ceil_mode, count_include_pad).squeeze(-2)
-
-
-def adaptive_avg_pool1d(input: Tensor, output_size: Any) -> Tensor:
-    return F.adaptive_avg_pool2d(_as_image(input), _row(output_size, 1)).squeeze(-2)
-
-
-def adaptive_max_pool1d(input: Tensor, output_size: Any, return_indices: bool = False) -> Tensor:
-    pooled = F.adaptive_max_pool2d(_as_image(input), _row(output_size, 1), return_indices)
-    return pooled.squeeze(-2)
 
 
 def conv_transpose1d(
@@ -85,6 +53,27 @@ def unfold(
         patches = patches.movedim(-1, -3)
         patches = patches.transpose(-2, -1)
     return torch._C.named(patches.flatten(-5, -3).flatten(-2), "Im2ColBackward0")
+
+
+def fold(
+    input: Tensor,
+    output_size: Any,
+    kernel_size: Any,
+    dilation: Any = 1,
+    padding: Any = 0,
+    stride: Any = 1,
+) -> Tensor:
+    """Adds each element where `unfold` would have taken it from. Padding is place 0."""
+    height, width = _pair(output_size)
+    places = torch.arange(1, height * width + 1).view(1, height, width)
+    places = unfold(places, kernel_size, dilation, padding, stride)
+    taps, blocks = places.shape
+    if input.ndim not in (2, 3) or input.size(-2) % taps or input.size(-1) != blocks:
+        raise RuntimeError(f"expected {blocks} blocks of {taps} per channel, not {input.shape}")
+    columns = input.unflatten(-2, (-1, taps)).flatten(-2)
+    sums = columns.new_zeros(*columns.shape[:-1], height * width + 1)
+    image = sums.index_add(-1, places.flatten(), columns)[..., 1:].unflatten(-1, (height, width))
+    return torch._C.named(image.contiguous(), "Col2ImBackward0")
 
 
 def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
@@ -128,13 +117,25 @@ def dropout1d(
     return F.dropout2d(input, p, training, inplace)
 
 
+def dropout3d(
+    input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False
+) -> Tensor:
+    if input.ndim == 4:
+        return F.dropout2d(input[None], p, training, inplace)[0]
+    return F.dropout2d(input, p, training, inplace)
+
+
 def bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     products = torch.einsum("...i,oij,...j->...o", input1, weight, input2)
     return products if bias is None else products + bias
 
 
-def softmin(input: Tensor, dim: int | None = None) -> Tensor:
-    return F.softmax(-input, dim)
+def softmin(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
+    return F.softmax(-input, dim, dtype=dtype)
+
+
+def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
+    return input.masked_fill(input.abs() <= lambd, 0)
 
 
 def tanhshrink(input: Tensor) -> Tensor:

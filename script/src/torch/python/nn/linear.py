@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch._C import Parameter
 from torch.nn import init
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Linear(_Affine):
         return F.linear(input, self.weight, self.bias)
 
     def extra_repr(self) -> str:
-        return f"{self._settings('in_features', 'out_features')}, bias={self.bias is not None}"
+        return f"{_settings(self, 'in_features', 'out_features')}, bias={self.bias is not None}"
 
 
 class Bilinear(Module):
@@ -77,5 +77,5 @@ class Bilinear(Module):
         return F.bilinear(input1, input2, self.weight, self.bias)
 
     def extra_repr(self) -> str:
-        sizes = self._settings("in1_features", "in2_features", "out_features")
+        sizes = _settings(self, "in1_features", "in2_features", "out_features")
         return f"{sizes}, bias={self.bias is not None}"

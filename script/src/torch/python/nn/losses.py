@@ -45,6 +45,10 @@ class _Loss(Module):
         return self._function(*operands, **named, **settings)
 
 
+class _WeightedLoss(_Loss):
+    _defaults = {"weight": None, **_OLD}
+
+
 class MSELoss(_Loss):
     _function = F.mse_loss
 
@@ -69,8 +73,8 @@ class GaussianNLLLoss(_Loss):
     _function, _defaults = F.gaussian_nll_loss, {"full": False, "eps": 1e-6, "reduction": "mean"}
 
 
-class BCELoss(_Loss):
-    _function, _defaults = F.binary_cross_entropy, {"weight": None, **_OLD}
+class BCELoss(_WeightedLoss):
+    _function = F.binary_cross_entropy
 
 
 class BCEWithLogitsLoss(_Loss):

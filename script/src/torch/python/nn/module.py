@@ -5,12 +5,15 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 from torch._C import Parameter
-from torch.autograd import RemovableHandle
+from torch.nn._state import Stateful, hooks_of
+from torch.utils.hooks import BackwardHook, RemovableHandle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
+
+_REGISTRIES = "_own_parameters", "_own_buffers", "_own_modules"
 
 
 def _join(prefix: str, name: str) -> str:
@@ -21,64 +24,137 @@ def _indent(text: str) -> str:
     return text.replace("\n", "\n  ")
 
 
-class IncompatibleKeys:
-    """What `load_state_dict` could not match."""
-
-    def __init__(self, missing_keys: list[str], unexpected_keys: list[str]) -> None:
-        self.missing_keys = missing_keys
-        self.unexpected_keys = unexpected_keys
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return iter((self.missing_keys, self.unexpected_keys))
-
-    def __repr__(self) -> str:
-        missing, unexpected = self
-        if missing or unexpected:
-            return f"_IncompatibleKeys(missing_keys={missing}, unexpected_keys={unexpected})"
-        return "<All keys matched successfully>"
+def _settings(module: Module, *names: str) -> str:
+    return ", ".join([f"{name}={getattr(module, name)}" for name in names])
 
 
-class Module:
+def _unusual(module: Module, usual: dict[str, Any]) -> list[str]:
+    """The settings that do not have their `usual` values."""
+    changed = [name for name, value in usual.items() if getattr(module, name) != value]
+    return [_settings(module, name) for name in changed]
+
+
+class _Registry(dict):
+    """A module's `_parameters`, `_buffers` or `_modules`. A change to it changes the module."""
+
+    def __init__(self, owner: Module, registry: str, kind: type) -> None:
+        super().__init__(owner.__dict__[registry])
+        self._owner, self._place = owner, (registry, kind)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        _register(self._owner, *self._place, name, value)
+        super().__setitem__(name, value)
+
+    def __delitem__(self, name: str) -> None:
+        self.pop(name)
+
+    def pop(self, name: str, *default: Any) -> Any:
+        if name in self:
+            delattr(self._owner, name)
+        return super().pop(name, *default)
+
+    def update(self, items: Any) -> None:  # type: ignore[override]
+        for name, value in dict(items).items():
+            self[name] = value
+
+
+def _register(module: Module, registry: str, kind: Any, name: str, value: Any) -> None:
+    own = module.__dict__
+    if registry not in own:
+        listed = registry.removeprefix("_own_")
+        raise AttributeError(f"cannot assign {listed} before Module.__init__() call")
+    if value is not None and not isinstance(value, kind):
+        found = type(value).__name__
+        raise TypeError(f"cannot assign {found} as '{name}' ({kind.__name__} or None expected)")
+    if not name or "." in name:
+        raise KeyError(f"a name must not be empty or contain '.', got '{name}'")
+    for other in _REGISTRIES:
+        if other != registry:
+            own[other].pop(name, None)
+    own[registry][name] = value
+    # A child must not hide a method: a ModuleDict may have the key "keys".
+    if not callable(getattr(type(module), name, None)):
+        own[name] = value
+
+
+def _named_tensors(
+    module: Module, registry: str, prefix: str, recurse: bool, remove_duplicate: bool
+) -> Iterator[tuple[str, Tensor]]:
+    seen = set()
+    owners = module.named_modules(None, prefix, remove_duplicate) if recurse else [(prefix, module)]
+    for path, owner in owners:
+        for name, tensor in owner.__dict__[registry].items():
+            if tensor is not None and id(tensor) not in seen:
+                if remove_duplicate:
+                    seen.add(id(tensor))
+                yield _join(path, name), tensor
+
+
+def _member(module: Module, target: str, registry: str) -> Tensor:
+    path, _, name = target.rpartition(".")
+    members = module.get_submodule(path).__dict__[registry]
+    if name not in members:
+        raise AttributeError(f"`{target}` is not among the {registry.removeprefix('_own_')}")
+    return members[name]
+
+
+def _add_hook(module: Module, kind: str, hook: Callable) -> RemovableHandle:
+    module.__dict__["_is_hooked"] = True
+    return RemovableHandle(module.__dict__.setdefault(kind, {}), hook)
+
+
+def _call_with_hooks(module: Module, args: tuple, kwargs: dict) -> Any:
+    for hook in hooks_of(module, "_forward_pre_hooks"):
+        changed = hook(module, args)
+        if changed is not None:
+            args = changed if isinstance(changed, tuple) else (changed,)
+    before, after = hooks_of(module, "_backward_pre_hooks"), hooks_of(module, "_backward_hooks")
+    watcher = BackwardHook(module, before, after) if before or after else None
+    args = watcher.inputs(args) if watcher else args
+    output = module.forward(*args, **kwargs)
+    for hook in hooks_of(module, "_forward_hooks"):
+        changed = hook(module, args, output)
+        output = output if changed is None else changed
+    return watcher.output(output) if watcher else output
+
+
+class Module(Stateful):
     """Parameters, buffers and children are ordinary attributes, so that reading one is fast.
 
-    Three dictionaries also list them, in the order in which they were registered.
+    Three dictionaries also list them, in the order in which they were registered. Helpers are
+    functions and not methods, since a subclass may give any name to an attribute of its own.
     """
 
-    # Few modules have hooks, so each gets a dictionary of them only with its first.
-    _forward_pre_hooks = _forward_hooks = _load_state_dict_pre_hooks = None
+    _is_hooked = False
+    _parameters = property(lambda self: _Registry(self, "_own_parameters", Tensor))
+    _buffers = property(lambda self: _Registry(self, "_own_buffers", Tensor))
+    _modules = property(lambda self: _Registry(self, "_own_modules", Module))
 
     def __init__(self) -> None:
-        self.__dict__.update(
-            training=True, _parameters={}, _buffers={}, _modules={}, _transient_buffers=set()
-        )
+        self.__dict__.update(training=True, _non_persistent_buffers_set=set())
+        self.__dict__.update(_own_parameters={}, _own_buffers={}, _own_modules={})
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not (self._forward_pre_hooks or self._forward_hooks):
-            return self.forward(*args, **kwargs)
-        for hook in self._hooks("_forward_pre_hooks"):
-            changed = hook(self, args)
-            if changed is not None:
-                args = changed if isinstance(changed, tuple) else (changed,)
-        output = self.forward(*args, **kwargs)
-        for hook in self._hooks("_forward_hooks"):
-            changed = hook(self, args, output)
-            output = output if changed is None else changed
-        return output
-
-    def _hooks(self, kind: str) -> list[Callable]:
-        return list(self.__dict__.get(kind, {}).values())
-
-    def _add_hook(self, kind: str, hook: Callable) -> RemovableHandle:
-        return RemovableHandle(self.__dict__.setdefault(kind, {}), hook)
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if self._is_hooked:
+            return _call_with_hooks(self, args, kwargs)
+        return self.forward(*args, **kwargs)
 
     def register_forward_pre_hook(self, hook: Callable) -> RemovableHandle:
-        return self._add_hook("_forward_pre_hooks", hook)
+        return _add_hook(self, "_forward_pre_hooks", hook)
 
     def register_forward_hook(self, hook: Callable) -> RemovableHandle:
-        return self._add_hook("_forward_hooks", hook)
+        return _add_hook(self, "_forward_hooks", hook)
+
+    def register_full_backward_pre_hook(self, hook: Callable) -> RemovableHandle:
+        return _add_hook(self, "_backward_pre_hooks", hook)
+
+    def register_full_backward_hook(self, hook: Callable) -> RemovableHandle:
+        return _add_hook(self, "_backward_hooks", hook)
+
+    register_backward_hook = register_full_backward_hook
 
     def _register_load_state_dict_pre_hook(self, hook: Callable) -> RemovableHandle:
-        return self._add_hook("_load_state_dict_pre_hooks", hook)
+        return _add_hook(self, "_load_state_dict_pre_hooks", hook)
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         name = type(self).__name__
@@ -90,49 +166,32 @@ class Module:
             self.register_parameter(name, value)
         elif isinstance(value, Module):
             self.add_module(name, value)
-        elif name in own.get("_parameters", ()):
+        elif name in own.get("_own_parameters", ()):
             self.register_parameter(name, value)
-        elif name in own.get("_modules", ()):
+        elif name in own.get("_own_modules", ()):
             self.add_module(name, value)
-        elif name in own.get("_buffers", ()):
-            self._register("_buffers", Tensor, name, value)
+        elif name in own.get("_own_buffers", ()):
+            _register(self, "_own_buffers", Tensor, name, value)
         else:
             object.__setattr__(self, name, value)
 
     def __delattr__(self, name: str) -> None:
-        for registry in (self._parameters, self._buffers, self._modules):
-            registry.pop(name, None)
+        for registry in _REGISTRIES:
+            self.__dict__[registry].pop(name, None)
         object.__delattr__(self, name)
 
-    def _register(self, registry: str, kind: Any, name: str, value: Any) -> None:
-        own = self.__dict__
-        if registry not in own:
-            raise AttributeError(f"cannot assign {registry[1:]} before Module.__init__() call")
-        if value is not None and not isinstance(value, kind):
-            found = type(value).__name__
-            raise TypeError(f"cannot assign {found} as '{name}' ({kind.__name__} or None expected)")
-        if not name or "." in name:
-            raise KeyError(f"a name must not be empty or contain '.', got '{name}'")
-        for other in ("_parameters", "_buffers", "_modules"):
-            if other != registry:
-                own[other].pop(name, None)
-        own[registry][name] = value
-        # A child must not hide a method: a ModuleDict may have the key "keys".
-        if not callable(getattr(type(self), name, None)):
-            own[name] = value
-
     def register_parameter(self, name: str, param: Parameter | None) -> None:
-        self._register("_parameters", Parameter, name, param)
+        _register(self, "_own_parameters", Parameter, name, param)
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        self._register("_buffers", Tensor, name, tensor)
+        _register(self, "_own_buffers", Tensor, name, tensor)
         if persistent:
-            self._transient_buffers.discard(name)
+            self._non_persistent_buffers_set.discard(name)
         else:
-            self._transient_buffers.add(name)
+            self._non_persistent_buffers_set.add(name)
 
     def add_module(self, name: str, module: Module | None) -> None:
-        self._register("_modules", Module, name, module)
+        _register(self, "_own_modules", Module, name, module)
 
     register_module = add_module
 
@@ -145,15 +204,14 @@ class Module:
         return module
 
     def get_parameter(self, target: str) -> Parameter:
-        path, _, name = target.rpartition(".")
-        parameter = getattr(self.get_submodule(path), name)
-        if not isinstance(parameter, Parameter):
-            raise AttributeError(f"`{name}` is not an nn.Parameter")
-        return parameter
+        return _member(self, target, "_own_parameters")
+
+    def get_buffer(self, target: str) -> Tensor:
+        return _member(self, target, "_own_buffers")
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
         seen = set()
-        for name, child in self._modules.items():
+        for name, child in self._own_modules.items():
             if child is not None and id(child) not in seen:
                 seen.add(id(child))
                 yield name, child
@@ -167,31 +225,19 @@ class Module:
         if remove_duplicate:
             memo.add(self)
         yield prefix, self
-        for name, child in self._modules.items():
+        for name, child in self._own_modules.items():
             if child is not None:
                 yield from child.named_modules(memo, _join(prefix, name), remove_duplicate)
-
-    def _named_tensors(
-        self, registry: str, prefix: str, recurse: bool, remove_duplicate: bool
-    ) -> Iterator[tuple[str, Tensor]]:
-        seen = set()
-        owners = self.named_modules(None, prefix, remove_duplicate) if recurse else [(prefix, self)]
-        for path, owner in owners:
-            for name, tensor in owner.__dict__[registry].items():
-                if tensor is not None and id(tensor) not in seen:
-                    if remove_duplicate:
-                        seen.add(id(tensor))
-                    yield _join(path, name), tensor
 
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
-        return self._named_tensors("_parameters", prefix, recurse, remove_duplicate)
+        return _named_tensors(self, "_own_parameters", prefix, recurse, remove_duplicate)
 
     def named_buffers(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Tensor]]:
-        return self._named_tensors("_buffers", prefix, recurse, remove_duplicate)
+        return _named_tensors(self, "_own_buffers", prefix, recurse, remove_duplicate)
 
     def children(self) -> Iterator[Module]:
         return (child for _, child in self.named_children())
@@ -237,6 +283,9 @@ class Module:
             moved = torch.empty(0, device=tensor.device).to(*args, **kwargs)
             return tensor.detach().to(moved.device)
 
+        return self._apply(convert)
+
+    def _apply(self, convert: Callable[[Tensor], Tensor]) -> Module:
         for tensor in [*self.parameters(), *self.buffers()]:
             grad = tensor.grad
             tensor.data = convert(tensor)
@@ -253,6 +302,10 @@ class Module:
     def type(self, dst_type: Any) -> Module:
         return self.to(torch.empty(0).type(dst_type))
 
+    def share_memory(self) -> Module:
+        """There are no other processes."""
+        return self
+
     def compile(self, **hints: Any) -> None:
         """Every script is compiled already."""
 
@@ -268,62 +321,14 @@ class Module:
     def double(self) -> Module:
         return self.to(torch.float64)
 
-    def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> dict[str, Tensor]:
-        from collections import OrderedDict
-
-        state = OrderedDict()
-        for path, owner in self.named_modules(remove_duplicate=False):
-            for name, tensor in [*owner._parameters.items(), *owner._buffers.items()]:
-                if tensor is not None and name not in owner._transient_buffers:
-                    state[prefix + _join(path, name)] = tensor if keep_vars else tensor.detach()
-        return state
-
-    def load_state_dict(
-        self, state_dict: dict[str, Tensor], strict: bool = True, assign: bool = False
-    ) -> IncompatibleKeys:
-        state_dict, own = dict(state_dict), self.state_dict()
-        for path, owner in self.named_modules(remove_duplicate=False):
-            for hook in owner._hooks("_load_state_dict_pre_hooks"):
-                hook(state_dict, _join(path, ""), {}, True, [], [], [])
-        missing = [name for name in own if name not in state_dict]
-        unexpected = [name for name in state_dict if name not in own]
-        shared = [(name, own[name], state_dict[name]) for name in own if name in state_dict]
-        problems = [
-            f"size mismatch for {name}: the state has {source.shape}, the model {target.shape}."
-            for name, target, source in shared
-            if source.shape != target.shape
-        ]
-        for kind, names in (("Missing", missing), ("Unexpected", unexpected)):
-            if strict and names:
-                listed = ", ".join([f'"{name}"' for name in names])
-                problems.append(f"{kind} key(s) in state_dict: {listed}.")
-        if problems:
-            heading = f"Error(s) in loading state_dict for {type(self).__name__}:"
-            raise RuntimeError("\n\t".join([heading, *problems]))
-        for key, target, source in shared:
-            if assign:
-                path, _, name = key.rpartition(".")
-                getattr(self.get_submodule(path), name).data = source
-            else:
-                target.copy_(source.detach())
-        return IncompatibleKeys(missing, unexpected)
-
     def _get_name(self) -> str:
         return type(self).__name__
 
     def extra_repr(self) -> str:
         return ""
 
-    def _settings(self, *names: str) -> str:
-        return ", ".join([f"{name}={getattr(self, name)}" for name in names])
-
-    def _unusual(self, usual: dict[str, Any]) -> list[str]:
-        """The settings that do not have their `usual` values."""
-        changed = [name for name, value in usual.items() if getattr(self, name) != value]
-        return [self._settings(name) for name in changed]
-
     def _child_lines(self) -> list[str]:
-        return [f"({name}): {child!r}" for name, child in self._modules.items()]
+        return [f"({name}): {child!r}" for name, child in self._own_modules.items()]
 
     def __repr__(self) -> str:
         name, extra, children = self._get_name(), self.extra_repr(), self._child_lines()

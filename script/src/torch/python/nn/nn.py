@@ -12,14 +12,19 @@ from torch.nn._stateless import (
     AvgPool1d,
     AvgPool2d,
     AvgPool3d,
+    CircularPad1d,
+    CircularPad2d,
     ConstantPad1d,
     ConstantPad2d,
     Flatten,
+    Fold,
     Identity,
     LocalResponseNorm,
     MaxPool1d,
     MaxPool2d,
     MaxPool3d,
+    MaxUnpool1d,
+    MaxUnpool2d,
     PixelShuffle,
     PixelUnshuffle,
     ReflectionPad1d,
@@ -31,6 +36,7 @@ from torch.nn._stateless import (
     Upsample,
     UpsamplingBilinear2d,
     UpsamplingNearest2d,
+    ZeroPad1d,
     ZeroPad2d,
 )
 from torch.nn._tables import Embedding, EmbeddingBag
@@ -43,6 +49,8 @@ from torch.nn.modules.activation import (
     Dropout,
     Dropout1d,
     Dropout2d,
+    Dropout3d,
+    Hardshrink,
     Hardsigmoid,
     Hardswish,
     Hardtanh,
@@ -58,6 +66,7 @@ from torch.nn.modules.activation import (
     Softmax,
     Softmin,
     Softplus,
+    Softshrink,
     Softsign,
     Tanh,
     Tanhshrink,
@@ -72,6 +81,13 @@ from torch.nn.modules.container import (
     Sequential,
 )
 from torch.nn.modules.conv import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d
+from torch.nn.modules.lazy import (
+    LazyBatchNorm1d,
+    LazyBatchNorm2d,
+    LazyConv1d,
+    LazyConv2d,
+    LazyLinear,
+)
 from torch.nn.modules.linear import Bilinear, Linear
 from torch.nn.modules.loss import (
     BCELoss,

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch._tensor import stand_in
 from torch.nn import init
 from torch.nn.modules.linear import _parameter
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class _OverFeatures(_Normalization):
         self._add_parameters(shape, elementwise_affine, elementwise_affine and bias, device, dtype)
 
     def extra_repr(self) -> str:
-        return f"{self.normalized_shape}, {self._settings('eps', 'elementwise_affine')}"
+        return f"{self.normalized_shape}, {_settings(self, 'eps', 'elementwise_affine')}"
 
 
 class LayerNorm(_OverFeatures):
@@ -91,7 +91,7 @@ class GroupNorm(_Normalization):
         return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
 
     def extra_repr(self) -> str:
-        return f"{self.num_groups}, {self.num_channels}, {self._settings('eps', 'affine')}"
+        return f"{self.num_groups}, {self.num_channels}, {_settings(self, 'eps', 'affine')}"
 
 
 class _Tracking(_Normalization):
@@ -131,13 +131,19 @@ class _Tracking(_Normalization):
         self.reset_running_stats()
         super().reset_parameters()
 
+    def _load_from_state_dict(self, state_dict: dict, prefix: str, *rest: Any) -> None:
+        # Files from before PyTorch 0.4.1, such as many of torchvision's, have no count.
+        if self.track_running_stats:
+            state_dict.setdefault(f"{prefix}num_batches_tracked", self.num_batches_tracked)
+        super()._load_from_state_dict(state_dict, prefix, *rest)
+
     def _check_rank(self, input: Tensor) -> None:
         if input.ndim not in self._ranks:
             wanted = " or ".join([f"{rank}D" for rank in self._ranks])
             raise ValueError(f"expected {wanted} input (got {input.ndim}D input)")
 
     def extra_repr(self) -> str:
-        settings = self._settings("eps", "momentum", "affine", "track_running_stats")
+        settings = _settings(self, "eps", "momentum", "affine", "track_running_stats")
         return f"{self.num_features}, {settings}"
 
 

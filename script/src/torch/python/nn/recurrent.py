@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from torch import _C, Tensor
 from torch.nn import init
 from torch.nn.modules.linear import _parameter
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _unusual
 from torch.nn.utils.rnn import PackedSequence
 
 TYPE_CHECKING = False
@@ -95,7 +95,7 @@ class _Recurrent(Module):
         return [getattr(self, name + suffix, None) for name in _WEIGHTS]
 
     def _describe(self, usual: dict[str, Any]) -> str:
-        return ", ".join([f"{self.input_size}, {self.hidden_size}", *self._unusual(usual)])
+        return ", ".join([f"{self.input_size}, {self.hidden_size}", *_unusual(self, usual)])
 
 
 class RNNBase(_Recurrent):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _settings
+from torch.nn.modules.utils import _per_axis
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class _Functional(Module):
         return self._function(input, *self._arguments())
 
     def extra_repr(self) -> str:
-        return self._settings(*(self._shown or self._names))
+        return _settings(self, *(self._shown or self._names))
 
 
 class Identity(Module):
@@ -62,6 +63,21 @@ class Unfold(_Functional):
         self, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
     ) -> None:
         super().__init__(kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride)
+
+
+class Fold(_Functional):
+    _function = staticmethod(F.fold)
+
+    def __init__(
+        self,
+        output_size: Any,
+        kernel_size: Any,
+        dilation: Any = 1,
+        padding: Any = 0,
+        stride: Any = 1,
+    ) -> None:
+        sizes = {"output_size": output_size, "kernel_size": kernel_size}
+        super().__init__(**sizes, dilation=dilation, padding=padding, stride=stride)
 
 
 class PixelShuffle(_Functional):
@@ -103,7 +119,7 @@ class Upsample(_Functional):
 
     def extra_repr(self) -> str:
         target = "size" if self.scale_factor is None else "scale_factor"
-        return f"{self._settings(target)}, mode={self.mode!r}"
+        return f"{_settings(self, target)}, mode={self.mode!r}"
 
 
 class UpsamplingNearest2d(Upsample):
@@ -123,7 +139,7 @@ class LocalResponseNorm(_Functional):
         super().__init__(size=size, alpha=alpha, beta=beta, k=k)
 
     def extra_repr(self) -> str:
-        return f"{self.size}, {self._settings('alpha', 'beta', 'k')}"
+        return f"{self.size}, {_settings(self, 'alpha', 'beta', 'k')}"
 
 
 class _MaxPool(_Functional):
@@ -147,11 +163,30 @@ class MaxPool1d(_MaxPool):
 
 
 class MaxPool2d(_MaxPool):
-    _function = F.max_pool2d
+    _function = staticmethod(F.max_pool2d)
 
 
 class MaxPool3d(_MaxPool):
     _function = staticmethod(F.max_pool3d)
+
+
+class _MaxUnpool(_Functional):
+    _axes = 0
+
+    def __init__(self, kernel_size: Any, stride: Any = None, padding: Any = 0) -> None:
+        window = {"kernel_size": kernel_size, "stride": stride or kernel_size, "padding": padding}
+        super().__init__(**{name: _per_axis(it, self._axes) for name, it in window.items()})
+
+    def forward(self, input: Tensor, indices: Tensor, output_size: Any = None) -> Tensor:  # type: ignore[override]
+        return self._function(input, indices, *self._arguments(), output_size)
+
+
+class MaxUnpool1d(_MaxUnpool):
+    _function, _axes = staticmethod(F.max_unpool1d), 1
+
+
+class MaxUnpool2d(_MaxUnpool):
+    _function, _axes = staticmethod(F.max_unpool2d), 2
 
 
 class _AvgPool(_Functional):
@@ -208,12 +243,19 @@ class AdaptiveAvgPool3d(_AdaptivePool):
     _function = staticmethod(F.adaptive_avg_pool3d)
 
 
-class AdaptiveMaxPool1d(_AdaptivePool):
+class _AdaptiveMaxPool(_Functional):
+    _shown = ("output_size",)
+
+    def __init__(self, output_size: Any, return_indices: bool = False) -> None:
+        super().__init__(output_size=output_size, return_indices=return_indices)
+
+
+class AdaptiveMaxPool1d(_AdaptiveMaxPool):
     _function = staticmethod(F.adaptive_max_pool1d)
 
 
-class AdaptiveMaxPool2d(_AdaptivePool):
-    _function = F.adaptive_max_pool2d
+class AdaptiveMaxPool2d(_AdaptiveMaxPool):
+    _function = staticmethod(F.adaptive_max_pool2d)
 
 
 class _Pad(Module):
@@ -228,6 +270,10 @@ class _Pad(Module):
 
     def extra_repr(self) -> str:
         return str(self.padding)
+
+
+class ZeroPad1d(_Pad):
+    _sides = 2
 
 
 class ZeroPad2d(_Pad):
@@ -250,13 +296,21 @@ class ReplicationPad2d(_Pad):
     _sides, _mode = 4, "replicate"
 
 
+class CircularPad1d(_Pad):
+    _sides, _mode = 2, "circular"
+
+
+class CircularPad2d(_Pad):
+    _sides, _mode = 4, "circular"
+
+
 class _ConstantPad(_Pad):
     def __init__(self, padding: Any, value: float) -> None:
         super().__init__(padding)
         self.value = value
 
     def extra_repr(self) -> str:
-        return self._settings("padding", "value")
+        return _settings(self, "padding", "value")
 
 
 class ConstantPad1d(_ConstantPad):

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch._C import Parameter
 from torch.nn import init
 from torch.nn.modules.linear import _parameter
-from torch.nn.modules.module import Module
+from torch.nn.modules.module import Module, _unusual
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Embedding(Module):
         return F.embedding(input, self.weight, self.padding_idx)
 
     def extra_repr(self) -> str:
-        unusual = self._unusual({"padding_idx": None, "max_norm": None, "norm_type": 2})
+        unusual = _unusual(self, {"padding_idx": None, "max_norm": None, "norm_type": 2})
         return ", ".join([f"{self.num_embeddings}, {self.embedding_dim}", *unusual])
 
 

@@ -60,25 +60,19 @@ class _Layer(Module):
         self.activation = getattr(F, activation) if isinstance(activation, str) else activation
 
     def _blocks(self, x: Tensor, *attentions: Callable[[Tensor], Tensor]) -> Tensor:
-        for number, block in enumerate([*attentions, self._feed_forward], 1):
-            norm, dropout = getattr(self, f"norm{number}"), getattr(self, f"dropout{number}")
-            x = x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
+        for number, block in enumerate([*attentions, self._ff_block], 1):
+            norm = getattr(self, f"norm{number}")
+            x = x + block(norm(x)) if self.norm_first else norm(x + block(x))
         return x
 
-    def _feed_forward(self, x: Tensor) -> Tensor:
-        return self.linear2(self.dropout(self.activation(self.linear1(x))))
+    # The blocks have PyTorch's names, since subclasses call and override them.
+    def _sa_block(self, x: Tensor, mask: Any, padding: Any, is_causal: Any = False) -> Tensor:
+        mixed, _ = self.self_attn(x, x, x, padding, False, mask, is_causal=bool(is_causal))
+        return self.dropout1(mixed)
 
-
-def _attending(
-    layer: Module, memory: Tensor | None, mask: Any, padding: Any, is_causal: bool | None
-) -> Callable[[Tensor], Tensor]:
-    """A block that attends to `memory`, or without one to its own input."""
-
-    def attend(x: Tensor) -> Tensor:
-        seen = x if memory is None else memory
-        return layer(x, seen, seen, padding, False, mask, is_causal=bool(is_causal))[0]
-
-    return attend
+    def _ff_block(self, x: Tensor) -> Tensor:
+        last = getattr(self, f"dropout{len(self._attentions) + 1}")
+        return last(self.linear2(self.dropout(self.activation(self.linear1(x)))))
 
 
 class TransformerEncoderLayer(_Layer):
@@ -91,12 +85,18 @@ class TransformerEncoderLayer(_Layer):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool = False,
     ) -> Tensor:
-        own = _attending(self.self_attn, None, src_mask, src_key_padding_mask, is_causal)
-        return self._blocks(src, own)
+        masks = src_mask, src_key_padding_mask
+        return self._blocks(src, lambda x: self._sa_block(x, *masks, is_causal=is_causal))
 
 
 class TransformerDecoderLayer(_Layer):
     _attentions = ("self_attn", "multihead_attn")
+
+    def _mha_block(
+        self, x: Tensor, mem: Tensor, mask: Any, padding: Any, is_causal: Any = False
+    ) -> Tensor:
+        mixed, _ = self.multihead_attn(x, mem, mem, padding, False, mask, is_causal=bool(is_causal))
+        return self.dropout2(mixed)
 
     def forward(
         self,
@@ -109,9 +109,11 @@ class TransformerDecoderLayer(_Layer):
         tgt_is_causal: bool = False,
         memory_is_causal: bool = False,
     ) -> Tensor:
-        own = _attending(self.self_attn, None, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
-        masks = memory_mask, memory_key_padding_mask, memory_is_causal
-        return self._blocks(tgt, own, _attending(self.multihead_attn, memory, *masks))
+        own = tgt_mask, tgt_key_padding_mask, tgt_is_causal
+        other = memory, memory_mask, memory_key_padding_mask, memory_is_causal
+        return self._blocks(
+            tgt, lambda x: self._sa_block(x, *own), lambda x: self._mha_block(x, *other)
+        )
 
 
 class _Stack(Module):

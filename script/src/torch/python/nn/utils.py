@@ -60,7 +60,8 @@ def _derive(module: Any, name: str, compute: Callable[[Any], Tensor]) -> Any:
     return module
 
 
-def weight_norm(module: Any, name: str = "weight", dim: int | None = 0) -> Any:
+def _split_norm(module: Any, name: str, dim: int | None, holder: str, parts: list[str]) -> Any:
+    """Replaces a parameter by its lengths and its direction, which are `parts` of `holder`."""
     weight = getattr(module, name).data
     others = [axis for axis in range(weight.ndim) if dim in (None, -1) or axis != dim % weight.ndim]
 
@@ -68,14 +69,18 @@ def weight_norm(module: Any, name: str = "weight", dim: int | None = 0) -> Any:
         return x.norm(2, others, dim not in (None, -1)) if others else x.abs()
 
     def compute(owner: Any) -> Tensor:
-        direction = getattr(owner, f"{name}_v")
-        return direction * (getattr(owner, f"{name}_g") / norm(direction))
+        lengths, direction = [getattr(owner.get_submodule(holder), part) for part in parts]
+        return direction * (lengths / norm(direction))
 
     delattr(module, name)
-    module.register_parameter(f"{name}_g", _C.Parameter(norm(weight)))
-    module.register_parameter(f"{name}_v", _C.Parameter(weight))
+    for part, tensor in zip(parts, (norm(weight), weight)):
+        module.get_submodule(holder).register_parameter(part, _C.Parameter(tensor))
     setattr(module, name, compute(module))
     return _derive(module, name, compute)
+
+
+def weight_norm(module: Any, name: str = "weight", dim: int | None = 0) -> Any:
+    return _split_norm(module, name, dim, "", [f"{name}_g", f"{name}_v"])
 
 
 def spectral_norm(

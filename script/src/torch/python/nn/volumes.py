@@ -62,8 +62,10 @@ def max_pool3d(
     ceil_mode: bool = False,
     return_indices: bool = False,
 ) -> Tensor:
+    if return_indices:
+        raise NotImplementedError("max_pool3d() does not support 'return_indices' in Lockstep")
     sizes = [kernel_size, stride or kernel_size, padding, dilation]
-    return _pooled(input, (F.max_pool2d, F.max_pool1d), sizes, ceil_mode, return_indices)
+    return _pooled(input, (F.max_pool2d, F.max_pool1d), sizes, ceil_mode)
 
 
 def avg_pool3d(

@@ -28,6 +28,18 @@ def _linear(start: float, end: float, progress: float) -> float:
     return (end - start) * progress + start
 
 
+def _expect_momentum(optimizer: Optimizer) -> None:
+    if not {"momentum", "betas"} & set(optimizer.defaults):
+        raise ValueError("cycle_momentum needs an optimizer with momentum or betas")
+
+
+def _set_momentum(group: dict[str, Any], momentum: float) -> None:
+    if "betas" in group:
+        group["betas"] = (momentum, group["betas"][1])
+    else:
+        group["momentum"] = momentum
+
+
 class LRScheduler:
     """A subclass defines `get_lr`, which gives each group's rate at `last_epoch`."""
 
@@ -67,11 +79,11 @@ class LRScheduler:
         self.step()
 
     def state_dict(self) -> dict[str, Any]:
-        left_out = "optimizer", "lr_lambdas"
+        left_out = "optimizer", "lr_lambdas", "_scale_fn"
         return {name: value for name, value in self.__dict__.items() if name not in left_out}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.__dict__.update({**state_dict, "lr_lambdas": self.__dict__.get("lr_lambdas")})
+        self.__dict__.update({name: it for name, it in state_dict.items() if name != "lr_lambdas"})
 
 
 _LRScheduler = LRScheduler
@@ -230,6 +242,56 @@ class CosineAnnealingWarmRestarts(LRScheduler):
         return [_cosine(base, self.eta_min, self.T_cur / self.T_i) for base in self.base_lrs]
 
 
+class CyclicLR(LRScheduler):
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        base_lr: Any,
+        max_lr: Any,
+        step_size_up: int = 2000,
+        step_size_down: int | None = None,
+        mode: str = "triangular",
+        gamma: float = 1.0,
+        scale_fn: Any = None,
+        scale_mode: str = "cycle",
+        cycle_momentum: bool = True,
+        base_momentum: Any = 0.8,
+        max_momentum: Any = 0.9,
+        last_epoch: int = -1,
+    ) -> None:
+        if scale_fn is None and mode not in ("triangular", "triangular2", "exp_range"):
+            raise ValueError(f"there is no mode '{mode}', and no scale_fn was given")
+        if cycle_momentum:
+            _expect_momentum(optimizer)
+        self.total_size = step_size_up + (
+            step_size_up if step_size_down is None else step_size_down
+        )
+        self.step_ratio, self.mode, self.gamma = step_size_up / self.total_size, mode, gamma
+        self._scale_fn, self.scale_mode, self.cycle_momentum = scale_fn, scale_mode, cycle_momentum
+        settings = [_per_group(optimizer, it) for it in (max_lr, base_momentum, max_momentum)]
+        self.max_lrs, self.base_momentums, self.max_momentums = settings
+        for group, rate in zip(optimizer.param_groups, _per_group(optimizer, base_lr)):
+            group["lr"] = rate if last_epoch == -1 else group["lr"]
+        super().__init__(optimizer, last_epoch)
+
+    def _amplitude(self, cycle: int) -> float:
+        if self._scale_fn is not None:
+            return self._scale_fn(cycle + 1 if self.scale_mode == "cycle" else self.last_epoch)
+        if self.mode == "exp_range":
+            return self.gamma**self.last_epoch
+        return 0.5**cycle if self.mode == "triangular2" else 1.0
+
+    def get_lr(self) -> list[float]:
+        cycle, step = divmod(self.last_epoch, self.total_size)
+        progress, peak = step / self.total_size, self.step_ratio
+        height = progress / peak if progress <= peak else (1 - progress) / (1 - peak)
+        height *= self._amplitude(cycle)
+        momentums = zip(self.optimizer.param_groups, self.max_momentums, self.base_momentums)
+        for group, high, low in momentums if self.cycle_momentum else ():
+            _set_momentum(group, _linear(high, low, height))
+        return [_linear(low, high, height) for low, high in zip(self.base_lrs, self.max_lrs)]
+
+
 class OneCycleLR(LRScheduler):
     def __init__(
         self,
@@ -253,8 +315,8 @@ class OneCycleLR(LRScheduler):
             raise ValueError("give total_steps, or both epochs and steps_per_epoch")
         if anneal_strategy not in ("cos", "linear"):
             raise ValueError(f"anneal_strategy must be 'cos' or 'linear', not '{anneal_strategy}'")
-        if cycle_momentum and not {"momentum", "betas"} & set(optimizer.defaults):
-            raise ValueError("cycle_momentum needs an optimizer with momentum or betas")
+        if cycle_momentum:
+            _expect_momentum(optimizer)
         self.anneal_strategy, self.cycle_momentum = anneal_strategy, cycle_momentum
         rise = pct_start * self.total_steps - 1
         # The step at which each phase ends, and the keys of the rate and the momentum there.
@@ -279,11 +341,8 @@ class OneCycleLR(LRScheduler):
         anneal = _cosine if self.anneal_strategy == "cos" else _linear
         for group in self.optimizer.param_groups:
             rates.append(anneal(group[start[1]], group[end[1]], progress))
-            momentum = anneal(group[start[2]], group[end[2]], progress)
-            if self.cycle_momentum and "betas" in group:
-                group["betas"] = (momentum, group["betas"][1])
-            elif self.cycle_momentum:
-                group["momentum"] = momentum
+            if self.cycle_momentum:
+                _set_momentum(group, anneal(group[start[2]], group[end[2]], progress))
         return rates
 
 

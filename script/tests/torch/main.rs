@@ -1,6 +1,7 @@
 //! What the cases cannot show, since it involves files or is Lockstep's own choice.
 
-use std::cell::RefCell;
+mod names;
+
 use std::rc::Rc;
 
 use lockstep_core::{Device, is_grad_enabled};
@@ -109,6 +110,20 @@ assert list(open('grid.png', 'rb').read()[16:26]) == [0, 0, 0, 10, 0, 0, 0, 5, 8
 }
 
 #[test]
+fn what_is_only_logged_or_seeded_differently_still_runs() {
+    run("
+import numpy, os, torch
+from torch.utils.tensorboard import SummaryWriter
+
+with SummaryWriter('logs') as writer:
+    writer.add_scalar('loss', 1.0, 0)
+assert not os.path.exists('logs') and not hasattr(writer, 'scalar')
+first, second = [numpy.random.default_rng(1).normal(size=3).tolist() for _ in range(2)]
+assert first == second
+");
+}
+
+#[test]
 fn results_say_that_they_are_where_the_script_put_their_operands() {
     run("
 import torch
@@ -203,12 +218,15 @@ for use, message in [
     (lambda: DistributedDataParallel(None), 'leaves out torch.nn.parallel'),
     (lambda: profile(activities=[ProfilerActivity.CPU]), 'leaves out torch.profiler'),
     (lambda: torch.onnx.export(None), 'torch.onnx.export cannot be used'),
+    (lambda: torch.fft.rfft(x), 'leaves out torch.fft'),
+    (torch.utils.data.DistributedSampler, 'leaves out torch.utils.data.distributed'),
     (torch.sparse_coo_tensor, 'sparse'),
     (torch.sparse_csr_tensor, 'sparse'),
     (torch.spmm, 'sparse'),
     (x.to_sparse, 'sparse'),
     (lambda: torch.nn.Embedding(1, 1, sparse=True), 'sparse'),
-    (lambda: F.max_pool2d(x, 2, return_indices=True), \"support 'return_indices'\"),
+    (lambda: F.max_pool3d(x[None], 1, return_indices=True), \"support 'return_indices'\"),
+    (lambda: F.interpolate(x[None], 1, antialias=True), \"support 'antialias'\"),
     (lambda: torch.nonzero(x, out=x), \"support 'out'\"),
     (lambda: x.sum().backward(create_graph=True), 'create_graph'),
 ]:
@@ -250,38 +268,4 @@ with cuda.amp.autocast(), torch.backends.cuda.sdp_kernel(enable_math=True):
     assert (x.cpu() @ x.cpu()).dtype is torch.float
 assert cuda.amp.GradScaler(enabled=False).scale(x) is x
 ");
-}
-
-const MANUAL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/pytorch.md");
-const NAMES_HEADING: &str = "## Supported names\n";
-
-/// What `torch_names.py` prints: a section of the manual.
-fn supported_names() -> String {
-    let printed = Rc::new(RefCell::new(String::new()));
-    let sink = printed.clone();
-    let host = MemoryHost::new(
-        move |_, text: &str| sink.borrow_mut().push_str(text),
-        || 0.0,
-    );
-    let mut interpreter = Interpreter::new(Device::cpu(), Rc::new(host), Vec::new());
-    if let Err(error) = block_on(interpreter.run("main.py", include_str!("torch_names.py"))) {
-        panic!("{error}");
-    }
-    printed.take()
-}
-
-#[test]
-fn the_manual_lists_the_supported_names() {
-    let manual = std::fs::read_to_string(MANUAL)
-        .unwrap()
-        .replace("\r\n", "\n");
-    let (prose, listed) = manual.split_once(NAMES_HEADING).unwrap();
-    let names = supported_names();
-    if std::env::var_os("LOCKSTEP_UPDATE_DOCS").is_some() {
-        return std::fs::write(MANUAL, [prose, NAMES_HEADING, &names].concat()).unwrap();
-    }
-    assert!(
-        listed == names,
-        "docs/pytorch.md is out of date: run this test with LOCKSTEP_UPDATE_DOCS=1"
-    );
 }
