@@ -16,6 +16,7 @@ import { showDevice } from "./shell/device";
 import { element } from "./shell/dom";
 import { notify } from "./shell/notices";
 import { get, type Site } from "./shell/site";
+import { Splitter } from "./shell/splitter";
 import { Tabs } from "./shell/tabs";
 import { Workers } from "./shell/workers";
 
@@ -24,7 +25,11 @@ const activity = new Activity();
 const workspace = new Workspace();
 const editor = new Editor(element("editor", HTMLDivElement));
 const kernels = new KernelsView(editor, () => workers.device?.kind === "started");
-const tabs = new Tabs(() => kernels.draw());
+const splitter = new Splitter();
+const tabs = new Tabs((view) => {
+  splitter.narrow(view === "kernels");
+  kernels.draw();
+});
 const output = new Output(element("log", HTMLDivElement));
 const memory = new MemoryView();
 const checks = new CheckView();

@@ -82,6 +82,6 @@ addEventListener("message", async ({ data }: MessageEvent<Setup | Order>) => {
   if (data.kind === "setup") {
     opened = init({ module_or_path: data.module }).then(() => open(data.host));
   } else {
-    end(await obey(data, await opened));
+    await obey(data, await opened).then(end, fail);
   }
 });

@@ -61,16 +61,19 @@ export function launch({ webgpu = true } = {}) {
   });
 }
 
-/** Serves a folder under a sub-path, with no special headers, as GitHub Pages would. */
-export async function serve(folder) {
+/**
+ * Serves a folder under a sub-path, with no special headers, as GitHub Pages would.
+ * `files`, by name, are laid over it. `requests` lists the names that were asked for.
+ */
+export async function serve(folder, files = {}) {
   const prefix = "/someone/project/";
   const requests = [];
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const name = decodeURIComponent(pathname.slice(prefix.length)) || "index.html";
     requests.push(name);
-    const body =
-      pathname.startsWith(prefix) && (await readFile(join(folder, name)).catch(() => {}));
+    const read = () => files[name] ?? readFile(join(folder, name)).catch(() => {});
+    const body = pathname.startsWith(prefix) && (await read());
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" });
     response.end(body || "");
   });
@@ -79,8 +82,8 @@ export async function serve(folder) {
 }
 
 /** A page that has loaded `path`, which is relative to web/, in a browser of its own. */
-export async function open(path) {
-  const [{ url }, browser] = await Promise.all([serve(WEB), launch()]);
+export async function open(path, options) {
+  const [{ url }, browser] = await Promise.all([serve(WEB), launch(options)]);
   after(() => browser.close());
   const page = await browser.newPage();
   page.setDefaultTimeout(60_000);

@@ -1,4 +1,4 @@
-/** Indentation, bracket pairs and completion, which are loaded when the editor is first used. */
+/** Undo, indentation, bracket pairs and completion, which are loaded when the editor is first used. */
 import {
   acceptCompletion,
   autocompletion,
@@ -12,6 +12,7 @@ import { python, pythonLanguage } from "@codemirror/lang-python";
 import { indentOnInput, syntaxTree } from "@codemirror/language";
 import { type Extension, Prec } from "@codemirror/state";
 import { keymap } from "@codemirror/view";
+import { editing } from "./editing";
 
 /** JSON, which build/names.js makes from the generated list in docs/pytorch.md. */
 declare const SUPPORTED_NAMES: string;
@@ -21,6 +22,7 @@ const NAMES = new Map(Object.entries<string[]>(JSON.parse(SUPPORTED_NAMES)));
 const PROSE = ["Comment", "String", "FormatString"];
 
 export const assistance: Extension = [
+  editing,
   python(),
   pythonLanguage.data.of({ autocomplete: complete }),
   autocompletion({ icons: false }),

@@ -10,9 +10,11 @@ import {
 } from "@codemirror/state";
 import { EditorView, highlightActiveLine, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { parser } from "@lezer/python";
+import { describe } from "../messages";
+import { notify } from "../shell/notices";
 import { clearProblem, markDots, markLinked, markProblem, marks } from "./marks";
 import { highlighting } from "./theme";
-import { basics, editing, mount } from "./view";
+import { basics, mount } from "./view";
 
 /** The script as a job was given it. A job's line numbers are of this, whatever is typed since. */
 export class Version {
@@ -51,11 +53,12 @@ export class Editor {
   private readonly language = new Compartment();
   /** Highlighting alone, until the user turns to the editor. */
   private python: Extension = new LanguageSupport(LRLanguage.define({ parser }));
+  private assisted: Promise<boolean> | undefined;
   private readonly versions = new Map<string, Version>();
 
   constructor(host: HTMLElement) {
     this.view = mount(host);
-    host.addEventListener("focusin", () => this.loadAssistance(), { once: true });
+    host.addEventListener("focusin", () => this.assist());
   }
 
   get text(): string {
@@ -71,7 +74,6 @@ export class Editor {
     const extensions = [
       basics("Script", lineNumbers({ domEventHandlers: { click } })),
       this.language.of(this.python),
-      editing,
       highlighting,
       highlightActiveLine(),
       bracketMatching(),
@@ -84,9 +86,11 @@ export class Editor {
   }
 
   /** An edit like any other, which can be undone. */
-  replace(insert: string): void {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
-    this.view.focus();
+  async replace(insert: string): Promise<void> {
+    if (await this.assist()) {
+      this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+      this.view.focus();
+    }
   }
 
   /** Notes the text for a job, in place of that of the last job of its kind. */
@@ -134,9 +138,20 @@ export class Editor {
     }
   }
 
-  private async loadAssistance(): Promise<void> {
-    this.python = (await import("./assistance")).assistance;
-    this.view.dispatch({ effects: this.language.reconfigure(this.python) });
+  /** Loads the rest of the editor, once, and says whether it could. */
+  private assist(): Promise<boolean> {
+    this.assisted ??= import("./assistance").then(
+      ({ assistance }) => {
+        this.python = assistance;
+        this.view.dispatch({ effects: this.language.reconfigure(assistance) });
+        return true;
+      },
+      (error) => {
+        notify("script", `Undo and completion could not be loaded: ${describe(error)}`, "warning");
+        return false;
+      },
+    );
+    return this.assisted;
   }
 }
 

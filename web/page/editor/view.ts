@@ -1,8 +1,6 @@
 /** What the script's editor and the kernels' have in common. */
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { indentUnit } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightSpecialChars, lineNumbers } from "@codemirror/view";
 import { theme } from "./theme";
 
 /**
@@ -22,9 +20,3 @@ export function basics(label: string, numbers: Extension = lineNumbers()): Exten
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
   ];
 }
-
-export const editing: Extension = [
-  history(),
-  indentUnit.of("    "),
-  keymap.of([...defaultKeymap, ...historyKeymap, indentWithTab]),
-];

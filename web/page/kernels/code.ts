@@ -1,4 +1,4 @@
-/** A pane of WGSL or CUDA C. */
+/** A pane of WGSL or CUDA C, which is loaded when a kernel is first shown. */
 import { EditorState, type Extension } from "@codemirror/state";
 import {
   Decoration,
@@ -7,7 +7,8 @@ import {
   ViewPlugin,
   type ViewUpdate,
 } from "@codemirror/view";
-import { basics, editing, mount } from "../editor/view";
+import { editing } from "../editor/editing";
+import { basics, mount } from "../editor/view";
 
 /** Enough for the generated code of both languages. Each is named for its class in the theme. */
 const TOKENS = {

@@ -3,7 +3,7 @@ import type { Editor, Version } from "../editor/editor";
 import type { KernelSource, KernelUse, Script } from "../messages";
 import { element, oncePerFrame } from "../shell/dom";
 import { setBadge } from "../shell/tabs";
-import { CodePane } from "./code";
+import type { CodePane } from "./code";
 import { KernelTable } from "./table";
 
 const NO_COUNTERPART = "// On CUDA this work needs no kernel of its own.";
@@ -19,12 +19,11 @@ interface Run {
 export class KernelsView {
   private readonly panel = element("kernels", HTMLElement);
   private readonly revert = element("kernel-revert", HTMLButtonElement);
-  private readonly wgsl = new CodePane(element("wgsl", HTMLDivElement), "WGSL");
-  private readonly cuda = new CodePane(element("cuda", HTMLDivElement), "CUDA C");
   private readonly refresh = oncePerFrame(() => this.draw());
   private readonly table = new KernelTable((name) => this.select(name, true), this.refresh);
   /** By `key`, so an edit lasts as long as runs give the very kernel that it was made to. */
   private readonly edits = new Map<string, string>();
+  private panes: Promise<{ wgsl: CodePane; cuda: CodePane }> | undefined;
   private run: Run | undefined;
   private selected: string | undefined;
   private shown: KernelSource | undefined;
@@ -35,7 +34,7 @@ export class KernelsView {
     private readonly editor: Editor,
     private readonly canEdit: () => boolean,
   ) {
-    this.revert.onclick = () => this.wgsl.replace(this.shown?.source ?? "");
+    this.revert.onclick = async () => (await this.panes)?.wgsl.replace(this.shown?.source ?? "");
   }
 
   /** The selection stays, for when the next run has that kernel too. */
@@ -111,7 +110,7 @@ export class KernelsView {
     }
   }
 
-  private showCode(kernel: KernelSource | undefined): void {
+  private async showCode(kernel: KernelSource | undefined): Promise<void> {
     this.revert.hidden = !this.isEdited(kernel);
     if (kernel === undefined || kernel === this.shown) {
       return;
@@ -126,11 +125,13 @@ export class KernelsView {
       this.refresh();
     };
     element("kernel-hint", HTMLSpanElement).hidden = !this.canEdit();
-    this.wgsl.show(
-      this.edits.get(key(kernel)) ?? kernel.source,
-      this.canEdit() ? onEdit : undefined,
-    );
-    this.cuda.show(kernel.counterparts.join("\n") || NO_COUNTERPART);
+    this.panes ??= import("./code").then(({ CodePane }) => ({
+      wgsl: new CodePane(element("wgsl", HTMLDivElement), "WGSL"),
+      cuda: new CodePane(element("cuda", HTMLDivElement), "CUDA C"),
+    }));
+    const { wgsl, cuda } = await this.panes;
+    wgsl.show(this.edits.get(key(kernel)) ?? kernel.source, this.canEdit() ? onEdit : undefined);
+    cuda.show(kernel.counterparts.join("\n") || NO_COUNTERPART);
   }
 
   private isLinked({ lines }: KernelUse): boolean {

@@ -1,0 +1,9 @@
+// The playground's tests are one process, so that they share one Chromium.
+import "./page/editing.js";
+import "./page/running.js";
+import "./page/pictures.js";
+import "./page/files.js";
+import "./page/compiler.js";
+import "./page/checking.js";
+import "./page/sharing.js";
+import "./page/devices.js";

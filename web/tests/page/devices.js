@@ -1,0 +1,137 @@
+// What the visitor's machine may be like.
+import assert from "node:assert/strict";
+import { launch } from "../site.js";
+import { recorded, scenario, smallSite } from "./visitor.js";
+
+const SUM = "import torch\nprint((torch.arange(3.0) * 2).sum().item())";
+
+scenario("with no adapter the page says so, and uses the CPU", async (visit, t) => {
+  const using = await launch({ webgpu: false });
+  const visitor = await visit({ using }).finally(() => t.after(() => using.close()));
+  assert.equal(await visitor.run(SUM), "6.0\n");
+  assert.match(
+    await visitor.notices.textContent(),
+    /CPU interpreter.* since this browser .*WebGPU/,
+  );
+  await (await visitor.show("Kernels")).getByText("__global__").waitFor();
+
+  assert.equal(await visitor.check(), "Nothing was compared");
+  await visitor.pick("creation", recorded().script);
+  assert.equal(await visitor.check(), "Agrees with CUDA");
+});
+
+scenario("over plain http the page says that WebGPU needs https", async (visit) => {
+  const visitor = await visit({ address: (url) => url.replace("127.0.0.1", "insecure.test") });
+  assert.equal(await visitor.run(SUM), "6.0\n");
+  assert.match(await visitor.notices.textContent(), /needs a page from https or localhost/);
+});
+
+/** Has the waiting worker's device be lost when it is next given `method`. */
+async function loseDeviceAt(visitor, method) {
+  await visitor.page.getByText(/^WebGPU: /).waitFor();
+  const patch = (method) => {
+    const own = GPUDevice.prototype[method];
+    GPUDevice.prototype[method] = function (...values) {
+      GPUDevice.prototype[method] = own;
+      this.destroy();
+      return own.apply(this, values);
+    };
+  };
+  await visitor.page.workers()[0].evaluate(patch, method);
+}
+
+scenario("after a lost device, Run works again", async (visit) => {
+  const during = await visit();
+  await loseDeviceAt(during, "createShaderModule");
+  assert.match(await during.run(SUM, "Failed"), /device was lost/);
+  assert.equal(await during.run(), "6.0\n");
+
+  const before = await visit();
+  await loseDeviceAt(before, "pushErrorScope");
+  assert.equal(await before.run(SUM), "6.0\n");
+});
+
+scenario("after a failed download of the module, Run works again", async (visit) => {
+  const files = { ...smallSite(), "lockstep.wasm": "" };
+  const visitor = await visit({ files });
+  assert.match(await visitor.run(undefined, "Failed"), /answered 404 for lockstep.wasm/);
+  delete files["lockstep.wasm"];
+  assert.equal(await visitor.run(), "first\n");
+});
+
+scenario("every view fits a phone, in light and in dark", async (visit) => {
+  const visitor = await visit({ viewport: { width: 360, height: 640 }, hasTouch: true });
+  const { page } = visitor;
+  await visitor.run(SUM);
+  await visitor.check();
+  for (const view of ["Output", "Kernels", "Memory", "Check", "Files"]) {
+    const panel = await visitor.show(view);
+    assert.ok((await panel.boundingBox()).height > 200, view);
+    const edges = await page
+      .locator("button:visible, select, .pane:visible, #memory-chart svg:visible")
+      .evaluateAll((parts) => parts.map((part) => part.getBoundingClientRect().right));
+    assert.ok(Math.max(...edges) <= 360, `${view} reaches ${Math.max(...edges)}`);
+  }
+  const brightness = async (colorScheme, property) => {
+    await page.emulateMedia({ colorScheme });
+    const color = await page.evaluate((it) => getComputedStyle(document.body)[it], property);
+    return Number(color.match(/\d+/)[0]);
+  };
+  assert.ok(
+    (await brightness("light", "backgroundColor")) - (await brightness("light", "color")) > 150,
+  );
+  assert.ok(
+    (await brightness("dark", "color")) - (await brightness("dark", "backgroundColor")) > 150,
+  );
+});
+
+scenario("the keyboard alone reaches everything", async (visit) => {
+  const visitor = await visit();
+  const { keyboard } = visitor.page;
+  const focused = () => visitor.page.evaluate(() => document.activeElement.id);
+  const press = async (...keys) => {
+    const visited = [];
+    for (const key of keys) {
+      await keyboard.press(key);
+      visited.push(await focused());
+    }
+    return visited;
+  };
+  const tabs = (count) => Array(count).fill("Tab");
+  assert.deepEqual(await press(...tabs(6)), [
+    "picker",
+    "run",
+    "stop",
+    "start-check",
+    "share",
+    "editor",
+  ]);
+  await visitor.write(`${SUM}\nwhile True:`);
+  await press("Enter", "Tab");
+  await keyboard.insertText("pass");
+  assert.match(await visitor.read(), /True:\n {8}pass$/);
+
+  await press("Control+Enter");
+  await visitor.log.getByText("6.0").waitFor();
+  await press("Control+.");
+  assert.equal(await visitor.ended(), "Stopped");
+  assert.deepEqual(await press("Escape", ...tabs(2), "ArrowRight", ...tabs(3), "Escape", "Tab"), [
+    ...["editor", "splitter", "output-tab", "kernels-tab", "kernel-table", ""],
+    ...["wgsl", "wgsl", "cuda"],
+  ]);
+});
+
+scenario("the page's policy allows no inline script and no plain http elsewhere", async (visit) => {
+  const { page } = await visit();
+  page.removeAllListeners("console");
+  const breaches = await page.evaluate(async () => {
+    const breach = () => new Promise((heard) => addEventListener("securitypolicyviolation", heard));
+    const inline = breach();
+    document.head.append(Object.assign(document.createElement("script"), { text: "ran = true" }));
+    const first = await inline;
+    const fetched = breach();
+    fetch(`http://insecure.test:${location.port}/`).catch(() => {});
+    return [first.effectiveDirective, (await fetched).effectiveDirective, "ran" in window];
+  });
+  assert.deepEqual(breaches, ["script-src-elem", "connect-src", false]);
+});

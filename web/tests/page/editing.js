@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import { built, scenario } from "./visitor.js";
+
+scenario("the first load is small, and leaves the rest until it is needed", async (visit) => {
+  const { page, requests, editor } = await visit({ files: {} });
+  await page.getByText(/^WebGPU: /).waitFor();
+  const [first] = JSON.parse(built("site.json")).scripts;
+  assert.ok((await editor.textContent()).includes("import torch"));
+
+  const code = [...new Set(requests)].filter((name) => /\.(js|css)$/.test(name));
+  const bytes = code.reduce((sum, name) => sum + gzipSync(built(name)).length, 0);
+  assert.ok(bytes < 150_000, `${code} take ${bytes} bytes`);
+  const rest = requests.filter((name) => !/\.(js|css|html|svg)$/.test(name));
+  assert.deepEqual(rest.sort(), [first.folder + first.script, "lockstep.wasm", "site.json"].sort());
+});
+
+scenario("the editor highlights Python, and completes the supported names", async (visit) => {
+  const visitor = await visit();
+  const { page, editor } = visitor;
+  const offered = async (typed, wanted) => {
+    await visitor.write("import torch.nn.functional as G\nimport math\nfrom torch import nn\n");
+    await page.keyboard.type(typed);
+    const list = page.getByRole("listbox", { name: "Completions" });
+    await list.getByRole("option", { name: wanted }).waitFor();
+    return list.locator(".cm-completionLabel").allTextContents();
+  };
+  assert.ok((await offered("G.multi_m", "multi_margin_loss")).length < 3);
+  const colour = (text) =>
+    editor
+      .getByText(text)
+      .first()
+      .evaluate((it) => getComputedStyle(it).color);
+  assert.notEqual(await colour(/^import$/), await colour(/math/));
+  assert.ok(!(await offered("nn.Conv", "Conv2d")).includes("LazyConv2d"), "it is not supported");
+  await offered("torch.opt", "optim");
+  await offered("f(x).index_ad", "index_add_");
+  // CodeMirror takes no key for a list that has only just opened.
+  await page.waitForTimeout(100);
+  await page.keyboard.press("Enter");
+  assert.match(await visitor.read(), /\nf\(x\)\.index_add$/);
+});
+
+scenario(
+  "a draft survives a reload and another example, and Revert can be undone",
+  async (visit) => {
+    const visitor = await visit();
+    assert.ok(await visitor.button("Revert").isHidden(), "its line endings are no edit");
+    await visitor.write("mine = 1");
+    await visitor.pick("Your own script", "script.py");
+    await visitor.write("blank = 2");
+    await visitor.open();
+    assert.equal(await visitor.read(), "blank = 2");
+
+    await visitor.pick("Reader", "reader.py");
+    await visitor.pick("First (edited)", "first.py");
+    assert.equal(await visitor.read(), "mine = 1");
+    await visitor.button("Revert").click();
+    await visitor.editor.getByText("'first'").waitFor();
+    await visitor.page.keyboard.press("ControlOrMeta+z");
+    assert.equal(await visitor.read(), "mine = 1");
+  },
+);
+
+scenario("the visitor hears when a draft cannot be kept", async (visit) => {
+  const visitor = await visit();
+  await visitor.page.evaluate(() => {
+    for (let size = 1 << 23; size >= 1; size >>= 1) {
+      try {
+        localStorage.setItem(`filler ${size}`, "x".repeat(size));
+      } catch {}
+    }
+  });
+  assert.equal(await visitor.run("print('still runs')"), "still runs\n");
+  assert.match(await visitor.notices.textContent(), /will not survive a reload/);
+});

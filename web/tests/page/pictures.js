@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { scenario } from "./visitor.js";
+
+const EVERY_MARK = `import matplotlib.pyplot as plt
+figure, (left, right) = plt.subplots(1, 2, figsize=(6, 3))
+left.plot([0, 1, 2, 3, 4], [0, 1, float("nan"), 1, 0], "--", color="#ff0000", label="<b>loss</b>")
+left.scatter([1, 2, 3], [0.2, 0.4, 0.6], color="#00ff00")
+left.bar([2], [0.1], color="#0000ff")
+left.legend()
+right.imshow([[[1.0, 0.0, 1.0], [0.0, 1.0, 1.0]], [[1.0, 1.0, 0.0], [0.0, 0.0, 0.0]]])
+right.set_title("pixels")
+plt.savefig("a.png", dpi=50)
+plt.savefig("a.svg")
+plt.show()`;
+
+/** The colours of a PNG file at some points, each given as shares of its width and height. */
+function sample(page, file, points) {
+  const read = async ([bytes, points]) => {
+    const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+    const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    pen.drawImage(image, 0, 0);
+    const at = ([x, y]) => pen.getImageData(x * image.width, y * image.height, 1, 1).data.join();
+    return { size: [image.width, image.height], colours: points.map(at) };
+  };
+  return page.evaluate(read, [[...file], points]);
+}
+
+scenario("a figure has every kind of mark, and is saved as PNG and SVG", async (visit) => {
+  const visitor = await visit();
+  await visitor.run(EVERY_MARK);
+  const figure = visitor.log.getByRole("img", { name: "Figure: pixels" });
+  await figure.getByText("<b>loss</b>").waitFor();
+  assert.equal(await figure.count(), 1);
+  const line = figure.locator("path[stroke='rgba(255,0,0,1)']").first();
+  assert.match(await line.getAttribute("d"), /^(M[\d.,]+L[\d.,]+){2}$/, "NaN breaks the line");
+  assert.notEqual(await line.getAttribute("stroke-dasharray"), "none");
+  assert.equal(await figure.locator("path[fill='rgba(0,255,0,1)']").count(), 3);
+  assert.equal(await figure.locator("polygon[fill='rgba(0,0,255,1)']").count(), 1);
+
+  assert.match(String(await visitor.download("a.svg")), /^<svg xmlns.*&lt;b&gt;loss/);
+  const places = [
+    [0.68, 0.3],
+    [0.88, 0.3],
+    [0.68, 0.7],
+    [0.005, 0.005],
+  ];
+  assert.deepEqual(await sample(visitor.page, await visitor.download("a.png"), places), {
+    size: [300, 150],
+    colours: ["255,0,255,255", "0,255,255,255", "255,255,0,255", "255,255,255,255"],
+  });
+});
+
+scenario("a figure and an image update in place while the script runs", async (visit) => {
+  const visitor = await visit();
+  await visitor.start(`import itertools, torch, torchvision
+import matplotlib.pyplot as plt
+plt.plot([0, 1])
+plt.show()
+print("between")
+for step in itertools.count():
+    plt.clf()
+    plt.plot([0, step])
+    plt.title(f"step {step}")
+    plt.pause(0.01)
+    torchvision.utils.save_image(torch.ones(3, 2, 2 + min(step, 3)), "grid.png")`);
+  const live = visitor.log.getByRole("img", { name: /step/ });
+  const earlier = await live.getAttribute("aria-label");
+  await live.and(visitor.page.locator(`:not([aria-label="${earlier}"])`)).waitFor();
+  await visitor.page.waitForFunction(() => document.querySelector("#log img")?.naturalWidth === 5);
+  await visitor.button("Stop").click();
+  const order = await visitor.log
+    .locator("> *")
+    .evaluateAll((blocks) => blocks.map((block) => block.firstChild.nodeName));
+  assert.deepEqual(order, ["svg", "#text", "svg", "FIGURE"]);
+});
