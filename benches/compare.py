@@ -17,7 +17,7 @@ from pathlib import Path
 
 import report
 from measure import Runner
-from plan import ENGINES, in_rounds, jobs_for
+from plan import ENGINES, MODELS, in_rounds, jobs_for
 from results import Record, Results, job_of
 from sizes import DIMENSIONS, SIZES
 
@@ -41,9 +41,10 @@ def positive(text: str) -> int:
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    workloads = list(DIMENSIONS)
+    usual = [name for name in DIMENSIONS if name not in MODELS]
     add("results", type=Path, help="a file of JSON lines, which is added to")
-    add("--workloads", type=some_of(workloads), default=workloads, help="by default, all")
+    but_models = f"by default, all but {','.join(MODELS)}"
+    add("--workloads", type=some_of(list(DIMENSIONS)), default=usual, help=but_models)
     add("--engines", type=some_of(ENGINES), default=ENGINES, help=f"of {','.join(ENGINES)}")
     add("--sizes", type=some_of(SIZES), default=["full"], help=f"of {','.join(SIZES)}")
     add("--repeats", type=positive, default=1, help="the tables give the median of this many")

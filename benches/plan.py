@@ -16,8 +16,10 @@ ENGINES = MODES + BACKENDS + PEERS
 PEER_WORKLOADS = ("matmul_f32", "gather_wide", "log_softmax", "conv2d", "attention")
 # These compile for longest, and their first steps are reported.
 TRAINING = ("train_tagger", "train_transformer")
-# Its shapes change at every step, so torch.compile never settles.
-EAGER_ONLY = ("decode",)
+# These are timed only when named, and reported apart as tokens a second, with no target.
+MODELS = ("distilgpt2",)
+# Their shapes change at every step, so torch.compile never settles.
+EAGER_ONLY = ("decode", *MODELS)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import targets
-from plan import BACKENDS, MODES, PEER_WORKLOADS, PEERS, TRAINING, Job
+from plan import BACKENDS, MODELS, MODES, PEER_WORKLOADS, PEERS, TRAINING, Job
 from results import Results, over
 
 TITLES = {"tfjs": "TensorFlow.js", "jax-js": "jax-js"} | {name: f"`{name}`" for name in BACKENDS}
@@ -47,7 +47,7 @@ class Report:
     def __init__(self, results: Results) -> None:
         self.results = results
         jobs = results.records
-        self.workloads = sorted({job.workload for job in jobs})
+        self.workloads = sorted({job.workload for job in jobs} - set(MODELS))
         self.backends = [name for name in BACKENDS if any(job.engine == name for job in jobs)]
         sizes = {job.size for job in jobs}
         self.size = "tiny" if "tiny" in sizes and "full" not in sizes else "full"
@@ -93,6 +93,15 @@ class Report:
                 rows.append([workload, *theirs, f"{target:.2f}", *ours])
         means = [cell for name in self.backends for cell in ("", self.mean(self.size, name))]
         return table(header, [*rows, ["Geometric mean", "", "", "", "", *means]])
+
+    def tokens(self) -> str:
+        def rate(model: str, engine: str) -> str:
+            step = self.results.step_us(model, self.size, engine)
+            return figure(over(1e6, step), ",.0f") or self.excuse(model, self.size, engine)
+
+        engines = ["eager", *self.backends]
+        rows = ([model, *(rate(model, engine) for engine in engines)] for model in MODELS)
+        return table(["Model", "PyTorch eager", *map(TITLES.__getitem__, self.backends)], rows)
 
     def peers(self) -> str:
         if not any(job.engine in PEERS for job in self.results.records):
@@ -188,6 +197,11 @@ def render(results: Results) -> str:
             "Steps",
             "Microseconds. A ratio is PyTorch's best time over ours. The target is for `cuda`.",
             report.steps(),
+        ),
+        (
+            "Tokens a second",
+            "Greedy decoding at the model's shapes, in float32, with a key-value cache.",
+            report.tokens(),
         ),
         (
             "Peers in Chromium",

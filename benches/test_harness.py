@@ -10,7 +10,7 @@ from pathlib import Path
 import sizes
 import targets
 from measure import Runner
-from plan import ENGINES, Job, in_rounds, jobs_for
+from plan import ENGINES, MODELS, Job, in_rounds, jobs_for
 from report import render
 from results import Results, same_work
 
@@ -34,7 +34,7 @@ class Sizes(unittest.TestCase):
     def test_every_workload_has_a_target_and_differs_at_each_size(self):
         names = {file.stem for file in sizes.FOLDER.glob("*.py")}
         self.assertEqual(names, set(sizes.DIMENSIONS))
-        self.assertEqual(names, set(targets.RATIOS))
+        self.assertEqual(names, {*targets.RATIOS, *MODELS})
         for name in names:
             sources = {sizes.source_of(name, size) for size in sizes.SIZES}
             self.assertEqual(len(sources), len(sizes.SIZES), name)
@@ -89,6 +89,12 @@ class Tables(unittest.TestCase):
         self.assertNotIn("Geometric mean", text)
         records.append(record("cuda", 37.5, workload="highway"))
         self.assertIn("| Geometric mean |  |  |  |  |  | 4.00 |", render(Results(records)))
+
+    def test_a_model_is_given_in_tokens_a_second_and_stays_out_of_the_mean(self):
+        model = [record("eager", 2000, "distilgpt2"), record("cuda", 250, "distilgpt2")]
+        text = render(Results([*pytorch(), record("cuda", 150), *model]))
+        self.assertIn("| distilgpt2 | 500 | 4,000 |", text)
+        self.assertIn("| Geometric mean |  |  |  |  |  | 2.00 |", text)
 
     def test_repeats_give_their_median_and_need_a_digest_from_pytorch(self):
         ours = [record("cuda", step_us, repeat=i) for i, step_us in enumerate([900, 100, 150])]

@@ -16,24 +16,27 @@ they checked each digit, left to right,
 and marched in step for the rest of the night.
 """
 CONTEXT, WIDTH, HEADS, LAYERS = 16, 48, 3, 2
-STEPS, BATCH = 200, 24
+STEPS, BATCH = 160, 24
+
+
+def norm(x):
+    return F.layer_norm(x, (WIDTH,))
 
 
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
-        self.attend = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 * WIDTH, bias=False))
-        self.merge = nn.Linear(WIDTH, WIDTH)
-        self.think = nn.Sequential(
-            nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH)
-        )
+        self.attend = nn.Linear(WIDTH, 3 * WIDTH, bias=False)
+        self.merge = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.widen = nn.Linear(WIDTH, 4 * WIDTH, bias=False)
+        self.narrow = nn.Linear(4 * WIDTH, WIDTH, bias=False)
 
     def forward(self, x):
         # Each character looks at those before it, and then works on what it saw.
-        q, k, v = self.attend(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        q, k, v = self.attend(norm(x)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
         seen = F.scaled_dot_product_attention(q, k, v, is_causal=True)
         x = x + self.merge(seen.transpose(1, 2).flatten(2))
-        return x + self.think(x)
+        return x + self.narrow(F.gelu(self.widen(norm(x))))
 
 
 class Transformer(nn.Module):
@@ -42,10 +45,10 @@ class Transformer(nn.Module):
         self.letter = nn.Embedding(letters, WIDTH)
         self.place = nn.Parameter(torch.randn(CONTEXT, WIDTH))
         self.blocks = nn.Sequential(*(Block() for _ in range(LAYERS)))
-        self.score = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, letters))
+        self.score = nn.Linear(WIDTH, letters, bias=False)
 
     def forward(self, codes):
-        return self.score(self.blocks(self.letter(codes) + self.place))
+        return self.score(norm(self.blocks(self.letter(codes) + self.place)))
 
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -59,7 +62,7 @@ optimizer = torch.optim.Adam(model.parameters())
 
 losses = []
 for step in range(1, STEPS + 1):
-    optimizer.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
+    optimizer.param_groups[0]["lr"] = 0.015 * (1 - step / STEPS)
     batch = windows[torch.randint(len(windows), (BATCH,))].to(device)
     loss = F.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].flatten())
     optimizer.zero_grad()

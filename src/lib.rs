@@ -54,6 +54,8 @@ pub mod script {
     pub use lockstep_script::{
         Contents, Entry, Host, Interpreter, MemoryHost, Reader, Returned, ScriptError, Stream,
     };
+    #[doc(hidden)]
+    pub use lockstep_script::{Reply, Service};
 }
 
 pub mod parity {

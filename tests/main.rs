@@ -18,8 +18,10 @@ mod cuda;
 mod endurance;
 mod faults;
 mod fusion;
+mod gallery;
 mod gather;
 mod harness;
+mod hub;
 mod ir;
 mod kernels;
 mod layers;
@@ -50,8 +52,10 @@ fn main() -> ExitCode {
         endurance::tests(),
         faults::tests(),
         fusion::tests(),
+        gallery::tests(),
         gather::tests(),
         harness::tests(),
+        hub::tests(),
         ir::tests(),
         kernels::tests(),
         layers::tests(),

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::gallery;
 use crate::support::{
-    Backend, Outcome, Test, Tolerance, absent, finish, first_difference, lockstep, test,
+    Backend, Outcome, Test, Tolerance, absent, first_difference, lockstep, test, thorough,
 };
 
 const DIGITS: &str = "examples/digits.py";
@@ -14,7 +15,7 @@ const DIGITS: &str = "examples/digits.py";
 const LARGE: [&str; 3] = ["packages::", "programs::", "torch::"];
 
 pub fn tests() -> Vec<Test> {
-    let mut scripts = vec![PathBuf::from(DIGITS)];
+    let mut scripts = gallery::examples();
     find_scripts(Path::new("tests/cases"), &mut scripts)
         .expect("the tests run from the repository's root");
     scripts.sort();
@@ -26,19 +27,19 @@ pub fn tests() -> Vec<Test> {
         let name = name.to_string_lossy().replace(['/', '\\'], "::");
         // These use no tensor, so they differ only where the interpreter's own build does.
         let is_plain_python = name.starts_with("python::");
-        let is_brief = LARGE.iter().any(|folder| name.starts_with(folder))
-            && std::env::var_os("LOCKSTEP_THOROUGH").is_none();
+        let is_large = LARGE.iter().any(|folder| name.starts_with(folder));
+        let is_brief = is_large && thorough().is_err();
         let backends = match () {
             () if is_plain_python => &[Backend::Cpu, Backend::Browser][..],
             () if is_brief => &Backend::NATIVE,
-            () => &Backend::ALL,
+            () => gallery::backends(&script),
         };
         for &backend in backends {
             let script = script.clone();
             let body = move || prints_what_pytorch_did(&script, backend.require()?);
             tests.push(test(&format!("scripts::{name}::{backend}"), body));
         }
-        if !(is_plain_python || is_brief) {
+        if !is_plain_python && backends.contains(&Backend::Browser) {
             let body = move || kernels_compile_with_nvrtc(&script);
             tests.push(test(&format!("scripts::{name}::nvrtc"), body));
         }
@@ -63,7 +64,7 @@ fn find_scripts(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> 
 
 fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
     let mut command = lockstep(&["run", "--fill-with-junk", "--backend", backend.name()]);
-    let printed = finish(command.arg(script))?.success().stdout;
+    let printed = gallery::run(command.arg(script), backend)?.success().stdout;
     let wanted = fs::read_to_string(script.with_extension("out"))?;
     let tolerance = Tolerance::of(&fs::read_to_string(script)?);
     if let Some(difference) = first_difference(&wanted, &printed, tolerance) {
@@ -83,7 +84,7 @@ fn kernels_compile_with_nvrtc(script: &Path) -> Outcome {
     }
     let folder = tempfile::tempdir()?;
     let mut command = lockstep(&["kernels", "--target", "cuda", "-o"]);
-    finish(command.arg(folder.path()).arg(script))?.success();
+    gallery::run(command.arg(folder.path()).arg(script), Backend::Cuda)?.success();
     for entry in fs::read_dir(folder.path())? {
         let source = fs::read_to_string(entry?.path())?;
         lockstep_cuda::compile(&source).map_err(|error| format!("{error}\n{source}"))?;

@@ -29,6 +29,8 @@ pub use compile::{PathUse, essence};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
 pub use host::{Contents, Entry, Host, MemoryHost, Reader, Stream};
+#[doc(hidden)]
+pub use host::{Reply, Service};
 pub use interpreter::{Interpreter, Returned};
 #[doc(hidden)]
 pub use torch::datum::Datum;

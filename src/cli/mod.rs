@@ -8,6 +8,7 @@ mod convert;
 mod devices;
 mod engine;
 mod failure;
+mod hub;
 mod kernels;
 mod mesa;
 mod output;

@@ -1,19 +1,21 @@
 //! The world as a script sees it from the command line.
 
-use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::{future, io};
 
-use lockstep::script::{Contents, Entry, Host, Reader, Stream, SystemHost};
+use lockstep::script::{Contents, Entry, Host, Reader, Reply, Service, Stream, SystemHost};
+use lockstep_tokenizer::Tokenizers;
 
-use super::{Failure, output};
+use super::{Failure, hub, output};
 
-/// The system's host, but for what becomes of the script's standard output.
+/// The system's host, with the packages' services and our own care for standard output.
 #[derive(Clone)]
 pub struct Terminal {
     system: Arc<SystemHost>,
     /// Where the script's standard output goes.
     destination: Stream,
     lost_output: Arc<OnceLock<Failure>>,
+    tokenizers: Arc<Mutex<Tokenizers>>,
 }
 
 impl Terminal {
@@ -23,6 +25,7 @@ impl Terminal {
             system: Arc::default(),
             destination: Stream::Out,
             lost_output: Arc::default(),
+            tokenizers: Arc::default(),
         }
     }
 
@@ -94,6 +97,19 @@ impl Host for Terminal {
 
     fn plot(&self, figure: &str, path: Option<&str>) -> io::Result<()> {
         self.system.plot(figure, path)
+    }
+
+    fn serve(&self, service: Service, request: &str) -> Reply {
+        Box::pin(future::ready(match service {
+            Service::Hub => hub::answer(request),
+            Service::Tokenizer => {
+                let mut tokenizers = self
+                    .tokenizers
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner);
+                tokenizers.answer(request).map_err(io::Error::other)
+            }
+        }))
     }
 
     fn monotonic_time(&self) -> f64 {

@@ -4,6 +4,7 @@
 mod bench;
 mod digest;
 pub mod parity;
+pub mod parts;
 mod profile;
 pub mod remote;
 

@@ -3,12 +3,15 @@
 //! A request or a reply is a line of JSON followed by raw bytes, so that files need no encoding.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, ErrorKind};
+use std::future;
+use std::io::{self, Cursor, ErrorKind};
+use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::script::{Contents, Entry, Host, Stream};
+use super::parts;
+use crate::script::{Contents, Entry, Host, Reader, Reply, Service, Stream};
 
 /// Prints are sent one by one while their round trips take at most this share of the script's time,
 /// beyond a first burst. A script that prints faster has its output sent in batches.
@@ -34,6 +37,8 @@ enum Call {
     Print(String),
     PrintError(String),
     Read(String),
+    /// The start and the length.
+    ReadPart(String, u64, usize),
     Write(String),
     Append(String),
     Replace(String),
@@ -42,6 +47,7 @@ enum Call {
     CreateDirectory(String),
     Remove(String),
     Plot(Option<String>),
+    Serve(#[serde(with = "ServiceNames")] Service),
     Sleep(f64),
     ReadLine,
     CurrentDirectory,
@@ -53,6 +59,13 @@ enum Call {
 enum EntryFields {
     File(u64),
     Directory,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Service")]
+enum ServiceNames {
+    Hub,
+    Tokenizer,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,18 +93,26 @@ fn decode<T: DeserializeOwned>(message: &[u8]) -> io::Result<(T, usize)> {
 }
 
 /// Does what a [`RemoteHost`] asked on `host`, and gives the reply. Fails if it is no request.
+#[cfg(not(target_arch = "wasm32"))]
 pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
     fn reply(value: impl Serialize) -> io::Result<Vec<u8>> {
         encode(&Ok::<_, Refusal>(value), &[])
+    }
+    fn reply_with(bytes: impl AsRef<[u8]>) -> io::Result<Vec<u8>> {
+        encode(&Ok::<_, Refusal>(()), bytes.as_ref())
     }
     let (call, start) = decode(request)?;
     let bytes = &request[start..];
     let answered = match call {
         Call::Print(text) => host.print(Stream::Out, &text).and_then(reply),
         Call::PrintError(text) => host.print(Stream::Error, &text).and_then(reply),
-        Call::Read(path) => host
-            .read(&path)
-            .and_then(|bytes| encode(&Ok::<_, Refusal>(()), &bytes)),
+        Call::Read(path) => host.read(&path).and_then(reply_with),
+        Call::ReadPart(path, start, len) => host.open(&path).and_then(|mut file| {
+            let mut part = Vec::new();
+            file.seek(io::SeekFrom::Start(start))?;
+            io::copy(&mut io::Read::take(file, len as u64), &mut part)?;
+            reply_with(part)
+        }),
         Call::Write(path) => host.write(&path, bytes).and_then(reply),
         Call::Append(path) => host.append(&path, bytes).and_then(reply),
         Call::Replace(path) => host
@@ -104,6 +125,10 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
         Call::Plot(path) => host
             .plot(&String::from_utf8_lossy(bytes), path.as_deref())
             .and_then(reply),
+        Call::Serve(service) => {
+            let served = host.serve(service, &String::from_utf8_lossy(bytes));
+            pollster::block_on(served).and_then(reply_with)
+        }
         Call::Sleep(seconds) => {
             host.sleep(seconds);
             reply(())
@@ -119,9 +144,26 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
     })
 }
 
+/// One round trip: the reply's value, and its bytes.
+fn exchange<T: DeserializeOwned>(
+    send: &impl Fn(&[u8]) -> io::Result<Vec<u8>>,
+    call: Call,
+    bytes: &[u8],
+) -> io::Result<(T, Vec<u8>)> {
+    let mut reply = send(&encode(&call, bytes)?)?;
+    let (head, start): (Result<T, Refusal>, _) = decode(&reply)?;
+    let value = head.map_err(|Refusal { kind, message }| {
+        let kind = kind.and_then(|place| ERROR_KINDS.get(place).copied());
+        io::Error::new(kind.unwrap_or(ErrorKind::Other), message)
+    })?;
+    reply.drain(..start);
+    Ok((value, reply))
+}
+
 /// A host whose every call is a round trip to [`answer`], but for the clock's.
 pub struct RemoteHost<Transport, Clock> {
-    send: Transport,
+    /// Shared with the files that are open.
+    send: Rc<Transport>,
     clock: Clock,
     /// Standard output that has not been sent yet.
     held: RefCell<String>,
@@ -131,14 +173,14 @@ pub struct RemoteHost<Transport, Clock> {
 
 impl<Transport, Clock> RemoteHost<Transport, Clock>
 where
-    Transport: Fn(&[u8]) -> io::Result<Vec<u8>>,
+    Transport: Fn(&[u8]) -> io::Result<Vec<u8>> + 'static,
     Clock: Fn() -> f64,
 {
     /// `send` delivers a request and waits for the reply. `clock` gives seconds since the Unix
     /// epoch, and never goes back.
     pub fn new(send: Transport, clock: Clock) -> Self {
         Self {
-            send,
+            send: Rc::new(send),
             clock,
             held: RefCell::default(),
             paid_up_at: Cell::new(0.0),
@@ -147,14 +189,7 @@ where
 
     fn exchange<T: DeserializeOwned>(&self, call: Call, bytes: &[u8]) -> io::Result<(T, Vec<u8>)> {
         self.flush()?;
-        let mut reply = (self.send)(&encode(&call, bytes)?)?;
-        let (head, start): (Result<T, Refusal>, _) = decode(&reply)?;
-        let value = head.map_err(|Refusal { kind, message }| {
-            let kind = kind.and_then(|place| ERROR_KINDS.get(place).copied());
-            io::Error::new(kind.unwrap_or(ErrorKind::Other), message)
-        })?;
-        reply.drain(..start);
-        Ok((value, reply))
+        exchange(&*self.send, call, bytes)
     }
 
     fn ask<T: DeserializeOwned>(&self, call: Call) -> io::Result<T> {
@@ -164,7 +199,7 @@ where
 
 impl<Transport, Clock> Host for RemoteHost<Transport, Clock>
 where
-    Transport: Fn(&[u8]) -> io::Result<Vec<u8>>,
+    Transport: Fn(&[u8]) -> io::Result<Vec<u8>> + 'static,
     Clock: Fn() -> f64,
 {
     fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
@@ -197,6 +232,20 @@ where
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         Ok(self.exchange::<()>(Call::Read(path.into()), &[])?.1)
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
+        let len = match self.entry(path) {
+            Some(Entry::File(len)) if len > parts::LEAST_BYTES as u64 => len,
+            // Among these are pipes, which have no length and can be opened only once.
+            _ => return Ok(Box::new(Cursor::new(self.read(path)?))),
+        };
+        let (send, path) = (self.send.clone(), path.to_owned());
+        Ok(Box::new(parts::open(len, move |start, buffer| {
+            let call = Call::ReadPart(path.clone(), start, buffer.len());
+            let ((), part) = exchange(&*send, call, &[])?;
+            io::Read::read_exact(&mut &part[..], buffer)
+        })))
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
@@ -238,6 +287,12 @@ where
         Ok(())
     }
 
+    fn serve(&self, service: Service, request: &str) -> Reply {
+        let reply = self.exchange::<()>(Call::Serve(service), request.as_bytes());
+        let text = reply.and_then(|((), bytes)| String::from_utf8(bytes).map_err(io::Error::other));
+        Box::pin(future::ready(text))
+    }
+
     fn sleep(&self, seconds: f64) {
         let _nothing_to_wait_for = self.ask::<()>(Call::Sleep(seconds));
     }
@@ -258,8 +313,6 @@ where
 
 #[cfg(test)]
 mod tests {
-    use std::rc::Rc;
-
     use super::*;
     use crate::script::MemoryHost;
 
@@ -268,10 +321,11 @@ mod tests {
         let printed = Rc::new(RefCell::new(String::new()));
         let sink = printed.clone();
         let far = MemoryHost::new(move |_, text| sink.borrow_mut().push_str(text), || 0.0);
-        let (now, trips) = (Cell::new(1e9), Cell::new(0));
-        let send = |request: &[u8]| {
-            now.set(now.get() + a_trip);
-            trips.set(trips.get() + 1);
+        let (now, trips) = (Rc::new(Cell::new(1e9)), Rc::new(Cell::new(0)));
+        let (clock, counter) = (now.clone(), trips.clone());
+        let send = move |request: &[u8]| {
+            clock.set(clock.get() + a_trip);
+            counter.set(counter.get() + 1);
             answer(&far, request)
         };
         let near = RemoteHost::new(send, || now.get());
@@ -290,5 +344,24 @@ mod tests {
         assert_eq!(round_trips(0.001, 0.1), 10_000);
         assert!(round_trips(0.001, 0.0) < 600);
         assert!(round_trips(0.05, 0.0) < 20);
+    }
+
+    #[test]
+    fn a_large_file_comes_in_parts_and_can_be_sought_in() {
+        let contents = Vec::from_iter((0..12_000_001_u32).map(|at| (at % 251) as u8));
+        let far = MemoryHost::new(|_, _| (), || 0.0);
+        far.add_file("large", &contents[..]);
+        let send = move |request: &[u8]| {
+            answer(&far, request).inspect(|reply| assert!(reply.len() < 5_000_000))
+        };
+        let mut file = RemoteHost::new(send, || 0.0).open("large").unwrap();
+        let mut read = vec![0; contents.len()];
+        file.read_exact(&mut read).unwrap();
+        assert!(read == contents);
+
+        read.clear();
+        file.seek(io::SeekFrom::End(-3)).unwrap();
+        file.read_to_end(&mut read).unwrap();
+        assert_eq!(read, contents[contents.len() - 3..]);
     }
 }

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use lockstep_core::parity::Recording;
 use regex_lite::Regex;
 
-use crate::support::{Backend, Outcome, Test, finish, lockstep, test};
+use crate::gallery;
+use crate::support::{Backend, Outcome, Test, lockstep, test};
 
 const SUITE: &str = "tests/recordings";
-const EXAMPLES: &str = "examples";
 const MOST_BYTES: u64 = 10_000_000;
 
 const BINDING: &str = "script/src/torch";
@@ -26,7 +26,7 @@ pub fn tests() -> Vec<Test> {
         recordings_are_cudas_and_small
     ];
     for script in scripts().expect("the tests run from the repository's root") {
-        for backend in Backend::ALL {
+        for &backend in gallery::backends(&script) {
             let name = format!("recordings::{}::{backend}", stem(&script));
             let script = script.clone();
             tests.push(test(&name, move || agrees(&script, backend.require()?)));
@@ -51,7 +51,7 @@ fn files(folder: &str, extension: &str) -> std::io::Result<Vec<PathBuf>> {
 
 /// Those whose names start with `_` are modules for the others.
 fn scripts() -> std::io::Result<Vec<PathBuf>> {
-    let mut scripts = [files(SUITE, "py")?, files(EXAMPLES, "py")?].concat();
+    let mut scripts = [files(SUITE, "py")?, gallery::examples()].concat();
     scripts.retain(|script| !stem(script).starts_with('_'));
     Ok(scripts)
 }
@@ -59,7 +59,10 @@ fn scripts() -> std::io::Result<Vec<PathBuf>> {
 fn agrees(script: &Path, backend: Backend) -> Outcome {
     let mut command = lockstep(&["parity", "--json", "--backend", backend.name()]);
     let recording = script.with_extension("lockstep");
-    let finished = finish(command.arg(script).arg("--reference").arg(recording))?;
+    let finished = gallery::run(
+        command.arg(script).arg("--reference").arg(recording),
+        backend,
+    )?;
     let printed = format!("{}{}", finished.stdout, finished.stderr);
     let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap_or_default();
     assert!(

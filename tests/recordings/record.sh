@@ -20,7 +20,9 @@ for script; do
     case $script in
     # Far more than they need, so that every result is kept whole.
     *tests/recordings/*) budget="--budget=64000000" ;;
-    *) budget= ;;
+    *digits.py) budget= ;;
+    # A visitor's browser fetches these.
+    *) budget="--budget=1200000" ;;
     esac
     # A back end that is named never falls back to another.
     "${LOCKSTEP:-lockstep}" record "$script" --backend cuda ${budget:+"$budget"} \

@@ -28,8 +28,8 @@ pub fn run() -> Result<()> {
     let mut clippy = vec![
         command("cargo", "clippy --workspace --all-targets"),
         wasm.cargo(
-            "clippy --package lockstep-web --package lockstep-tensor \
-             --no-default-features --lib --examples",
+            "clippy --package lockstep-web --package lockstep-web-tokenizer \
+             --package lockstep-tensor --no-default-features --lib --examples",
         )?,
     ];
     for feature in FEATURES {

@@ -34,20 +34,22 @@ pub fn build(profile: Profile) -> Result<()> {
     Ok(())
 }
 
-/// Builds the page's module and the Rust example, with their JavaScript, into `web/generated`.
+/// Builds the page's two modules and the Rust example, with their JavaScript, into `web/generated`.
 pub fn modules(profile: Profile) -> Result<()> {
     let (name, folder) = match profile {
         Profile::Dev => ("dev", "debug"),
         Profile::Release => ("web", "web"),
     };
     let toolchain = WasmToolchain::get()?;
-    // In one command, so that the two share one build of their dependencies.
+    // In one command, so that they share one build of their dependencies.
     toolchain
         .cargo("build --package lockstep-web --package lockstep-tensor --no-default-features")?
+        .args(["--package", "lockstep-web-tokenizer"])
         .args(["--lib", "--example", "classify", "--profile", name])
         .run()?;
     let built = toolchain.target_dir()?.join(WASM).join(folder);
     bind(&built.join("lockstep_web.wasm"), "lockstep")?;
+    bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?;
     bind(&built.join("examples/classify.wasm"), "classify")
 }
 

@@ -10,6 +10,7 @@ mod plot;
 mod system;
 
 use std::io::{self, Cursor, Read, Seek, Write};
+use std::pin::Pin;
 
 pub(crate) use image::encode_png;
 pub use memory::MemoryHost;
@@ -41,6 +42,20 @@ impl<T: Read + Seek> Reader for T {}
 
 /// Writes all of a file's contents.
 pub type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// What a package needs, and the interpreter is built without. This is not part of the public API.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Service {
+    /// Downloads for `huggingface_hub`, and their cache.
+    Hub,
+    /// The code of `tokenizers`.
+    Tokenizer,
+}
+
+/// A [`Service`]'s JSON, for which a script waits.
+#[doc(hidden)]
+pub type Reply = Pin<Box<dyn Future<Output = io::Result<String>>>>;
 
 /// The world outside a script. Paths are as the script wrote them.
 pub trait Host {
@@ -88,6 +103,13 @@ pub trait Host {
     /// [`io::ErrorKind::Unsupported`], and the script goes on.
     fn plot(&self, _figure: &str, _path: Option<&str>) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// Takes a package's JSON to its service. This is not part of the public API.
+    #[doc(hidden)]
+    fn serve(&self, _service: Service, _request: &str) -> Reply {
+        let why = "huggingface_hub and tokenizers need the lockstep command or its playground";
+        Box::pin(async move { Err(io::Error::new(io::ErrorKind::Unsupported, why)) })
     }
 
     /// Seconds since some fixed moment, on a clock that never goes back.

@@ -4,6 +4,7 @@
 //! so that a recording holds wherever the project is checked out and run from.
 
 use std::collections::BTreeMap;
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,17 @@ pub(super) struct Hashes {
 
 pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
     xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes()
+}
+
+/// As [`hash`], of the rest of `file`.
+pub(super) fn hash_in_parts(file: &mut dyn io::Read) -> io::Result<[u8; 8]> {
+    let (mut hasher, mut part) = (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; 1 << 22]);
+    loop {
+        match file.read(&mut part)? {
+            0 => return Ok(hasher.digest().to_le_bytes()),
+            count => hasher.update(&part[..count]),
+        }
+    }
 }
 
 /// What stands for a file of Python in its hash.

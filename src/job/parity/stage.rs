@@ -3,18 +3,18 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, Cursor};
 use std::rc::Rc;
 
 use lockstep_script::essence;
 
 use super::clock::Clock;
 use super::environment;
-use super::files::{Hashes, hash, module_essence};
+use super::files::{Hashes, hash, hash_in_parts, module_essence};
 use super::notes::Notes;
 use super::overlay::Overlay;
 use crate::job::Job;
-use crate::script::{Entry, Host, Stream};
+use crate::script::{Entry, Host, Reader, Reply, Service, Stream};
 
 pub(super) struct Stage {
     host: Rc<dyn Host>,
@@ -137,6 +137,25 @@ impl Host for Stage {
             state.read.push((path.to_owned(), hash(contents)));
         }
         Ok(bytes)
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
+        if !self.state.borrow().overlay.is_untouched(path) {
+            return Ok(Box::new(Cursor::new(self.read(path)?)));
+        }
+        let (state, mut file) = (&mut *self.state.borrow_mut(), self.host.open(path)?);
+        if state.seen.insert(state.overlay.key(path)) {
+            state
+                .read
+                .push((path.to_owned(), hash_in_parts(&mut file)?));
+            file.rewind()?;
+        }
+        Ok(file)
+    }
+
+    /// A download is no change of the script's: it stays in the cache, and is hashed when read.
+    fn serve(&self, service: Service, request: &str) -> Reply {
+        self.host.serve(service, request)
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {

@@ -3,6 +3,7 @@
 mod files;
 mod numpy;
 mod pyplot;
+mod services;
 mod torchvision;
 
 use crate::native::NativeModule;
@@ -20,6 +21,11 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &package!("safetensors", "files/safetensors_package.py"),
     &package!("safetensors.numpy", "files/safetensors_numpy.py"),
     &package!("safetensors.torch", "files/safetensors_torch.py"),
+    &NativeModule::new("torch._services").functions(&[services::FUNCTIONS]),
+    &package!("huggingface_hub", "hub/hub.py"),
+    &package!("huggingface_hub.errors", "hub/errors.py"),
+    &package!("huggingface_hub.utils", "hub/utils.py"),
+    &package!("tokenizers", "tokenizers/tokenizers.py"),
     &package!("numpy", "numpy/numpy.py"),
     &NativeModule::new("numpy._C")
         .functions(&[numpy::FUNCTIONS])

@@ -20,7 +20,7 @@ bindings! {
 }
 
 /// A number that is not finite becomes `null`.
-fn json(vm: &Vm, value: &Value) -> Result<Json> {
+pub(super) fn json(vm: &Vm, value: &Value) -> Result<Json> {
     vm.nested(|| {
         Ok(match value.plain() {
             Value::None => Json::Null,

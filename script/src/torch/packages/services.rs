@@ -1,0 +1,54 @@
+//! `torch._services`: what `huggingface_hub` and `tokenizers` ask of the host, as plain data.
+
+use std::io::ErrorKind;
+
+use serde_json::Value as Json;
+
+use super::pyplot::json;
+use crate::builtins::exceptions::{OS_ERROR, VALUE_ERROR};
+use crate::host::Service;
+use crate::native::NativeClass;
+use crate::object::{Dict, Exception, Result, Value};
+use crate::torch::call::bindings;
+use crate::vm::Vm;
+
+bindings! {
+    static FUNCTIONS;
+    hub(vm: Vm, request: Value) => ask(&vm, Service::Hub, &request, &OS_ERROR);
+    tokenizer(vm: Vm, request: Value) => ask(&vm, Service::Tokenizer, &request, &VALUE_ERROR);
+}
+
+/// Waits for the reply. If there is none, it raises a `failure`.
+fn ask(vm: &Vm, service: Service, request: &Value, failure: &'static NativeClass) -> Result {
+    let reply = vm.host.serve(service, &json(vm, request)?.to_string());
+    let waiting = vm.clone();
+    vm.wait(async move {
+        match reply.await.and_then(|it| Ok(serde_json::from_str(&it)?)) {
+            Ok(reply) => value(&waiting, reply),
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                Err(Exception::not_implemented(error.to_string()))
+            }
+            Err(error) => Err(Exception::new(failure, error.to_string())),
+        }
+    })
+}
+
+fn value(vm: &Vm, json: Json) -> Result {
+    Ok(match json {
+        Json::Null => Value::None,
+        Json::Bool(truth) => truth.into(),
+        Json::Number(number) => number.as_i64().map_or(number.as_f64().into(), Value::Int),
+        Json::String(text) => text.into(),
+        Json::Array(items) => {
+            let items = items.into_iter().map(|item| value(vm, item));
+            Value::list(items.collect::<Result<Vec<_>>>()?)
+        }
+        Json::Object(fields) => {
+            let dict = Dict::default();
+            for (name, item) in fields {
+                dict.insert(vm, name.into(), value(vm, item)?)?;
+            }
+            dict.into()
+        }
+    })
+}

@@ -1,0 +1,117 @@
+//! A hub on this machine, with a second origin that stands for its store of large files.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+
+pub const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+/// The elements of the one tensor in `deep/weights.safetensors`, which count from zero.
+const COUNT: u32 = 300_000;
+
+pub struct Mock {
+    pub endpoint: String,
+    heard: Arc<Mutex<Vec<String>>>,
+}
+
+/// A status, headers, the length to promise if any, and the body.
+struct Response(u16, Vec<String>, Option<usize>, Vec<u8>);
+
+impl Mock {
+    pub fn start() -> io::Result<Self> {
+        let listen = || TcpListener::bind("127.0.0.1:0");
+        let (hub, store) = (listen()?, listen()?);
+        let endpoint = format!("http://{}", hub.local_addr()?);
+        let store_origin = format!("http://{}", store.local_addr()?);
+        let heard = Arc::<Mutex<_>>::default();
+        for listener in [hub, store] {
+            let (heard, store) = (Arc::clone(&heard), store_origin.clone());
+            std::thread::spawn(move || {
+                for stream in listener.incoming().flatten() {
+                    let _the_client_sees_it = answer(&stream, &store, &heard);
+                }
+            });
+        }
+        Ok(Self { endpoint, heard })
+    }
+
+    /// The method, path and any token of each request since the last call.
+    pub fn requests(&self) -> Vec<String> {
+        std::mem::take(&mut self.heard.lock().unwrap())
+    }
+}
+
+fn answer(mut stream: &TcpStream, store: &str, heard: &Mutex<Vec<String>>) -> io::Result<()> {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+    let request = head.first().and_then(|line| line.strip_suffix(" HTTP/1.1"));
+    let (method, path) = request
+        .and_then(|it| it.split_once(' '))
+        .unwrap_or_default();
+    let token = (head.iter()).find_map(|line| line.strip_prefix("authorization: Bearer"));
+    let request = format!("{method} {path}{}", token.unwrap_or_default());
+    heard.lock().unwrap().push(request);
+
+    let Response(status, mut headers, length, body) = respond(path, store)?;
+    headers.extend(length.map(|length| format!("content-length: {length}")));
+    headers.push("connection: close".into());
+    write!(
+        stream,
+        "HTTP/1.1 {status} \r\n{}\r\n\r\n",
+        headers.join("\r\n")
+    )?;
+    stream.write_all(if method == "GET" { &body } else { &[] })
+}
+
+fn respond(path: &str, store: &str) -> io::Result<Response> {
+    let described = |etag: &str, commit: &str| {
+        vec![
+            format!("etag: \"{etag}\""),
+            format!("x-repo-commit: {commit}"),
+        ]
+    };
+    let whole = |headers, body: Vec<u8>| Response(200, headers, Some(body.len()), body);
+    let empty = |status, header: &str| Response(status, vec![header.into()], Some(0), Vec::new());
+    let stored = |name: &str, bytes: usize| {
+        let headers = vec![
+            format!("location: {store}/store/{name}"),
+            format!("x-repo-commit: {COMMIT}"),
+            format!("x-linked-etag: \"{name}\""),
+            format!("x-linked-size: {bytes}"),
+        ];
+        Response(302, headers, Some(0), Vec::new())
+    };
+    let name = path.strip_prefix("/owner/model/resolve/main/");
+    Ok(match name.unwrap_or(path) {
+        "two%20words.txt" => empty(307, "location: /moved"),
+        "/moved" | "/datasets/owner/model/resolve/refs%2Fpr%2F1/same.txt" => {
+            whole(described("words", COMMIT), b"hello".into())
+        }
+        "tokenizer.json" => {
+            let text = std::fs::read("tests/cases/packages/wordpiece.json")?;
+            whole(described("tokenizer", COMMIT), text)
+        }
+        "deep/weights.safetensors" => stored("weights", weights().len()),
+        "/store/weights" => whole(Vec::new(), weights()),
+        "cut" => Response(200, described("cut", COMMIT), Some(1000), vec![0; 400]),
+        "short" => stored("short", 1000),
+        "long" => stored("long", 10),
+        "/store/short" | "/store/long" => Response(200, Vec::new(), None, vec![0; 400]),
+        "expired" => stored("expired", 0),
+        "/store/expired" => empty(403, "server: store"),
+        "circle" => empty(302, "location: /owner/model/resolve/main/circle"),
+        "bad-etag" => whole(described("../../../out", COMMIT), b"x".into()),
+        "bad-commit" => whole(described("fine", "../../../out"), b"x".into()),
+        "not-a-hub" => whole(Vec::new(), b"<html>".into()),
+        _ if name.is_some() => empty(404, "x-error-code: EntryNotFound"),
+        _ if path.starts_with("/owner/model/") => empty(404, "x-error-code: RevisionNotFound"),
+        _ => empty(401, "server: hub"),
+    })
+}
+
+fn weights() -> Vec<u8> {
+    let (shape, end) = (format!("[{COUNT}]"), 4 * COUNT);
+    let header = format!(r#"{{"w":{{"dtype":"F32","shape":{shape},"data_offsets":[0,{end}]}}}}"#);
+    let mut file = [&(header.len() as u64).to_le_bytes(), header.as_bytes()].concat();
+    file.extend((0..COUNT).flat_map(|number| (number as f32).to_le_bytes()));
+    file
+}

@@ -1,0 +1,220 @@
+//! `hf_hub_download` from the command line, against a hub of the test's own.
+
+mod mock;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Backend, Folder, Outcome, Test, finish};
+use mock::{COMMIT, Mock};
+
+pub fn tests() -> Vec<Test> {
+    let mut tests = tests![
+        options_choose_the_file_the_cache_and_the_token,
+        a_name_that_would_leave_the_cache_is_refused_unasked,
+        a_recording_holds_with_another_cache_and_names_a_changed_file,
+    ];
+    tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>
+        a_file_is_downloaded_once_into_the_real_layout,
+        a_failure_names_its_cause_and_caches_nothing,
+    ));
+    tests
+}
+
+const REPOSITORY: &str = "home/hub/models--owner--model";
+
+/// A script, with a hub and an empty cache.
+struct Setting {
+    folder: Folder,
+    hub: Mock,
+}
+
+impl Setting {
+    fn new(script: &str) -> Outcome<Self> {
+        let script = format!("from huggingface_hub import hf_hub_download as get\n{script}");
+        let (folder, hub) = (Folder::with_script(&script)?, Mock::start()?);
+        Ok(Self { folder, hub })
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut command = self.folder.command(words);
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("HF_")) {
+            command.env_remove(name);
+        }
+        command.env("HF_HOME", self.folder.path("home"));
+        command.env("HF_ENDPOINT", &self.hub.endpoint);
+        command.env("NO_PROXY", "127.0.0.1");
+        command
+    }
+
+    fn printed(&self, backend: Backend) -> Outcome<String> {
+        let mut command = self.command(&format!("run script.py --backend {backend}"));
+        Ok(finish(&mut command)?.success().stdout)
+    }
+}
+
+const LOADS: &str = "
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+print(open(get('owner/model', 'two words.txt')).read())
+print(load_file(get('owner/model', 'weights.safetensors', subfolder='deep'))['w'][-2:] + 1)
+print(Tokenizer.from_pretrained('owner/model').encode('The cat').tokens)
+";
+const LOADED: &str = "hello\ntensor([299999., 300000.])\n['[CLS]', 'the', 'cat', '[SEP]']\n";
+
+fn a_file_is_downloaded_once_into_the_real_layout(backend: Backend) -> Outcome {
+    let setting = Setting::new(LOADS)?;
+    let repository = setting.folder.path(REPOSITORY);
+    // What a run that was killed leaves.
+    fs::create_dir_all(repository.join("blobs"))?;
+    fs::write(repository.join("blobs/words.incomplete"), "too much of it")?;
+
+    let mut command = setting.command(&format!("run script.py --backend {backend}"));
+    let first = finish(command.env("HF_TOKEN", "secret"))?.success();
+    assert_eq!(first.stdout, LOADED);
+    let size_then_bar = "downloading owner/model/deep/weights.safetensors (1.2 MB)\n\r[  ";
+    first.says(size_then_bar).says("###] 100%\n");
+    assert_eq!(
+        setting.hub.requests()[..5],
+        [
+            "HEAD /owner/model/resolve/main/two%20words.txt secret",
+            "HEAD /moved secret",
+            "GET /moved secret",
+            "HEAD /owner/model/resolve/main/deep/weights.safetensors secret",
+            "GET /store/weights",
+        ]
+    );
+    assert_eq!(fs::read_to_string(repository.join("refs/main"))?, COMMIT);
+    let link = repository.join(format!("snapshots/{COMMIT}/deep/weights.safetensors"));
+    assert_eq!(fs::read_link(link)?, Path::new("../../../blobs/weights"));
+    assert_eq!(fs::read_dir(repository.join("blobs"))?.count(), 3);
+
+    let second = finish(&mut command)?.success();
+    assert_eq!(second.stdout, LOADED);
+    assert!(!second.stderr.contains("downloading"));
+    assert_eq!(setting.hub.requests(), [""; 0]);
+    Ok(())
+}
+
+fn a_failure_names_its_cause_and_caches_nothing(backend: Backend) -> Outcome {
+    let setting = Setting::new(
+        "
+def attempt(*names, **options):
+    try:
+        get(*names, **options)
+    except OSError as error:
+        print(type(error).__name__, str(error).rpartition(': ')[2])
+for name in 'cut short long expired circle bad-etag bad-commit not-a-hub absent'.split():
+    attempt('owner/model', name)
+attempt('owner/model', 'cut', revision='other')
+attempt('owner/private', 'cut')
+attempt('owner/model', 'cut', local_files_only=True)
+",
+    )?;
+    assert_eq!(
+        setting.printed(backend)?,
+        r#"OSError the connection ended before its 1000 bytes
+OSError the connection ended before its 1000 bytes
+OSError the server sent more than its 10 bytes
+OSError the server answered 403 Forbidden
+OSError the server redirected it too many times
+OSError the ETag "../../../out" could lead out of the cache
+OSError the commit "../../../out" could lead out of the cache
+OSError the server gave no ETag, as a hub would
+RemoteEntryNotFoundError there is no such file (status 404)
+RevisionNotFoundError there is no such revision (status 404)
+RepositoryNotFoundError the repository is missing or private (status 401)
+LocalEntryNotFoundError owner/model/cut is not cached, and local_files_only is set
+"#
+    );
+    let repository = setting.folder.path(REPOSITORY);
+    assert_eq!(fs::read_dir(&repository)?.count(), 1);
+    // Only the contents that came whole, under a commit that was then refused.
+    assert_eq!(fs::read(repository.join("blobs/fine"))?, b"x");
+    assert_eq!(fs::read_dir(repository.join("blobs"))?.count(), 1);
+    assert_eq!(fs::read_dir(setting.folder.path("home"))?.count(), 1);
+    Ok(())
+}
+
+fn options_choose_the_file_the_cache_and_the_token() -> Outcome {
+    let setting = Setting::new(&format!(
+        "
+import os
+def show(name='two words.txt', **options):
+    print(os.path.relpath(get('owner/model', name, **options)).replace('{COMMIT}', 'COMMIT'))
+os.makedirs('home')
+open('home/token', 'w').write('saved\\n')
+show('same.txt', repo_type='dataset', revision='refs/pr/1', cache_dir='mine')
+os.environ['HF_HUB_CACHE'] = 'theirs'
+show(token=False)
+show(force_download=True, token='given')
+os.environ['HF_HUB_OFFLINE'] = '1'
+show(revision='{COMMIT}')
+show(local_dir='here')
+try:
+    show('tokenizer.json')
+except FileNotFoundError as error:
+    print(error)
+"
+    ))?;
+    let cached = "theirs/models--owner--model/snapshots/COMMIT/two words.txt\n".repeat(3);
+    assert_eq!(
+        setting.printed(Backend::Cpu)?,
+        format!(
+            "mine/datasets--owner--model/snapshots/COMMIT/same.txt\n{cached}here/two words.txt\n\
+             owner/model/tokenizer.json is not cached, and HF_HUB_OFFLINE is set\n"
+        )
+    );
+    let mut requests = setting.hub.requests();
+    requests.retain(|request| request.starts_with("GET"));
+    let dataset = "GET /datasets/owner/model/resolve/refs%2Fpr%2F1/same.txt saved";
+    assert_eq!(requests, [dataset, "GET /moved", "GET /moved given"]);
+    assert_eq!(
+        fs::read(setting.folder.path("here/two words.txt"))?,
+        b"hello"
+    );
+    Ok(())
+}
+
+fn a_name_that_would_leave_the_cache_is_refused_unasked() -> Outcome {
+    let setting = Setting::new(
+        r"
+from huggingface_hub.utils import HFValidationError
+refused = 0
+for field in ['repo_id', 'filename', 'subfolder', 'revision']:
+    bad = ['..', '../x', 'a/../../x', '/x', 'a//b', 'a/', '.', '..\\x', 'a\0b', 7]
+    for name in bad + ['', 'a/b/c', 'a--b', 'a?b'] * (field == 'repo_id'):
+        try:
+            get(**{'repo_id': 'owner/model', 'filename': 'two words.txt', field: name})
+        except HFValidationError as error:
+            refused += field in str(error)
+print(refused)
+",
+    )?;
+    assert_eq!(setting.printed(Backend::Cpu)?, "44\n");
+    assert_eq!(setting.hub.requests(), [""; 0]);
+    assert!(!setting.folder.path("home").exists());
+    Ok(())
+}
+
+fn a_recording_holds_with_another_cache_and_names_a_changed_file() -> Outcome {
+    let setting = Setting::new(LOADS)?;
+    let mut record = setting.command("record script.py --backend cpu -o run");
+    let recorded = finish(record.env("HF_HUB_CACHE", "elsewhere"))?.success();
+    assert_eq!(recorded.stdout, LOADED);
+
+    let changed_files = || -> Outcome<String> {
+        let mut parity = setting.command("parity script.py --backend cpu --reference run --json");
+        let report: serde_json::Value = serde_json::from_str(&finish(&mut parity)?.stdout)?;
+        assert_eq!(report["agrees"], true);
+        Ok(report["changed_files"].to_string())
+    };
+    assert_eq!(changed_files()?, "[]");
+    let blob = setting.folder.path(REPOSITORY).join("blobs/weights");
+    let mut weights = fs::read(&blob)?;
+    weights[1_000_000] ^= 1;
+    fs::write(blob, weights)?;
+    assert!(changed_files()?.ends_with("weights.safetensors\"]"));
+    Ok(())
+}
