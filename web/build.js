@@ -24,4 +24,5 @@ await build({
 });
 await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
 await copyFile("generated/lockstep_bg.wasm", "dist/lockstep.wasm");
+await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
 await writeSite("dist");

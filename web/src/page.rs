@@ -1,9 +1,12 @@
 //! The host of a script in the playground.
 
-use std::io;
+use std::io::{self, Cursor};
+use std::rc::Rc;
 
-use lockstep::script::{Entry, Host, MemoryHost, Stream};
+use lockstep::job::parts;
+use lockstep::script::{Entry, Host, MemoryHost, Reader, Reply, Service, Stream};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 use crate::{Surroundings, thrown};
 
@@ -11,18 +14,27 @@ use crate::{Surroundings, thrown};
 const PAGE: &str = "
 /** The playground, as a script sees it. Paths are as the script wrote them. */
 export interface Page {
-  /** The files that are there at the start. */
+  /** The files that are there now. */
   paths(): string[];
   size(path: string): number;
   read(path: string): Uint8Array;
+  /** Nothing if the file can only be read whole. */
+  open(path: string): OpenFile | undefined;
   /** `bytes` is valid only until this returns. */
   write(path: string, bytes: Uint8Array, isAppended: boolean): void;
   remove(path: string): void;
   /** Shows a figure, which is JSON, and saves it if there is a path. */
   plot(figure: string, path: string | undefined): void;
   sleep(seconds: number): void;
+  /** Answers `huggingface_hub` or `tokenizers`, in JSON, and may add a file. */
+  serve(isHub: boolean, request: string): Promise<string>;
   /** Hears of what the device did, as JSON. It must not call the module. */
   inspect(sight: string): void;
+}
+
+export interface OpenFile {
+  /** Fills `buffer` with the bytes from `start` on. */
+  fill(start: number, buffer: Uint8Array): void;
 }";
 
 #[wasm_bindgen]
@@ -38,6 +50,8 @@ extern "C" {
     fn size(this: &Page, path: &str) -> f64;
     #[wasm_bindgen(method, catch)]
     fn read(this: &Page, path: &str) -> Result<Vec<u8>, js_sys::Error>;
+    #[wasm_bindgen(method)]
+    fn open(this: &Page, path: &str) -> Option<OpenFile>;
     #[wasm_bindgen(method, catch)]
     fn write(this: &Page, path: &str, bytes: &[u8], is_appended: bool)
     -> Result<(), js_sys::Error>;
@@ -48,14 +62,21 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn sleep(this: &Page, seconds: f64);
     #[wasm_bindgen(method)]
+    fn serve(this: &Page, is_hub: bool, request: &str) -> js_sys::Promise;
+    #[wasm_bindgen(method)]
     pub(crate) fn inspect(this: &Page, sight: &str);
+
+    type OpenFile;
+
+    #[wasm_bindgen(method, catch)]
+    fn fill(this: &OpenFile, start: f64, buffer: &mut [u8]) -> Result<(), js_sys::Error>;
 }
 
 /// The page has the contents of the files, so one is fetched only if the script reads it, and one
 /// that the script writes outlives a Stop.
 pub(crate) struct PageHost {
     /// The folders, with an empty file in the place of each of the page's.
-    tree: MemoryHost,
+    tree: Rc<MemoryHost>,
     page: Page,
 }
 
@@ -63,16 +84,20 @@ impl PageHost {
     pub fn new(outside: Surroundings, page: Page) -> Self {
         let clock = outside.clone();
         let print = move |stream, text: &str| outside.print(text, stream == Stream::Error);
-        let tree = MemoryHost::new(print, move || clock.now());
-        for path in page.paths() {
-            tree.add_file(&path, []);
-        }
+        let tree = Rc::new(MemoryHost::new(print, move || clock.now()));
+        add_files(&tree, &page);
         Self { tree, page }
     }
 
     fn store(&self, path: &str, bytes: &[u8], is_appended: bool) -> io::Result<()> {
         self.tree.write(path, &[])?;
         self.page.write(path, bytes, is_appended).map_err(thrown)
+    }
+}
+
+fn add_files(tree: &MemoryHost, page: &Page) {
+    for path in page.paths() {
+        tree.add_file(&path, []);
     }
 }
 
@@ -92,6 +117,14 @@ impl Host for PageHost {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         self.tree.read(path)?;
         self.page.read(path).map_err(thrown)
+    }
+
+    fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
+        let Some(file) = self.page.open(path) else {
+            return Ok(Box::new(Cursor::new(self.read(path)?)));
+        };
+        let fetch = move |start, buffer: &mut [u8]| file.fill(start as f64, buffer).map_err(thrown);
+        Ok(Box::new(parts::open(self.page.size(path) as u64, fetch)))
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
@@ -124,5 +157,23 @@ impl Host for PageHost {
     fn plot(&self, figure: &str, path: Option<&str>) -> io::Result<()> {
         self.page.plot(figure, path);
         Ok(())
+    }
+
+    fn serve(&self, service: Service, request: &str) -> Reply {
+        let (tree, page, is_hub) = (
+            self.tree.clone(),
+            self.page.clone(),
+            service == Service::Hub,
+        );
+        let reply = JsFuture::from(page.serve(is_hub, request));
+        Box::pin(async move {
+            let reply = reply
+                .await
+                .map_err(|error| thrown(error.unchecked_into()))?;
+            if is_hub {
+                add_files(&tree, &page);
+            }
+            Ok(reply.as_string().unwrap_or_default())
+        })
     }
 }

@@ -1,8 +1,10 @@
 /** The playground as a script sees it: its files, its figures and its clock. */
-import type { Page } from "../../generated/lockstep";
+import type { OpenFile, Page } from "../../generated/lockstep";
 import type { Script, StoredFile } from "../messages";
+import { type HubRequest, obtain } from "./hub";
 import { Inspection } from "./inspection";
 import { tell } from "./tell";
+import { tokenize } from "./tokenizer";
 
 /** Only workers have it, and the page's types are the window's. */
 declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
@@ -41,11 +43,27 @@ export class Playground implements Page {
     if (stored === undefined) {
       return join(written);
     }
-    if (!this.reported.has(stored.path)) {
-      this.reported.add(stored.path);
-      tell({ kind: "read", path: stored.path });
-    }
+    this.noteRead(stored);
     return join([load(stored), ...written]);
+  }
+
+  open(path: string): OpenFile | undefined {
+    const { stored, written = [] } = this.files.get(normalize(path)) ?? {};
+    if (!(stored?.contents instanceof Blob) || written.length > 0) {
+      return undefined;
+    }
+    this.noteRead(stored);
+    const blob = stored.contents;
+    return {
+      fill: (start, buffer) => buffer.set(bytesOf(blob.slice(start, start + buffer.length))),
+    };
+  }
+
+  private noteRead({ path }: StoredFile): void {
+    if (!this.reported.has(path)) {
+      this.reported.add(path);
+      tell({ kind: "read", path });
+    }
   }
 
   write(path: string, view: Uint8Array, isAppended: boolean): void {
@@ -78,6 +96,23 @@ export class Playground implements Page {
     Atomics.wait(new Int32Array(this.alarm.buffer), 0, 0, 1000 * seconds);
   }
 
+  async serve(isHub: boolean, request: string): Promise<string> {
+    return isHub ? JSON.stringify(await this.download(JSON.parse(request))) : tokenize(request);
+  }
+
+  private async download(request: HubRequest): Promise<unknown> {
+    const contents = await obtain(request);
+    if (!(contents instanceof Blob)) {
+      return contents;
+    }
+    const path = `huggingface/${request.folder}/${request.revision}/${request.name}`;
+    const stored = { path, bytes: contents.size, contents };
+    this.files.set(path, { stored, written: [], bytes: stored.bytes });
+    // It is none of the page's files, so a shared link does not lack it.
+    this.reported.add(path);
+    return { path: `/${path}` };
+  }
+
   inspect(sight: string): void {
     this.inspection.see(JSON.parse(sight));
   }
@@ -90,7 +125,7 @@ export class Playground implements Page {
 /** A script waits for a file where it stands, so this blocks, as only a worker may. */
 export function load({ path, contents }: StoredFile): Uint8Array {
   if (contents instanceof Blob) {
-    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(contents));
+    return bytesOf(contents);
   }
   const request = new XMLHttpRequest();
   request.open("GET", contents, false);
@@ -100,6 +135,10 @@ export function load({ path, contents }: StoredFile): Uint8Array {
     throw new Error(`the site answered ${request.status} for ${path}`);
   }
   return new Uint8Array(request.response);
+}
+
+function bytesOf(blob: Blob): Uint8Array {
+  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
 }
 
 function join(parts: Uint8Array[]): Uint8Array {
