@@ -6,4 +6,5 @@ import "./page/files.js";
 import "./page/compiler.js";
 import "./page/checking.js";
 import "./page/sharing.js";
+import "./page/models.js";
 import "./page/devices.js";
