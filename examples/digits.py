@@ -13,6 +13,11 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
+try:
+    import matplotlib.pyplot as plt
+except ImportError:  # Under Python it is optional.
+    plt = None
+
 SHADES, PIXELS, DEPTH, WIDTH = 17, 64, 4, 96
 EPOCHS, BATCH, HELD_OUT = 20, 96, 357
 
@@ -48,6 +53,7 @@ test, train = order[:HELD_OUT], order[HELD_OUT:]
 
 model = Classifier().to(device)
 optimizer = torch.optim.Adam(model.parameters(), lr=2e-3)
+losses = []
 for epoch in range(1, EPOCHS + 1):
     batches = train[torch.randperm(len(train))].split(BATCH)
     total = 0
@@ -58,7 +64,15 @@ for epoch in range(1, EPOCHS + 1):
         loss.backward()
         optimizer.step()
         total += loss.detach()
-    print(f"epoch {epoch} loss {total.item() / len(batches):.5f}")
+    losses.append(total.item() / len(batches))
+    print(f"epoch {epoch} loss {losses[-1]:.5f}")
+    if plt:
+        plt.clf()
+        plt.semilogy(range(1, epoch + 1), losses, ".-")
+        plt.xlim(0, EPOCHS + 1)
+        plt.xlabel("epoch")
+        plt.ylabel("loss")
+        plt.pause(0.001)
 
 model.eval()
 with torch.no_grad():
