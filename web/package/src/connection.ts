@@ -2,6 +2,10 @@
 import { ScriptError } from "./error.js";
 import { buffers, type News, type Order } from "./messages.js";
 
+const NO_WORKER =
+  "cannot load lockstep-worker.js, which must be beside the package and on this page's origin; " +
+  'before Vite 8, list "lockstep-tensor" in optimizeDeps.exclude';
+
 interface Waiter {
   resolve(value: unknown): void;
   reject(reason: unknown): void;
@@ -18,7 +22,7 @@ export class Connection {
 
   constructor(print: (text: string, isError: boolean) => void) {
     this.#worker.onerror = ({ message }) => {
-      this.close(new Error(message ?? "cannot load lockstep-worker.js from beside the package"));
+      this.close(new Error(message ?? NO_WORKER));
     };
     this.#worker.onmessage = ({ data: news }: MessageEvent<News>) => {
       switch (news.kind) {
