@@ -2,6 +2,7 @@
 
 mod contents;
 mod folders;
+mod published;
 mod served;
 
 use std::fs;
@@ -12,7 +13,12 @@ use serde_json::Value;
 use crate::support::{Finished, Folder, Outcome, Test, finish};
 
 pub fn tests() -> Vec<Test> {
-    let topics = [contents::tests(), folders::tests(), served::tests()];
+    let topics = [
+        contents::tests(),
+        folders::tests(),
+        published::tests(),
+        served::tests(),
+    ];
     topics.into_iter().flatten().collect()
 }
 

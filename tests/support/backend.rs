@@ -90,7 +90,7 @@ impl fmt::Display for Backend {
     }
 }
 
-/// Skips a test for want of `what` (a back end, or `nvrtc`), or fails it where that is demanded:
+/// Skips a test for want of `what` (a back end or a tool), or fails it where that is demanded:
 /// by the comma-separated list in `LOCKSTEP_REQUIRE`, or by `CI=true` for all but `cuda`.
 pub fn absent(what: &str, problem: &str) -> Stop {
     let variable = |name| std::env::var(name).unwrap_or_default();

@@ -27,3 +27,5 @@ await writeFile(
   "../dist/demo/index.html",
   demo.replace('"lockstep-tensor"', '"../lockstep-tensor.js"'),
 );
+const site = JSON.parse(await readFile("../dist/site.json", "utf8"));
+await writeFile("../dist/site.json", JSON.stringify({ ...site, hasDemo: true }));

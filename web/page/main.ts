@@ -66,6 +66,7 @@ enable("start-self-test", () => {
   });
 });
 element("self-test", HTMLElement).hidden = site.suite.length === 0;
+element("demo", HTMLParagraphElement).hidden = !site.hasDemo;
 // It captures, since Ctrl+Enter means something else to an editor.
 addEventListener("keydown", obeyShortcut, { capture: true });
 

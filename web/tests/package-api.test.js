@@ -1,7 +1,7 @@
 // The npm package's behaviour, as released, with no bundler. Each function runs in the page.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { needsBrowser, open } from "./site.js";
+import { isHardware, needsBrowser, open } from "./site.js";
 
 const SCRIPT = `\
 import numpy as np
@@ -66,7 +66,7 @@ test("the package", needsBrowser, async (t) => {
       },
       [SCRIPT, HELPER],
     );
-    assert.match(loaded.pop(), /software adapter/);
+    assert.match(loaded.pop(), isHardware ? /./ : /software adapter/);
     const members = ["backend", "device", "call", "dispose"];
     assert.deepEqual(loaded, [["ScriptError", "load"], members, "loaded script note\n", "webgpu"]);
   });

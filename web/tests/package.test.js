@@ -11,6 +11,9 @@ import { needsBrowser, open } from "./site.js";
 
 const VITE = "vite@8.4.6";
 
+/** The demo starts many times sooner on the CPU interpreter than on a software adapter. */
+const QUICKLY = { webgpu: false };
+
 async function freshProject() {
   const root = await mkdtemp(join(tmpdir(), "lockstep-vite-"));
   after(() => rm(root, { recursive: true, force: true }));
@@ -29,7 +32,6 @@ test("the tarball, in a fresh Vite project", needsBrowser, async (t) => {
   const vite = await import(pathToFileURL(join(root, "node_modules/vite/dist/node/index.js")));
   const address = { host: "127.0.0.1", port: 0 };
   const settings = { root, base: "/sub/", logLevel: "error", server: address, preview: address };
-  const page = await open("tests/package/blank.html");
 
   await t.test("has the types that were promised", async () => {
     await cp("tests/package/types.ts", join(root, "types.ts"));
@@ -40,27 +42,31 @@ test("the tarball, in a fresh Vite project", needsBrowser, async (t) => {
   await t.test("runs the demo on the development server", async (t) => {
     const server = await (await vite.createServer(settings)).listen();
     t.after(() => server.close());
+    const page = await open("tests/package/blank.html", QUICKLY);
     await page.goto(server.resolvedUrls.local[0]);
     assert.equal(await read(page, DIGITS[2][0]), 2);
   });
 
-  await t.test("runs the demo when it is built", async (t) => {
+  await t.test("runs the demo on WebGPU when it is built", async (t) => {
     await vite.build(settings);
     const server = await vite.preview(settings);
     t.after(() => server.close());
+    const page = await open("tests/package/blank.html");
     await page.goto(server.resolvedUrls.local[0]);
     assert.equal(await read(page, DIGITS[5][0]), 5);
+    assert.doesNotMatch(await page.locator("#device").textContent(), /CPU interpreter/);
   });
 });
 
 test("the site's demo reads each digit, however it is drawn", needsBrowser, async () => {
   const lines = (await readFile("package/demo/index.html", "utf8")).trimEnd().split("\n");
   assert.ok(lines.length < 50);
-  const page = await open("dist/demo/index.html");
+  const page = await open("dist/index.html", QUICKLY);
+  await page.getByRole("link", { name: "Draw a digit" }).click();
+  await page.waitForURL(/demo/);
   for (const [digit, styles] of DIGITS.entries()) {
     for (const strokes of styles) {
       assert.equal(await read(page, strokes), digit, strokes);
     }
   }
-  assert.match(await page.locator("#device").textContent(), /software adapter/);
 });

@@ -5,6 +5,8 @@ export interface Site {
   scripts: Entry[];
   /** The recorded operator suite. */
   suite: Entry[];
+  /** Whether the npm package's demo is in demo/. */
+  hasDemo?: boolean;
 }
 
 /** A script, with names that are relative to `folder`. */
