@@ -1,8 +1,9 @@
-"""Trains a small classifier of handwritten digits. This file also runs under PyTorch.
+"""Trains a classifier of handwritten digits. It also runs under PyTorch.
 
-digits.npz holds 1,797 images of 8 x 8 pixels, in 17 shades, from "Optical Recognition of
-Handwritten Digits" by E. Alpaydin and C. Kaynak (1998, https://doi.org/10.24432/C50P49), licensed
-CC BY 4.0. It is scikit-learn's `load_digits()`, saved as uint8 by `numpy.savez_compressed`.
+digits.npz holds 1,797 images of 8 x 8 pixels, in 17 shades, from "Optical
+Recognition of Handwritten Digits" by E. Alpaydin and C. Kaynak (1998,
+https://doi.org/10.24432/C50P49), licensed CC BY 4.0. It is scikit-learn's
+`load_digits()`, saved as uint8 by `numpy.savez_compressed`.
 """
 
 # tolerance: rel=5e-3 abs=5e-5
@@ -27,7 +28,8 @@ class Classifier(nn.Module):
         super().__init__()
         self.shade = nn.Embedding(SHADES, DEPTH)
         # Neighbouring shades start with neighbouring vectors.
-        self.shade.weight.data = torch.linspace(-1, 1, SHADES)[:, None].repeat(1, DEPTH)
+        ramp = torch.linspace(-1, 1, SHADES)
+        self.shade.weight.data = ramp[:, None].repeat(1, DEPTH)
         self.mix = nn.Linear(PIXELS * DEPTH, WIDTH, bias=False)
         self.norm = nn.BatchNorm1d(WIDTH)
         self.transform = nn.Linear(WIDTH, WIDTH)
@@ -35,10 +37,13 @@ class Classifier(nn.Module):
         self.score = nn.Linear(WIDTH, 10)
 
     def forward(self, images):
-        x = self.shade(images).flatten(1)  # Gathers one row of the table for each pixel.
+        # Gathers one row of the table for each pixel.
+        x = self.shade(images).flatten(1)
         x = F.gelu(self.norm(self.mix(x)))
-        # A highway: the gate chooses, feature by feature, between x and a transform of it.
-        x = torch.lerp(x, torch.tanh(self.transform(x)), torch.sigmoid(self.gate(x)))
+        # A highway: the gate chooses, feature by feature, between x and a
+        # transform of it.
+        changed = torch.tanh(self.transform(x))
+        x = torch.lerp(x, changed, torch.sigmoid(self.gate(x)))
         return self.score(x)
 
 
@@ -58,8 +63,10 @@ for epoch in range(1, EPOCHS + 1):
     batches = train[torch.randperm(len(train))].split(BATCH)
     total = 0
     for batch in batches:
-        # The squared hinge loss: the right digit's score should beat each other by a margin.
-        loss = F.multi_margin_loss(model(images[batch]), labels[batch], p=2, margin=2.0)
+        # The squared hinge loss: the right digit's score should beat each other
+        # by a margin.
+        scores = model(images[batch])
+        loss = F.multi_margin_loss(scores, labels[batch], p=2, margin=2.0)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()

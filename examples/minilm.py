@@ -1,6 +1,7 @@
-"""all-MiniLM-L6-v2 ranks sentences by meaning. Its weights are a 91 MB download.
+"""all-MiniLM-L6-v2 ranks sentences by meaning. It is a 91 MB download.
 
-The model is under Apache 2.0: https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2
+The model is under Apache 2.0:
+https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2
 """
 
 # tolerance: rel=0 abs=2e-5
@@ -35,28 +36,35 @@ def linear(x, name):
 
 
 def norm(x, name):
-    scale, shift = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
+    name += ".LayerNorm"
+    scale, shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
     return F.layer_norm(x, (WIDTH,), scale, shift, eps=1e-12)
 
 
+def heads(x):
+    return x.unflatten(2, (HEADS, -1)).transpose(1, 2)
+
+
 def layer(x, is_word, name):
-    """One layer of BERT, in which each word looks at all the others, but not at the padding."""
+    """One layer of BERT: each word looks at the others, but not at padding."""
     q, k, v = (
-        linear(x, f"{name}.attention.self.{part}").unflatten(2, (HEADS, -1)).transpose(1, 2)
+        heads(linear(x, f"{name}.attention.self.{part}"))
         for part in ("query", "key", "value")
     )
-    seen = F.scaled_dot_product_attention(q, k, v, attn_mask=is_word[:, None, None])
-    seen = linear(seen.transpose(1, 2).flatten(2), f"{name}.attention.output.dense")
-    x = norm(x + seen, f"{name}.attention.output")
+    seen = F.scaled_dot_product_attention(q, k, v, is_word[:, None, None])
+    seen = seen.transpose(1, 2).flatten(2)
+    x = x + linear(seen, f"{name}.attention.output.dense")
+    x = norm(x, f"{name}.attention.output")
     hidden = F.gelu(linear(x, f"{name}.intermediate.dense"))
     return norm(x + linear(hidden, f"{name}.output.dense"), f"{name}.output")
 
 
 def embed(sentences):
-    """A vector of length 1 for each sentence. Those of like meaning point the same way."""
+    """A unit vector for each. Those of like meaning point the same way."""
     encodings = tokenizer.encode_batch(sentences)
     ids = torch.tensor([each.ids for each in encodings], device=device)
-    is_word = torch.tensor([each.attention_mask for each in encodings], device=device).bool()
+    masks = [each.attention_mask for each in encodings]
+    is_word = torch.tensor(masks, device=device).bool()
 
     x = weights["embeddings.word_embeddings.weight"][ids]
     x = x + weights["embeddings.token_type_embeddings.weight"][0]
@@ -69,7 +77,8 @@ def embed(sentences):
 
 vectors = embed([QUESTION, *SENTENCES])
 print(QUESTION)
-print("Its vector starts", *(f"{number:.5f}" for number in vectors[0, :6].tolist()), "\n")
+print("Its vector starts", *(f"{n:.5f}" for n in vectors[0, :6].tolist()))
+print()
 likeness = vectors[1:] @ vectors[0]
 for score, sentence in sorted(zip(likeness.tolist(), SENTENCES), reverse=True):
     print(f"{score:8.5f}  {sentence}")

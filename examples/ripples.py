@@ -1,4 +1,4 @@
-"""A fluid picture: ripples on water pass through two gaps in a wall, and interfere."""
+"""A fluid picture: ripples pass through two gaps in a wall, and interfere."""
 
 import math
 
@@ -11,28 +11,32 @@ FRAMES, STEPS, PERIOD = 12, 25, 18
 
 device = "cuda" if torch.cuda.is_available() else "cpu"
 
-# The tank: a paddle on the left, then a wall, and all round a beach that soaks up the waves.
+# The tank: a paddle on the left, then a wall, and all round a beach that soaks
+# up the waves.
 y = (torch.arange(ROWS, device=device) - (ROWS - 1) / 2).abs()[:, None]
 x = torch.arange(COLUMNS, device=device)
 paddle = (x == BEACH + 4).float()
 wall = ((x - 56).abs() <= 1) & ((y - 18).abs() > 3)
-shore = torch.maximum(y - ROWS / 2, (x - (COLUMNS - 1) / 2).abs() - COLUMNS / 2) + BEACH
-kept = torch.where(wall, 0.0, 1 - 0.25 * (shore.clamp(min=0) / BEACH).square())
+to_edge = torch.minimum(ROWS / 2 - y, torch.minimum(x, COLUMNS - 1 - x))
+sand = (1 - to_edge / BEACH).clamp(min=0)
+kept = torch.where(wall, 0.0, 1 - 0.25 * sand.square())
 
 height = torch.zeros(ROWS, COLUMNS, device=device)
 speed = torch.zeros(ROWS, COLUMNS, device=device)
 
-for frame in range(1, FRAMES + 1):
-    for step in range((frame - 1) * STEPS, frame * STEPS):
+for frame in range(FRAMES):
+    for step in range(frame * STEPS, (frame + 1) * STEPS):
         # The wave equation: each point is pulled towards its four neighbours.
-        around = F.pad(height, (1, 1, 1, 1))
-        pull = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
+        h = F.pad(height, (1, 1, 1, 1))
+        pull = h[:-2, 1:-1] + h[2:, 1:-1] + h[1:-1, :-2] + h[1:-1, 2:]
         push = paddle * math.cos(2 * math.pi * step / PERIOD)
         speed = (speed + 0.4 * (pull - 4 * height) + push) * kept
         height = height + speed
 
-    print(f"step {frame * STEPS}  energy {speed.square().mean().item():.6f}")
+    picture = height.masked_fill(wall, -1).cpu()
     plt.clf()
-    plt.imshow(height.masked_fill(wall, -1).cpu(), cmap="Blues_r", vmin=-1, vmax=1)
+    plt.imshow(picture, cmap="Blues_r", vmin=-1, vmax=1)
     plt.axis("off")
     plt.pause(0.001)
+
+print(f"mean square height {height.square().mean().item():.5f}")

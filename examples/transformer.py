@@ -1,4 +1,4 @@
-"""Trains a small transformer to predict the next character, until it knows a verse by heart."""
+"""Trains a transformer on characters, until it knows a verse by heart."""
 
 # tolerance: rel=5e-3 abs=0
 import matplotlib.pyplot as plt
@@ -32,8 +32,10 @@ class Block(nn.Module):
         self.narrow = nn.Linear(4 * WIDTH, WIDTH, bias=False)
 
     def forward(self, x):
-        # Each character looks at those before it, and then works on what it saw.
-        q, k, v = self.attend(norm(x)).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+        # Each character looks at those before it, and then works on what it
+        # saw.
+        heads = self.attend(norm(x)).unflatten(2, (3, HEADS, -1))
+        q, k, v = heads.permute(2, 0, 3, 1, 4)
         seen = F.scaled_dot_product_attention(q, k, v, is_causal=True)
         x = x + self.merge(seen.transpose(1, 2).flatten(2))
         return x + self.narrow(F.gelu(self.widen(norm(x))))
@@ -56,7 +58,8 @@ torch.manual_seed(0)
 
 alphabet = sorted(set(TEXT))
 codes = [alphabet.index(letter) for letter in TEXT]
-windows = torch.tensor([codes[at : at + CONTEXT + 1] for at in range(len(codes) - CONTEXT)])
+starts = range(len(codes) - CONTEXT)
+windows = torch.tensor([codes[at : at + CONTEXT + 1] for at in starts])
 model = Transformer(len(alphabet)).to(device)
 optimizer = torch.optim.Adam(model.parameters())
 
@@ -64,7 +67,8 @@ losses = []
 for step in range(1, STEPS + 1):
     optimizer.param_groups[0]["lr"] = 0.015 * (1 - step / STEPS)
     batch = windows[torch.randint(len(windows), (BATCH,))].to(device)
-    loss = F.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].flatten())
+    scores = model(batch[:, :-1])
+    loss = F.cross_entropy(scores.flatten(0, 1), batch[:, 1:].flatten())
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
@@ -77,7 +81,8 @@ for step in range(1, STEPS + 1):
         plt.ylabel("loss")
         plt.pause(0.001)
 
-# Given the first few characters, it writes the rest, always taking the likeliest.
+# Given the first few characters, it writes the rest, always taking the
+# likeliest.
 written = codes[:CONTEXT]
 with torch.no_grad():
     while len(written) < len(codes):
