@@ -11,13 +11,27 @@ pub(crate) fn float_repr(float: f64) -> String {
     let digits = if !float.is_finite() {
         not_finite(float).to_owned()
     } else if magnitude == 0.0 || (1e-4..1e16).contains(&magnitude) {
-        with_point(magnitude.to_string(), ".0")
+        let rounded = |places| format!("{magnitude:.places$}");
+        with_point(to_even(magnitude, magnitude.to_string(), rounded), ".0")
     } else {
-        let text = format!("{magnitude:e}");
+        let rounded = |places| format!("{magnitude:.places$e}");
+        let text = to_even(magnitude, format!("{magnitude:e}"), rounded);
         let (mantissa, exponent) = split_exponent(&text);
         format!("{mantissa}e{exponent:+03}")
     };
     format!("{sign}{digits}")
+}
+
+/// Of two shortest texts that are equally near, Rust takes the greater and Python the even one.
+/// Such ties are common among float32 numbers.
+fn to_even(magnitude: f64, shortest: String, rounded: impl Fn(usize) -> String) -> String {
+    let mantissa = split_exponent(&shortest).0;
+    let places = mantissa.split_once('.').map_or(0, |(_, rest)| rest.len());
+    let even = rounded(places);
+    match even.parse() == Ok(magnitude) {
+        true => even,
+        false => shortest,
+    }
 }
 
 pub(super) fn not_finite(float: f64) -> &'static str {

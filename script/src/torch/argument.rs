@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::call::Call;
 use super::tensor::TensorObject;
+use crate::builtins::{BOOL, FLOAT, INT};
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
@@ -55,7 +56,7 @@ arguments! {
     i64 => |call, value| call.vm.int(value);
     isize => |call, value| call.vm.int(value)?.try_into().map_err(|_| Exception::overflow());
     usize => |call, value| size(call.vm.int(value)?);
-    DType => |_, value| value.payload().copied().ok_or_else(|| value.expected("torch.dtype"));
+    DType => |_, value| dtype(value).ok_or_else(|| value.expected("torch.dtype"));
     Shape => |call, value| Ok(Few::<usize>::convert(call, value)?[..].into());
     Axes => |call, value| Ok(Few::<isize>::convert(call, value)?[..].into());
     Tensor => |call, value| {
@@ -85,6 +86,16 @@ pub(super) fn number(value: &Value) -> Option<Scalar> {
         Value::Int(integer) => Some(Scalar::Int(integer)),
         Value::Float(float) => Some(Scalar::Float(float)),
         _ => None,
+    }
+}
+
+/// A `torch.dtype`, or one of Python's classes of numbers, which stands for its widest.
+pub(super) fn dtype(value: &Value) -> Option<DType> {
+    match value {
+        Value::Class(class) if class.is(&BOOL) => Some(DType::Bool),
+        Value::Class(class) if class.is(&INT) => Some(DType::I64),
+        Value::Class(class) if class.is(&FLOAT) => Some(DType::F64),
+        _ => value.payload().copied(),
     }
 }
 

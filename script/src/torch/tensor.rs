@@ -212,7 +212,7 @@ fn to(vm: &Vm, args: Args) -> Result {
             let other = call.argument::<Tensor>("other")?;
             (true, other.map(|other| other.dtype()))
         }
-        Some(first) if first.payload::<DType>().is_some() => {
+        Some(first) if super::argument::dtype(first).is_some() => {
             let device = call.keyword_argument::<Place>("device")?;
             (device.is_some(), call.argument("dtype")?)
         }

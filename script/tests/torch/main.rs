@@ -206,7 +206,7 @@ except IndexError as error:
 #[test]
 fn what_is_left_out_imports_and_says_so_when_it_is_used() {
     run("
-import torch, torch.nn.functional as F
+import matplotlib.gridspec, torch, torch.nn.functional as F, torch.utils.model_zoo
 from torch.distributed import init_process_group
 from torch.nn.parallel import DistributedDataParallel
 from torch.profiler import ProfilerActivity, profile
@@ -218,6 +218,7 @@ for use, message in [
     (lambda: DistributedDataParallel(None), 'leaves out torch.nn.parallel'),
     (lambda: profile(activities=[ProfilerActivity.CPU]), 'leaves out torch.profiler'),
     (lambda: torch.onnx.export(None), 'torch.onnx.export cannot be used'),
+    (matplotlib.gridspec.GridSpec, 'leaves out matplotlib.gridspec'),
     (lambda: torch.fft.rfft(x), 'leaves out torch.fft'),
     (torch.utils.data.DistributedSampler, 'leaves out torch.utils.data.distributed'),
     (torch.sparse_coo_tensor, 'sparse'),
@@ -253,7 +254,7 @@ assert cuda.is_bf16_supported() and cuda.get_device_capability() == (8, 0)
 assert cuda.get_device_name() and cuda.device_count() == 1 and torch.version.cuda
 assert cuda.memory_allocated() == cuda.memory_reserved() <= cuda.max_memory_allocated()
 assert cuda.max_memory_reserved() == 0 and issubclass(cuda.OutOfMemoryError, RuntimeError)
-start, end = cuda.Event(enable_timing=True), cuda.Event()
+start, end = cuda.Event(enable_timing=True), cuda.Event(enable_timing=True)
 start.record(), end.record()
 assert start.elapsed_time(end) == 0
 

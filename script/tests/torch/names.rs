@@ -27,8 +27,8 @@ const PAGES: [(&str, &str); 2] = [
     (
         "docs/libraries.md",
         "numpy numpy.ndarray numpy.linalg numpy.random numpy.testing torchvision.datasets
-         torchvision.transforms torchvision.transforms.functional torchvision.utils
-         matplotlib.pyplot matplotlib.pyplot.Figure matplotlib.pyplot.Axes",
+         torchvision.transforms torchvision.transforms.functional torchvision.transforms.v2
+         torchvision.utils matplotlib.pyplot matplotlib.pyplot.Figure matplotlib.pyplot.Axes",
     ),
 ];
 

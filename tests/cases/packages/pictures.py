@@ -9,6 +9,7 @@ import numpy as np
 import torch
 import torchvision.transforms.functional as TF
 from torchvision import datasets, transforms
+from torchvision.transforms import v2
 from torchvision.utils import make_grid, save_image
 
 matplotlib.use("Agg")
@@ -129,6 +130,8 @@ with tempfile.TemporaryDirectory() as root:
 image = TF.to_tensor(pixels[..., :1].reshape(2, 2))
 print(TF.hflip(image), TF.pad(image, (1, 0), padding_mode="edge"), TF.crop(image, 1, -1, 1, 2), TF.center_crop(image, [1, 3]))
 print(TF.resize(image, [1, 3]), TF.normalize(image, [0.5], [2]))
+steps = [v2.ToImage(), v2.Resize(2), v2.CenterCrop(1), v2.ToDtype(torch.float32, scale=True), v2.Normalize([0.5], [2]), v2.Lambda(abs)]
+print(v2.Compose(steps)(pixels).tolist(), v2.ToTensor()(pixels).shape, grid.T[2][1] is grid.reshape(-1)[5])
 
 right.set_title("gone"), right.set_axis_off(), right.cla(), left.clear(), figure.clf(), figure.clear()
 print(right.get_title(), figure.add_subplot(2, 1, 1) is figure.gca(), len(figure.axes), figure.gca().twinx().twiny() in figure.axes)

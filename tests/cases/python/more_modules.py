@@ -134,3 +134,12 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--size", type=int)
 parser.add_argument("--whole", dest="size", action="store_const", const="all")
 print(parser.parse_args(["--whole"]))
+
+import warnings
+
+with warnings.catch_warnings(record=True) as caught:
+    warnings.filterwarnings("ignore", module="elsewhere")
+    warnings.warn("shown")
+    warnings.filterwarnings("ignore", module="__main")
+    warnings.warn("hidden")
+print([str(it.message) for it in caught])

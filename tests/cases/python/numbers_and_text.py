@@ -31,3 +31,4 @@ print("aaa".replace("a", "bb", 2), "ab".replace("", "-"), "ab".center(5, "*"), "
 print("12".isdigit(), "a1".isalpha(), "A1".isupper(), "abc".startswith(("x", "a")), "b" in "abc", "a" < "B")
 print(["it's", 'say "hi"', "both ' \"", "\t\x00\x7f\xa0é\u200b😀"], ascii("é😀"), ord("é"), chr(955))
 print("é\n".encode(), b"a\xff".decode(errors="replace"), list(b"ab"), bytes([104, 105]).decode())
+print(144.660186767578125, 0.3 + 2**-16, 2.0**-25, 5 * 2.0**-24, 2.0**-1022, 2.0**53 / 8 + 0.25, 1e23, 2.0**-44)

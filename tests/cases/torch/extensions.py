@@ -66,7 +66,7 @@ first = next(lazy.parameters())
 print(lazy[5])
 show(lazy=lazy(x.detach()[None, None]), first=first)
 loaded = nn.LazyLinear(1)
-print(lazy, loaded.load_state_dict(lazy[5].state_dict()), loaded.weight.shape)
+print(lazy, loaded.load_state_dict(lazy[5].state_dict()), loaded.weight.shape, first.requires_grad)
 normed = parametrizations.weight_norm(nn.Linear(2, 2))
 show(normed=normed(x), **normed.state_dict())
 

@@ -46,7 +46,7 @@ each(F, "gaussian_nll_loss triplet_margin_loss", a, b, b.abs())
 each(F, "dropout dropout1d dropout2d dropout3d", a[None], 1.0)
 line, image, volume = a[None], a[None, None], a[None, None, None]
 each(F, "adaptive_avg_pool1d avg_pool1d", line, 2)
-each(F, "adaptive_avg_pool2d avg_pool2d pixel_unshuffle unfold upsample local_response_norm", image, 2)
+each(F, "adaptive_avg_pool2d avg_pool2d pixel_unshuffle unfold upsample upsample_bilinear upsample_nearest local_response_norm", image, 2)
 each(F, "adaptive_avg_pool3d avg_pool3d max_pool3d", volume, 1)
 results = [
     a[0].clone().addmv_(a, sign), line.clone().baddbmm_(line, line), a.clone().index_copy_(0, at, b), a.clone().index_fill_(0, at[:1], 9),

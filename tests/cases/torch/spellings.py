@@ -102,3 +102,10 @@ print(torch.optim.Optimizer([{"params": [w], "lr": 1}], {"lr": required}).param_
 print(torch.zeros(1, 2, 3, 4).movedim((0, -1), (2, 0)).shape, isinstance(nn.BatchNorm1d(1), nn.modules.batchnorm._BatchNorm))
 spread = torch.tensor([[0.0, 1.0], [1.5, 4.0]])
 print(spread.aminmax(), spread.aminmax(dim=0).max, torch.histogram(spread, 2, density=True))
+
+from torch.nn.modules import Linear
+from torch.nn.modules.pooling import MaxPool2d
+
+print(Linear is nn.Linear, MaxPool2d is nn.MaxPool2d, [len(it) for it in nn.GRU(1, 1, 2, False).all_weights], (1,) + x.shape)
+print(torch.zeros(1, dtype=int).dtype, torch.tensor([1], dtype=float).dtype, n.to(bool).dtype, at.ger(at).shape)
+print(torch.backends.cuda.enable_flash_sdp(True))

@@ -59,6 +59,12 @@ for schedule in [
         scheduler.load_state_dict(scheduler.state_dict())
     print(type(scheduler).__name__, *[f"{x:.6f}" for x in rates + scheduler.get_last_lr()], optimizer.param_groups[0]["momentum"])
 
+for schedule in [
+    lambda o: schedules.StepLR(o, 2), lambda o: schedules.CosineAnnealingLR(o, 4), lambda o: schedules.LambdaLR(o, lambda n: n + 0.5),
+]:
+    scheduler = schedule(optim.SGD([torch.zeros(1)], lr=1.0))
+    print([(scheduler.step(epoch), f"{scheduler.get_last_lr()[0]:.6f}")[1] for epoch in (0, 3, 1, 1, None)])
+
 w = torch.ones(2, requires_grad=True)
 optimizer, scaler = optim.SGD([w], lr=0.1), torch.amp.GradScaler("cpu", growth_interval=2)
 for factor in [1.0, float("inf"), 2.0, 3.0]:

@@ -58,5 +58,5 @@ show(
     wait=[wait.log_prob(wait.rsample()), wait.entropy()], pick=pick.log_prob(pick.sample()),
     both=[both.log_prob(both.sample()), both.entropy(), distributions.kl_divergence(both, both)],
 )
-print(both, both.event_shape, distributions.Distribution(torch.Size([2]), validate_args=False).batch_shape)
+print(both, both.event_shape, pick.event_shape, distributions.Distribution(torch.Size([2]), validate_args=False).batch_shape)
 refused(lambda: fold(columns[..., 1:]), lambda: unpool(pooled, places[..., 1:]), lambda: F.grid_sample(image, grid[0], align_corners=True))

@@ -24,7 +24,7 @@ def filterwarnings(
 ) -> None:
     if action not in ("always", "default", "error", "ignore", "module", "once"):
         raise ValueError(f"invalid action: {action!r}")
-    filters.insert(len(filters) if append else 0, (action, message, category))
+    filters.insert(len(filters) if append else 0, (action, message, category, module))
 
 
 def simplefilter(action: str, category: type = Warning, append: bool = False) -> None:
@@ -36,21 +36,26 @@ def resetwarnings() -> None:
 
 
 def _starts_with(pattern: str, text: str) -> bool:
+    if not pattern:
+        return True
     import re
 
     return bool(re.match(pattern, text, re.IGNORECASE))
 
 
-def _action(warning: Warning) -> str:
-    for action, pattern, category in filters:
-        if isinstance(warning, category) and (not pattern or _starts_with(pattern, str(warning))):
+def _action(warning: Warning, file: str) -> str:
+    owners = [name for name, it in sys.modules.items() if getattr(it, "__file__", None) == file]
+    for action, pattern, category, module in filters:
+        is_from = not module or any(_starts_with(module, name) for name in owners)
+        if is_from and isinstance(warning, category) and _starts_with(pattern, str(warning)):
             return action
     return "default"
 
 
 def warn(message: str | Warning, category: type | None = None, stacklevel: int = 1) -> None:
     warning = message if isinstance(message, Warning) else (category or UserWarning)(message)
-    action, (file, line, code) = _action(warning), _place() or ("<lockstep>", 0, "")
+    file, line, code = _place() or ("<lockstep>", 0, "")
+    action = _action(warning, file)
     if action == "error":
         raise warning
     key = type(warning), str(warning), action == "default" and (file, line)

@@ -25,7 +25,12 @@ def _sdp_kernel(**allowed: bool) -> Any:
     return nullcontext()
 
 
+def _allow(enabled: bool) -> None:
+    """There is one kernel for attention."""
+
+
 cuda = _Flags(True, matmul=_Flags(True, allow_tf32=False), sdp_kernel=_sdp_kernel)
+cuda.enable_flash_sdp = cuda.enable_math_sdp = cuda.enable_mem_efficient_sdp = _allow
 cudnn = _Flags(True, enabled=True, allow_tf32=True, benchmark=False, deterministic=False)
 mps = _Flags(False)
 

@@ -173,6 +173,8 @@ class Categorical(Distribution):
 
 
 class OneHotCategorical(Categorical):
+    event_shape = property(lambda self: self.probs.shape[-1:])
+
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         return F.one_hot(super().sample(sample_shape), self.probs.size(-1)).to(self.probs)
 

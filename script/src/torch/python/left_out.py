@@ -1,4 +1,4 @@
-"""A part of PyTorch that Lockstep leaves out. Its names can be imported, but not called."""
+"""A part of a package that Lockstep leaves out. Its names can be imported, but not called."""
 
 from __future__ import annotations
 

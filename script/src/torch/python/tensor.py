@@ -263,6 +263,9 @@ class _SizeMethods:
     def __add__(self: Any, other: tuple) -> Size:
         return Size((*self, *other)) if isinstance(other, tuple) else NotImplemented
 
+    def __radd__(self: Any, other: tuple) -> Size:
+        return Size((*other, *self)) if isinstance(other, tuple) else NotImplemented
+
     def __repr__(self: Any) -> str:
         return f"torch.Size({list(self)})"
 

@@ -79,16 +79,14 @@ class Axes(Plotting):
     def set_xlim(
         self, left: Any = None, right: Any = None, xmin: Any = None, xmax: Any = None
     ) -> Any:
-        return self.xaxis.set_limits(
-            xmin if left is None else left, xmax if right is None else right
-        )
+        limits = xmin if left is None else left, xmax if right is None else right
+        return self.xaxis.set_limits(*limits)
 
     def set_ylim(
         self, bottom: Any = None, top: Any = None, ymin: Any = None, ymax: Any = None
     ) -> Any:
-        return self.yaxis.set_limits(
-            ymin if bottom is None else bottom, ymax if top is None else top
-        )
+        limits = ymin if bottom is None else bottom, ymax if top is None else top
+        return self.yaxis.set_limits(*limits)
 
     def set(self, **settings: Any) -> None:
         for name, value in settings.items():

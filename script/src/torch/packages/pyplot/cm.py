@@ -40,13 +40,9 @@ class Colormap:
         self.name, base = name, name.removesuffix("_r").replace("grey", "gray")
         if base not in _STOPS:
             _ignore(f"the colour map {name}")
-        stops = np.array(
-            [_channels(code + "ff") for code in _STOPS.get(base, _STOPS["viridis"]).split()]
-        )
-        self._stops, self._is_smooth = (
-            stops[::-1] if name.endswith("_r") else stops,
-            base != "tab10",
-        )
+        codes = _STOPS.get(base, _STOPS["viridis"]).split()[:: -1 if name.endswith("_r") else 1]
+        self._stops = np.array([_channels(code + "ff") for code in codes])
+        self._is_smooth = base != "tab10"
 
     def __call__(self, X: Any) -> Any:
         """Red, green, blue and opacity for floats from 0 to 1. NaN is transparent."""

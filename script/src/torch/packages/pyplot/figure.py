@@ -31,6 +31,17 @@ class _Grid(list):
 
     ravel, flat = flatten, property(flatten)
 
+    def reshape(self, *shape: Any) -> _Grid:
+        def picked(place: Any) -> Any:
+            return _Grid(map(picked, place)) if isinstance(place, list) else plots[place]
+
+        plots = self.flatten()
+        return picked(np.arange(len(plots)).reshape(*shape).tolist())
+
+    @property
+    def T(self) -> _Grid:
+        return self if len(self.shape) == 1 else _Grid(map(_Grid, zip(*self)))
+
     @property
     def shape(self) -> tuple[int, ...]:
         return (len(self), *getattr(self[0], "shape", ()))
@@ -97,7 +108,7 @@ class Figure:
         _ignore(*options)
         if squeeze and 1 in (nrows, ncols):
             return plots[0] if len(plots) == 1 else _Grid(plots)
-        return _Grid([_Grid(plots[at : at + ncols]) for at in range(0, len(plots), ncols)])
+        return _Grid(plots).reshape(nrows, ncols)
 
     def suptitle(self, t: Any, **style: Any) -> None:
         _ignore(*style)

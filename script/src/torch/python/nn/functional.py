@@ -173,6 +173,14 @@ def local_response_norm(
     return input / (squares.unfold(-1, size, 1).mean(-1).movedim(-1, 1) * alpha + k) ** beta
 
 
+def upsample_nearest(input: Tensor, size: Any = None, scale_factor: Any = None) -> Tensor:
+    return F.interpolate(input, size, scale_factor)
+
+
+def upsample_bilinear(input: Tensor, size: Any = None, scale_factor: Any = None) -> Tensor:
+    return F.interpolate(input, size, scale_factor, "bilinear", True)
+
+
 def relu_(input: Tensor) -> Tensor:
     return F.relu(input, True)
 

@@ -1,7 +1,10 @@
 """`torch.nn`: modules and layers."""
 
 # ruff: noqa: F401
+import sys as _sys
+
 from torch._C import Parameter
+from torch._tensor import stand_in as _stand_in
 from torch.nn._attention import MultiheadAttention
 from torch.nn._stateless import (
     AdaptiveAvgPool1d,
@@ -128,3 +131,8 @@ from torch.nn.modules.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+
+# Scripts also import layers from where PyTorch defines them.
+_layers = {name: it for name, it in globals().items() if isinstance(it, type)}
+vars(_sys.modules[f"{__name__}.modules"]).update(_layers)
+_stand_in(__name__, f"{__name__}.modules", "dropout flatten padding pooling sparse upsampling")

@@ -42,12 +42,8 @@ class _Recurrent(Module):
         super().__init__()
         if hidden_size <= 0:
             raise ValueError("hidden_size must be greater than zero")
-        self.mode, self.input_size, self.hidden_size, self.bias = (
-            mode,
-            input_size,
-            hidden_size,
-            bias,
-        )
+        self.input_size, self.hidden_size = input_size, hidden_size
+        self.mode, self.bias = mode, bias
 
     def _add_weights(self, suffix: str, inputs: int, projected: int, *place: Any) -> None:
         gates = _GATES[self.mode] * self.hidden_size
@@ -126,6 +122,11 @@ class RNNBase(_Recurrent):
             for direction in self._directions:
                 self._add_weights(f"_l{layer}{direction}", inputs, proj_size, device, dtype)
         self.reset_parameters()
+
+    @property
+    def all_weights(self) -> list[list[Tensor]]:
+        sweeps = [f"_l{n}{way}" for n in range(self.num_layers) for way in self._directions]
+        return [[it for it in self._weights(sweep) if it is not None] for sweep in sweeps]
 
     def flatten_parameters(self) -> None:
         """How the weights lie in memory makes no difference here."""

@@ -43,6 +43,9 @@ def _set_momentum(group: dict[str, Any], momentum: float) -> None:
 class LRScheduler:
     """A subclass defines `get_lr`, which gives each group's rate at `last_epoch`."""
 
+    # Whether `get_lr` goes from the current rates, so that no epoch can be skipped.
+    _builds_on_rates = False
+
     def __init__(self, optimizer: Optimizer, last_epoch: int = -1) -> None:
         if not isinstance(optimizer, Optimizer):
             raise TypeError(f"{type(optimizer).__name__} is not an Optimizer")
@@ -68,15 +71,19 @@ class LRScheduler:
     def get_last_lr(self) -> list[float]:
         return self._last_lr
 
-    def step(self) -> None:
+    def step(self, epoch: int | None = None) -> None:
+        """Older scripts name the epoch to go to."""
+        if epoch is not None and self._builds_on_rates:
+            return self._restart(epoch)
         self._step_count += 1
-        self.last_epoch += 1
+        self.last_epoch = self.last_epoch + 1 if epoch is None else epoch
         self._set_rates(self.get_lr())
 
-    def _restart(self) -> None:
+    def _restart(self, epoch: int = 0) -> None:
         self._set_rates(self.base_lrs)
         self.last_epoch = -1
-        self.step()
+        for _ in range(epoch + 1):
+            self.step()
 
     def state_dict(self) -> dict[str, Any]:
         left_out = "optimizer", "lr_lambdas", "_scale_fn"
@@ -91,6 +98,8 @@ _LRScheduler = LRScheduler
 
 class _Scaling(LRScheduler):
     """Multiplies the rates by `_factor` at each step."""
+
+    _builds_on_rates = True
 
     def get_lr(self) -> list[float]:
         factor = self._factor(self.last_epoch)
@@ -197,6 +206,8 @@ class MultiplicativeLR(LambdaLR):
 
 
 class CosineAnnealingLR(LRScheduler):
+    _builds_on_rates = True
+
     def __init__(
         self, optimizer: Optimizer, T_max: int, eta_min: float = 0.0, last_epoch: int = -1
     ) -> None:
@@ -394,7 +405,7 @@ class ChainedScheduler(LRScheduler):
             raise ValueError("the schedulers must all belong to one optimizer")
         self._last_lr = self._rates()
 
-    def step(self) -> None:
+    def step(self) -> None:  # type: ignore[override]
         for scheduler in self._schedulers:
             scheduler.step()
         self._last_lr = self._rates()
@@ -419,7 +430,7 @@ class SequentialLR(ChainedScheduler):
         schedulers[0]._restart()
         self._last_lr = self._rates()
 
-    def step(self) -> None:
+    def step(self) -> None:  # type: ignore[override]
         self.last_epoch += 1
         current = self._schedulers[sum([at <= self.last_epoch for at in self._milestones])]
         if self.last_epoch in self._milestones:
