@@ -32,8 +32,7 @@ class Block(nn.Module):
         self.narrow = nn.Linear(4 * WIDTH, WIDTH, bias=False)
 
     def forward(self, x):
-        # Each character looks at those before it, and then works on what it
-        # saw.
+        # Each character looks at those before it, then works on what it saw.
         heads = self.attend(norm(x)).unflatten(2, (3, HEADS, -1))
         q, k, v = heads.permute(2, 0, 3, 1, 4)
         seen = F.scaled_dot_product_attention(q, k, v, is_causal=True)
@@ -81,8 +80,7 @@ for step in range(1, STEPS + 1):
         plt.ylabel("loss")
         plt.pause(0.001)
 
-# Given the first few characters, it writes the rest, always taking the
-# likeliest.
+# Given the first few characters, it writes the likeliest next one each time.
 written = codes[:CONTEXT]
 with torch.no_grad():
     while len(written) < len(codes):

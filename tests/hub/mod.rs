@@ -1,4 +1,4 @@
-//! `hf_hub_download` from the command line, against a hub of the test's own.
+//! `hf_hub_download` and `Tokenizer` from the command line, against a hub of the test's own.
 
 mod mock;
 
@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Test> {
         options_choose_the_file_the_cache_and_the_token,
         a_name_that_would_leave_the_cache_is_refused_unasked,
         a_recording_holds_with_another_cache_and_names_a_changed_file,
+        what_would_crash_a_tokenizer_is_an_error,
     ];
     tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>
         a_file_is_downloaded_once_into_the_real_layout,
@@ -216,5 +217,32 @@ fn a_recording_holds_with_another_cache_and_names_a_changed_file() -> Outcome {
     weights[1_000_000] ^= 1;
     fs::write(blob, weights)?;
     assert!(changed_files()?.ends_with("weights.safetensors\"]"));
+    Ok(())
+}
+
+fn what_would_crash_a_tokenizer_is_an_error() -> Outcome {
+    let setting = Setting::new(
+        "
+from tokenizers import Tokenizer
+words = Tokenizer.from_pretrained('owner/model')
+def attempt(method, *arguments, **options):
+    try:
+        method(*arguments, **options)
+    except ValueError as error:
+        print(*str(error).split()[:7])
+attempt(words.enable_padding, length=10**12)
+attempt(words.enable_truncation, 1)
+words.enable_truncation(9, stride=4)
+attempt(words.encode, 'a ' * 20, 'a ' * 20)
+print(words.encode('a').tokens)
+",
+    )?;
+    assert_eq!(
+        setting.printed(Backend::Cpu)?,
+        "cannot pad to 1000000000000 tokens; the most\n\
+         a max_length of 1 leaves no room\n\
+         `stride` must be strictly less than `max_len=3`\n\
+         ['[CLS]', 'a', '[SEP]']\n"
+    );
     Ok(())
 }

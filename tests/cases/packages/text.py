@@ -2,6 +2,7 @@
 import copy
 import os
 
+import numpy as np
 from tokenizers import Tokenizer
 
 HERE = os.path.dirname(__file__)
@@ -30,6 +31,7 @@ show(words.encode(""))
 ids = words.encode("cats and dogs, walking!").ids
 print(words.decode(ids), words.decode(ids, skip_special_tokens=False), words.decode_batch([ids[:2], [], [999]]))
 print(words.token_to_id("[SEP]"), words.token_to_id("zebra"), words.id_to_token(2), words.id_to_token(999))
+print(words.decode(np.array(ids)), words.decode(list(np.array(ids))), words.id_to_token(np.int64(2)))
 print(words.get_vocab_size(), sorted(words.get_vocab().items())[:4], words.num_special_tokens_to_add(True))
 
 print(words.padding, words.truncation, words.encode_batch([]))

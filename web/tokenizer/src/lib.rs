@@ -15,7 +15,10 @@ impl Tokenizers {
     pub fn new() -> Self {
         // Nothing can catch a panic here, and it would show only as an `unreachable` trap.
         std::panic::set_hook(Box::new(|panic| {
-            wasm_bindgen::throw_str(panic.payload_as_str().unwrap_or("the tokenizer failed"))
+            let cause = panic.payload_as_str().unwrap_or_default();
+            wasm_bindgen::throw_str(&format!(
+                "tokenizers failed, for the rest of this run: {cause}"
+            ))
         }));
         Self(Default::default())
     }

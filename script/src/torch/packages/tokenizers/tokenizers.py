@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import index
+
 from torch import _services
 
 TYPE_CHECKING = False
@@ -105,7 +107,8 @@ class Tokenizer:
         return self.decode_batch([ids], skip_special_tokens)[0]
 
     def decode_batch(self, sequences: Any, skip_special_tokens: bool = True) -> list[str]:
-        lists = [ids.tolist() if hasattr(ids, "tolist") else list(ids) for ids in sequences]
+        rows = (ids.tolist() if hasattr(ids, "tolist") else ids for ids in sequences)
+        lists = [list(map(index, ids)) for ids in rows]
         request = {"sequences": lists, "skip_special_tokens": skip_special_tokens}
         return self._call({"decode": request})
 
@@ -113,7 +116,7 @@ class Tokenizer:
         return self._call({"token_to_id": token})
 
     def id_to_token(self, id: int) -> str | None:
-        return self._call({"id_to_token": id.__index__()})
+        return self._call({"id_to_token": index(id)})
 
     def get_vocab(self, with_added_tokens: bool = True) -> dict[str, int]:
         return self._call({"vocabulary": with_added_tokens})
