@@ -1,5 +1,6 @@
 /** Run and Check: each gives a worker the script, and passes on what it says to the views. */
 import type { CheckView } from "./check/check";
+import { contrast } from "./check/verdict";
 import type { Editor, Version } from "./editor/editor";
 import type { Workspace } from "./files/workspace";
 import type { KernelsView } from "./kernels/kernels";
@@ -153,11 +154,10 @@ function pointOut(
     markError(editor, version, path, error ?? "");
     return [];
   }
-  const { op, phase, file, line, reference, candidate } = difference;
+  const { file, line } = difference;
   const buttons = [];
   if (file === path) {
-    const message = `${op} (${phase}) gave ${candidate}, where the reference has ${reference}`;
-    editor.showProblem(version, line, message);
+    editor.showProblem(version, line, contrast(difference));
     buttons.push(button(`Go to line ${line}`, () => editor.goTo(version, line)));
   }
   for (const name of difference.kernel.split(", ").filter((name) => kernels.has(name))) {

@@ -28,7 +28,7 @@ const kernels = new KernelsView(editor, () => workers.device?.kind === "started"
 const splitter = new Splitter();
 const tabs = new Tabs((view) => {
   splitter.narrow(view === "kernels");
-  kernels.draw();
+  kernels.onToggle();
 });
 const output = new Output(element("log", HTMLDivElement));
 const memory = new MemoryView();

@@ -130,6 +130,7 @@ export interface Difference {
   file: string;
   line: number;
   kernel: string;
+  dtype: string;
   reference: number | string | boolean;
   candidate: number | string | boolean;
 }

@@ -30,6 +30,7 @@ export async function selfTest(
     return { entry, state, item: html("li", {}, html("span", {}, entry.title), state) };
   });
   element("self-test-results", HTMLUListElement).replaceChildren(...rows.map(({ item }) => item));
+  element("self-test", HTMLElement).scrollIntoView({ block: "nearest" });
 
   const results: Result[] = [];
   for (const { entry, state, item } of rows) {

@@ -1,5 +1,5 @@
 /** Puts a comparison into a few words. */
-import type { Comparison, Reference } from "../messages";
+import type { Comparison, Difference, Reference } from "../messages";
 import type { Verdict } from "../shell/activity";
 
 const BACKENDS: Record<string, string> = { cuda: "CUDA", webgpu: "WebGPU" };
@@ -24,11 +24,28 @@ export function judge({ json, error }: Comparison, reference: string): Verdict {
 export function explain({ json }: Comparison): string {
   const difference = json.first_difference;
   if (difference !== null) {
-    const { op, phase, file, line } = difference;
-    const what = phase === "gradient" ? `the gradient of ${op}` : op;
-    return `The first difference is in ${what}, on line ${line} of ${file}.`;
+    const { file, line } = difference;
+    return `The first difference is in ${nameResult(difference)}, on line ${line} of ${file}.`;
   }
   return json.complete
     ? `Every result is within tolerance, over ${json.operations_compared} operations.`
     : `The comparison is incomplete: ${json.incomplete_because}.`;
+}
+
+/** For the line that differs. */
+export function contrast(difference: Difference): string {
+  const [got, wanted] = [difference.candidate, difference.reference].map((value) =>
+    typeof value === "number" && /float(16|32)/.test(difference.dtype) ? shortest(value) : value,
+  );
+  return `${nameResult(difference)} gave ${got}, where the reference has ${wanted}`;
+}
+
+function nameResult({ op, phase }: Difference): string {
+  return phase === "gradient" ? `the gradient of ${op}` : op;
+}
+
+/** With the fewest digits that give the same float32. */
+function shortest(value: number): number {
+  const roundings = Array.from({ length: 9 }, (_, extra) => Number(value.toPrecision(1 + extra)));
+  return roundings.find((rounded) => Math.fround(rounded) === value) ?? value;
 }

@@ -17,7 +17,12 @@ export const highlighting = syntaxHighlighting(
 export const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "var(--code-size)" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6", scrollbarWidth: "thin" },
+  ".cm-scroller": {
+    fontFamily: "var(--mono)",
+    lineHeight: "1.6",
+    scrollbarWidth: "thin",
+    containerType: "inline-size",
+  },
   ".cm-content": { padding: "8px 0", caretColor: "var(--ink)" },
   ".cm-line": { padding: "0 12px 0 8px" },
   ".cm-gutters": { border: "none", background: "var(--pane)", color: "var(--faint)" },
@@ -53,9 +58,9 @@ export const theme = EditorView.theme({
     boxShadow: "inset 2px 0 var(--bad)",
   },
   ".problem-message": {
-    // So that it wraps to the code's width, and does not add to it.
+    // So that it wraps to the visible width, and does not add to the code's.
     contain: "inline-size",
-    padding: "2px 12px 6px 8px",
+    padding: "2px calc(100% - 100cqw + 64px) 6px 8px",
     color: "var(--bad)",
     fontFamily: "var(--sans)",
     whiteSpace: "pre-wrap",
@@ -70,11 +75,15 @@ export const theme = EditorView.theme({
     boxShadow: "var(--shadow)",
   },
   ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)" },
-  ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px 10px" },
+  ".cm-tooltip.cm-tooltip-autocomplete > ul > li": {
+    display: "flex",
+    gap: "24px",
+    padding: "3px 10px",
+  },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": {
     background: "var(--accent-wash)",
     color: "inherit",
   },
   ".cm-completionMatchedText": { color: "var(--accent)", textDecoration: "none" },
-  ".cm-completionDetail": { color: "var(--faint)", fontStyle: "normal" },
+  ".cm-completionDetail": { marginLeft: "auto", color: "var(--faint)", fontStyle: "normal" },
 });

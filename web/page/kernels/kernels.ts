@@ -85,7 +85,12 @@ export class KernelsView {
     });
   }
 
-  draw(shouldRevealLines = false): void {
+  /** Hears that the view has been shown or hidden. */
+  onToggle(): void {
+    this.draw(this.line === undefined);
+  }
+
+  private draw(shouldRevealLines = false): void {
     const { run } = this;
     const uses = run?.uses ?? [];
     setBadge("kernels", uses.length);

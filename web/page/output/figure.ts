@@ -1,6 +1,7 @@
 /** Draws one of pyplot's figures as SVG. script/src/host/plot/figure.rs describes each field. */
 import { svg } from "../shell/dom";
-import { type Color, drawShape, type Frame, lettering, type Pair, type Shape } from "./shapes";
+import { type Box, Frame, type Pair } from "./frame";
+import { drawShape, lettering, type Shape } from "./shapes";
 
 export interface Figure {
   number: number;
@@ -11,7 +12,7 @@ export interface Figure {
 }
 
 interface Plot {
-  box: Frame["box"];
+  box: Box;
   title: string;
   framed: boolean;
   x: Axis;
@@ -36,7 +37,7 @@ const TITLE = 12;
 const DIGIT_WIDTH = 6.4;
 const POINTS_PER_INCH = 72;
 
-/** `isThemed` has black and white stand for the page's ink and paper, be it light or dark. */
+/** One that `isThemed` is for the page, and takes its colours. Any other is for a file. */
 export function drawFigure(figure: Figure, isThemed: boolean): SVGSVGElement {
   const [width, height] = figure.size;
   const scale = (isThemed ? 96 : figure.dpi) / POINTS_PER_INCH;
@@ -61,12 +62,7 @@ function drawPlot(plot: Plot, isThemed: boolean): SVGElement {
   const [left, top, right, bottom] = plot.box;
   // What is drawn over an image must contrast with that, and not with the page.
   const followsPage = isThemed && !plot.shapes.some((shape) => shape.kind === "image");
-  const frame: Frame = {
-    box: plot.box,
-    x: scale(plot.x.limits, [left, right]),
-    y: scale(plot.y.limits, [bottom, top]),
-    paint: (color) => paint(color, followsPage),
-  };
+  const frame = new Frame(plot.box, { x: plot.x.limits, y: plot.y.limits }, followsPage);
   const grid = [
     ...(plot.x.grid ? plot.x.ticks : []).map(([value]) => `M${frame.x(value)} ${top}V${bottom}`),
     ...(plot.y.grid ? plot.y.ticks : []).map(([value]) => `M${left} ${frame.y(value)}H${right}`),
@@ -108,16 +104,4 @@ function drawAxis(axis: Axis, isX: boolean, frame: Frame): { drawing: SVGElement
 
 function rule(d: string, opacity: number): SVGElement {
   return svg("path", { d, opacity, fill: "none", stroke: "currentColor", "stroke-width": RULE });
-}
-
-function scale([start, end]: Pair, [from, to]: Pair): (value: number) => number {
-  return (value) => from + (to - from) * ((value - start) / (end - start));
-}
-
-function paint([red, green, blue, opacity]: Color, followsPage: boolean): string {
-  if (followsPage && red === green && green === blue) {
-    const grey = `color-mix(in srgb, var(--pane) ${100 * red}%, var(--ink))`;
-    return `color-mix(in srgb, ${grey} ${100 * opacity}%, transparent)`;
-  }
-  return `rgba(${[red, green, blue].map((share) => Math.round(255 * share))},${opacity})`;
 }

@@ -45,7 +45,12 @@ export class Output {
       block.append(isError ? html("span", { className: "aside" }, this.tail.text) : this.tail.text);
     }
     const { text } = this.tail;
-    text.data = (text.data + raw.replace(COLOURS, "")).replace(OVERWRITTEN, "");
+    const returns =
+      raw.includes("\r") || text.substringData(Math.max(0, text.length - 1), 1) === "\r";
+    text.appendData(raw.replace(COLOURS, ""));
+    if (returns) {
+      text.data = text.data.replace(OVERWRITTEN, "");
+    }
     if (raw.endsWith("\n")) {
       this.tail = undefined;
     }

@@ -53,6 +53,7 @@ scenario("an edited kernel differs on its line, until it is reverted", async (vi
   assert.equal(await visitor.check(), "Differs from the CPU interpreter");
   assert.match(await said(visitor), /edited: +001_mul.wgsl.*reference: 9.0.*candidate: 6.0/s);
   assert.deepEqual(await visitor.marked("problem"), ["y = x * x"]);
+  await visitor.editor.getByText("mul gave 6, where the reference has 9").waitFor();
 
   await visitor.button("Show 001_mul").click();
   await visitor.write(shader.replace("x * x", "x * nothing"), wgsl);

@@ -50,6 +50,21 @@ scenario("a figure has every kind of mark, and is saved as PNG and SVG", async (
   });
 });
 
+scenario("a great many markers are one image", async (visit) => {
+  const visitor = await visit();
+  await visitor.run(`import matplotlib.pyplot as plt
+plt.scatter([0.2] * 2000, [0.8] * 2000, s=4000, color="#00ff00")
+plt.xlim(0, 1), plt.ylim(0, 1)
+plt.savefig("a.png")`);
+  await visitor.log.locator("image").waitFor();
+  assert.ok((await visitor.log.locator("path").count()) < 100);
+  const { colours } = await sample(visitor.page, await visitor.download("a.png"), [
+    [0.25, 0.22],
+    [0.25, 0.7],
+  ]);
+  assert.deepEqual(colours, ["0,255,0,255", "255,255,255,255"]);
+});
+
 scenario("a figure and an image update in place while the script runs", async (visit) => {
   const visitor = await visit();
   await visitor.start(`import itertools, torch, torchvision
