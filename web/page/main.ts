@@ -12,7 +12,6 @@ import { Output } from "./output/output";
 import { decode } from "./share/link";
 import { share } from "./share/share";
 import { Activity } from "./shell/activity";
-import { showDevice } from "./shell/device";
 import { element } from "./shell/dom";
 import { notify } from "./shell/notices";
 import { get, type Site } from "./shell/site";
@@ -20,7 +19,9 @@ import { Splitter } from "./shell/splitter";
 import { Tabs } from "./shell/tabs";
 import { Workers } from "./shell/workers";
 
-const workers = new Workers(showDevice);
+element("unstarted", HTMLParagraphElement).remove();
+
+const workers = new Workers();
 const activity = new Activity();
 const workspace = new Workspace();
 const editor = new Editor(element("editor", HTMLDivElement));

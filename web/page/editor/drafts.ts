@@ -28,16 +28,18 @@ export function loadDrafts(): Map<string, Draft> {
   return drafts;
 }
 
-/** One that is as it began is not worth keeping. */
-export function saveDraft(id: string, { title, path, original, text }: Draft): void {
+/** Says whether it could. One that is as it began is not worth keeping. */
+export function saveDraft(id: string, { title, path, original, text }: Draft): boolean {
   try {
     if (text === original) {
       localStorage.removeItem(DRAFT + id);
     } else {
       localStorage.setItem(DRAFT + id, JSON.stringify({ title, path, original, text }));
     }
+    return true;
   } catch (error) {
     notify("storage", `Your edits will not survive a reload: ${describe(error)}`, "warning");
+    return false;
   }
 }
 

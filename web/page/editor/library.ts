@@ -21,6 +21,8 @@ export class Library {
   private readonly entries: Map<string, Entry>;
   /** Those that are stored, and those that have been open in this tab. */
   private readonly drafts = new Map([[BLANK_ID, { ...BLANK }], ...loadDrafts()]);
+  /** Those whose latest edits the browser would not store. */
+  private readonly unstored = new Set<string>();
   private id = BLANK_ID;
   private draft = BLANK;
   /** The latest to be asked for, which may still be on its way. */
@@ -93,7 +95,8 @@ export class Library {
 
   private async load(id: string): Promise<Draft> {
     // Another tab may have edited it since this one began.
-    const draft = loadDrafts().get(id) ?? this.drafts.get(id);
+    const stored = this.unstored.has(id) ? undefined : loadDrafts().get(id);
+    const draft = stored ?? this.drafts.get(id);
     const entry = this.entries.get(id);
     if (entry === undefined) {
       return draft ?? { ...BLANK };
@@ -108,7 +111,11 @@ export class Library {
   private save(text: string): void {
     const wasEdited = isEdited(this.draft);
     this.draft.text = text;
-    saveDraft(this.id, this.draft);
+    if (saveDraft(this.id, this.draft)) {
+      this.unstored.delete(this.id);
+    } else {
+      this.unstored.add(this.id);
+    }
     if (isEdited(this.draft) !== wasEdited) {
       forgetLink();
       this.remember();

@@ -64,6 +64,7 @@ export class KernelTable {
         ...(isSelected && { id: "selected-kernel" }),
         className: isLinked ? "linked" : "",
         ariaSelected: String(isSelected),
+        // During a run, a row may be made anew between a press and its release.
         onpointerdown: (event) => event.pointerType === "mouse" && this.onSelect(use.name),
         onclick: () => this.onSelect(use.name),
       },

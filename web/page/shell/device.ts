@@ -21,3 +21,9 @@ export function showDevice(device: Opened): void {
     notify("device", text, "warning");
   }
 }
+
+/** For a worker that failed before it was given a job. */
+export function showFailure(message: string): void {
+  element("device", HTMLSpanElement).textContent = "";
+  notify("device", `Lockstep could not start: ${message}. Run tries again.`, "bad");
+}

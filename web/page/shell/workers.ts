@@ -9,6 +9,7 @@ import {
   type Setup,
 } from "../messages";
 import { Runner } from "../run";
+import { showDevice, showFailure } from "./device";
 import { get } from "./site";
 
 export type Outcome = Ending | { kind: "stopped" };
@@ -17,11 +18,7 @@ export class Workers {
   /** What the latest worker runs on. */
   device: Opened | undefined;
   private setup: Promise<Setup> | undefined;
-  private spare: Runner;
-
-  constructor(private readonly onDevice: (device: Opened) => void) {
-    this.spare = this.start();
-  }
+  private spare = this.start();
 
   /** Does one job. The next worker starts only after it, so as to take no time from it. */
   async run(order: Order, stop: AbortSignal, hear: (news: Progress) => void): Promise<Outcome> {
@@ -43,7 +40,7 @@ export class Workers {
 
   private start(): Runner {
     this.setup ??= compile().catch((error) => {
-      // The next Run tries again, and says why if that fails too.
+      // The next worker tries again.
       this.setup = undefined;
       throw error;
     });
@@ -53,7 +50,9 @@ export class Workers {
   private hear(news: News, progress?: (news: Progress) => void): void {
     if (news.kind === "started" || news.kind === "started-on-cpu") {
       this.device = news;
-      this.onDevice(news);
+      showDevice(news);
+    } else if (news.kind === "failed") {
+      showFailure(news.message);
     } else if (!isEnding(news)) {
       progress?.(news);
     }

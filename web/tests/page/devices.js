@@ -1,6 +1,8 @@
 // What the visitor's machine may be like.
 import assert from "node:assert/strict";
-import { launch } from "../site.js";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { launch, SITE } from "../site.js";
 import { recorded, scenario, smallSite } from "./visitor.js";
 
 const SUM = "import torch\nprint((torch.arange(3.0) * 2).sum().item())";
@@ -54,9 +56,18 @@ scenario("after a lost device, Run works again", async (visit) => {
 scenario("after a failed download of the module, Run works again", async (visit) => {
   const files = { ...smallSite(), "lockstep.wasm": "" };
   const visitor = await visit({ files });
-  assert.match(await visitor.run(undefined, "Failed"), /answered 404 for lockstep.wasm/);
+  await visitor.notices.getByText("could not start: the site answered 404").waitFor();
   delete files["lockstep.wasm"];
   assert.equal(await visitor.run(), "first\n");
+  assert.equal(await visitor.notices.textContent(), "");
+});
+
+scenario("opened as a file, the page says that it needs a server", async (visit) => {
+  const { page } = await visit();
+  const notice = page.getByText("a browser does not run it from a file");
+  assert.equal(await notice.count(), 0);
+  await page.goto(pathToFileURL(join(SITE, "index.html")).href);
+  await notice.waitFor();
 });
 
 scenario("every view fits a phone, in light and in dark", async (visit) => {

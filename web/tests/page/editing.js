@@ -64,6 +64,7 @@ scenario(
 
 scenario("the visitor hears when a draft cannot be kept", async (visit) => {
   const visitor = await visit();
+  await visitor.write("older = 1");
   await visitor.page.evaluate(() => {
     for (let size = 1 << 23; size >= 1; size >>= 1) {
       try {
@@ -73,4 +74,7 @@ scenario("the visitor hears when a draft cannot be kept", async (visit) => {
   });
   assert.equal(await visitor.run("print('still runs')"), "still runs\n");
   assert.match(await visitor.notices.textContent(), /will not survive a reload/);
+  await visitor.pick("Reader", "reader.py");
+  await visitor.pick("First (edited)", "first.py");
+  assert.equal(await visitor.read(), "print('still runs')");
 });
