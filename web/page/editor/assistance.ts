@@ -9,7 +9,7 @@ import {
   closeBracketsKeymap,
 } from "@codemirror/autocomplete";
 import { python, pythonLanguage } from "@codemirror/lang-python";
-import { indentOnInput, syntaxTree } from "@codemirror/language";
+import { bracketMatching, indentOnInput, syntaxTree } from "@codemirror/language";
 import { type Extension, Prec } from "@codemirror/state";
 import { keymap } from "@codemirror/view";
 import { editing } from "./editing";
@@ -26,6 +26,7 @@ export const assistance: Extension = [
   python(),
   pythonLanguage.data.of({ autocomplete: complete }),
   autocompletion({ icons: false }),
+  bracketMatching(),
   closeBrackets(),
   indentOnInput(),
   Prec.high(keymap.of([...closeBracketsKeymap, { key: "Tab", run: acceptCompletion }])),

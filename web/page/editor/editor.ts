@@ -1,5 +1,4 @@
 /** The script's editor. */
-import { bracketMatching, LanguageSupport, LRLanguage } from "@codemirror/language";
 import {
   ChangeSet,
   Compartment,
@@ -9,11 +8,11 @@ import {
   type Text,
 } from "@codemirror/state";
 import { EditorView, highlightActiveLine, lineNumbers, type ViewUpdate } from "@codemirror/view";
-import { parser } from "@lezer/python";
 import { describe } from "../messages";
 import { notify } from "../shell/notices";
+import { highlighting } from "./highlight";
 import { clearProblem, markDots, markLinked, markProblem, marks } from "./marks";
-import { highlighting } from "./theme";
+import { PYTHON } from "./python";
 import { basics, mount } from "./view";
 
 /** The script as a job was given it. A job's line numbers are of this, whatever is typed since. */
@@ -50,9 +49,9 @@ export class Editor {
   onPoint = (_position: number, _isOnDot: boolean): void => {};
 
   private readonly view: EditorView;
-  private readonly language = new Compartment();
-  /** Highlighting alone, until the user turns to the editor. */
-  private python: Extension = new LanguageSupport(LRLanguage.define({ parser }));
+  private readonly slot = new Compartment();
+  /** Nothing, until the user turns to the editor. */
+  private assistance: Extension = [];
   private assisted: Promise<boolean> | undefined;
   private readonly versions = new Map<string, Version>();
 
@@ -73,10 +72,9 @@ export class Editor {
     };
     const extensions = [
       basics("Script", lineNumbers({ domEventHandlers: { click } })),
-      this.language.of(this.python),
-      highlighting,
+      this.slot.of(this.assistance),
+      highlighting(PYTHON),
       highlightActiveLine(),
-      bracketMatching(),
       marks,
       EditorView.updateListener.of((update) => this.hear(update)),
     ];
@@ -142,8 +140,8 @@ export class Editor {
   private assist(): Promise<boolean> {
     this.assisted ??= import("./assistance").then(
       ({ assistance }) => {
-        this.python = assistance;
-        this.view.dispatch({ effects: this.language.reconfigure(assistance) });
+        this.assistance = assistance;
+        this.view.dispatch({ effects: this.slot.reconfigure(assistance) });
         return true;
       },
       (error) => {

@@ -1,18 +1,5 @@
 /** How code looks. The colours are the page's, which reach into each editor's shadow root. */
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
-
-export const highlighting = syntaxHighlighting(
-  HighlightStyle.define([
-    { tag: [tags.keyword, tags.modifier], class: "keyword" },
-    { tag: [tags.string, tags.escape], class: "string" },
-    { tag: [tags.number, tags.bool, tags.null], class: "number" },
-    { tag: tags.comment, class: "comment" },
-    { tag: [tags.function(tags.variableName), tags.function(tags.propertyName)], class: "call" },
-    { tag: [tags.className, tags.meta], class: "type" },
-  ]),
-);
 
 export const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "var(--code-size)" },

@@ -1,42 +1,21 @@
 /** A pane of WGSL or CUDA C, which is loaded when a kernel is first shown. */
 import { EditorState, type Extension } from "@codemirror/state";
-import {
-  Decoration,
-  EditorView,
-  MatchDecorator,
-  ViewPlugin,
-  type ViewUpdate,
-} from "@codemirror/view";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { editing } from "../editor/editing";
+import { anyOf, highlighting } from "../editor/highlight";
 import { basics, mount } from "../editor/view";
 
-/** Enough for the generated code of both languages. Each is named for its class in the theme. */
-const TOKENS = {
+/** Enough for the generated code of both languages. */
+const COLOURS = highlighting({
   comment: /\/\/.*/,
-  string: /"[^"]*"/,
-  keyword:
-    /\b(?:break|const|continue|continuing|else|enable|extern|fn|for|if|let|loop|return|static|struct|var|while|__[a-z_]+__)\b|#\w+/,
-  type: /@\w+|\b(?:array|atomic|bool|char|double|float[24]?|u?int[24]?|long|ptr|short|signed|unsigned|void|vec[234]|[fiu](?:16|32))\b/,
-  number: /\b(?:0x[\da-fA-F]+|\d+\.?\d*(?:e[+-]?\d+)?)[a-z]*\b|\b(?:true|false)\b/,
-  call: /\b\w+(?=\()/,
-};
-
-const patterns = Object.values(TOKENS).map(({ source }) => `(${source})`);
-const styles = Object.keys(TOKENS).map((name) => Decoration.mark({ class: name }));
-const decorator = new MatchDecorator({
-  regexp: new RegExp(patterns.join("|"), "g"),
-  decoration: ([, ...groups]) => styles[groups.findIndex(Boolean)] ?? null,
+  string: /"[^"\n]*"/,
+  keyword: anyOf(`break const continue continuing else enable extern fn for if let loop return
+    static struct var while __[a-z_]+__`),
+  type: anyOf(`array atomic bool char double float[24]? u?int[24]? long ptr short signed unsigned
+    void vec[234] [fiu](?:16|32)`),
+  number: /\b(?:true|false|0x[\da-fA-F]+[a-z]*|\d+\.?\d*(?:e[+-]?\d+)?[a-z]*)\b/,
+  call: /[@#]\w+|\b\w+(?=\()/,
 });
-
-const highlighting = ViewPlugin.define(
-  (view) => ({
-    marks: decorator.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = decorator.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: (plugin) => plugin.marks },
-);
 
 export class CodePane {
   private readonly view: EditorView;
@@ -58,7 +37,7 @@ export class CodePane {
     const mode: Extension = onEdit
       ? [editing, EditorView.updateListener.of(listener)]
       : EditorState.readOnly.of(true);
-    const extensions = [basics(this.label), highlighting, mode];
+    const extensions = [basics(this.label), COLOURS, mode];
     this.view.setState(EditorState.create({ doc, extensions }));
     // Helper functions come first, and the kernel itself is what one is here for.
     const entry = Math.max(0, doc.search(/^(@compute|extern "C")/m));

@@ -21,6 +21,7 @@ export class Output {
 
   /** `log` is also what scrolls. */
   constructor(private readonly log: HTMLElement) {
+    new ResizeObserver(this.refresh).observe(log);
     let lastTop = 0;
     log.onscroll = () => {
       const isAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
@@ -96,8 +97,11 @@ export class Output {
   }
 
   private showPicture(key: string, draw: () => Promise<Element>): void {
-    if (this.slots.has(key) || this.slots.size < MAX_PICTURES) {
-      this.undrawn.set(this.slot(key, "picture"), draw);
+    const isRedrawn = this.slots.has(key);
+    if (isRedrawn || this.slots.size < MAX_PICTURES) {
+      const slot = this.slot(key, "picture");
+      this.undrawn.set(slot, draw);
+      slot.classList.toggle("live", isRedrawn);
       this.refresh();
     } else {
       this.slot("too many", "aside").textContent = "[Too many pictures: the rest are not shown.]";

@@ -60,7 +60,11 @@ scenario("a run that is stopped still shows its kernels and its memory", async (
     "import torch\nx = torch.zeros(4)\nwhile True:\n    x = x + 1\n    x.tolist()",
   );
   const memory = await visitor.show("Memory");
-  await memory.getByText("500", { exact: true }).waitFor();
+  // A tick from 500 on, which is more runs than the chart has points.
+  await memory
+    .getByText(/^([5-9]00|[\d,]{5,})$/)
+    .first()
+    .waitFor();
   await visitor.button("Stop").click();
   const steps = (await memory.locator(".used .edge").getAttribute("d")).match(/H/g);
   assert.ok(steps.length >= 200 && steps.length <= 400, `${steps.length} points`);

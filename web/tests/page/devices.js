@@ -117,10 +117,10 @@ scenario("the keyboard alone reaches everything", async (visit) => {
     "share",
     "editor",
   ]);
-  await visitor.write(`${SUM}\nwhile True:`);
-  await press("Enter", "Tab");
+  await visitor.write(`${SUM}\nwhile True:\n`);
+  await press("Tab");
   await keyboard.insertText("pass");
-  assert.match(await visitor.read(), /True:\n {8}pass$/);
+  assert.match(await visitor.read(), /True:\n {4}pass$/);
 
   await press("Control+Enter");
   await visitor.log.getByText("6.0").waitFor();

@@ -15,14 +15,29 @@ scenario("the first load is small, and leaves the rest until it is needed", asyn
   assert.deepEqual(rest.sort(), [first.folder + first.script, "lockstep.wasm", "site.json"].sort());
 });
 
-scenario("the editor highlights Python, and completes the supported names", async (visit) => {
+scenario("the editor highlights Python", async (visit) => {
+  const visitor = await visit();
+  await visitor.write(
+    `@cache\ndef f(x1): # it's\n    """if\n"1" \\""" """\n    return g(r'#\\'', 1.5e-3, x1 @ y)`,
+  );
+  const tokens = await visitor.editor
+    .locator(".cm-line > span:not(.cm-matchingBracket)")
+    .evaluateAll((spans) => spans.map((span) => `${span.className} ${span.textContent}`));
+  assert.deepEqual(tokens, [
+    ...["type @cache", "keyword def", "call f", "comment # it's"],
+    ...['string """if', 'string "1" \\""" """'],
+    ...["keyword return", "call g", "string r'#\\''", "number 1.5e-3"],
+  ]);
+});
+
+scenario("the editor completes the supported names", async (visit) => {
   const visitor = await visit();
   const { page, editor } = visitor;
   const offered = async (typed, wanted) => {
     await visitor.write("import torch.nn.functional as G\nimport math\nfrom torch import nn\n");
     await page.keyboard.type(typed);
     const list = page.getByRole("listbox", { name: "Completions" });
-    await list.getByRole("option", { name: wanted }).waitFor();
+    await list.getByText(wanted, { exact: true }).waitFor();
     return list.locator(".cm-completionLabel").allTextContents();
   };
   assert.ok((await offered("G.multi_m", "multi_margin_loss")).length < 3);
@@ -32,7 +47,7 @@ scenario("the editor highlights Python, and completes the supported names", asyn
       .first()
       .evaluate((it) => getComputedStyle(it).color);
   assert.notEqual(await colour(/^import$/), await colour(/math/));
-  assert.ok(!(await offered("nn.Conv", "Conv2d")).includes("LazyConv2d"), "it is not supported");
+  assert.ok(!(await offered("nn.", "AvgPool1d")).includes("abs"), "that is torch's");
   await offered("torch.opt", "optim");
   await offered("f(x).index_ad", "index_add_");
   // CodeMirror takes no key for a list that has only just opened.

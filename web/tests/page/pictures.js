@@ -87,4 +87,13 @@ for step in itertools.count():
     .locator("> *")
     .evaluateAll((blocks) => blocks.map((block) => block.firstChild.nodeName));
   assert.deepEqual(order, ["svg", "#text", "svg", "FIGURE"]);
+
+  await visitor.run(`import matplotlib.pyplot as plt
+for step in range(3):
+    plt.plot([0, step])
+    plt.pause(0.01)
+    print("text\\n" * 100)`);
+  const figure = await visitor.log.getByRole("img", { name: "Figure" }).boundingBox();
+  assert.ok(figure.y >= (await visitor.log.boundingBox()).y - 1, "text does not push it away");
+  assert.ok((await visitor.log.evaluate((log) => log.scrollTop)) > 1000);
 });
