@@ -23,6 +23,6 @@ await build({
   define: { SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())) },
 });
 await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
-await copyFile("generated/lockstep_bg.wasm", "dist/lockstep.wasm");
 await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
+await copyFile("generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
 await writeSite("dist");

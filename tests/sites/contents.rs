@@ -52,7 +52,7 @@ fn a_site_has_the_page_the_imports_and_the_files() -> Outcome {
         "files/script.py",
         "files/sizes.py",
         "index.html",
-        "lockstep.wasm",
+        "lockstep.wasm.xz",
         "site.json",
         "suite/sums.py",
     ];

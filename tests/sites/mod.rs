@@ -29,7 +29,7 @@ const PAGE: [&str; 7] = [
     "driven.html",
     "examples/tour.py",
     "index.html",
-    "lockstep.wasm",
+    "lockstep.wasm.xz",
     "suite/sums.py",
 ];
 

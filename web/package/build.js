@@ -13,12 +13,12 @@ execSync("tsc", { stdio: "inherit" });
 for (const name of ["connection", "messages", "values"]) {
   await rm(`dist/${name}.d.ts`);
 }
-await copyFile("../generated/lockstep_bg.wasm", "dist/lockstep.wasm");
+await copyFile("../generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   await copyFile(`../../${licence}`, `dist/${licence}`);
 }
 
-// At the top of the site, the package shares the page's lockstep.wasm.
+// At the top of the site, the package shares the page's lockstep.wasm.xz.
 await build({ ...options, outdir: "../dist", minify: true });
 await cp("demo", "../dist/demo", { recursive: true });
 await copyFile("../../examples/digits.npz", "../dist/demo/digits.npz");

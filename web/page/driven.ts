@@ -1,6 +1,7 @@
 /** The page that `lockstep run --backend browser` opens: it does the command line's job. */
 import type { Setup } from "./messages";
 import { Runner } from "./run";
+import { unpack } from "./unpack";
 
 async function post(path: string, body = ""): Promise<string> {
   const response = await fetch(path, { method: "POST", body });
@@ -22,8 +23,10 @@ function forward(route: string, body: string): void {
 }
 
 const job = await post(`${session}/job`);
-const setup: Setup = { kind: "setup", module: "lockstep.wasm", host: `${session}/host` };
-const runner = new Runner(Promise.resolve(setup), (news) => {
+const setup = fetch("lockstep.wasm.xz")
+  .then(unpack)
+  .then((module): Setup => ({ kind: "setup", module, host: `${session}/host` }));
+const runner = new Runner(setup, (news) => {
   if (news.kind === "started") {
     forward("started", news.adapter);
   } else if (news.kind === "finished") {

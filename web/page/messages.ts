@@ -3,8 +3,7 @@
 /** Has the worker load the module and open a device, which can be long before there is a job. */
 export interface Setup {
   kind: "setup";
-  /** The module, or its address. */
-  module: WebAssembly.Module | string;
+  module: WebAssembly.Module;
   /**
    * The command line's address for files and output. With it, a missing adapter is an error.
    * Without it, the CPU interpreter stands in.

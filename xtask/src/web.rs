@@ -1,8 +1,11 @@
 //! Builds the wasm module and the page around it.
 
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use lzma_rust2::{CheckType, XzOptions, XzWriter};
 use wasm_bindgen_cli_support::Bindgen;
 
 use crate::process::Run;
@@ -49,6 +52,7 @@ pub fn modules(profile: Profile) -> Result<()> {
         .run()?;
     let built = toolchain.target_dir()?.join(WASM).join(folder);
     bind(&built.join("lockstep_web.wasm"), "lockstep")?;
+    pack("lockstep", profile).context("cannot compress the module")?;
     bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?;
     bind(&built.join("examples/classify.wasm"), "classify")
 }
@@ -63,4 +67,20 @@ fn bind(module: &Path, name: &str) -> Result<()> {
         .remove_name_section(true)
         .generate("web/generated")
         .with_context(|| format!("cannot bind {}", module.display()))
+}
+
+/// Compresses a module that has been bound, for `web/page/unpack.ts`.
+fn pack(name: &str, profile: Profile) -> Result<()> {
+    let mut options = XzOptions::with_preset(match profile {
+        Profile::Dev => 0,
+        Profile::Release => 6,
+    });
+    options.set_check_sum_type(CheckType::Crc32);
+    // WebAssembly's instructions are not aligned.
+    options.lzma_options.pb = 0;
+    let packed = File::create(format!("web/generated/{name}.wasm.xz"))?;
+    let mut writer = XzWriter::new(packed, options)?;
+    writer.write_all(&fs::read(format!("web/generated/{name}_bg.wasm"))?)?;
+    writer.finish()?;
+    Ok(())
 }

@@ -29,7 +29,7 @@ export async function load(script: Contents, options: Options = {}): Promise<Scr
   const order = {
     kind: "load",
     // Bundlers know this form, and carry the file along.
-    wasm: new URL("./lockstep.wasm", import.meta.url).href,
+    wasm: new URL("./lockstep.wasm.xz", import.meta.url).href,
     backend,
     script: source("the script", script),
     files: new Map(Object.entries(files).map(([name, file]) => [name, source(name, file)])),

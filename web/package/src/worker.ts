@@ -1,6 +1,7 @@
 /** A script's worker: loads the module and the script, and then answers calls one at a time. */
 import init, { type Embedder, Module, type Uncaught } from "../../generated/lockstep.js";
 import { nameAdapter } from "../../page/adapter.js";
+import { unpack } from "../../page/unpack.js";
 import { buffers, type Load, type News, type Opened, type Order, type Source } from "./messages.js";
 
 /** The script's `__name__`, and its file's. */
@@ -61,7 +62,7 @@ async function load({ wasm, backend, script, files }: Load): Promise<[Module, Op
     await (await obtain(name, source)).arrayBuffer(),
   ];
   const [[module, opened], text, contents] = await Promise.all([
-    init({ module_or_path: obtain("lockstep.wasm", wasm) }).then(() => open(backend)),
+    init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then(() => open(backend)),
     obtain(FILE, script).then((response) => response.text()),
     Promise.all(Array.from(files, download)),
   ]);

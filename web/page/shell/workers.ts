@@ -9,6 +9,7 @@ import {
   type Setup,
 } from "../messages";
 import { Runner } from "../run";
+import { unpack } from "../unpack";
 import { showDevice, showFailure } from "./device";
 import { get } from "./site";
 
@@ -60,11 +61,5 @@ export class Workers {
 }
 
 async function compile(): Promise<Setup> {
-  const response = await get("lockstep.wasm");
-  // Streaming insists on this type, which not every static server knows.
-  const module =
-    response.headers.get("content-type") === "application/wasm"
-      ? await WebAssembly.compileStreaming(response)
-      : await WebAssembly.compile(await response.arrayBuffer());
-  return { kind: "setup", module };
+  return { kind: "setup", module: await unpack(await get("lockstep.wasm.xz")) };
 }

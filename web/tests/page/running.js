@@ -72,5 +72,5 @@ scenario("each run ends its worker, and the module is fetched once", async (visi
   }
   await visitor.run();
   await Promise.all(closed);
-  assert.equal(visitor.requests.filter((name) => name === "lockstep.wasm").length, 1);
+  assert.equal(visitor.requests.filter((name) => name === "lockstep.wasm.xz").length, 1);
 });
