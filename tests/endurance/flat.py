@@ -1,4 +1,4 @@
-"""Runs `training` or `shapes` for some steps, and prints the memory in use halfway and at the end."""
+"""Runs `training` or `shapes` for some steps, and prints the memory halfway and at the end."""
 
 import random
 import sys
@@ -34,8 +34,8 @@ def resident_bytes():
 
 
 work = {"training": training, "shapes": shapes}[sys.argv[1]]
-for half in range(2):
-    for step in range(int(sys.argv[2]) // 2):
+for _ in range(2):
+    for _ in range(int(sys.argv[2]) // 2):
         work()
     torch.cuda.synchronize()
     print(resident_bytes(), torch.cuda.max_memory_allocated())

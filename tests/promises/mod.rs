@@ -1,8 +1,13 @@
 //! What has been released, and so must keep working. Add to these lists; never change an entry.
 //!
-//! The npm package's promises are in `web/tests`.
+//! Those of the npm package and of share links are in `web/tests`.
 
 mod command;
 mod library;
+mod recording;
 
-pub use command::tests;
+pub fn tests() -> Vec<crate::support::Test> {
+    let mut tests = command::tests();
+    tests.extend(recording::tests());
+    tests
+}
