@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Record what scripts print under real PyTorch on the CPU, as NAME.out beside each NAME.py.
 
-Run it from the repository's root, with a Python that has torch, numpy and safetensors.
+Run it from the repository's root, with a Python that has torch, numpy and safetensors. Scripts
+in a folder called `cuda` need an NVIDIA card, and only they are allowed to see one.
 """
 
 import argparse
@@ -12,7 +13,9 @@ from pathlib import Path
 
 
 def record(script: Path) -> bool:
-    environment = {**os.environ, "CUDA_VISIBLE_DEVICES": "", "PYTHONUTF8": "1"}
+    environment = {**os.environ, "PYTHONUTF8": "1"}
+    if script.parent.name != "cuda":
+        environment["CUDA_VISIBLE_DEVICES"] = ""
     run = subprocess.run(
         [sys.executable, script], stdout=subprocess.PIPE, env=environment, check=False
     )

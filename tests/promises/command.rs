@@ -10,7 +10,7 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-const BACKENDS: &str = "auto cuda webgpu browser cpu";
+const BACKENDS: &str = "auto cuda cuda:0 webgpu browser cpu";
 const DTYPES: &str = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64";
 
 /// Command lines, each with the values that its `?` stands for. Their files do not exist.
@@ -24,7 +24,7 @@ const LINES: [(&str, &str); 12] = [
         "parity absent --backend ? --kernels k --json -- --word",
         BACKENDS,
     ),
-    ("parity absent --reference ?", "cuda cpu recording"),
+    ("parity absent --reference ?", "cuda cuda:0 cpu recording"),
     (
         "record absent --backend ? -o r --budget 4096 -- --word",
         BACKENDS,

@@ -32,9 +32,8 @@ const PAGES: [(&str, &str); 2] = [
     ),
 ];
 
-/// Cases are recorded without a GPU, and cannot show a refusal. `main.rs` has these instead.
-const WITHOUT_CASES: &str = "torch.cuda torch.cuda.amp torch.accelerator cuda DistributedSampler
-    OutOfMemoryError sparse_coo_tensor sparse_csr_tensor spmm to_sparse";
+/// A case cannot show a refusal. `main.rs` has these instead.
+const WITHOUT_CASES: &str = "DistributedSampler sparse_coo_tensor sparse_csr_tensor spmm to_sparse";
 
 /// What else cases call an owner. A function of `torch` and its method are one line of a table.
 const ALIASES: [(&str, &str); 7] = [
@@ -100,7 +99,7 @@ fn every_supported_name_is_in_a_case() {
         for listed in rest.split("```").next().unwrap().split_whitespace() {
             let mut forms = vec![listed.replace("[_]", ""), listed.replace("[_]", "_")];
             forms.dedup();
-            forms.retain(|name| !(used.contains(&**name) || is_exempt(owner) || is_exempt(listed)));
+            forms.retain(|name| !(used.contains(&**name) || is_exempt(listed)));
             unused.extend(forms.iter().map(|name| format!("{owner}.{name}")));
         }
     }

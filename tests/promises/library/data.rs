@@ -101,6 +101,7 @@ fields! {
 variants! {
     Backend::Auto {}
     Backend::Cuda {}
+    Backend::CudaCard { 0: usize }
     Backend::WebGpu {}
     Backend::Cpu {}
     Border::Reflect {}

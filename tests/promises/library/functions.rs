@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lockstep::parity::{self, Report};
-use lockstep::script::{Host, Interpreter, MemoryHost, Returned, ScriptError, Stream};
+use lockstep::script::{Host, Interpreter, MemoryHost, Returned, ScriptError};
 use lockstep::*;
 
 functions! {
@@ -82,7 +82,7 @@ functions! {
 
 functions! {
     MemoryHost:
-    fn new(print: impl Fn(Stream, &str) + 'static, clock: impl Fn() -> f64 + 'static) -> MemoryHost;
+    fn new(print: impl Fn(script::Stream, &str) + 'static, clock: impl Fn() -> f64 + 'static) -> MemoryHost;
     fn add_file(this: &MemoryHost, path: &str, bytes: impl Into<Vec<u8>>);
 }
 
@@ -96,6 +96,14 @@ functions! {
     fn file(this: &ScriptError) -> Option<&str>;
     fn line(this: &ScriptError) -> Option<u32>;
     fn exit_status(this: &ScriptError) -> i32;
+}
+
+functions! {
+    Stream:
+    fn new(device: &Device) -> Stream;
+    fn run[T](this: &Stream, work: impl FnOnce() -> Result<T>) -> Result<T>;
+    fn synchronize(this: &Stream) -> impl Future<Output = Result<()>>;
+    fn synchronize_blocking(this: &Stream) -> Result<()>;
 }
 
 functions! {
@@ -148,6 +156,7 @@ functions! {
     fn backend(this: &Device) -> &'static str;
     fn name(this: &Device) -> &str;
     fn driver(this: &Device) -> &str;
+    fn advice(this: &Device) -> Option<&str>;
     fn stats(this: &Device) -> Stats;
     fn limit_memory(this: &Device, bytes: Option<u64>);
     fn submit(this: &Device) -> impl Future<Output = Result<()>>;

@@ -77,6 +77,7 @@ where
         + Sync,
     ClassLoss: Clone + Debug + Default + From<Reduce> + Send + Sync,
     Conv: Clone + Debug + Default + Send + Sync,
+    lockstep::Stream: Clone + Debug + Send + Sync,
     Device: Clone + Debug + Display + PartialEq + Eq + Send + Sync,
     Generator: Clone + Debug + Default + Send + Sync,
     HostData: Clone + Debug + Send + Sync,

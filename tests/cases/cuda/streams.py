@@ -1,4 +1,4 @@
-"""Streams, events and memory counts, with the waits that PyTorch needs. Recorded on a GPU."""
+"""Streams, events and memory counts, with the waits that PyTorch needs."""
 import torch
 
 main, side = torch.cuda.current_stream(), torch.cuda.Stream()
