@@ -1,8 +1,12 @@
-// A benchmark: the time from a click on Run to the first example's first and last output.
+// A benchmark: the time from a click on Run to the first example's first and last output, and the
+// gzipped size of all that the page has fetched by then.
 //
 //   LOCKSTEP_ADAPTER=hardware node tests/first-print.js [RUNS]
 //
 // The first run is in a new browser, whose caches are all empty. site.js lists the variables.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { launch, SITE, serve } from "./site.js";
 
 /** How long the visitor reads before each Run. */
@@ -32,7 +36,7 @@ function timeRun() {
   });
 }
 
-const [{ url }, browser] = await Promise.all([serve(SITE), launch()]);
+const [{ url, requests }, browser] = await Promise.all([serve(SITE), launch()]);
 const page = await browser.newPage();
 await page.goto(url);
 const device = page.locator("#device", { hasText: /WebGPU|CPU/ });
@@ -44,3 +48,8 @@ for (let run = 1; run <= Number(process.argv[2] ?? 5); run++) {
   console.log(`run ${run}: first ${first?.toFixed()} ms, last ${last?.toFixed()} ms (${verdict})`);
 }
 await browser.close();
+
+const sizes = [...new Set(requests)].map((name) => gzipSync(readFileSync(join(SITE, name))).length);
+console.log(
+  `first load: ${sizes.reduce((sum, size) => sum + size)} bytes in ${sizes.length} files`,
+);

@@ -62,7 +62,9 @@ async function load({ wasm, backend, script, files }: Load): Promise<[Module, Op
     await (await obtain(name, source)).arrayBuffer(),
   ];
   const [[module, opened], text, contents] = await Promise.all([
-    init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then(() => open(backend)),
+    init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then(() =>
+      open(backend),
+    ),
     obtain(FILE, script).then((response) => response.text()),
     Promise.all(Array.from(files, download)),
   ]);

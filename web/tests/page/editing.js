@@ -12,7 +12,10 @@ scenario("the first load is small, and leaves the rest until it is needed", asyn
   const bytes = code.reduce((sum, name) => sum + gzipSync(built(name)).length, 0);
   assert.ok(bytes < 150_000, `${code} take ${bytes} bytes`);
   const rest = requests.filter((name) => !/\.(js|css|html|svg)$/.test(name));
-  assert.deepEqual(rest.sort(), [first.folder + first.script, "lockstep.wasm.xz", "site.json"].sort());
+  assert.deepEqual(
+    rest.sort(),
+    [first.folder + first.script, "lockstep.wasm.xz", "site.json"].sort(),
+  );
 });
 
 scenario("the editor highlights Python", async (visit) => {
