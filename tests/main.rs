@@ -22,9 +22,13 @@ mod gallery;
 mod gather;
 mod harness;
 mod hub;
+#[cfg(unix)]
+mod interrupts;
 mod ir;
 mod kernels;
 mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod packages;
 mod parity;
 mod pool;
@@ -56,9 +60,13 @@ fn main() -> ExitCode {
         gather::tests(),
         harness::tests(),
         hub::tests(),
+        #[cfg(unix)]
+        interrupts::tests(),
         ir::tests(),
         kernels::tests(),
         layers::tests(),
+        #[cfg(target_os = "linux")]
+        limits::tests(),
         packages::tests(),
         parity::tests(),
         pool::tests(),

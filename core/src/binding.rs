@@ -47,6 +47,11 @@ pub fn address(tensor: &Tensor) -> usize {
     tensor.address()
 }
 
+/// A number that two tensors which are alive share if, and only if, they share a storage.
+pub fn storage_id(tensor: &Tensor) -> usize {
+    tensor.storage_id()
+}
+
 /// The type in which `operands` are combined.
 pub fn result_type(operands: &[&Operand<'_>]) -> DType {
     Frame::promote(operands)

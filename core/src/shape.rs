@@ -46,7 +46,8 @@ impl Shape {
         }
         let extent = |count: usize, &size: &usize| count.saturating_mul(size.max(1));
         if self.iter().fold(1, extent) > MAX_ELEMENTS {
-            return Err(Error::shape("too many elements", &[&self]));
+            let problem = format!("too many elements: the limit is {MAX_ELEMENTS}");
+            return Err(Error::shape(problem, &[&self]));
         }
         Ok(self)
     }

@@ -7,6 +7,11 @@ use zip::{CompressionMethod, ZipArchive};
 
 use crate::{Error, Result, Source};
 
+/// The members together may take this many times the archive's own size, and [`SLACK`] more.
+const MAX_INFLATION: u64 = 100;
+/// An array of zeros shrinks a thousandfold.
+const SLACK: u64 = 2 << 30;
+
 pub(crate) struct Archive<File> {
     zip: ZipArchive<File>,
     /// The whole file's length.
@@ -15,9 +20,16 @@ pub(crate) struct Archive<File> {
 
 impl<File: Read + Seek> Archive<File> {
     pub fn open(file: File, len: u64) -> Result<Self> {
-        let zip = ZipArchive::new(file).map_err(|error| {
+        let mut zip = ZipArchive::new(file).map_err(|error| {
             Error::Malformed(format!("its zip directory is cut off or damaged ({error})"))
         })?;
+        let mut inflated = 0_u64;
+        for number in 0..zip.len() {
+            let member = zip.by_index_raw(number).map_err(damaged)?;
+            inflated = inflated.saturating_add(member.size());
+        }
+        let limit = len.saturating_mul(MAX_INFLATION).saturating_add(SLACK);
+        Error::check_size("decompressed, the archive", inflated, limit)?;
         Ok(Self { zip, len })
     }
 
@@ -44,16 +56,25 @@ impl<File: Read + Seek> Archive<File> {
         result.map_err(|error| error.in_entry(path))
     }
 
+    /// A member that holds no tensor's elements, and so has no reason to outgrow the archive.
+    pub fn read_small(&mut self, path: &str) -> Result<Vec<u8>> {
+        let limit = self.len.max(16 << 20);
+        self.read(path, |source| {
+            Error::check_size("decompressed, it", source.left(), limit)?;
+            source.bytes("its contents", source.left())
+        })
+    }
+
     /// The directory's sizes can lie too, so one that the file's own length does not vouch for is
     /// measured, by inflating the member once and keeping nothing.
     fn member_len(&mut self, path: &str) -> Result<u64> {
-        let mut member = self.zip.by_name(path).map_err(damaged)?;
+        let member = self.zip.by_name(path).map_err(damaged)?;
         match member.size() {
             len if len <= self.len => Ok(len),
             len if member.compression() == CompressionMethod::Stored => {
                 Err(Error::truncated("the member", len, self.len))
             }
-            _ => Ok(io::copy(&mut member, &mut io::sink())?),
+            len => Ok(io::copy(&mut member.take(len), &mut io::sink())?),
         }
     }
 }

@@ -27,6 +27,13 @@ pub enum Error {
     /// The file is sound, but holds something that is not plain data.
     #[error("the file holds {0}, and only tensors and plain data can be loaded")]
     NotData(String),
+    /// The file may be sound, but it is past one of the limits in `docs/limits.md`.
+    #[error("{part} takes {bytes} bytes, and the limit is {limit}")]
+    TooLarge {
+        part: String,
+        bytes: u64,
+        limit: u64,
+    },
     /// The contents have no form in a document, or in the format that was asked for.
     #[error("{0}")]
     Unrepresentable(String),
@@ -45,6 +52,17 @@ impl Error {
     pub(crate) fn truncated(part: &str, needed: u64, left: u64) -> Self {
         let part = part.into();
         Self::Truncated { part, needed, left }
+    }
+
+    pub(crate) fn check_size(part: &str, bytes: u64, limit: u64) -> Result<()> {
+        match bytes <= limit {
+            true => Ok(()),
+            false => Err(Self::TooLarge {
+                part: part.into(),
+                bytes,
+                limit,
+            }),
+        }
     }
 
     pub(crate) fn malformed(problem: impl Into<String>) -> Self {

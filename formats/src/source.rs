@@ -46,9 +46,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn header(&mut self, len: u64, limit: u64) -> Result<Vec<u8>> {
-        if len > limit && len <= self.left {
-            let problem = format!("the header takes {len} bytes, and the limit is {limit}");
-            return Err(Error::Malformed(problem));
+        if len <= self.left {
+            Error::check_size("the header", len, limit)?;
         }
         self.bytes("the header", len)
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use lockstep_core::binding::storage_id;
 use lockstep_core::{HostData, Shape, Tensor};
 
 use crate::{Document, Error, Id, Node, Result, Saved};
@@ -82,16 +83,17 @@ impl Storages {
     /// Reads those of the document's tensors that are `wanted`.
     pub async fn read(document: &Document, wanted: impl Fn(&Saved) -> bool) -> Result<Self> {
         let mut groups: Vec<(bool, Vec<(Id, &Tensor)>)> = Vec::new();
+        let mut places = HashMap::new();
         for (id, node) in document.nodes().iter().enumerate() {
             if let Node::Tensor(saved) = node
                 && wanted(saved)
             {
-                let tensor = &saved.tensor;
-                let shares = |other: &Tensor| {
-                    other.shares_storage(tensor) && other.numel().min(tensor.numel()) > 0
+                let (tensor, new) = (&saved.tensor, groups.len());
+                let place = match tensor.numel() {
+                    0 => new,
+                    _ => *(places.entry((storage_id(tensor), saved.on_cuda))).or_insert(new),
                 };
-                let mut known = groups.iter_mut();
-                match known.find(|(on_cuda, it)| *on_cuda == saved.on_cuda && shares(it[0].1)) {
+                match groups.get_mut(place) {
                     Some((_, group)) => group.push((id, tensor)),
                     None => groups.push((saved.on_cuda, vec![(id, tensor)])),
                 }

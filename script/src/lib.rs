@@ -25,7 +25,7 @@ mod vm;
 #[doc(hidden)]
 pub use check::{Finding, NamedPath, Survey, check, survey};
 #[doc(hidden)]
-pub use compile::{PathUse, essence};
+pub use compile::{MAX_SOURCE_BYTES, PathUse, essence};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
 pub use host::{Contents, Entry, Host, MemoryHost, Reader, Stream};

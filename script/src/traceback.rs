@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::builtins::exceptions::SYSTEM_EXIT;
+use crate::builtins::exceptions::{KEYBOARD_INTERRUPT, SYSTEM_EXIT};
 use crate::machine;
 use crate::object::{Exception, ExceptionData, Missing, TraceEntry, Value};
 use crate::vm::Vm;
@@ -12,6 +12,9 @@ const MAX_REPEATS: usize = 3;
 
 /// How many exceptions of a chain of causes are shown.
 const MAX_CHAIN: usize = 8;
+
+/// What a shell shows for a program that Ctrl+C ended.
+const INTERRUPTED: i32 = 130;
 
 /// An exception that a script did not catch. It displays as Python's traceback does.
 #[derive(Clone, Debug)]
@@ -32,13 +35,15 @@ impl ScriptError {
         self.place.as_ref().map(|&(_, line)| line)
     }
 
-    /// The number given to `sys.exit`, after which there is no text to display, or else 1.
+    /// The number given to `sys.exit`, after which there is no text to display; 130 for a
+    /// `KeyboardInterrupt`; or else 1.
     pub fn exit_status(&self) -> i32 {
         self.exit_status
     }
 
     pub(crate) async fn describe(vm: &Vm, exception: Exception) -> Self {
         let is_exit = exception.is(&SYSTEM_EXIT);
+        let is_interrupt = exception.is(&KEYBOARD_INTERRUPT);
         let exception = vm.exception_object(exception);
         let innermost = trace(&exception).into_iter().next();
         let place = innermost.map(|entry| (entry.source.file.to_string(), entry.line));
@@ -48,6 +53,7 @@ impl ScriptError {
                 Some(status) => (String::new(), i32::try_from(status).unwrap_or(1)),
                 None => (message(vm, &code).await, 1),
             },
+            _ if is_interrupt => (chain(vm, exception).await, INTERRUPTED),
             _ => (chain(vm, exception).await, 1),
         };
         vm.replay.stop();

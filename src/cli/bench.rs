@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::engine::{self, Engine};
 use super::terminal::Terminal;
-use super::{Failure, output, profile};
+use super::{Failure, interrupt, output, profile};
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -50,6 +50,9 @@ impl Bench {
         let mut status = 0;
         for (index, (file, job)) in self.files.iter().zip(&jobs).enumerate() {
             let report = self.backend.execute(job, &Terminal::aside())?;
+            if report.status == interrupt::STATUS {
+                return Ok(report.status);
+            }
             if report.timing.is_none() {
                 status = 1;
             }

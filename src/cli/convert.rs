@@ -7,7 +7,7 @@ use lockstep::script::{Host, SystemHost};
 use lockstep::{DType, Device};
 use lockstep_formats::{Document, Encoded, Format, Result, Role, Saved};
 
-use super::{Failure, output};
+use super::{Failure, interrupt, output};
 
 /// How many of the values that are left out are named.
 const MOST_NAMES: usize = 5;
@@ -45,13 +45,11 @@ impl Convert {
         let (_, mut document) =
             read().map_err(|error| Failure::Start(format!("cannot read {input}: {error}")))?;
 
-        let write = |document: &mut Document| -> Result<()> {
-            let encoded = self.encode(document, format)?;
-            host.replace(output, &|file| encoded.write(file))?;
-            note_losses(document, format)
-        };
-        write(&mut document)
-            .map_err(|error| Failure::Broke(format!("cannot write {output}: {error}")))?;
+        let failed = |error| Failure::Broke(format!("cannot write {output}: {error}"));
+        let encoded = self.encode(&mut document, format).map_err(failed)?;
+        let written = interrupt::catching(|| host.replace(output, &|file| encoded.write(file)))?;
+        written.map_err(|error| failed(error.into()))?;
+        note_losses(&document, format).map_err(failed)?;
         Ok(0)
     }
 

@@ -8,12 +8,10 @@ use std::rc::Rc;
 use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser, ValueParserFactory};
 use lockstep::job::{Job, Report, Task};
 use lockstep::{Backend, Device};
+use lockstep_script::MAX_SOURCE_BYTES;
 
 use super::terminal::Terminal;
-use super::{Failure, browser, output};
-
-/// Far above any script, and it keeps an endless file such as a device from filling memory.
-const MAX_SCRIPT_BYTES: u64 = 64 << 20;
+use super::{Failure, browser, interrupt, output};
 
 /// The values of `--backend`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -111,8 +109,8 @@ impl Engine {
 }
 
 pub fn execute_on(device: &Device, job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
-    let report = pollster::block_on(job.execute(device, Rc::new(terminal.clone())));
-    conclude(report, terminal)
+    let run = || pollster::block_on(job.execute(device, Rc::new(terminal.clone())));
+    conclude(interrupt::catching(run)?, terminal)
 }
 
 /// Shows the script's error, unless that was only the loss of its output.
@@ -141,11 +139,15 @@ pub fn read_text(file: &Path) -> Result<(String, String), Failure> {
     let path = file.to_str();
     let path = path.ok_or_else(|| refuse("its path is not UTF-8"))?;
     let mut bytes = Vec::new();
+    // The file may be endless, as a device is.
     std::fs::File::open(file)
-        .and_then(|file| file.take(MAX_SCRIPT_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            file.take(MAX_SOURCE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
         .map_err(|error| refuse(&error.to_string()))?;
-    if bytes.len() as u64 > MAX_SCRIPT_BYTES {
-        let mebibytes = MAX_SCRIPT_BYTES >> 20;
+    if bytes.len() > MAX_SOURCE_BYTES {
+        let mebibytes = MAX_SOURCE_BYTES >> 20;
         return Err(refuse(&format!("a script can be at most {mebibytes} MiB")));
     }
     let source = String::from_utf8(bytes).map_err(|error| {

@@ -9,6 +9,7 @@ mod devices;
 mod engine;
 mod failure;
 mod hub;
+mod interrupt;
 mod kernels;
 mod mesa;
 mod output;

@@ -13,9 +13,15 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     written.map_err(|error| Failure::of_output(&error))
 }
 
-/// Writes to standard error.
+/// The same, to standard error.
+pub fn print_error(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let written = io::stderr().write_all(bytes.as_ref());
+    written.map_err(|error| Failure::of_output(&error))
+}
+
+/// Writes to standard error, if that can be done.
 pub fn warn(bytes: impl AsRef<[u8]>) {
-    let _nowhere_to_report_it = io::stderr().write_all(bytes.as_ref());
+    let _nowhere_to_report_it = print_error(bytes);
 }
 
 /// Says which device is in use, once however many scripts are run.

@@ -10,7 +10,7 @@ use lockstep::script::{Contents, Host, SystemHost};
 
 use super::engine::{self, Engine};
 use super::terminal::Terminal;
-use super::{Failure, browser, output, reference};
+use super::{Failure, browser, interrupt, output, reference};
 
 /// Below this, the header and the notes leave no room for a result.
 const LEAST_BUDGET: u64 = 1024;
@@ -51,7 +51,7 @@ impl Record {
             Failure::Broke(format!("{name} was not written"))
         })?;
         let bytes = recording.to_bytes();
-        let saved = self.save(&|file| file.write_all(&bytes));
+        let saved = interrupt::catching(|| self.save(&|file| file.write_all(&bytes)))?;
         saved.map_err(|error| Failure::Broke(cannot_write(error)))?;
         self.describe(&recording, bytes.len());
         Ok(0)

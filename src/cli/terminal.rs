@@ -6,7 +6,7 @@ use std::{future, io};
 use lockstep::script::{Contents, Entry, Host, Reader, Reply, Service, Stream, SystemHost};
 use lockstep_tokenizer::Tokenizers;
 
-use super::{Failure, hub, output};
+use super::{Failure, hub, interrupt, output};
 
 /// The system's host, with the packages' services and our own care for standard output.
 #[derive(Clone)]
@@ -45,11 +45,15 @@ impl Terminal {
 
 impl Host for Terminal {
     fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
-        if stream == Stream::Error || self.destination == Stream::Error {
+        if self.destination == Stream::Error {
             output::warn(text);
             return Ok(());
         }
-        output::print(text).map_err(|failure| {
+        let printed = match stream {
+            Stream::Out => output::print(text),
+            Stream::Error => output::print_error(text),
+        };
+        printed.map_err(|failure| {
             self.lost_output.get_or_init(|| failure);
             io::ErrorKind::BrokenPipe.into()
         })
@@ -117,11 +121,15 @@ impl Host for Terminal {
     }
 
     fn sleep(&self, seconds: f64) {
-        self.system.sleep(seconds);
+        interrupt::sleep(seconds);
+    }
+
+    fn take_interrupt(&self) -> bool {
+        interrupt::take()
     }
 
     fn read_line(&self) -> io::Result<String> {
-        self.system.read_line()
+        interrupt::read_line()
     }
 
     fn current_directory(&self) -> String {

@@ -19,6 +19,9 @@ const PRINTING_SHARE: f64 = 0.1;
 const BURST_SECONDS: f64 = 0.5;
 const BATCH_BYTES: usize = 1 << 16;
 
+/// The time between two round trips that ask about Ctrl+C.
+const INTERRUPT_SECONDS: f64 = 0.25;
+
 /// The errors that a script can tell apart. Each travels as its place here.
 const ERROR_KINDS: [ErrorKind; 9] = [
     ErrorKind::AlreadyExists,
@@ -49,6 +52,7 @@ enum Call {
     Plot(Option<String>),
     Serve(#[serde(with = "ServiceNames")] Service),
     Sleep(f64),
+    TakeInterrupt,
     ReadLine,
     CurrentDirectory,
     Environment,
@@ -133,6 +137,7 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
             host.sleep(seconds);
             reply(())
         }
+        Call::TakeInterrupt => reply(host.take_interrupt()),
         Call::ReadLine => host.read_line().and_then(reply),
         Call::CurrentDirectory => reply(host.current_directory()),
         Call::Environment => reply(host.environment()),
@@ -169,6 +174,8 @@ pub struct RemoteHost<Transport, Clock> {
     held: RefCell<String>,
     /// When the time spent on prints so far will be back within its share.
     paid_up_at: Cell<f64>,
+    /// When Ctrl+C was last asked about, or 0 if it may have ended a wait since.
+    asked_at: Cell<f64>,
 }
 
 impl<Transport, Clock> RemoteHost<Transport, Clock>
@@ -184,6 +191,7 @@ where
             clock,
             held: RefCell::default(),
             paid_up_at: Cell::new(0.0),
+            asked_at: Cell::new(0.0),
         }
     }
 
@@ -295,10 +303,21 @@ where
 
     fn sleep(&self, seconds: f64) {
         let _nothing_to_wait_for = self.ask::<()>(Call::Sleep(seconds));
+        self.asked_at.set(0.0);
+    }
+
+    fn take_interrupt(&self) -> bool {
+        let now = self.time();
+        let is_due = now >= self.asked_at.get() + INTERRUPT_SECONDS;
+        if is_due {
+            self.asked_at.set(now);
+        }
+        is_due && self.ask(Call::TakeInterrupt).unwrap_or(false)
     }
 
     fn read_line(&self) -> io::Result<String> {
-        self.ask(Call::ReadLine)
+        let line = self.ask(Call::ReadLine);
+        line.inspect_err(|_| self.asked_at.set(0.0))
     }
 
     fn current_directory(&self) -> String {

@@ -67,6 +67,7 @@ pub(super) fn fuse(program: &Program) -> Vec<Group> {
         program,
         groups: vec![None; program.steps.len()],
         group_of: (0..program.steps.len()).collect(),
+        reach: (0..program.steps.len()).collect(),
         readers: vec![Vec::new(); program.steps.len()],
     };
     for stage in program.stages() {
@@ -110,6 +111,8 @@ struct Fuser<'a> {
     /// Each group, at the position of one of its stages.
     groups: Vec<Option<Group>>,
     group_of: Vec<usize>,
+    /// For each group, the latest stage in it or in any group that it waits for.
+    reach: Vec<usize>,
     /// The stages that read each input and stage, in order.
     readers: Vec<Vec<usize>>,
 }
@@ -167,6 +170,24 @@ impl Fuser<'_> {
                 self.group_of[stage] = into;
             }
             (self.groups[into], self.groups[from]) = (Some(merged), None);
+            self.spread_reach(into, self.reach[into].max(self.reach[from]));
+        }
+    }
+
+    /// Gives a group, and all that wait for it, at least this reach.
+    fn spread_reach(&mut self, group: usize, reach: usize) {
+        self.reach[group] = reach;
+        let mut open = vec![group];
+        while let Some(group) = open.pop() {
+            for &stage in self.groups[group].iter().flat_map(|group| &group.stages) {
+                for &reader in &self.readers[stage] {
+                    let follower = self.group_of[reader];
+                    if self.reach[follower] < reach {
+                        self.reach[follower] = reach;
+                        open.push(follower);
+                    }
+                }
+            }
         }
     }
 
@@ -273,7 +294,10 @@ impl Fuser<'_> {
             if group == early {
                 return true;
             }
-            open.extend(self.needs(group).filter(|&next| seen.insert(next)));
+            // Without this, each search would go back to the start of the program.
+            if self.reach[group] >= self.reach[early] {
+                open.extend(self.needs(group).filter(|&next| seen.insert(next)));
+            }
         }
         false
     }

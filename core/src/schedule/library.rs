@@ -43,7 +43,7 @@ impl Program<'_> {
         for input in groups.iter().flat_map(|group| group.inputs(self)) {
             readers[input] += 1;
         }
-        let mut absorbed = Vec::new();
+        let mut is_absorbed = vec![false; self.steps.len()];
         for group in groups.iter_mut() {
             if let (Form::Pointwise(_), &[stage]) = (&group.form, &group.stages[..])
                 && let Some((product, finish)) = self.finish_of(stage)
@@ -52,10 +52,10 @@ impl Program<'_> {
             {
                 group.stages.insert(0, product);
                 group.form = Form::Library(product, Some(finish));
-                absorbed.push(Form::Library(product, None));
+                is_absorbed[product] = true;
             }
         }
-        groups.retain(|group| !absorbed.contains(&group.form));
+        groups.retain(|group| !matches!(group.form, Form::Library(it, None) if is_absorbed[it]));
     }
 
     /// The product that `stage` finishes, and how. The bias is given by its step.

@@ -191,13 +191,15 @@ impl Tensor {
         Arc::ptr_eq(&self.0.storage, &other.0.storage)
     }
 
+    /// See [`crate::binding::storage_id`].
+    pub(crate) fn storage_id(&self) -> usize {
+        Arc::as_ptr(&self.0.storage).addr()
+    }
+
     /// See [`crate::binding::address`].
     pub(crate) fn address(&self) -> usize {
         // Storages are close together in memory, so their addresses are spread out.
-        let storage = Arc::as_ptr(&self.0.storage)
-            .addr()
-            .wrapping_mul(0x9e37_79b9)
-            >> 2;
+        let storage = self.storage_id().wrapping_mul(0x9e37_79b9) >> 2;
         storage.wrapping_add(self.storage_offset().wrapping_mul(self.dtype().size()))
     }
 

@@ -16,7 +16,7 @@ use lockstep_core::{DType, Device, HostData, Tensor};
 
 use crate::source::Element;
 use crate::storage::Storages;
-use crate::{Archive, Document, Encoded, Error, Result, Role, Source};
+use crate::{Archive, Document, Encoded, Error, Result, Role};
 
 const PICKLE: &str = "data.pkl";
 
@@ -50,10 +50,9 @@ pub(crate) fn read(
     if archive.has(&format!("{folder}constants.pkl")) {
         return Err(Error::NotData("a TorchScript program".into()));
     }
-    let whole = |source: &mut Source| source.bytes("its contents", source.left());
     let order = format!("{folder}byteorder");
-    let big_endian = archive.has(&order) && archive.read(&order, whole)? == b"big";
-    let program = archive.read(&format!("{folder}{PICKLE}"), whole)?;
+    let big_endian = archive.has(&order) && archive.read_small(&order)? == b"big";
+    let program = archive.read_small(&format!("{folder}{PICKLE}"))?;
 
     let mut storages = HashMap::<String, Tensor>::new();
     unpickle::run(&program, &mut |key, dtype, len| {

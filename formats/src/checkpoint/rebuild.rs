@@ -1,10 +1,16 @@
 //! The names that a checkpoint's pickle may use, and what calling each one makes.
 
+use std::cell::Cell;
+
 use lockstep_core::{DType, Device, Shape, Tensor};
 
 use super::STORAGE_CLASSES;
 use crate::npy::{self, Header};
 use crate::{Document, Error, Id, Mapping, Node, Result, Role, Saved, Sequence, Source, strided};
+
+/// How many items and bytes a pickle's calls may be given, for each byte of it. A real one passes
+/// each value once or twice, but five bytes can ask for one more copy of the largest.
+const MAX_REUSE: usize = 32;
 
 /// Gives the storage with this key, type and length.
 pub(super) type LoadStorage<'a> = &'a mut dyn FnMut(&str, DType, usize) -> Result<Tensor>;
@@ -83,13 +89,16 @@ impl Object {
 /// Every object that the pickle has made so far.
 pub(super) struct Objects<'a> {
     objects: Vec<Object>,
+    /// What is left of that which [`MAX_REUSE`] allows.
+    allowance: Cell<usize>,
     load_storage: LoadStorage<'a>,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(load_storage: LoadStorage<'a>) -> Self {
+    pub fn new(pickle_bytes: usize, load_storage: LoadStorage<'a>) -> Self {
         Self {
             objects: Vec::new(),
+            allowance: Cell::new(pickle_bytes.saturating_mul(MAX_REUSE)),
             load_storage,
         }
     }
@@ -243,10 +252,20 @@ impl<'a> Objects<'a> {
     }
 
     fn node(&self, id: Id) -> Result<&Node> {
-        match &self.objects[id] {
-            Object::Node(node) => Ok(node),
-            _ => Err(unexpected("a plain value")),
-        }
+        let Object::Node(node) = &self.objects[id] else {
+            return Err(unexpected("a plain value"));
+        };
+        let left = self.allowance.get().checked_sub(match node {
+            Node::Str(text) => text.len(),
+            Node::Bytes(bytes) => bytes.len(),
+            Node::Sequence(_, items) | Node::Mapping(_, items) => items.len(),
+            _ => 0,
+        });
+        self.allowance.set(left.ok_or_else(|| {
+            let problem = format!("the pickle makes copies of over {MAX_REUSE} times its own size");
+            Error::Unrepresentable(problem)
+        })?);
+        Ok(node)
     }
 
     fn items(&self, id: Id) -> Result<&[Id]> {

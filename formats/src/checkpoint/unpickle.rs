@@ -9,7 +9,7 @@ use crate::{Document, Error, Id, Mapping, Node, Result, Sequence};
 pub(super) fn run(program: &[u8], load_storage: LoadStorage) -> Result<Document> {
     let mut machine = Machine {
         program,
-        objects: Objects::new(load_storage),
+        objects: Objects::new(program.len(), load_storage),
         stack: Vec::new(),
         marks: Vec::new(),
         memo: HashMap::new(),

@@ -94,6 +94,13 @@ fn a_pickle_can_make_only_data_of_a_sane_size() {
     };
     assert_eq!(tensors(&checkpoint(&tensor(b"K\x18", b"K\x02"))).len(), 1);
     let huge = b"\x8a\x06\0\0\0\0\0\x01";
+    let copies = [
+        b"cbuiltins\nset\nq\0(",
+        &[b'N'; 1000][..],
+        b"t\x85q\x01",
+        &b"h\0h\x01R".repeat(1000),
+        b".",
+    ];
     for (pickle, cause) in [
         (b"cbuiltins\nprint\n)R.".to_vec(), "\"builtins.print\""),
         (b"]q\0h\0a.".to_vec(), "holds itself"),
@@ -101,6 +108,7 @@ fn a_pickle_can_make_only_data_of_a_sane_size() {
             [b"N", &[0x85; 100_000][..], b"."].concat(),
             "nested more than",
         ),
+        (copies.concat(), "copies of over 32 times its own size"),
         (b"X\xff\xff\xff\x7f".to_vec(), "truncated"),
         (
             b"\x8a\x09\0\0\0\0\0\0\0\0\x01.".to_vec(),
@@ -172,6 +180,18 @@ fn a_header_cannot_claim_more_than_the_file_holds() {
         let file = [&(header.len() as u64).to_le_bytes(), header.as_bytes()];
         assert!(error(&file.concat()).contains(problem));
     }
+}
+
+#[test]
+fn an_archive_cannot_inflate_without_limit() {
+    let error_is = |file: &[u8], cause| assert!(error(file).contains(cause), "{}", error(file));
+    error_is(&checkpoint(&vec![b'N'; 17 << 20]), "the limit is 16777216");
+
+    let mut file = fixture("compressed.npz");
+    let entry = file.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    let size = entry + 24;
+    file[size..size + 4].copy_from_slice(&4_000_000_000_u32.to_le_bytes());
+    error_is(&file, "decompressed, the archive takes 4000");
 }
 
 #[test]

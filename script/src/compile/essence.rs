@@ -4,8 +4,8 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::parse_module;
 use ruff_text_size::Ranged;
 
-use super::nesting;
 use super::source::Source;
+use super::{MAX_SOURCE_BYTES, nesting};
 
 /// The tokens of a file of Python, each followed by a space. Comments, blank lines, line endings
 /// and the width of indentation make no difference. Text that does not parse is given as it is.
@@ -13,7 +13,7 @@ use super::source::Source;
 /// Recordings hold hashes of this, so a change to it outdates them all.
 pub fn essence(text: &str) -> String {
     let text = Source::new("", 0, text).text;
-    let parses = u32::try_from(text.len()).is_ok() && !nesting::is_too_deep(&text);
+    let parses = text.len() <= MAX_SOURCE_BYTES && !nesting::is_too_deep(&text);
     let Some(Ok(parsed)) = parses.then(|| parse_module(&text)) else {
         return text;
     };

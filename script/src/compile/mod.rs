@@ -36,6 +36,9 @@ use crate::object::{Exception, ExceptionData, Result, TraceEntry, Value};
 use crate::vm::Vm;
 use scope::{Kind, Scope};
 
+/// Far above any script. Compiling takes some fifty times as much memory.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
 /// Bounds what `finally` blocks, which are compiled once for each way out, can grow to.
 const MAX_INSTRUCTIONS: usize = 1 << 24;
 
@@ -56,8 +59,9 @@ pub(crate) fn compile(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<Rc<
 }
 
 fn read(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<(Rc<Source>, Mod)> {
-    if u32::try_from(text.len()).is_err() {
-        return Err(Exception::memory_error(text.len()));
+    if text.len() > MAX_SOURCE_BYTES {
+        let message = format!("{file} is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        return Err(Exception::new(&exceptions::MEMORY_ERROR, message));
     }
     let source = Source::new(file, vm.number_source(), text);
     let source = Rc::new(match unit {
@@ -72,7 +76,7 @@ fn read(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<(Rc<Source>, Mod)
     let context = Context::new(vm, &source, unit);
     if unit != Unit::Embedded && nesting::is_too_deep(&source.text) {
         let line = source.first_line_that(nesting::is_too_deep);
-        return Err(context.syntax_error(line, "this is nested too deeply"));
+        return Err(context.syntax_error(line, nesting::REFUSAL));
     }
     let mode = match unit {
         Unit::Expression => Mode::Expression,

@@ -7,6 +7,9 @@ const MAX_INDENTATION: usize = 100;
 const MAX_BRACKETS: usize = 100;
 const MAX_DEPTH: usize = 500;
 
+pub(super) const REFUSAL: &str =
+    "this is nested too deeply: the limits are 100 indents, 100 brackets and 500 operators";
+
 /// What has been seen inside one pair of brackets, or in one statement.
 #[derive(Default)]
 struct Level {

@@ -29,6 +29,8 @@ pub(super) struct Scope<'a> {
     /// Every slot that a comprehension has used.
     pub(super) temporaries: Vec<u32>,
     slots: FxHashMap<&'a str, u32>,
+    /// The slots that closures share, and those that this one has captured.
+    shared: FxHashSet<u32>,
     members: FxHashSet<&'a str>,
     globals: Vec<&'a str>,
 }
@@ -49,6 +51,7 @@ impl<'a> Scope<'a> {
             inlined: Vec::new(),
             temporaries: Vec::new(),
             slots: FxHashMap::default(),
+            shared: FxHashSet::default(),
             members: FxHashSet::default(),
             globals: Vec::new(),
         }
@@ -61,27 +64,22 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn share(&mut self, slot: u32) {
-        if !self.is_shared(slot) {
+        if self.shared.insert(slot) {
             self.code.shared.push(slot);
         }
     }
 
-    fn is_shared(&self, slot: u32) -> bool {
-        self.code.shared.contains(&slot) || self.code.captures.iter().any(|it| it.1 == slot)
-    }
-
     /// Only now is it known which slots closures share, so their instructions are rewritten.
     pub(super) fn finish(mut self) -> Rc<Code> {
-        let mut ops = std::mem::take(&mut self.code.ops);
-        for op in &mut ops {
+        let is_shared = |slot| self.shared.contains(&slot);
+        for op in &mut self.code.ops {
             *op = match *op {
-                Op::LoadLocal(slot) if self.is_shared(slot) => Op::LoadShared(slot),
-                Op::StoreLocal(slot) if self.is_shared(slot) => Op::StoreShared(slot),
-                Op::ResetLocal(slot) if self.is_shared(slot) => Op::UnbindShared(slot),
+                Op::LoadLocal(slot) if is_shared(slot) => Op::LoadShared(slot),
+                Op::StoreLocal(slot) if is_shared(slot) => Op::StoreShared(slot),
+                Op::ResetLocal(slot) if is_shared(slot) => Op::UnbindShared(slot),
                 other => other,
             };
         }
-        self.code.ops = ops;
         Rc::new(self.code)
     }
 
@@ -152,6 +150,7 @@ impl<'a> Compiler<'a> {
         for scope in between.chain([&mut self.scope]) {
             let inner = scope.bind(name, self.context.vm.intern(name));
             scope.code.captures.push((slot, inner));
+            scope.shared.insert(inner);
             slot = inner;
         }
         Place::Slot(slot)

@@ -120,6 +120,13 @@ pub trait Host {
     /// Lets time pass. A host that cannot block returns at once.
     fn sleep(&self, _seconds: f64) {}
 
+    /// Whether the user has pressed Ctrl+C since this last said so, which raises
+    /// `KeyboardInterrupt`. It is asked often. [`Host::sleep`] and [`Host::read_line`] should end
+    /// early while it would say yes.
+    fn take_interrupt(&self) -> bool {
+        false
+    }
+
     /// Makes what has been printed visible, for a host that holds back partial lines.
     fn flush(&self) -> io::Result<()> {
         Ok(())

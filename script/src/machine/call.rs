@@ -55,6 +55,7 @@ impl Machine {
         if !code.signature.takes_exactly(self.stack.len() - base)
             || code.is_generator
             || self.callers.len() >= self.vm.recursion_limit.get()
+            || self.interrupts.count(&self.vm)
         {
             return false;
         }
@@ -170,15 +171,19 @@ impl Machine {
     }
 
     pub(super) fn check_depth(&self) -> Result<()> {
-        match self.callers.len() < self.vm.recursion_limit.get() {
+        let limit = self.vm.recursion_limit.get();
+        match self.callers.len() < limit {
             true => Ok(()),
-            false => Err(Exception::recursion()),
+            false => Err(Exception::recursion("calls", limit)),
         }
     }
 
     /// Starts a frame whose arguments are on the stack from its base. Makes no request.
     pub(super) fn enter(&mut self, frame: Frame, names: &[Name]) -> Result<()> {
         self.check_depth()?;
+        if self.interrupts.count(&self.vm) {
+            self.interrupts.raise()?;
+        }
         let (function, base) = (&*frame.function, frame.base);
         if !names.is_empty()
             || !function

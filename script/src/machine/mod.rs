@@ -5,8 +5,10 @@
 //! brings a stack of its own. Nothing stays on one once it has been popped, since a stale tensor
 //! would be stored by the next flush.
 
+mod append;
 mod call;
 mod generator;
+mod interrupt;
 mod plain;
 mod quick;
 mod special;
@@ -38,7 +40,10 @@ pub(crate) async fn call(vm: &Vm, callable: Value, arguments: Vec<Value>) -> Res
         Site::set_current(None);
         event = match pause {
             Pause::Finished(result) => return result,
-            Pause::Wait(future, exit) => Event::Deliver(exit, future.await),
+            Pause::Wait(future, exit) => {
+                let result = future.await;
+                Event::Deliver(exit, vm.check_interrupt().and(result))
+            }
         };
     }
 }
@@ -58,6 +63,7 @@ struct Machine {
     site: Option<(u32, u32)>,
     /// Whether anything that can make device work has run since the last back-edge.
     may_have_work: bool,
+    interrupts: interrupt::Interrupts,
     /// A function that calls its operands, for requests whose callable needs a frame to replay in.
     trampoline: Rc<Function>,
 }
@@ -159,6 +165,7 @@ impl Machine {
             callers: Vec::new(),
             site: None,
             may_have_work: true,
+            interrupts: interrupt::Interrupts::default(),
             trampoline,
         }
     }

@@ -183,11 +183,16 @@ impl Machine {
                 Op::Jump(target) => next = target as usize,
                 Op::Loop(target) => {
                     let device = &self.vm.device;
-                    if std::mem::take(&mut self.may_have_work)
-                        && (self.vm.collector.is_due()
+                    if self.may_have_work {
+                        self.may_have_work = false;
+                        if self.interrupts.ask(&self.vm)
+                            || self.vm.collector.is_due()
                             || device.is_backlogged()
-                            || device.is_saturated())
-                    {
+                            || device.is_saturated()
+                        {
+                            break;
+                        }
+                    } else if self.interrupts.count(&self.vm) {
                         break;
                     }
                     next = target as usize;

@@ -49,7 +49,7 @@ impl Machine {
 
     #[inline]
     pub(super) fn step(&mut self, op: Op) -> Result<Event> {
-        if !self.vm.replay.is_active() && self.enter_special(op)? {
+        if !self.vm.replay.is_active() && (self.enter_special(op)? || self.append_in_place(op)) {
             return Ok(Event::Continue);
         }
         let vm = &self.vm;
@@ -171,6 +171,7 @@ impl Machine {
                 self.discard(2);
             }
             Op::Loop(target) => {
+                self.interrupts.raise()?;
                 if vm.collector.is_due() {
                     vm.collector.collect(&vm.abandoned);
                     // The device has its turn when this instruction runs again.

@@ -114,6 +114,7 @@ fn run(vm: &Vm, args: Args) -> Result {
         text,
         marks: vec![None; program.marks],
         trail: Vec::new(),
+        steps_taken: 0,
     };
     let last = if mode.ends_with("match") {
         first.min(text.len())
@@ -145,6 +146,8 @@ struct Matcher<'a> {
     text: &'a str,
     marks: Vec<Option<usize>>,
     trail: Vec<Trail>,
+    /// Each time that this wraps round, Ctrl+C has its chance: backtracking can take for ever.
+    steps_taken: u16,
 }
 
 impl Matcher<'_> {
@@ -158,6 +161,10 @@ impl Matcher<'_> {
         let bottom = self.trail.len();
         loop {
             reserve(&mut self.trail, 1)?;
+            self.steps_taken = self.steps_taken.wrapping_add(1);
+            if self.steps_taken == 0 {
+                self.vm.check_interrupt()?;
+            }
             let step = self.steps.get(next).unwrap_or(&Step::End);
             if matches!(step, Step::End) && may_end(at) {
                 let mut later = self.trail.split_off(bottom);

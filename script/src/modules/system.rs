@@ -28,7 +28,10 @@ pub(super) static SYS: NativeModule = NativeModule::new("sys")
         }),
         function("_read_line", |vm, _| {
             let line = vm.host.read_line().map(Value::from);
-            line.map_err(|error| Exception::new(&OS_ERROR, error.to_string()))
+            line.or_else(|error| {
+                vm.check_interrupt()?;
+                Err(Exception::new(&OS_ERROR, error.to_string()))
+            })
         }),
     ]])
     .setup(|vm, module| {
@@ -82,5 +85,5 @@ fn sleep(vm: &Vm, args: Args) -> Result {
         ));
     }
     vm.host.sleep(seconds);
-    Ok(Value::None)
+    vm.check_interrupt().map(Value::from)
 }

@@ -114,13 +114,19 @@ impl Exception {
     }
 
     pub(crate) fn memory_error(length: usize) -> Self {
-        let message = format!("cannot make room for {length} items");
+        let message =
+            format!("cannot make room for {length} items; one object can take up to 2 GiB");
         Self::new(&classes::MEMORY_ERROR, message)
     }
 
-    pub(crate) fn recursion() -> Self {
-        let message = "maximum recursion depth exceeded";
+    /// `what` can be nested `limit` deep.
+    pub(crate) fn recursion(what: &str, limit: usize) -> Self {
+        let message = format!("maximum recursion depth exceeded: the limit for {what} is {limit}");
         Self::new(&classes::RECURSION_ERROR, message)
+    }
+
+    pub(crate) fn interrupt() -> Self {
+        Self::with_arguments(&classes::KEYBOARD_INTERRUPT, Vec::new())
     }
 
     /// The `OSError` for a failure of the host on the file at `path`.

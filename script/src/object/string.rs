@@ -46,6 +46,20 @@ impl Str {
         known.unwrap_or_else(make)
     }
 
+    /// Adds to the end, and says whether there was memory for that. Allocators grow a large block
+    /// where it lies.
+    pub(crate) fn push(&mut self, more: &Self) -> bool {
+        let mut text = std::mem::take(&mut self.text).into_string();
+        let has_room = text.try_reserve_exact(more.len()).is_ok();
+        if has_room {
+            text.push_str(more);
+            self.characters += more.characters;
+            (self.hash, self.milestones) = Default::default();
+        }
+        self.text = text.into();
+        has_room
+    }
+
     /// Python's `len`.
     pub(crate) fn characters(&self) -> usize {
         self.characters

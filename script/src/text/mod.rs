@@ -57,6 +57,7 @@ pub(crate) fn plain_format(vm: &Vm, value: &Value, specification: &str) -> Resul
 pub(crate) fn convert(vm: &Vm, value: &Value, conversion: Option<char>) -> Result {
     match conversion {
         None => Ok(value.clone()),
+        Some('s') if matches!(value, Value::Str(_)) => Ok(value.clone()),
         Some('s') => str(vm, value).map(Value::from),
         Some('r') => repr(vm, value).map(Value::from),
         Some('a') => Ok(repr::escape_non_ascii(&repr(vm, value)?).into()),
@@ -79,6 +80,11 @@ fn make_room(text: &mut String, more: usize) -> Result<()> {
         return Err(Exception::memory_error(length));
     }
     Ok(())
+}
+
+/// Adds a piece to text that a script can make as long as it likes.
+fn push(text: &mut String, piece: &str) -> Result<()> {
+    make_room(text, piece.len()).map(|()| text.push_str(piece))
 }
 
 /// Python's `separator.join(pieces)`.

@@ -35,7 +35,7 @@ pub(crate) fn percent(vm: &Vm, template: &str, operand: &Value) -> Result<String
             .as_ref()
             .or_else(|| values.next())
             .ok_or_else(too_few)?;
-        text.push_str(&field(vm, specification, kind, value)?);
+        super::push(&mut text, &field(vm, specification, kind, value)?)?;
     }
     if values.next().is_some() && !is_mapping {
         let message = "not all arguments converted during string formatting";

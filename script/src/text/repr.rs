@@ -29,7 +29,8 @@ pub(crate) fn plain_repr(vm: &Vm, value: &Value) -> Result<String> {
     let fillings = vm.collect(&vm.call_runtime("repr_each", &[Value::list(values)])?)?;
     let (mut text, mut done) = (String::new(), 0);
     for (offset, filling) in offsets.into_iter().zip(fillings) {
-        text.extend([&writer.text[done..offset], filling.str()?]);
+        text.push_str(&writer.text[done..offset]);
+        super::push(&mut text, filling.str()?)?;
         done = offset;
     }
     Ok(text + &writer.text[done..])
@@ -83,10 +84,7 @@ impl Writer<'_> {
                 };
                 self.container(value, &open, ">", |it| it.any(&parts[1]))
             }
-            _ => {
-                self.text.push_str(&leaf(value));
-                Ok(())
-            }
+            _ => super::push(&mut self.text, &leaf(value)),
         }
     }
 
@@ -105,9 +103,8 @@ impl Writer<'_> {
             contents(self)?;
             self.open.pop();
         }
-        self.text.push_str(close);
         // Shared containers can print as far more than they hold.
-        super::make_room(&mut self.text, 1)
+        super::push(&mut self.text, close)
     }
 
     fn items(&mut self, items: &[Value]) -> Result<()> {

@@ -120,7 +120,9 @@ impl Specification {
         let (magnitude, alternate) = (float.abs(), self.alternate);
         let precision = self.precision.unwrap_or(6);
         if precision > MAX_PRECISION {
-            return Err(Exception::value_error("precision too big"));
+            return Err(Exception::value_error(format!(
+                "precision too big: the limit is {MAX_PRECISION}"
+            )));
         }
         let mut digits = match self.kind {
             Some(kind) if !"eEfFgGn%".contains(kind) => return Err(self.unknown("float")),

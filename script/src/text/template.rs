@@ -38,7 +38,7 @@ impl Filler<'_> {
                 let message = format!("Single '{brace}' encountered in format string");
                 return Err(Exception::value_error(message));
             };
-            text.push_str(&self.field(&after[..end])?);
+            super::push(&mut text, &self.field(&after[..end])?)?;
             rest = &after[end + 1..];
         }
         Ok(text + rest)

@@ -227,7 +227,7 @@ impl Nest {
                 format!("expected sequence of length {known} at dim {depth} (got {size})")
             }
             None if self.rank.is_some() => format!("expected a number at dim {depth}"),
-            None if depth == MAX_DEPTH => "too many dimensions".to_owned(),
+            None if depth == MAX_DEPTH => format!("too many dimensions: the limit is {MAX_DEPTH}"),
             None => {
                 self.shape.push(size);
                 return Ok(());

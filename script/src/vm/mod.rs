@@ -223,12 +223,20 @@ impl Vm {
     pub(crate) fn nested<T>(&self, descend: impl FnOnce() -> Result<T>) -> Result<T> {
         let depth = self.nesting.get();
         if depth >= MAX_NESTING {
-            return Err(Exception::recursion());
+            return Err(Exception::recursion("nested data", MAX_NESTING));
         }
         self.nesting.set(depth + 1);
         let result = descend();
         self.nesting.set(depth);
         result
+    }
+
+    /// Raises `KeyboardInterrupt` if the user has asked for that. It is for natives that take long.
+    pub(crate) fn check_interrupt(&self) -> Result<()> {
+        match self.host.take_interrupt() {
+            true => Err(Exception::interrupt()),
+            false => Ok(()),
+        }
     }
 
     /// Breaks the cycles between modules, classes and functions, so that their tensors are freed.

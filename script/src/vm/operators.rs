@@ -65,6 +65,10 @@ impl Vm {
         match (operator, a.plain()) {
             (Operator::Add, Value::List(_)) => list::extend(self, a, b)?,
             (Operator::BitOr, Value::Dict(dict)) => dict.extend(self, self.mapping_items(b)?)?,
+            (Operator::BitOr, Value::Set(set)) if set::is_set_like(b.plain()) => {
+                let members = self.collect(b.plain())?.into_iter();
+                set.extend(self, members.map(|it| (it, Value::None)).collect())?;
+            }
             (_, Value::List(target)) => match self.binary(operator, a, b)? {
                 Value::List(result) => drop(target.replace(result.take())),
                 other => return Ok(other),

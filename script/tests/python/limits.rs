@@ -126,7 +126,7 @@ fn deep_syntax_is_refused_with_its_line() {
         "1 if 1 else ",
     ] {
         let source = format!("x = 1\nx = {}x\n", piece.repeat(100_000));
-        assert_eq!(cause(&source), "SyntaxError: this is nested too deeply");
+        assert!(cause(&source).starts_with("SyntaxError: this is nested too deeply"));
         assert_eq!(failure(&source).line(), Some(2));
     }
     assert_eq!(output(&format!("print({}1)", "1 + ".repeat(490))), "491\n");

@@ -9,16 +9,17 @@ mod session;
 pub mod signals;
 pub mod site;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use lockstep::job::{Job, Report};
+use lockstep::job::{Job, Report, Task};
 
 use super::terminal::Terminal;
-use super::{Failure, output};
+use super::{Failure, interrupt, output};
 use chromium::{Adapter, Chromium};
 use session::{Event, Session};
-use signals::Signals;
+use signals::{SIGINT, Signals};
 use site::Site;
 
 /// How long Chromium may take to load the page and open its device.
@@ -42,6 +43,7 @@ pub fn execute(job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
         limit: start_limit()?,
         job,
         terminal,
+        takes_interrupt: Cell::new(false),
     };
     let cannot_start = |error| Failure::Start(format!("cannot wait for a browser: {error}"));
     let runtime = server::runtime().map_err(cannot_start)?;
@@ -50,13 +52,13 @@ pub fn execute(job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
         // Whichever loses is dropped, and Chromium with it.
         tokio::select! {
             biased;
-            number = signals.next() => Err(Failure::Signal(number)),
+            number = launch.fatal_signal(&mut signals) => Err(Failure::Signal(number)),
             result = launch.try_adapters() => result,
         }
     });
     // A write to a full pipe may still be waiting.
     runtime.shutdown_background();
-    result
+    interrupt::check().and(result)
 }
 
 struct Launch<'a> {
@@ -65,9 +67,20 @@ struct Launch<'a> {
     limit: Duration,
     job: &'a Job,
     terminal: &'a Terminal,
+    /// Whether the next Ctrl+C is the script's.
+    takes_interrupt: Cell<bool>,
 }
 
 impl Launch<'_> {
+    async fn fatal_signal(&self, signals: &mut Signals) -> u8 {
+        loop {
+            match signals.next().await {
+                SIGINT if self.takes_interrupt.take() => interrupt::raise(),
+                number => return number,
+            }
+        }
+    }
+
     async fn try_adapters(&self) -> Result<Report, Failure> {
         let (last, others) = Adapter::candidates().split_last().expect("there is one");
         for &adapter in others {
@@ -105,6 +118,7 @@ impl Launch<'_> {
             match event {
                 Event::Started(device) => {
                     started = true;
+                    (self.takes_interrupt).set(matches!(self.job.task, Task::Run | Task::Bench));
                     output::name_device(&format!("browser ({device})"));
                 }
                 Event::Finished(report) => return Ok(*report),

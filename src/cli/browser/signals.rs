@@ -5,7 +5,7 @@ use std::io;
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-const SIGINT: u8 = 2;
+pub const SIGINT: u8 = 2;
 
 #[cfg(unix)]
 pub struct Signals([Signal; 3]);

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::cli::output;
+use crate::cli::{interrupt, output};
 
 const CELLS: u64 = 40;
 
@@ -38,6 +38,7 @@ impl<W> Progress<W> {
 
 impl<W: Write> Write for Progress<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        interrupt::check_io()?;
         let (shown, written) = (self.share_of(CELLS), self.file.write(bytes)?);
         self.received += written as u64;
         if self.share_of(CELLS) != shown {

@@ -232,6 +232,7 @@ functions! {
     fn plot(this: &dyn Host, figure: &str, path: Option<&str>) -> io::Result<()>;
     fn monotonic_time(this: &dyn Host) -> f64;
     fn sleep(this: &dyn Host, seconds: f64);
+    fn take_interrupt(this: &dyn Host) -> bool;
     fn flush(this: &dyn Host) -> io::Result<()>;
     fn read_line(this: &dyn Host) -> io::Result<String>;
     fn current_directory(this: &dyn Host) -> String;

@@ -1,6 +1,6 @@
 //! Makes hints into identifiers that are unique, and mean nothing else to WGSL.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 /// The keywords and reserved words of the WGSL specification.
 const RESERVED: &str = "\
@@ -27,14 +27,14 @@ const IN_USE: &str = "\
     vec3 workgroup group nth opaque parameters thread zero \
     subgroupShuffleXor subgroup_id subgroup_lane subgroup_size";
 
-/// The identifiers of one scope and those around it.
+/// The identifiers of one scope and those around it, each with the last number put after it.
 #[derive(Clone)]
-pub(super) struct Names(FxHashSet<String>);
+pub(super) struct Names(FxHashMap<String, usize>);
 
 impl Names {
     pub fn new() -> Self {
         let words = RESERVED.split(' ').chain(IN_USE.split(' '));
-        Self(words.map(String::from).collect())
+        Self(words.map(|word| (word.into(), 0)).collect())
     }
 
     pub fn claim(&mut self, hint: &str) -> String {
@@ -44,12 +44,12 @@ impl Names {
             base.insert(0, 'v');
         }
         let mut name = base.clone();
-        let mut count = 0;
-        while self.0.contains(&name) {
+        let mut count = self.0.get(&base).copied().unwrap_or(0);
+        while self.0.contains_key(&name) {
             count += 1;
             name = format!("{base}_{count}");
         }
-        self.0.insert(name.clone());
+        self.0.extend([(name.clone(), 0), (base, count)]);
         name
     }
 }

@@ -21,6 +21,8 @@ class _Stream:
     def __init__(self, contents: Any) -> None:
         self._contents = contents
         self._position = 0
+        # What has been written past the end, and is not joined to it until it is needed.
+        self._appended: list = []
 
     def _check(self, action: str) -> None:
         if self.closed:
@@ -53,7 +55,11 @@ class _Stream:
         self._check("writ")
         data = bytes(data) if isinstance(data, bytearray) else data
         start, end = self._position, self._position + len(data)
-        self._contents = self._contents[:start] + data + self._contents[end:]
+        if start < len(self._contents):
+            self._contents = self._contents[:start] + data + self._contents[end:]
+        else:
+            # Adding it to nothing checks its type.
+            self._appended.append(self._contents[:0] + data)
         self._position = end
         return len(data)
 
@@ -65,13 +71,17 @@ class _Stream:
         return self._position
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        position = offset + (0, self._position, len(self._contents))[whence]
-        if not 0 <= position <= len(self._contents):
+        length = len(self.getvalue())
+        position = offset + (0, self._position, length)[whence]
+        if not 0 <= position <= length:
             raise ValueError(f"cannot seek to {position}, which is outside the contents")
         self._position = position
         return position
 
     def getvalue(self) -> Any:
+        if self._appended:
+            self._contents += self._contents[:0].join(self._appended)
+            self._appended.clear()
         return self._contents
 
     def flush(self) -> None:

@@ -110,4 +110,5 @@ def int_to_bytes(
         raise OverflowError("can't convert negative int to unsigned")
     if number >> max(8 * length - signed, 0) not in (0, -1):
         raise OverflowError("int too big to convert")
-    return bytes([number >> 8 * place & 255 for place in range(length)])[:: -_step(byteorder)]
+    low = bytes([number >> 8 * place & 255 for place in range(min(length, 8))])
+    return (low + (b"\xff" if number < 0 else b"\0") * (length - 8))[:: -_step(byteorder)]
