@@ -8,3 +8,4 @@ import "./page/checking.js";
 import "./page/sharing.js";
 import "./page/models.js";
 import "./page/devices.js";
+import "./page/endurance.js";
