@@ -117,7 +117,15 @@ impl Job<'_> {
             .steps
             .iter()
             .flat_map(|step| steps[*step].inputs.iter().chain([step]));
-        let largest = touched.map(|&step| self.program.len(step).upper()).max();
+        let reach = |&step: &usize| {
+            let len = self.program.len(step).upper();
+            match steps[step].op {
+                // The axis that it is compared with may be that of a tensor in another kernel.
+                Op::CheckIndex { bound, .. } => len.max(self.program.size(bound).upper()),
+                _ => len,
+            }
+        };
+        let largest = touched.map(reach).max();
         let index = Builder::index_for(largest.unwrap_or_default());
         Builder::new(self.title.name.clone() + suffix, &self.title.comment, index)
     }
