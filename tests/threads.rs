@@ -76,13 +76,19 @@ fn a_fault_outlives_its_thread_in_the_result(device: &Device) -> Outcome {
 /// The models have one structure at two sizes, which must not make either's sizes parameters.
 fn eight_models_train_to_the_bits_of_each_alone(backend: Backend) -> Outcome {
     let steps = thorough().map_or(10, |()| 1000);
-    let shared = &backend.open()?;
+    // Filling cuBLASLt's workspace with junk would take a hundred times as long as a step.
+    let open = || {
+        backend
+            .open()
+            .inspect(|device| device.fill_with_junk(false))
+    };
+    let shared = &open()?;
     let together: Vec<_> = thread::scope(|scope| {
         let threads =
             [0, 1, 2, 3, 4, 5, 6, 7].map(|seed| scope.spawn(move || train(seed, steps, shared)));
         threads.into_iter().map(|thread| thread.join()).collect()
     });
-    let apart = [backend.open()?, backend.open()?];
+    let apart = [open()?, open()?];
     for (seed, bits) in (0..).zip(together) {
         let alone = train(seed, steps, &apart[seed as usize % 2])?;
         assert!(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lockstep::job::{Counts, Task, Timing};
 use serde::Serialize;
 
-use super::engine::{self, Engine};
+use super::engine::{self, Engine, EngineParser};
 use super::terminal::Terminal;
 use super::{Failure, interrupt, output, profile};
 
@@ -15,7 +15,7 @@ pub struct Bench {
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Where tensors are computed
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, value_parser = EngineParser, default_value_t)]
     backend: Engine,
     /// Print a JSON line for each file, as benches/time_pytorch.py does
     #[arg(long)]

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
-use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser, ValueParserFactory};
+use clap::ValueEnum;
+use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser};
 use lockstep::job::{Job, Report, Task};
 use lockstep::{Backend, Device};
 use lockstep_script::MAX_SOURCE_BYTES;
@@ -14,7 +15,7 @@ use super::terminal::Terminal;
 use super::{Failure, browser, interrupt, output};
 
 /// The values of `--backend`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Engine {
     /// CUDA, or else WebGPU on real hardware, or else the CPU
     #[default]
@@ -33,15 +34,7 @@ pub enum Engine {
 
 /// Reads the names of [`Engine`], and `cuda:N`.
 #[derive(Clone)]
-pub struct EngineParser(EnumValueParser<Engine>);
-
-impl ValueParserFactory for Engine {
-    type Parser = EngineParser;
-
-    fn value_parser() -> EngineParser {
-        EngineParser(EnumValueParser::new())
-    }
-}
+pub struct EngineParser;
 
 impl TypedValueParser for EngineParser {
     type Value = Engine;
@@ -54,12 +47,13 @@ impl TypedValueParser for EngineParser {
     ) -> Result<Engine, clap::Error> {
         match card_number(word) {
             Some(number) => Ok(Engine::CudaCard(number)),
-            None => self.0.parse_ref(command, flag, word),
+            None => EnumValueParser::new().parse_ref(command, flag, word),
         }
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        self.0.possible_values()
+        let names = Engine::value_variants().iter();
+        Some(Box::new(names.filter_map(Engine::to_possible_value)))
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lockstep::job::Task;
 use lockstep::job::parity::{self, Comparison, KernelFile, Room};
 
-use super::engine::{self, Engine};
+use super::engine::{self, Engine, EngineParser};
 use super::reference::{self, Reference};
 use super::terminal::Terminal;
 use super::{Failure, browser, output};
@@ -16,7 +16,7 @@ pub struct Parity {
     /// A PyTorch script; what it prints goes to standard error, once
     file: PathBuf,
     /// The candidate, which is held to the reference
-    #[arg(long, value_enum, default_value_t = Engine::Webgpu)]
+    #[arg(long, value_enum, value_parser = EngineParser, default_value_t = Engine::Webgpu)]
     backend: Engine,
     /// The reference [default: cuda, else NAME.lockstep beside the script, else cpu]
     #[arg(long, value_name = "cuda|cpu|RECORDING")]

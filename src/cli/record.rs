@@ -8,7 +8,7 @@ use lockstep::job::parity::{self, DEFAULT_BUDGET, Recorded, Recording, Room};
 use lockstep::job::{Job, Task};
 use lockstep::script::{Contents, Host, SystemHost};
 
-use super::engine::{self, Engine};
+use super::engine::{self, Engine, EngineParser};
 use super::terminal::Terminal;
 use super::{Failure, browser, interrupt, output, reference};
 
@@ -20,7 +20,7 @@ pub struct Record {
     /// A PyTorch script
     file: PathBuf,
     /// Where tensors are computed
-    #[arg(long, value_enum, default_value_t = Engine::Cuda)]
+    #[arg(long, value_enum, value_parser = EngineParser, default_value_t = Engine::Cuda)]
     backend: Engine,
     /// The file to write; `parity` finds NAME.lockstep beside NAME.py by itself
     #[arg(short, long, value_name = "RECORDING")]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lockstep::job::Task;
 
-use super::engine::{self, Engine};
+use super::engine::{self, Engine, EngineParser};
 use super::terminal::Terminal;
 use super::{Failure, output, profile};
 
@@ -13,7 +13,7 @@ pub struct Run {
     /// A PyTorch script
     file: PathBuf,
     /// Where tensors are computed
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, value_parser = EngineParser, default_value_t)]
     backend: Engine,
     /// End standard error with a JSON line of the device's counts
     #[arg(long)]

@@ -83,6 +83,7 @@ impl Tensor {
     }
 
     /// The recorded operation that made it.
+    #[doc(hidden)]
     pub fn grad_fn(&self) -> Option<GradFn> {
         let edge = self.edge().filter(|edge| !edge.is_leaf())?;
         Some(GradFn(edge.step))

@@ -30,12 +30,14 @@ enum File {
 
 impl Site {
     /// A line of a script, counted from 1.
+    #[doc(hidden)]
     pub fn script(file: Arc<str>, line: u32) -> Self {
         let file = File::Script(file);
         Self { file, line }
     }
 
     /// Makes this thread's operations belong to `site`, or with `None` to their Rust callers.
+    #[doc(hidden)]
     pub fn set_current(site: Option<Self>) {
         SCRIPT_SITE.set(site);
     }

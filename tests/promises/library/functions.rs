@@ -1,7 +1,6 @@
 //! Every other function and method.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use lockstep::parity::{self, Report};
 use lockstep::script::{Host, Interpreter, MemoryHost, Returned, ScriptError};
@@ -248,8 +247,6 @@ functions! {
 
 functions! {
     Site:
-    fn script(file: Arc<str>, line: u32) -> Site;
-    fn set_current(site: Option<Site>);
     fn file(this: &Site) -> &str;
     fn line(this: &Site) -> u32;
 }

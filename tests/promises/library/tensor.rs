@@ -12,7 +12,6 @@ functions! {
     fn requires_grad_(this: &Tensor, required: bool) -> Result<&Tensor>;
     fn requires_grad(this: &Tensor) -> bool;
     fn is_leaf(this: &Tensor) -> bool;
-    fn grad_fn(this: &Tensor) -> Option<impl Sized>;
     fn grad(this: &Tensor) -> Option<Tensor>;
     fn set_grad(this: &Tensor, grad: Option<&Tensor>) -> Result<()>;
     fn retain_grad(this: &Tensor) -> Result<()>;
