@@ -2,12 +2,14 @@
 import { copyFile, rm } from "node:fs/promises";
 import { build } from "esbuild";
 import { supportedNames } from "./build/names.js";
+import { writeNotices } from "./build/notices.js";
 import { writeSite } from "./build/site.js";
 
 const options = {
   outdir: "dist",
   bundle: true,
   minify: true,
+  metafile: true,
   format: "esm",
   target: "es2022",
   logLevel: "warning",
@@ -15,14 +17,15 @@ const options = {
 
 await rm("dist", { recursive: true, force: true });
 // What the playground imports on demand is in files of its own.
-await build({
+const page = await build({
   ...options,
   entryPoints: ["page/*.html", "page/*.svg", "page/style.css", "page/main.ts"],
   loader: { ".html": "copy", ".svg": "copy" },
   splitting: true,
   define: { SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())) },
 });
-await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
+const rest = await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
 await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
 await copyFile("generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
+await writeNotices("dist/notices.txt", [page, rest]);
 await writeSite("dist");

@@ -14,6 +14,7 @@ for (const name of ["connection", "messages", "values"]) {
   await rm(`dist/${name}.d.ts`);
 }
 await copyFile("../generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
+await copyFile("../dist/notices.txt", "dist/notices.txt");
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   await copyFile(`../../${licence}`, `dist/${licence}`);
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::process::{self, Run, command};
 use crate::web::{self, Profile};
-use crate::{files, tools};
+use crate::{files, notices, tools};
 
 const FOLDER: &str = "target/dist";
 
@@ -36,6 +36,9 @@ pub fn build(profile: Profile) -> Result<()> {
     for paper in PAPERS {
         files::copy(Path::new(paper), &contents.join(paper))?;
     }
+    let host = command("rustc", "--print host-tuple").read()?;
+    let notices = notices::of("--package lockstep-tensor", &host)?;
+    fs::write(contents.join("notices.txt"), notices)?;
     files::mirror(Path::new("docs"), &contents.join("docs"), usize::MAX)?;
     let mut tar = command("tar", &format!("-czf {name}.tar.gz {name}"));
     tar.current_dir(&folder).run()?;

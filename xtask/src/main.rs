@@ -4,6 +4,7 @@ mod bundle;
 mod dist;
 mod files;
 mod lint;
+mod notices;
 mod process;
 mod test;
 mod toolchain;

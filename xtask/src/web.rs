@@ -10,7 +10,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 use crate::process::Run;
 use crate::toolchain::{WASM, WasmToolchain};
-use crate::tools;
+use crate::{notices, tools};
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -31,6 +31,8 @@ impl Profile {
 /// Builds `web/dist`, and the npm package.
 pub fn build(profile: Profile) -> Result<()> {
     modules(profile)?;
+    let packages = "--package lockstep-web --package lockstep-web-tokenizer";
+    fs::write("web/generated/notices.txt", notices::of(packages, WASM)?)?;
     tools::npm_run("build")?.run()?;
     tools::npm_build_package()?.run()?;
     eprintln!("The page is in web/dist.");
