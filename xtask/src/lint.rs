@@ -16,6 +16,7 @@ pub fn run() -> Result<()> {
     let wasm = WasmToolchain::get()?;
     let mut checks = vec![
         command("cargo", "fmt --all --check"),
+        command("cargo", "fmt --check --manifest-path fuzz/Cargo.toml"),
         python.tool("ruff", "check"),
         python.tool("ruff", "format --check"),
         python.tool("mypy", ""),
