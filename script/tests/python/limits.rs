@@ -29,6 +29,11 @@ fn integers_never_wrap() {
 }
 
 #[test]
+fn a_search_for_a_divisor_ends() {
+    assert_all_raise("TypeError", &["import math\nmath.gcd(1, math.nan)"]);
+}
+
+#[test]
 fn huge_allocations_are_memory_errors() {
     assert_all_raise(
         "MemoryError",

@@ -41,6 +41,8 @@ def dist(p: Iterable, q: Iterable, /) -> float:
 def gcd(*integers: int) -> int:
     divisor = 0
     for integer in integers:
+        if not (isinstance(integer, int) or hasattr(integer, "__index__")):
+            raise TypeError(f"expected an integer, not {type(integer).__name__}")
         while integer:
             divisor, integer = integer, divisor % integer
     return abs(divisor)
