@@ -42,7 +42,7 @@ PYTHON = {
     "constants": repeated("'#', #.5, ", "x = [", "]"),
     "branches": repeated("elif x == #: pass\n", "x = -1\nif x == 0: pass\n"),
     "string +=": looping("s = ''\nfor i in range(n): s += 'abcdefgh'", "sys"),
-    "set |=": looping("s = set()\nfor i in range(n): s |= {i}", "sys"),
+    "set union": looping("s = set()\nfor i in range(n): s |= {i}", "sys"),
     "string join": looping("''.join(f'{i},' for i in range(n)).split(',')", "sys"),
     "string index": looping("s = 'é' * n\nfor i in range(n): s[i]", "sys"),
     "StringIO": looping("f = io.StringIO()\nfor i in range(n): f.write('abcdefgh')", "io"),
