@@ -47,12 +47,17 @@ pub enum Error {
     #[error("{op}: integer division by zero")]
     DivisionByZero { op: Arc<Operation> },
     /// A tensor is larger than one buffer of this device can be.
-    #[error("{op}: a tensor of {bytes} bytes is over this device's limit of {limit} bytes")]
+    #[error(
+        "{op}: a tensor of {bytes} bytes is over this device's limit of {limit} bytes; split it"
+    )]
     TooLarge {
         op: Arc<Operation>,
         bytes: u64,
         limit: u64,
     },
+    /// A tensor has more elements than any device here could hold. A browser's limit is the lowest.
+    #[error("{op}: too many elements for one tensor: the limit is {limit}")]
+    TooManyElements { op: Arc<Operation>, limit: usize },
     /// Memory ran out, even after the cache was released. The device stays usable.
     #[error(
         "out of memory: asked for {requested} bytes, with {in_use} in use and {cached} cached; \

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use crate::{Error, Result};
+use crate::{Error, Operation, Result};
 
 /// Sets of axes are the bits of a `u64`.
 const MAX_RANK: usize = 64;
@@ -46,8 +46,8 @@ impl Shape {
         }
         let extent = |count: usize, &size: &usize| count.saturating_mul(size.max(1));
         if self.iter().fold(1, extent) > MAX_ELEMENTS {
-            let problem = format!("too many elements: the limit is {MAX_ELEMENTS}");
-            return Err(Error::shape(problem, &[&self]));
+            let (op, limit) = (Operation::current(), MAX_ELEMENTS);
+            return Err(Error::TooManyElements { op, limit });
         }
         Ok(self)
     }

@@ -16,7 +16,9 @@ const MOST_BYTES: u64 = 10_000_000;
 
 const BINDING: &str = "script/src/torch";
 /// The files of the binding whose tables hold no operators.
-const PLUMBING: [&str; 6] = ["arrays", "autograd", "data", "mod", "optim", "tensor"];
+const PLUMBING: [&str; 7] = [
+    "arrays", "autograd", "cuda", "data", "mod", "optim", "tensor",
+];
 /// What the other files' tables have that computes nothing.
 const QUERIES: [&str; 4] = ["initial_seed", "numel", "promote_types", "result_type"];
 

@@ -123,6 +123,7 @@ variants! {
     Error::Axis { op: Arc<Operation>, axis: isize, rank: usize }
     Error::Index { op: Arc<Operation>, index: i64, bound: usize }
     Error::DivisionByZero { op: Arc<Operation> }
+    Error::TooManyElements { op: Arc<Operation>, limit: usize }
     Error::TooLarge { op: Arc<Operation>, bytes: u64, limit: u64 }
     Error::OutOfMemory { requested: u64, in_use: u64, cached: u64 }
     Error::Kernel { op: Arc<Operation>, message: String }
