@@ -129,10 +129,12 @@ scenario("the keyboard alone reaches everything", async (visit) => {
   await visitor.log.getByText("6.0").waitFor();
   await press("Control+.");
   assert.equal(await visitor.ended(), "Stopped");
-  assert.deepEqual(await press("Escape", ...tabs(2), "ArrowRight", ...tabs(3), "Escape", "Tab"), [
-    ...["editor", "splitter", "output-tab", "kernels-tab", "kernel-table", ""],
-    ...["wgsl", "wgsl", "cuda"],
-  ]);
+  const toKernels = await press("Escape", ...tabs(2), "ArrowRight");
+  assert.deepEqual(toKernels, ["editor", "splitter", "output-tab", "kernels-tab"]);
+  // The kernels' editors are fetched when they are first shown.
+  await visitor.page.locator("#cuda .cm-content").waitFor();
+  const withinKernels = await press(...tabs(3), "Escape", "Tab");
+  assert.deepEqual(withinKernels, ["kernel-table", "", "wgsl", "wgsl", "cuda"]);
 });
 
 scenario("the page's policy allows no inline script and no plain http elsewhere", async (visit) => {
