@@ -46,6 +46,8 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     mesa::silence_without_a_desktop();
+    #[cfg(unix)]
+    support::heed_interrupts();
     let topics = [
         accuracy::tests(),
         bench::tests(),

@@ -37,6 +37,15 @@ fn page() -> PathBuf {
     std::path::absolute(folder).expect("there is a current folder")
 }
 
+/// A shell has its background jobs ignore Ctrl+C, which our commands would inherit. They inherit no
+/// handler, so with one here they start as they would at a terminal.
+#[cfg(unix)]
+pub fn heed_interrupts() {
+    static ALWAYS: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(true);
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, &ALWAYS)
+        .expect("Ctrl+C can be handled");
+}
+
 /// Runs a command to its end.
 pub fn finish(command: &mut Command) -> Outcome<Finished> {
     Running(command.spawn()?).finish()

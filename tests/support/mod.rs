@@ -22,6 +22,8 @@ mod spy;
 use std::fmt::Display;
 
 pub use backend::{Backend, absent};
+#[cfg(unix)]
+pub use command::heed_interrupts;
 pub use command::{Finished, Folder, Running, finish, lockstep};
 pub use comparison::{Tolerance, first_difference, ulps};
 pub use counts::{counted, numbers};
