@@ -48,6 +48,9 @@ export const needsBrowser = {
   timeout: 120_000,
 };
 
+/** Why to skip a test that takes too long for every run, or false. */
+export const unlessThorough = !process.env.LOCKSTEP_THOROUGH && "it needs LOCKSTEP_THOROUGH=1";
+
 /** A Chromium that can reach only this machine. `insecure.test` is a name for that too. */
 export function launch({ webgpu = true } = {}) {
   const adapter = ["--enable-unsafe-webgpu", ...(isHardware ? HARDWARE : SWIFTSHADER)];

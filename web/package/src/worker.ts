@@ -1,6 +1,7 @@
 /** A script's worker: loads the module and the script, and then answers calls one at a time. */
 import init, { type Embedder, Module, type Uncaught } from "../../generated/lockstep.js";
 import { nameAdapter } from "../../page/adapter.js";
+import { describe } from "../../page/messages.js";
 import { unpack } from "../../page/unpack.js";
 import { buffers, type Load, type News, type Opened, type Order, type Source } from "./messages.js";
 
@@ -10,10 +11,6 @@ const FILE = "script.py";
 
 function tell(news: News): void {
   postMessage(news, { transfer: buffers(news) });
-}
-
-function describe(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 const outside: Embedder = {

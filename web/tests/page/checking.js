@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { unlessThorough } from "../site.js";
 import { built, recorded, scenario, smallSite } from "./visitor.js";
 
 const said = (visitor) => visitor.page.getByRole("tabpanel", { name: "Check" }).innerText();
@@ -105,5 +106,5 @@ scenario(
     t.diagnostic(report);
     assert.match(report, /^Lockstep self-test: (\d\d) of \1 scripts agree/);
   },
-  { skip: !process.env.LOCKSTEP_THOROUGH && "it needs LOCKSTEP_THOROUGH=1", timeout: 1_800_000 },
+  { skip: unlessThorough, timeout: 1_800_000 },
 );

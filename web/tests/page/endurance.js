@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { launch } from "../site.js";
+import { launch, unlessThorough } from "../site.js";
 import { scenario } from "./visitor.js";
 
 /** Each run holds 4 MB on the host and 8 MB on the GPU, so a hundred that leaked would show. */
@@ -18,9 +18,7 @@ async function residentBytes(browser, page) {
   return 4096 * processInfo.map(pages).reduce((sum, count) => sum + count);
 }
 
-const skip =
-  (!process.env.LOCKSTEP_THOROUGH && "it needs LOCKSTEP_THOROUGH=1") ||
-  (process.platform !== "linux" && "it reads /proc");
+const skip = unlessThorough || (process.platform !== "linux" && "it reads /proc");
 
 scenario(
   "memory is flat over 200 runs in one tab",

@@ -4,7 +4,7 @@ import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { WEB } from "../site.js";
+import { unlessThorough, WEB } from "../site.js";
 import { built, scenario } from "./visitor.js";
 
 const project = (path) => readFileSync(join(WEB, "..", path));
@@ -129,7 +129,7 @@ function cached(address) {
 for (const script of ["minilm.py", "distilgpt2.py"]) {
   const [, model] = String(project(`examples/${script}`)).match(/^MODEL = "(.+)"/m);
   const skip =
-    (!process.env.LOCKSTEP_THOROUGH && "it needs LOCKSTEP_THOROUGH=1") ||
+    unlessThorough ||
     (!existsSync(cached(`${model}/resolve/main/model.safetensors`)) && `${model} is not cached`);
   const body = async (visit, t) => {
     const { endpoint } = await listen(t, (url, response) => {
