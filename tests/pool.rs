@@ -12,10 +12,10 @@ pub fn tests() -> Vec<Test> {
         one_sequence_of_requests_has_one_outcome,
         a_tensor_over_the_limit_is_refused_with_both_sizes,
     );
-    let gpus = [Backend::WebGpu, Backend::Cuda, Backend::Browser];
-    on_gpus
-        .chain(on_backends!(gpus => a_warm_training_loop_allocates_and_compiles_nothing))
-        .collect()
+    let warm = on_backends!(Backend::COMPILING =>
+        a_warm_training_loop_allocates_and_compiles_nothing,
+    );
+    on_gpus.chain(warm).collect()
 }
 
 fn a_warm_training_loop_allocates_and_compiles_nothing(backend: Backend) -> Outcome {

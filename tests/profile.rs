@@ -18,8 +18,7 @@ print(held[1].shape)
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![a_device_with_no_timer_says_so];
-    let gpus = [Backend::WebGpu, Backend::Cuda, Backend::Browser];
-    tests.extend(on_backends!(gpus => a_run_has_a_row_for_each_kernel));
+    tests.extend(on_backends!(Backend::COMPILING => a_run_has_a_row_for_each_kernel));
     tests.extend(on_backends!(Backend::GPUS => a_bench_gives_one_steps_calls));
     tests.extend(on_devices!(Backend::GPUS => only_what_is_touched_counts));
     tests

@@ -8,6 +8,7 @@ use std::pin::Pin;
 
 use crate::DType;
 use crate::ir::Kernel;
+pub use crate::parallel::on_every_core;
 
 /// `Send` natively. A browser has one thread, and its objects cannot leave it.
 #[cfg(not(target_arch = "wasm32"))]

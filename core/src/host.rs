@@ -9,14 +9,19 @@ use half::{bf16, f16};
 use crate::cpu::Array;
 use crate::{DType, Error, Result, Scalar};
 
-/// A Rust type that tensors can hold.
-pub trait Element: Pod + Send + Sync {
+/// A Rust type that tensors can hold. No other crate can add one.
+pub trait Element: Pod + Send + Sync + sealed::Sealed {
     /// The matching element type.
     const DTYPE: DType;
 }
 
+mod sealed {
+    pub trait Sealed {}
+}
+
 macro_rules! elements {
     ($($rust:ty => $dtype:ident),*) => {
+        $(impl sealed::Sealed for $rust {})*
         $(impl Element for $rust {
             const DTYPE: DType = DType::$dtype;
         })*
@@ -80,13 +85,16 @@ impl HostData {
         Self { dtype, elements }
     }
 
-    /// Copies the whole little-endian elements in `bytes`, which need no alignment.
+    /// Copies the whole little-endian elements in `bytes`, which need no alignment. Any byte but
+    /// zero counts as a true bool.
     pub fn from_bytes(dtype: DType, bytes: &[u8]) -> Self {
         fn aligned<T: Pod + Send + Sync>(bytes: &[u8]) -> Arc<dyn Bytes> {
             let whole = bytes.len() - bytes.len() % size_of::<T>();
             Arc::new(bytemuck::pod_collect_to_vec::<u8, T>(&bytes[..whole]))
         }
-        let elements = match dtype.size() {
+        let truths = || Vec::from_iter(bytes.iter().map(|&byte| u8::from(byte != 0)));
+        let elements: Arc<dyn Bytes> = match dtype.size() {
+            1 if dtype == DType::Bool => Arc::new(truths()),
             1 => aligned::<u8>(bytes),
             2 => aligned::<u16>(bytes),
             4 => aligned::<u32>(bytes),
@@ -121,7 +129,7 @@ impl HostData {
         wide.cast(dtype)
     }
 
-    /// The elements converted to `dtype`.
+    /// The elements converted to `dtype`, which costs a device neither a kernel nor a type that it lacks.
     pub(crate) fn cast(self, dtype: DType) -> Result<Self> {
         let shape = [self.len()].into();
         Array::new(self, &shape).cast(dtype)?.into_data()
@@ -221,5 +229,16 @@ impl HostData {
 impl fmt::Debug for HostData {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "HostData({} × {})", self.len(), self.dtype)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_byte_but_zero_is_the_same_true() {
+        let data = HostData::from_bytes(DType::Bool, &[0, 1, 2, 255]);
+        assert_eq!(data.bytes(), [0, 1, 1, 1]);
     }
 }

@@ -31,6 +31,7 @@ mod kernels;
 mod lower;
 mod ops;
 mod optim;
+mod parallel;
 mod print;
 mod random;
 mod runtime;

@@ -41,13 +41,8 @@ impl Rig {
     }
 
     fn with_options(backend: support::Backend, options: Options) -> Outcome<Self> {
-        let options = options.allow_software(true);
-        let backend: Box<dyn Backend> = match backend.require()? {
-            support::Backend::Cuda => Box::new(lockstep_cuda::Cuda::open(0)?),
-            _ => Box::new(block_on(lockstep_webgpu::backend(options))?),
-        };
         Ok(Self {
-            backend,
+            backend: backend.driver(options)?,
             next_id: 0,
         })
     }

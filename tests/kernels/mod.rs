@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use lockstep::{DType, Device, Result, Tensor, grad};
 use lockstep_cuda::Cuda;
 
-use crate::support::{Backend, Outcome, Test, absent, test};
+use crate::support::{Backend, Outcome, Test, nvrtc, test};
 
 type Scenario = fn(&Device) -> Outcome;
 
@@ -61,7 +61,9 @@ pub fn tests() -> Vec<Test> {
     for scenario in products {
         add(scenario, "cuda_without_library", |run| {
             Backend::Cuda.require()?;
-            run(&with_junk(Device::new(Cuda::open(0)?.without_library())))
+            let device = Device::new(Cuda::open(0)?.without_library());
+            device.fill_with_junk(true);
+            run(&device)
         });
     }
     // Only the choice of tile depends on the limits.
@@ -73,13 +75,8 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-fn with_junk(device: Device) -> Device {
-    device.fill_with_junk(true);
-    device
-}
-
 fn compiles_for_cuda(scenario: Scenario) -> Outcome {
-    lockstep_cuda::compile("").map_err(|problem| absent("nvrtc", &problem.to_string()))?;
+    nvrtc::require()?;
     let (sender, sources) = mpsc::channel();
     scenario(&Device::dry_run(
         lockstep_cuda::capabilities(),
@@ -91,10 +88,7 @@ fn compiles_for_cuda(scenario: Scenario) -> Outcome {
     ))?;
     let sources: Vec<_> = sources.try_iter().collect();
     assert!(!sources.is_empty());
-    for source in sources {
-        lockstep_cuda::compile(&source).map_err(|error| format!("{error}\n{source}"))?;
-    }
-    Ok(())
+    sources.iter().try_for_each(|source| nvrtc::accepts(source))
 }
 
 /// Makes the same inputs on any device.

@@ -4,13 +4,14 @@ use std::fs;
 
 use super::commands::SMALL;
 use super::report;
-use crate::support::{Folder, Outcome, Test};
+use crate::support::{Folder, Outcome, Test, finish};
 
 pub fn tests() -> Vec<Test> {
     tests![
         a_bad_recording_is_refused,
         a_recording_of_another_run_is_refused,
         record_refuses_a_bad_destination_or_budget,
+        record_without_cuda_names_the_way_round,
         a_bad_folder_of_kernels_is_refused,
     ]
 }
@@ -43,6 +44,8 @@ fn a_bad_recording_is_refused() -> Outcome {
     let with_byte = |at: usize, byte: u8| [&good[..at], &[byte], &good[at + 1..]].concat();
     let words = "--backend cpu --reference bad";
     refuses(&folder, words, "cannot use the recording bad")?;
+    let named = "--backend cpu --reference webgpu";
+    refuses(&folder, named, "a reference is cuda, cpu or a file")?;
     for (bytes, reason) in [
         (Vec::new(), "not a Lockstep recording"),
         (SMALL.into(), "not a Lockstep recording"),
@@ -80,13 +83,21 @@ fn record_refuses_a_bad_destination_or_budget() -> Outcome {
     for (words, reason) in [
         ("-o script.py", "it is the script"),
         ("-o .", "not a regular file"),
-        ("-o missing/run", "cannot write missing/run"),
+        ("-o missing/run", "cannot write missing/run: No such file"),
         ("-o run --budget 5", "--budget"),
     ] {
         let run = folder.run(&format!("record script.py --backend cpu {words}"))?;
         assert_eq!(run.exited(2).says(reason).stdout, "");
     }
     assert_eq!(fs::read_to_string(folder.path("script.py"))?, SMALL);
+    Ok(())
+}
+
+fn record_without_cuda_names_the_way_round() -> Outcome {
+    let folder = Folder::with_script(SMALL)?;
+    let mut command = folder.command("record script.py -o run");
+    let run = finish(command.env("CUDA_VISIBLE_DEVICES", ""))?;
+    run.exited(2).says("`--backend` chooses another");
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Lockstep's WebGPU back end, native and in a browser.
 //!
-//! Every adapter is described to the compiler as having only WebGPU's standard features, so a
-//! native run and a browser's use the same kernels on the same hardware.
+//! It uses only what the WebGPU standard has, so a native run and a browser's get the same kernels
+//! from adapters with the same limits and optional features.
 
 mod adapter;
 mod backend;

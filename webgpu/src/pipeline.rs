@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use lockstep_core::backend::{Failure, KernelId};
+use lockstep_core::backend::{Failure, KernelId, on_every_core};
 use lockstep_core::ir::{Access, Kernel};
 
 use crate::edits::Edit;
@@ -15,17 +15,19 @@ pub(crate) struct Pipeline {
     pub parameter_bytes: u64,
 }
 
-/// Compiles a batch, on every core natively. A browser does that by itself.
+/// Compiles a batch, or names the first kernel that fails.
 pub(crate) fn compile_all(
     device: &wgpu::Device,
     errors: &Errors,
     kernels: &[(KernelId, &Kernel)],
 ) -> Result<Vec<Pipeline>, Failure> {
-    let compile = |index: usize| {
-        let compiled = errors.catch(|| compile(device, errors, kernels[index].1, None));
-        compiled.map_err(|failure| failure.at_step(index))
-    };
-    each(kernels.len(), compile).into_iter().collect()
+    let compiled = on_every_core(kernels, |(_, kernel)| {
+        errors.catch(|| compile(device, errors, kernel, None))
+    });
+    let numbered = compiled.into_iter().enumerate();
+    numbered
+        .map(|(index, compiled)| compiled.map_err(|failure| failure.at_step(index)))
+        .collect()
 }
 
 /// Compiles the user's shader, for the bindings of the kernel that it replaces.
@@ -47,42 +49,6 @@ pub(crate) fn compile_edit(
         };
         Failure::Other(format!("{place}\n{message}"))
     })
-}
-
-#[cfg(target_arch = "wasm32")]
-fn each<T>(count: usize, work: impl Fn(usize) -> T) -> Vec<T> {
-    (0..count).map(work).collect()
-}
-
-#[cfg(not(target_arch = "wasm32"))]
-fn each<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-    use std::thread;
-
-    /// Shader compilers recurse deeply, so helpers get the stack of a main thread.
-    const STACK_BYTES: usize = 8 << 20;
-
-    let next = AtomicUsize::new(0);
-    let results = parking_lot::Mutex::new(Vec::new());
-    let worker = || {
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in claims.take_while(|&index| index < count) {
-            let result = work(index);
-            results.lock().push((index, result));
-        }
-    };
-    thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        for _ in 1..cores.min(count) {
-            // If a thread cannot start, the others do its share.
-            let helper = thread::Builder::new().stack_size(STACK_BYTES);
-            let _ = helper.spawn_scoped(scope, worker);
-        }
-        worker();
-    });
-    let mut results = results.into_inner();
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 fn compile(

@@ -6,7 +6,6 @@
 
 use super::{Dense, Numbers, Routine, THREADS, last};
 use crate::DType;
-use crate::backend::Capabilities;
 use crate::graph::Reduction;
 use crate::ir::{Binary, Builder, Expr, Launch, Number, Operand};
 use crate::size::Size;
@@ -20,7 +19,6 @@ pub(crate) fn scan(
     out: Operand,
     [rows, length]: [&Size; 2],
     op: Reduction,
-    _capabilities: &Capabilities,
 ) -> Routine {
     let op = match (op, input.dtype) {
         (Reduction::Max, _) | (Reduction::Sum, DType::Bool) => Binary::Max,

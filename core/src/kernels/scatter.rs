@@ -8,7 +8,6 @@
 
 use super::sort::Sort;
 use super::{Dense, Numbers, Routine, last, tree_sum};
-use crate::backend::Capabilities;
 use crate::graph::Combine;
 use crate::ir::{Argument, Builder, Expr, Launch, Memory, Number, Stmt, Unary};
 use crate::size::Size;
@@ -40,7 +39,7 @@ pub(crate) struct Scatter {
     pub combine: Combine,
 }
 
-pub(crate) fn scatter(scatter: &Scatter, _capabilities: &Capabilities) -> Routine {
+pub(crate) fn scatter(scatter: &Scatter) -> Routine {
     let mut routine = Routine::default();
     let count = scatter.count.upper();
     let key_type = Builder::index_for(scatter.size.upper());

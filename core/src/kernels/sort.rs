@@ -6,7 +6,6 @@
 //! keep the launches few.
 
 use super::{Dense, Numbers, Routine, THREADS, last};
-use crate::backend::Capabilities;
 use crate::ir::{Argument, Builder, Expr, Launch, Number, Operand, Storage, Unary};
 use crate::size::Size;
 
@@ -16,7 +15,6 @@ pub(crate) fn argsort(
     out: Operand,
     [rows, length]: [&Size; 2],
     descending: bool,
-    _capabilities: &Capabilities,
 ) -> Routine {
     let key = |b: &mut Builder, element: Expr| match descending {
         true => ordered(b, element).unary(Unary::Not),

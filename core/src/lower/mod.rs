@@ -24,7 +24,7 @@ pub(crate) struct Job<'a> {
     pub program: &'a Program<'a>,
     pub group: &'a Group,
     /// The stages, and all that is inlined into them.
-    pub steps: Vec<usize>,
+    pub steps: &'a [usize],
     pub outputs: &'a [Output],
     pub title: Title,
 }
@@ -62,14 +62,18 @@ fn alone(job: &Job, output: Output) -> Routine {
         operand: Operand::Node(step.inputs[position]),
         dtype: program.steps[step.inputs[position]].dtype,
     };
-    let (out, target) = (output.operand(), program.capabilities);
+    let out = output.operand();
     if let Some(attend) = program.attend(output.stage) {
-        return single(kernels::attention(job.builder(), &attend, target));
+        return single(kernels::attention(
+            job.builder(),
+            &attend,
+            program.capabilities,
+        ));
     }
     let mut routine = match &step.op {
-        Op::Scan(op, rows) => return kernels::scan(dense(0), out, rows.map(size), *op, target),
+        Op::Scan(op, rows) => return kernels::scan(dense(0), out, rows.map(size), *op),
         Op::ArgSort(descending, rows) => {
-            return kernels::argsort(dense(0), out, rows.map(size), *descending, target);
+            return kernels::argsort(dense(0), out, rows.map(size), *descending);
         }
         Op::Scatter(slices, combine) => {
             let scatter = Scatter {
@@ -85,7 +89,7 @@ fn alone(job: &Job, output: Output) -> Routine {
                 inner: size(slices.inner).clone(),
                 combine: *combine,
             };
-            kernels::scatter(&scatter, target)
+            kernels::scatter(&scatter)
         }
         Op::Write { window, .. } => single(pointwise::window(job, output, window)),
         other => unreachable!("{other:?} can share a kernel"),

@@ -191,10 +191,7 @@ impl Scores {
 
 /// A mask as numbers to add, with `rank` axes and size 1 along those where it only repeats.
 fn addends(mask: &Tensor, rank: usize) -> Value {
-    let mut places = mask.geometry().clone();
-    for (size, &stride) in places.shape.0.iter_mut().zip(&places.strides) {
-        *size = if stride == 0 { 1 } else { *size };
-    }
+    let places = mask.geometry().clone().without_repeats();
     let places = (mask.rank()..rank).fold(places, |places, _| places.unsqueeze(0));
     let mask = mask.stored_value().view(&places);
     match mask.dtype {

@@ -83,12 +83,7 @@ fn is_known_valid(index: &Value, bound: usize, also: Also) -> Result<bool> {
     };
     match view {
         // A broadcast index can be far larger than its data, and repeats nothing new.
-        Some(mut view) => {
-            for (size, &stride) in view.shape.0.iter_mut().zip(&view.strides) {
-                *size = if stride == 0 { 1 } else { *size };
-            }
-            view.places().try_for_each(&mut visit)?;
-        }
+        Some(view) => view.without_repeats().places().try_for_each(&mut visit)?,
         None => (0..data.len()).try_for_each(&mut visit)?,
     }
     Ok(usable)

@@ -100,30 +100,43 @@ impl Tensor {
     #[track_caller]
     pub fn adaptive_avg_pool2d(&self, size: [usize; 2]) -> Result<Self> {
         let _op = Operation::enter("adaptive_avg_pool2d");
-        let result = self
-            .adaptive_mean(-1, size[1])?
-            .adaptive_mean(-2, size[0])?;
+        let result = self.adaptive_pool(&size, |windows, axis| windows.mean(axis))?;
         Ok(result.named("AdaptiveAvgPool2DBackward0"))
     }
 
+    /// Cuts each of the last axes into as many windows as `counts` says, and reduces each.
+    fn adaptive_pool(&self, counts: &[usize], reduce: Reducer) -> Result<Self> {
+        let mut axes = counts.iter().rev().zip(1..);
+        axes.try_fold(self.clone(), |x, (&count, back): (_, isize)| {
+            x.adaptive_pool_along(-back, count, reduce)
+        })
+    }
+
     /// `axis` counts from the end.
-    fn adaptive_mean(&self, axis: isize, count: usize) -> Result<Self> {
+    fn adaptive_pool_along(&self, axis: isize, count: usize, reduce: Reducer) -> Result<Self> {
         let length = self.size(axis)?;
         if length == 0 || !(1..=1 << 16).contains(&count) {
-            return Err(Error::shape(
-                format!("cannot pool to {count} positions"),
-                &[self.shape()],
-            ));
+            let problem = format!("cannot pool to {count} positions");
+            return Err(Error::shape(problem, &[self.shape()]));
         }
         if length % count == 0 {
-            return self.unflatten(axis, [count, length / count])?.mean(axis);
+            return reduce(&self.unflatten(axis, [count, length / count])?, axis.into());
         }
         let (length, count) = (length as u128, count as u128);
-        let means = (0..count).map(|at| {
+        let results = (0..count).map(|at| {
             let (start, end) = (at * length / count, ((at + 1) * length).div_ceil(count));
-            self.narrow(axis, start as i64, (end - start) as usize)?
-                .mean(Axes::keep(axis))
+            let window = self.narrow(axis, start as i64, (end - start) as usize)?;
+            reduce(&window, Axes::keep(axis))
         });
-        Self::cat(&means.collect::<Result<Vec<_>>>()?, axis)
+        Self::cat(&results.collect::<Result<Vec<_>>>()?, axis)
     }
+}
+
+type Reducer = fn(&Tensor, Axes) -> Result<Tensor>;
+
+/// The greatest elements of windows that cover the last axes and number `counts`.
+pub fn adaptive_max_pool(x: &Tensor, counts: &[usize]) -> Result<Tensor> {
+    let _op = Operation::enter("adaptive_max_pool");
+    let result = x.adaptive_pool(counts, |windows, axis| Ok(windows.max_with_index(axis)?.0))?;
+    Ok(result.named("AdaptiveMaxPool2DBackward0"))
 }

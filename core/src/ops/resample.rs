@@ -1,6 +1,6 @@
 //! Continuing an image past its edges, and resizing it, one axis at a time.
 
-use crate::{Axes, Element, Error, Operation, Result, Shape, Tensor};
+use crate::{Element, Error, Operation, Result, Shape, Tensor};
 
 /// What [`Tensor::extend`] puts beyond an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,29 +176,4 @@ fn cubic(distance: f64) -> f64 {
         true => ((SHARPNESS + 2.0) * distance - (SHARPNESS + 3.0)) * distance * distance + 1.0,
         false => (((distance - 5.0) * distance + 8.0) * distance - 4.0) * SHARPNESS,
     }
-}
-
-/// The greatest elements of windows that cover the last axes and number `counts`.
-pub fn adaptive_max_pool(x: &Tensor, counts: &[usize]) -> Result<Tensor> {
-    let _op = Operation::enter("adaptive_max_pool");
-    let mut axes = counts.iter().rev().zip(1..);
-    let pooled = axes.try_fold(x.clone(), |x, (&count, back): (_, isize)| {
-        let (axis, length) = (-back, x.size(-back)?);
-        if length == 0 || !(1..=1 << 16).contains(&count) {
-            let problem = format!("cannot pool to {count} positions");
-            return Err(Error::shape(problem, &[x.shape()]));
-        }
-        if length % count == 0 {
-            let windows = x.unflatten(axis, [count, length / count])?;
-            return Ok(windows.max_with_index(axis)?.0);
-        }
-        let (length, count) = (length as u128, count as u128);
-        let peaks = (0..count).map(|at| {
-            let (start, end) = (at * length / count, ((at + 1) * length).div_ceil(count));
-            let window = x.narrow(axis, start as i64, (end - start) as usize)?;
-            Ok(window.max_with_index(Axes::keep(axis))?.0)
-        });
-        Tensor::cat(&peaks.collect::<Result<Vec<_>>>()?, axis)
-    })?;
-    Ok(pooled.named("AdaptiveMaxPool2DBackward0"))
 }

@@ -240,7 +240,7 @@ impl Tensor {
         let drawn = if replacement && count > 1 {
             let shape = self.shape().with(self.rank() - 1, count).checked()?;
             let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;
-            let draws = Self::from_data(draws.converted(chances.dtype())?, shape, self.device())?;
+            let draws = Self::from_data(draws.cast(chances.dtype())?, shape, self.device())?;
             let bounds = chances.cumsum(-1)?;
             let bounds = bounds.div(bounds.narrow(-1, -1, 1)?)?;
             bounds.unsqueeze(-2)?.lt(draws.unsqueeze(-1)?)?.sum(-1)?

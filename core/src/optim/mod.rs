@@ -61,11 +61,16 @@ pub fn clip_grad_norm(parameters: &[impl AsRef<Tensor>], limit: f64, p: f64) -> 
         let mut norms = grads
             .iter()
             .map(|grad| grad.to_dtype(grad.dtype().wide())?.norm(p, ..));
-        let zero = Tensor::zeros([], first.dtype().wide(), first.device());
+        let zero = Tensor::zeros([], first.dtype().wide(), first.device())?;
         let total = match p {
-            f64::INFINITY => norms.try_fold(zero?, |total, norm| total.maximum(norm?))?,
+            _ if grads.is_empty() => zero,
+            f64::INFINITY => norms.try_fold(zero, |total, norm| total.maximum(norm?))?,
+            f64::NEG_INFINITY => {
+                norms.try_fold(zero.add(f64::INFINITY)?, |total, norm| total.minimum(norm?))?
+            }
+            0.0 => norms.try_fold(zero, |total, norm| total + norm?.ne(0))?,
             _ => norms
-                .try_fold(zero?, |total, norm| total + norm?.pow(p))?
+                .try_fold(zero, |total, norm| total + norm?.pow(p))?
                 .pow(1.0 / p)?,
         };
         let scale = (limit / total.add(1e-6)?)?.clamp_max(1.0)?;

@@ -164,18 +164,17 @@ impl fmt::Display for Report {
             }
             (None, None) => writeln!(f, "verdict:   they agree")?,
         }
-        let (operations, results) = (self.operations_compared, self.results_compared);
-        write!(
-            f,
-            "compared:  {operations} operations, at {results} stored results"
-        )?;
+        let operations = counted(self.operations_compared, "operation");
+        let results = counted(self.results_compared, "stored result");
+        write!(f, "compared:  {operations}, at {results}")?;
+        let is_exact = self.agrees && self.near_ties + self.results_drifted == 0;
         match &self.worst_error {
             Some(Worst { size, place }) => write!(
                 f,
                 "\nrounding:  at worst {:.1}% of its tolerance, in {place}",
                 100.0 * size
             )?,
-            None if results > 0 && self.agrees && self.near_ties + self.results_drifted == 0 => {
+            None if is_exact && self.results_compared > 0 => {
                 write!(f, "\nrounding:  no error at all")?;
             }
             None => {}
@@ -183,15 +182,15 @@ impl fmt::Display for Report {
         if self.near_ties > 0 {
             write!(
                 f,
-                "\nnear-ties: {} results, where a comparison could go either way",
-                self.near_ties
+                "\nnear-ties: {}, where a comparison could go either way",
+                counted(self.near_ties, "result")
             )?;
         }
         if let Some(Worst { size, place }) = &self.worst_drift {
-            let count = self.results_drifted;
+            let results = counted(self.results_drifted, "result");
             write!(
                 f,
-                "\ndrift:     {count} results inherit gradual drift, and are right for their own inputs"
+                "\ndrift:     gradual, in {results}, each right for its own inputs"
             )?;
             write!(
                 f,
@@ -255,6 +254,10 @@ impl fmt::Display for Place {
         };
         write!(f, "{} ({phase}) at {}:{}", self.op, self.file, self.line)
     }
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn as_text<S: Serializer>(value: &impl fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {

@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 
 use super::engine::Engine;
 use super::faults::Fault;
-use super::inspect::{Inspector, Observer, Sight};
+use super::inspect::{Inspector, Observer};
 use super::lane::{Lane, Lanes};
 use super::ledger::Ledger;
-use super::profile::{KernelTime, Profiler};
+use super::profile::KernelTime;
 use super::transfer::Verdict;
 use super::{Stats, interpreter};
 use crate::backend::{Backend, Capabilities, MaybeSend};
@@ -38,8 +38,8 @@ struct Shared {
     advice: Option<&'static str>,
     lanes: Arc<Lanes>,
     engine: Mutex<Engine>,
-    /// Whether the engine has a profiler or an inspector, so that an ordinary run takes no lock to ask.
-    profiling: AtomicBool,
+    /// Whether any launch may have been timed, so that an ordinary run takes no lock to ask.
+    timed: AtomicBool,
 }
 
 impl Device {
@@ -96,7 +96,7 @@ impl Device {
             advice: gpu.and_then(|gpu| gpu.advice),
             lanes: Arc::default(),
             engine: Mutex::new(engine),
-            profiling: AtomicBool::new(false),
+            timed: AtomicBool::new(false),
         }))
     }
 
@@ -154,14 +154,14 @@ impl Device {
     #[doc(hidden)]
     pub fn inspect(&self, other: Capabilities, observer: impl Observer + 'static) {
         self.0.engine.lock().inspector = Some(Inspector::new(other, Box::new(observer)));
-        self.0.profiling.store(true, Ordering::Relaxed);
+        self.0.timed.store(true, Ordering::Relaxed);
     }
 
     /// Times every kernel that is launched from now on, which makes the host much slower.
     #[doc(hidden)]
     pub fn start_profile(&self) -> Result<()> {
         self.0.engine.lock().start_profile()?;
-        self.0.profiling.store(true, Ordering::Relaxed);
+        self.0.timed.store(true, Ordering::Relaxed);
         Ok(())
     }
 
@@ -170,30 +170,18 @@ impl Device {
     #[doc(hidden)]
     pub async fn finish_profile(&self) -> Result<Vec<KernelTime>> {
         let collected = self.collect_times().await;
-        self.0.profiling.store(false, Ordering::Relaxed);
         let profiler = self.0.engine.lock().take_profiler();
         collected.map(|()| profiler.unwrap_or_default().into_kernels())
     }
 
     /// Waits for the timed launches in flight, if there are any.
     async fn collect_times(&self) -> Result<()> {
-        if !self.0.profiling.load(Ordering::Relaxed) {
-            return Ok(());
-        }
-        let unfinished = (self.0.engine.lock().profiler()).map(Profiler::take_unfinished);
-        for measurement in unfinished.unwrap_or_default() {
-            let launches = measurement.finish().await?;
-            if let Some(profiler) = self.0.engine.lock().profiler() {
-                profiler.add(launches);
-            }
-        }
-        let sampled = (self.0.engine.lock().inspector.as_mut())
-            .map(|inspector| std::mem::take(&mut inspector.unfinished));
-        for (passage, seconds) in sampled.unwrap_or_default() {
-            let seconds = seconds.await?;
-            if let Some(inspector) = &self.0.engine.lock().inspector {
-                inspector.observer.see(Sight::Times { passage, seconds });
-            }
+        while self.0.timed.load(Ordering::Relaxed) {
+            let Some(timing) = self.0.engine.lock().take_timing() else {
+                break;
+            };
+            let seconds = timing.seconds.await?;
+            self.0.engine.lock().report(timing.audience, seconds);
         }
         Ok(())
     }

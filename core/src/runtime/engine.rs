@@ -9,6 +9,7 @@ use super::faults::Fault;
 use super::gpu::Gpu;
 use super::inspect::{Inspector, Planned};
 use super::lane::Lane;
+use super::launch::{Audience, Timing};
 use super::ledger::{Doubt, Doubts, Ledger};
 use super::profile::Profiler;
 use super::transfer::Transfer;
@@ -99,8 +100,25 @@ impl Engine {
         Ok(())
     }
 
-    pub fn profiler(&mut self) -> Option<&mut Profiler> {
-        self.as_gpu()?.profiler.as_mut()
+    /// The oldest timed run in flight.
+    pub fn take_timing(&mut self) -> Option<Timing> {
+        self.as_gpu()?.timings.pop_front()
+    }
+
+    /// Gives a run's times to whoever wanted them.
+    pub fn report(&mut self, audience: Audience, seconds: Vec<f64>) {
+        match audience {
+            Audience::Profiler(measurement) => {
+                if let Some(profiler) = self.as_gpu().and_then(|gpu| gpu.profiler.as_mut()) {
+                    profiler.add(measurement, &seconds);
+                }
+            }
+            Audience::Inspector { passage } => {
+                if let Some(inspector) = &self.inspector {
+                    inspector.timed(passage, seconds);
+                }
+            }
+        }
     }
 
     pub fn take_profiler(&mut self) -> Option<Profiler> {
@@ -191,6 +209,7 @@ impl Engine {
                         });
                         inspector.ran(visit, 0, 0);
                     }
+                    compiler.evict();
                 }
                 let ready = |data| State::on_device(Resident::Interpreted(data));
                 let mut error = None;

@@ -9,13 +9,14 @@ use smallvec::SmallVec;
 use super::buffer::{Buffer, Memory};
 use super::compiler::{Compiled, Compiler};
 use super::faults::{RECORD_BYTES, Watch};
-use super::inspect::{Inspector, Planned};
+use super::inspect::{Inspector, Planned, Visit};
 use super::lane::Lane;
+use super::launch::{Audience, Timing, Work};
 use super::ledger::{Book, Ledger};
 use super::pool::Pool;
 use super::profile::{Measurement, Profiler};
 use super::transfer::{Transfer, Verdict};
-use super::{Batch, Stats, watched};
+use super::{Batch, Stats};
 use crate::backend::{Backend, BufferId, Pending, StreamId, Usage};
 use crate::graph::{Resident, State, Value};
 use crate::parity::hooks;
@@ -29,6 +30,8 @@ const FENCES_IN_FLIGHT: usize = 2;
 pub(super) struct Gpu {
     pub memory: Memory,
     pub profiler: Option<Profiler>,
+    /// The timed runs in flight, oldest first.
+    pub timings: VecDeque<Timing>,
     compiler: Compiler,
     queues: FxHashMap<StreamId, Queue>,
     launches: u64,
@@ -61,6 +64,7 @@ impl Gpu {
         Self {
             memory: Memory::new(backend, pool),
             profiler: None,
+            timings: VecDeque::new(),
             compiler,
             queues: FxHashMap::default(),
             launches: 0,
@@ -129,7 +133,6 @@ impl Gpu {
         }
         let ids: SmallVec<[BufferId; 8]> = buffers.iter().map(|buffer| buffer.id()).collect();
 
-        let queue = self.queues.entry(stream).or_default();
         let mut run = Run {
             variables: &variables,
             scalars: &trace.scalars,
@@ -143,6 +146,7 @@ impl Gpu {
         }
         let words = plan.parameters(&run);
         if !words.is_empty() {
+            let queue = self.queues.entry(stream).or_default();
             run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
         }
         let checks = trace.checks.iter().map(|&entry| &batch.entries[entry]);
@@ -150,41 +154,18 @@ impl Gpu {
 
         let bindings = plan.bindings(&run);
         let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
-        let blame = |failure| trace.blame(batch, failure, |index| plan.actions[index].step);
-        let backend = &mut self.memory.backend;
-        let launched = match (watch, &mut self.profiler) {
-            (None, None) => match (&mut inspector, visit) {
-                (Some(inspector), Some(visit))
-                    if visit.is_sampled && backend.capabilities().timestamps =>
-                {
-                    let seconds = backend.launch_timed(stream, &commands).map_err(blame);
-                    seconds.map(|seconds| inspector.unfinished.push((visit.passage, seconds)))
-                }
-                _ => backend.launch(stream, &commands).map_err(blame),
-            },
-            (None, Some(profiler)) => {
-                let seconds = backend.launch_timed(stream, &commands).map_err(blame);
-                let measure = |time| Measurement::new(batch, &trace, &compiled, &commands, time);
-                seconds.map(|seconds| profiler.expect(measure(seconds)))
-            }
-            (Some(_), _) => {
-                let work = watched::Work {
-                    batch,
-                    trace: &trace,
-                    compiled: &compiled,
-                    commands: &commands,
-                    slots: &ids,
-                };
-                work.launch(&mut self.memory, stream)
-            }
+        let work = Work {
+            stream,
+            batch,
+            trace: &trace,
+            compiled: &compiled,
+            commands: &commands,
+            slots: &ids,
         };
-        // Trying again would apply an update twice. Parity puts its own values in their place.
-        if let (Err(error), None) = (&launched, watch)
-            && plan.overwrites_an_input()
-        {
-            self.spoilt_by = Some(error.clone());
+        match watch {
+            Some(_) => work.launch_watched(&mut self.memory)?,
+            None => self.launch(&work, visit)?,
         }
-        launched?;
         if let Some(inspector) = inspector {
             let pool = &self.memory.pool;
             inspector.ran(visit, pool.stats.device_bytes, pool.cached());
@@ -194,13 +175,35 @@ impl Gpu {
         for &(step, slot) in &plan.outputs {
             value_of(step).finish(State::on_device(Resident::Buffer(buffers[slot].clone())));
         }
+        self.pace(stream);
+        Ok(())
+    }
 
+    fn launch(&mut self, work: &Work, visit: Option<Visit>) -> Result<()> {
+        let backend = &mut *self.memory.backend;
+        let sample = visit.filter(|visit| visit.is_sampled && backend.capabilities().timestamps);
+        let audience = match self.profiler {
+            Some(_) => Some(Audience::Profiler(Measurement::new(work))),
+            None => sample.map(|Visit { passage, .. }| Audience::Inspector { passage }),
+        };
+        let timing = work.launch(backend, audience).inspect_err(|error| {
+            // Trying again would apply an update twice.
+            if work.compiled.plan.overwrites_an_input() {
+                self.spoilt_by = Some(error.clone());
+            }
+        })?;
+        self.timings.extend(timing);
+        Ok(())
+    }
+
+    /// Counts a plan, and follows it with a fence if one is due.
+    fn pace(&mut self, stream: StreamId) {
+        let queue = self.queues.entry(stream).or_default();
         queue.unfenced_plans += 1;
         if queue.unfenced_plans == PLANS_PER_FENCE {
             queue.unfenced_plans = 0;
             queue.fences.push_back(self.memory.backend.fence(stream));
         }
-        Ok(())
     }
 
     fn plan(

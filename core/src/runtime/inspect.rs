@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Batch;
 use super::compiler::{Compiled, Compiler};
 use super::profile::{Lines, lines};
-use crate::backend::{Capabilities, KernelId, MaybeSend, Pending};
+use crate::backend::{Capabilities, KernelId, MaybeSend};
 use crate::ir::Kernel;
 use crate::schedule::{Origin, Trace};
 
@@ -59,13 +59,11 @@ pub trait Observer: MaybeSend {
 }
 
 pub(super) struct Inspector {
-    pub observer: Box<dyn Observer>,
+    observer: Box<dyn Observer>,
     other: Compiler,
     /// Each one's number and runs, by its plan and a hash of its lines.
     passages: FxHashMap<(u64, u64), (usize, u64)>,
     told: FxHashSet<KernelId>,
-    /// The timed runs in flight, with their passages.
-    pub unfinished: Vec<(usize, Pending<Vec<f64>>)>,
 }
 
 /// A plan that is about to run.
@@ -90,7 +88,6 @@ impl Inspector {
             other: Compiler::new(other),
             passages: FxHashMap::default(),
             told: FxHashSet::default(),
-            unfinished: Vec::new(),
         }
     }
 
@@ -125,6 +122,10 @@ impl Inspector {
             used,
             cached,
         });
+    }
+
+    pub fn timed(&self, passage: usize, seconds: Vec<f64>) {
+        self.observer.see(Sight::Times { passage, seconds });
     }
 
     fn introduce(&mut self, planned: &Planned) {

@@ -10,6 +10,7 @@ mod gpu;
 mod inspect;
 mod interpreter;
 mod lane;
+mod launch;
 mod ledger;
 mod pool;
 mod profile;

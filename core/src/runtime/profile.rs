@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
-use super::compiler::Compiled;
-use crate::Result;
-use crate::backend::{Command, LibraryMatmul, Pending};
-use crate::schedule::{Op, Origin, Trace};
+use super::launch::Work;
+use crate::backend::{Command, LibraryMatmul};
+use crate::schedule::{Origin, Trace};
 
 /// All the launches of one kernel from one place in the program.
 ///
@@ -43,12 +42,10 @@ pub(super) struct Profiler {
     /// In the order of their first launches.
     kernels: Vec<KernelTime>,
     positions: FxHashMap<(String, Lines, Option<String>), usize>,
-    unfinished: Vec<Measurement>,
 }
 
 /// One run of a plan, whose times are still to come.
 pub(super) struct Measurement {
-    seconds: Pending<Vec<f64>>,
     /// One for each command.
     launches: Vec<KernelTime>,
     /// The launches of each job. The first has all its bytes and operations.
@@ -56,16 +53,9 @@ pub(super) struct Measurement {
 }
 
 impl Profiler {
-    pub fn expect(&mut self, measurement: Measurement) {
-        self.unfinished.push(measurement);
-    }
-
-    pub fn take_unfinished(&mut self) -> Vec<Measurement> {
-        std::mem::take(&mut self.unfinished)
-    }
-
-    pub fn add(&mut self, launches: Vec<KernelTime>) {
-        for launch in launches {
+    /// Counts a run, whose commands took so many `seconds`.
+    pub fn add(&mut self, measurement: Measurement, seconds: &[f64]) {
+        for launch in measurement.finish(seconds) {
             // To the library, each size is a kernel of its own.
             let sizes = launch.workgroups.is_none().then(|| launch.sizes.clone());
             let key = (launch.name.clone(), launch.lines.clone(), sizes);
@@ -92,13 +82,8 @@ impl Profiler {
 }
 
 impl Measurement {
-    pub fn new(
-        batch: &Batch,
-        trace: &Trace,
-        compiled: &Compiled,
-        commands: &[Command],
-        seconds: Pending<Vec<f64>>,
-    ) -> Self {
+    pub fn new(work: &Work) -> Self {
+        let (batch, trace, compiled) = (work.batch, work.trace, work.compiled);
         let describe = |command: &Command| {
             let (name, workgroups) = match command {
                 Command::Kernel { kernel, grid, .. } => {
@@ -114,7 +99,7 @@ impl Measurement {
                 ..KernelTime::default()
             }
         };
-        let mut launches: Vec<_> = commands.iter().map(describe).collect();
+        let mut launches: Vec<_> = work.commands.iter().map(describe).collect();
         let origins = &compiled.plan.origins;
         for origin in origins {
             let job = &mut launches[origin.actions.clone()];
@@ -129,14 +114,13 @@ impl Measurement {
         }
         let jobs = origins.iter().map(|origin| origin.actions.clone());
         Self {
-            seconds,
             launches,
             jobs: jobs.filter(|job| job.len() > 1).collect(),
         }
     }
 
-    pub async fn finish(mut self) -> Result<Vec<KernelTime>> {
-        for (launch, seconds) in self.launches.iter_mut().zip(self.seconds.await?) {
+    fn finish(mut self, seconds: &[f64]) -> Vec<KernelTime> {
+        for (launch, &seconds) in self.launches.iter_mut().zip(seconds) {
             launch.seconds = seconds;
         }
         for job in self.jobs {
@@ -148,7 +132,7 @@ impl Measurement {
                 (launch.bytes, launch.flops) = (share * bytes, share * flops);
             }
         }
-        Ok(self.launches)
+        self.launches
     }
 }
 
@@ -163,10 +147,7 @@ fn library_name(call: &LibraryMatmul) -> String {
 
 /// Views and scalars may have been made long before, so they count only if they are all there is.
 pub(super) fn lines(origin: &Origin, trace: &Trace, batch: &Batch) -> Lines {
-    let computes = |&&step: &&usize| {
-        let step = &trace.steps[step];
-        !step.inputs.is_empty() && !matches!(step.op, Op::View(_))
-    };
+    let computes = |&&step: &&usize| trace.steps[step].computes();
     let mut lines = Lines::new();
     for &step in origin
         .steps

@@ -3,35 +3,24 @@
 //! The plan is the very one that an ordinary run uses. Reads, and the uploads that put the
 //! reference's values in place of the candidate's, are queued between its launches.
 
-use super::Batch;
 use super::buffer::Memory;
-use super::compiler::Compiled;
+use super::launch::Work;
 use super::transfer::{Transfer, Verdict};
 use crate::Result;
-use crate::backend::{BufferId, Command, StreamId};
+use crate::backend::Command;
 use crate::parity::{Arriving, Stored, hooks};
-use crate::schedule::Trace;
-
-pub(super) struct Work<'a> {
-    pub batch: &'a Batch,
-    pub trace: &'a Trace,
-    pub compiled: &'a Compiled,
-    pub commands: &'a [Command<'a>],
-    pub slots: &'a [BufferId],
-}
 
 impl Work<'_> {
-    pub fn launch(&self, memory: &mut Memory, stream: StreamId) -> Result<()> {
-        let plan = &self.compiled.plan;
+    pub fn launch_watched(&self, memory: &mut Memory) -> Result<()> {
+        let (plan, stream) = (&self.compiled.plan, self.stream);
         for stores in plan
             .stores
             .chunk_by(|first, second| first.actions == second.actions)
         {
             let actions = stores[0].actions.clone();
             let commands = &self.commands[actions.clone()];
-            let step_of = |index: usize| plan.actions[actions.start + index].step;
             let launched = memory.backend.launch(stream, commands);
-            launched.map_err(|failure| self.trace.blame(self.batch, failure, step_of))?;
+            launched.map_err(|failure| self.blame(failure, actions.start))?;
 
             let mut results = Vec::new();
             for store in stores {

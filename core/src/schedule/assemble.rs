@@ -99,31 +99,32 @@ impl Assembler<'_> {
 
         let first_action = self.plan.actions.len();
         let last = group.stages[group.stages.len() - 1];
+        let steps = program.inlined(&group.stages);
         if let Form::Library(product, finish) = group.form {
             self.library(product, finish, last)?;
         } else {
-            let steps = program.inlined(&group.stages);
             let job = Job {
                 program,
                 group,
                 outputs: &outputs,
                 title: self.title(&steps),
-                steps,
+                steps: &steps,
             };
             self.routine(last, lower::lower(&job))?;
         }
-        self.plan.origins.push(Origin {
-            actions: first_action..self.plan.actions.len(),
-            steps: program.inlined(&group.stages),
-            outputs: outputs.clone(),
-        });
-        for output in outputs {
+        let actions = first_action..self.plan.actions.len();
+        for output in &outputs {
             self.plan.stores.push(Store {
                 step: output.stage,
                 slot: self.slot(output.stage),
-                actions: first_action..self.plan.actions.len(),
+                actions: actions.clone(),
             });
         }
+        self.plan.origins.push(Origin {
+            actions,
+            steps,
+            outputs,
+        });
         for input in dying {
             self.free.push(self.slot(input));
         }
@@ -236,10 +237,7 @@ impl Assembler<'_> {
 
     /// Views and scalars are left out, unless they are all there is.
     fn title(&self, steps: &[usize]) -> Title {
-        let computes = |&&step: &&usize| {
-            let step = &self.program.steps[step];
-            !step.inputs.is_empty() && !matches!(step.op, Op::View(_))
-        };
+        let computes = |&&step: &&usize| self.program.steps[step].computes();
         let mut named: Vec<_> = steps.iter().filter(computes).collect();
         if named.is_empty() {
             named.extend(steps.last());

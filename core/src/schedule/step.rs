@@ -34,6 +34,13 @@ pub(crate) struct Step {
     pub isolated: bool,
 }
 
+impl Step {
+    /// Whether it does work of its own, as an input, a scalar or a view does not.
+    pub fn computes(&self) -> bool {
+        !self.inputs.is_empty() && !matches!(self.op, Op::View(_))
+    }
+}
+
 impl Hash for Step {
     /// Every run hashes all its steps, and their outline is enough to tell most traces apart.
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -204,5 +204,5 @@ fn tabulate(
         _ if dtype.is_float() => collect(shape.numel(), |at| element(at) as f32)?,
         _ => collect(shape.numel(), |at| element(at) as i64)?,
     };
-    Tensor::from_data(data.converted(dtype)?, shape, device)
+    Tensor::from_data(data.cast(dtype)?, shape, device)
 }

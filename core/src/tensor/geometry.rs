@@ -161,6 +161,16 @@ impl Geometry {
         }
     }
 
+    /// The reverse of [`Geometry::expand`], at the same rank: each axis that only repeats has size 1.
+    pub fn without_repeats(mut self) -> Self {
+        for (size, &stride) in self.shape.0.iter_mut().zip(&self.strides) {
+            if stride == 0 {
+                *size = (*size).min(1);
+            }
+        }
+        self
+    }
+
     pub fn permute(&self, order: &[usize]) -> Self {
         Self {
             shape: order.iter().map(|&axis| self.shape[axis]).collect(),

@@ -3,27 +3,8 @@
 //! A read runs the pending work that it needs and raises any fault that the device recorded. It
 //! sees the tensor as it was when the read was asked for, not when it is awaited.
 
-use crate::cpu::{self, Array};
-use crate::graph::Primitive;
 use crate::host::allocate;
-use crate::{DType, Device, Element, Error, HostData, Operation, Result, Shape, Tensor};
-
-impl HostData {
-    /// Converts on the host, which costs the device neither a kernel nor a type that it lacks.
-    pub(crate) fn converted(self, dtype: DType) -> Result<Self> {
-        if self.is_empty() {
-            return Ok(Self::from_bytes(dtype, &[]));
-        }
-        if self.dtype() == dtype {
-            return Ok(self);
-        }
-        let shape = Shape::from([self.len()]);
-        let inputs = vec![Array::new(self, &shape)];
-        cpu::evaluate(&Primitive::Cast, inputs, dtype, &shape)?
-            .array
-            .into_data()
-    }
-}
+use crate::{Device, Element, Error, HostData, Operation, Result, Tensor};
 
 impl Tensor {
     /// Its elements in row-major order, in its own type.
@@ -40,7 +21,7 @@ impl Tensor {
         let _op = Operation::enter("tolist");
         let read = self.to_data();
         async move {
-            let data = read.await?.converted(T::DTYPE)?;
+            let data = read.await?.cast(T::DTYPE)?;
             let mut elements = allocate(data.len())?;
             elements.extend_from_slice(data.words());
             Ok(elements)

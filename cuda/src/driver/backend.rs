@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lockstep_core::backend::{
     Backend, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
+    on_every_core,
 };
 use lockstep_core::ir::Kernel;
 use rustc_hash::FxHashMap;
@@ -260,15 +261,16 @@ impl Backend for Cuda {
 
     fn compile(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
         self.context.bind().map_err(failure)?;
-        let (ids, kernels): (Vec<_>, Vec<_>) = kernels.iter().copied().unzip();
+        let compiler = &self.compiler;
+        let cubins = on_every_core(kernels, |(_, kernel)| compiler.compile(kernel));
         let mut modules = Vec::new();
-        for (index, cubin) in self.compiler.compile_all(&kernels).into_iter().enumerate() {
+        for (index, (&(id, kernel), cubin)) in kernels.iter().zip(cubins).enumerate() {
             let module = cubin
                 .map_err(|error| Failure::Other(error.to_string()))
-                .and_then(|cubin| Module::load(&self.context, kernels[index], &cubin));
-            modules.push(module.map_err(|failure| failure.at_step(index))?);
+                .and_then(|cubin| Module::load(&self.context, kernel, &cubin));
+            modules.push((id, module.map_err(|failure| failure.at_step(index))?));
         }
-        self.resources.modules.extend(ids.into_iter().zip(modules));
+        self.resources.modules.extend(modules);
         Ok(())
     }
 

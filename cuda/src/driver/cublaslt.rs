@@ -25,7 +25,7 @@ use super::libraries::{self, Wanted};
 /// What NVIDIA recommends for its recent cards.
 pub(super) const WORKSPACE_BYTES: u64 = 32 << 20;
 
-pub(super) const IF_MISSING: &str = "cuBLASLt was not found, so products use Lockstep's own kernels, \
+pub(super) const IF_MISSING: &str = "no usable cuBLASLt was found, so products use Lockstep's own kernels, \
     which are slower for half types; run `pip install nvidia-cublas-cu12` or install the CUDA \
     toolkit, or set LOCKSTEP_CUBLASLT to the library, its folder or `none`";
 

@@ -2,13 +2,10 @@
 
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use cudarc::driver::{result, sys};
 use lockstep_core::backend::Failure;
 use lockstep_core::ir::{Access, Kernel};
-use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::Error;
@@ -17,9 +14,6 @@ use super::context::{Context, Handle, Stream, failure};
 use super::nvrtc::Nvrtc;
 use crate::printer::{entry_point, print};
 
-/// NVRTC recurses through long expressions, and expects at least a main thread's stack.
-const COMPILER_STACK_BYTES: usize = 32 << 20;
-
 /// NVRTC behind the disk cache.
 pub(super) struct Compiler {
     pub nvrtc: Nvrtc,
@@ -27,33 +21,8 @@ pub(super) struct Compiler {
 }
 
 impl Compiler {
-    /// The CUBIN of each kernel, compiled on as many threads as there are cores.
-    pub fn compile_all(&self, kernels: &[&Kernel]) -> Vec<Result<Vec<u8>, Error>> {
-        let unstarted = Err(Error::Compile("no thread could be started for it".into()));
-        let cubins = Mutex::new(vec![unstarted; kernels.len()]);
-        let next = AtomicUsize::new(0);
-        let work = || {
-            loop {
-                let position = next.fetch_add(1, Ordering::Relaxed);
-                let Some(kernel) = kernels.get(position) else {
-                    break;
-                };
-                let cubin = self.compile(kernel);
-                cubins.lock()[position] = cubin;
-            }
-        };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        thread::scope(|scope| {
-            for _ in 0..cores.min(kernels.len()) {
-                let worker = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-                // Those that do start share all the work.
-                worker.spawn_scoped(scope, work).ok();
-            }
-        });
-        cubins.into_inner()
-    }
-
-    fn compile(&self, kernel: &Kernel) -> Result<Vec<u8>, Error> {
+    /// The kernel's CUBIN.
+    pub fn compile(&self, kernel: &Kernel) -> Result<Vec<u8>, Error> {
         let source = print(kernel);
         let Some(cache) = &self.cache else {
             return self.nvrtc.compile(&source);

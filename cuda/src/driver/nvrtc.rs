@@ -73,13 +73,8 @@ impl Nvrtc {
         for path in WANTED.candidates(newest) {
             match Self::load(&path, architecture) {
                 Ok((nvrtc, true)) if nvrtc.version.0 as u32 <= newest => return Ok(nvrtc),
-                Ok((
-                    Self {
-                        version: (major, minor),
-                        ..
-                    },
-                    _,
-                )) => {
+                Ok((nvrtc, _)) => {
+                    let (major, minor) = nvrtc.version;
                     reason = format!("NVRTC {major}.{minor} does not suit this card and driver");
                 }
                 Err(error) if path.is_file() => {

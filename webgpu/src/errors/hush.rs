@@ -28,3 +28,23 @@ pub(super) fn unless_it_panics<T>(call: impl FnOnce() -> T) -> Option<T> {
     HUSHED.set(false);
     result.ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_its_own_panics_are_kept_from_the_hook() {
+        thread_local!(static HEARD: Cell<u32> = const { Cell::new(0) });
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |about| {
+            HEARD.set(HEARD.get() + 1);
+            usual(about);
+        }));
+        assert_eq!(unless_it_panics(|| 7), Some(7));
+        assert_eq!(unless_it_panics(|| panic!("lost")), None::<()>);
+        assert_eq!(HEARD.get(), 0);
+        assert!(panic::catch_unwind(|| panic!("another")).is_err());
+        assert_eq!(HEARD.get(), 1);
+    }
+}
