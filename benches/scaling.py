@@ -43,6 +43,8 @@ PYTHON = {
     "branches": repeated("elif x == #: pass\n", "x = -1\nif x == 0: pass\n"),
     "string +=": looping("s = ''\nfor i in range(n): s += 'abcdefgh'", "sys"),
     "set union": looping("s = set()\nfor i in range(n): s |= {i}", "sys"),
+    "set of pairs": looping("s = set()\nfor i in range(n): s |= {(i, i)}", "sys"),
+    "set of paths": looping("s = {pathlib.Path(str(i)) for i in range(n)}\ns & s", "pathlib"),
     "string join": looping("''.join(f'{i},' for i in range(n)).split(',')", "sys"),
     "string index": looping("s = 'é' * n\nfor i in range(n): s[i]", "sys"),
     "StringIO": looping("f = io.StringIO()\nfor i in range(n): f.write('abcdefgh')", "io"),
@@ -84,10 +86,20 @@ FILES = {
     ),
 }
 
-RUN = ["run", "--backend", "cpu"]
-KERNELS = ["kernels", "--target", "wgsl"]
-CASES = {name: (RUN, source) for name, source in (PYTHON | GRAPHS | FILES).items()} | {
-    f"{name}, kernels": (KERNELS, source) for name, source in GRAPHS.items()
+RUN = "run script.py --backend cpu"
+KERNELS = "kernels script.py --target wgsl"
+
+
+class Case(NamedTuple):
+    source: Source
+    # Lockstep's arguments. Only the last command is measured.
+    commands: list[str]
+
+
+CASES = {
+    **{name: Case(source, [RUN]) for name, source in (PYTHON | GRAPHS | FILES).items()},
+    "t7": Case(FILES["pt"], [RUN, "convert f in.t7", "convert in.t7 out.t7"]),
+    **{f"{name}, kernels": Case(source, [KERNELS]) for name, source in GRAPHS.items()},
 }
 
 
@@ -96,25 +108,27 @@ class Cost(NamedTuple):
     mebibytes: float
 
 
-def run(command: list[str], source: str) -> Cost:
+def run(lockstep: Path, case: Case, n: int) -> Cost:
+    source = case.source(n)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "script.py").write_text(source, encoding="utf-8")
-        # A child of our own would count this process's memory as its peak.
-        timed = ["time", "--format=%M", "--output=peak", *command, "script.py"]
-        child = subprocess.Popen(timed, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"this failed:\n{source[:500]}")
+        for command in case.commands:
+            # A child of our own would count this process's memory as its peak.
+            timed = ["time", "--format=%M", "--output=peak", str(lockstep), *command.split()]
+            child = subprocess.Popen(timed, cwd=folder, stdout=subprocess.DEVNULL)
+            _, status, usage = os.wait4(child.pid, 0)
+            if status:
+                sys.exit(f"`{command}` failed on this:\n{source[:500]}")
         kibibytes = int(Path(folder, "peak").read_text())
     return Cost(usage.ru_utime + usage.ru_stime, kibibytes / 1024)
 
 
-def measure(command: list[str], source: Source, least_seconds: float) -> tuple[int, Cost, Cost]:
+def measure(lockstep: Path, case: Case, least_seconds: float) -> tuple[int, Cost, Cost]:
     """A size, what it costs, and what ten times that costs."""
-    start = run(command, source(1))
+    start = run(lockstep, case, 1)
 
     def cost(n: int) -> Cost:
-        whole = run(command, source(n))
+        whole = run(lockstep, case, n)
         return Cost(whole.seconds - start.seconds, whole.mebibytes - start.mebibytes)
 
     n = 500
@@ -132,10 +146,7 @@ def main() -> None:
     print("| Case | n | ms at n | at 10n | Times | MiB at n | at 10n |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     for name in options.names or CASES:
-        words, source = CASES[name]
-        n, small, large = measure(
-            [str(options.lockstep.resolve()), *words], source, options.seconds
-        )
+        n, small, large = measure(options.lockstep.resolve(), CASES[name], options.seconds)
         print(
             f"| {name} | {n:,} | {small.seconds * 1e3:.0f} | {large.seconds * 1e3:.0f} "
             f"| {large.seconds / small.seconds:.1f} "

@@ -1,9 +1,8 @@
 //! Past a limit of `docs/limits.md`, the refusal names it, and needs little memory or time.
 
 use std::fs;
-use std::process::{Command, Stdio};
 
-use crate::support::{Finished, Folder, Outcome, Test, finish};
+use crate::support::{Finished, Folder, Outcome, Test, finish_after};
 
 pub fn tests() -> Vec<Test> {
     tests![
@@ -16,20 +15,7 @@ pub fn tests() -> Vec<Test> {
 
 /// Runs the command with 1 GiB of address space, and 20 seconds of CPU time.
 fn run_capped(folder: &Folder, words: &str) -> Outcome<Finished> {
-    let lockstep = folder.command(words);
-    let mut shell = Command::new("sh");
-    shell
-        .args([
-            "-c",
-            r#"ulimit -v 1048576 && ulimit -t 20 && exec "$@""#,
-            "sh",
-        ])
-        .arg(lockstep.get_program())
-        .args(lockstep.get_args())
-        .current_dir(folder.path(""))
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    finish(&mut shell)
+    finish_after("ulimit -v 1048576 && ulimit -t 20", &folder.command(words))
 }
 
 const PRELUDE: &str = "

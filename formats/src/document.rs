@@ -13,6 +13,9 @@ pub(crate) const MAX_DEPTH: usize = 100;
 /// How much text [`Document::named`] may build. Shared containers can double it at each level.
 const MAX_NAME_BYTES: usize = 1 << 26;
 
+/// How much text a file may spell out again, where one string stands in many places.
+const MAX_REPEATED_BYTES: u64 = 2 << 30;
+
 /// A node's place in its document.
 pub type Id = usize;
 
@@ -162,11 +165,9 @@ impl Document {
         let mut waiting = vec![(None::<String>, self.root())];
         while let Some((path, id)) = waiting.pop() {
             let name = || path.clone().unwrap_or_else(|| "tensor".into());
-            let children: Vec<_> = match &self[id] {
-                Node::Sequence(_, items) => (0..).map(|at| format!("{at}")).zip(items).collect(),
-                Node::Mapping(_, items) => (items.chunks_exact(2).enumerate())
-                    .map(|(at, pair)| (self.key_name(pair[0], at), &pair[1]))
-                    .collect(),
+            let entries = match &self[id] {
+                Node::Sequence(_, items) => items.chunks_exact(1),
+                Node::Mapping(_, items) => items.chunks_exact(2),
                 Node::Tensor(saved) => {
                     named.tensors.push((name(), saved.tensor.clone()));
                     continue;
@@ -176,15 +177,20 @@ impl Document {
                     continue;
                 }
             };
-            for (key, &child) in children.into_iter().rev() {
+            for (position, entry) in entries.enumerate().rev() {
+                let (key, child) = match *entry {
+                    [key, value] => (self.key_name(key, position), value),
+                    _ => (position.to_string(), entry[0]),
+                };
                 let path = match &path {
                     Some(path) => format!("{path}.{key}"),
                     None => key,
                 };
                 name_bytes += path.len() + 1;
                 if name_bytes > MAX_NAME_BYTES {
-                    let problem = "there are too many values to give each a name";
-                    return Err(Error::Unrepresentable(problem.into()));
+                    return Err(Error::Unrepresentable(format!(
+                        "there are too many values to name: the limit is {MAX_NAME_BYTES} bytes"
+                    )));
                 }
                 waiting.push((Some(path), child));
             }
@@ -195,6 +201,27 @@ impl Document {
             return Err(Error::Unrepresentable(problem));
         }
         Ok(named)
+    }
+
+    /// Refuses a document that would be huge with each string written wherever it stands.
+    pub(crate) fn check_repeats(&self) -> Result<()> {
+        let (mut is_written, mut repeated) = (vec![false; self.nodes.len()], 0_u64);
+        for node in &self.nodes {
+            let (Node::Sequence(_, items) | Node::Mapping(_, items)) = node else {
+                continue;
+            };
+            for &item in items {
+                let len = match &self[item] {
+                    Node::Str(text) | Node::Device(text) => text.len(),
+                    Node::Bytes(bytes) => bytes.len(),
+                    _ => continue,
+                };
+                if std::mem::replace(&mut is_written[item], true) {
+                    repeated = repeated.saturating_add(len as u64);
+                }
+            }
+        }
+        Error::check_size("repeated text", repeated, MAX_REPEATED_BYTES)
     }
 
     /// A key that has no plain spelling goes by its position.

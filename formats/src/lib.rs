@@ -58,6 +58,9 @@ pub fn read(mut file: impl Read + Seek, device: &Device) -> Result<(Format, Docu
 ///
 /// Safetensors, npy and npz hold only what [`Document::named`] finds.
 pub async fn encode(document: &Document, format: Format) -> Result<Encoded> {
+    if !format.is_flat() {
+        document.check_repeats()?;
+    }
     match format {
         Format::Safetensors => safetensors::encode(document).await,
         Format::Npy => npy::encode(document).await,

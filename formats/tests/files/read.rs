@@ -5,7 +5,9 @@ use std::io::{Cursor, Write};
 use lockstep_formats::{Format, Mapping, Node, Role};
 use zip::write::SimpleFileOptions;
 
-use super::{assert_counts, assert_has_types, assert_shares_views, error, fixture, read, tensors};
+use super::{
+    assert_counts, assert_has_types, assert_shares_views, error, fixture, read, tensors, written,
+};
 
 /// A checkpoint with this pickle, and one storage of 24 floats.
 fn checkpoint(pickle: &[u8]) -> Vec<u8> {
@@ -129,6 +131,17 @@ fn a_pickle_can_make_only_data_of_a_sane_size() {
             .to_string()
             .contains("too many")
     );
+}
+
+#[test]
+fn one_string_in_many_places_cannot_fill_memory() {
+    let key = [b"X\0\0\x10\0", &vec![b'a'; 1 << 20][..], b"q\0"].concat();
+    let pickle = [b"}(", &key[..], &b"Nh\0".repeat(100_000), b"Nu."].concat();
+    let (_, document) = read(&checkpoint(&pickle)).unwrap();
+    for format in [Format::Checkpoint, Format::T7, Format::Npz] {
+        let error = written(&document, format).unwrap_err().to_string();
+        assert!(error.contains("the limit is"), "{error}");
+    }
 }
 
 #[test]

@@ -111,9 +111,7 @@ fn set_default(vm: &Vm, args: Args) -> Result {
 
 fn from_keys(vm: &Vm, args: Args) -> Result {
     let ([keys], [value]) = args.parse(["iterable"], ["value"])?;
-    let dict = Dict::default();
-    for key in vm.collect(keys)? {
-        dict.insert(vm, key, value.cloned().into())?;
-    }
-    Ok(dict.into())
+    let entries = vm.collect(keys)?.into_iter();
+    let entries = entries.map(|key| (key, value.cloned().into()));
+    Dict::of(vm, entries.collect()).map(Value::from)
 }

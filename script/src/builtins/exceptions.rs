@@ -130,17 +130,19 @@ fn initialize(_: &Vm, args: Args) -> Result {
 /// The attributes that an exception has until they are assigned.
 fn default_attribute(vm: &Vm, args: Args) -> Result {
     let [this, name] = args.exactly()?;
-    let class = vm.class_of(this);
+    let (class, arguments) = (vm.class_of(this), arguments(this));
     let index = match name.str()? {
         "__cause__" | "__context__" => return Ok(Value::None),
         "value" if class.inherits(&STOP_ITERATION) => 0,
         "code" if class.inherits(&SYSTEM_EXIT) => 0,
+        // A lone argument is a message.
+        "errno" if class.inherits(&OS_ERROR) && arguments.len() == 1 => return Ok(Value::None),
         "errno" if class.inherits(&OS_ERROR) => 0,
         "strerror" if class.inherits(&OS_ERROR) => 1,
         "filename" if class.inherits(&OS_ERROR) => 2,
         name => return vm.attribute_without_fallback(this, name),
     };
-    Ok(arguments(this).get(index).cloned().into())
+    Ok(arguments.get(index).cloned().into())
 }
 
 fn message(vm: &Vm, args: Args) -> Result {

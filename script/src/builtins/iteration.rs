@@ -73,17 +73,12 @@ fn part(this: &Value, index: usize) -> Result {
 
 /// The start, stop and step of `range(...)` or `slice(...)`.
 fn bounds<'a>(args: Args<'a>, function: &'a str) -> Result<[Option<&'a Value>; 3]> {
-    Ok(
-        match (Args {
-            function,
-            ..args.split_first()?.1
-        })
-        .between(1, 3)?
-        {
-            [stop] => [None, Some(stop), None],
-            several => [several.first(), several.get(1), several.get(2)],
-        },
-    )
+    let (_, args) = args.split_first()?;
+    let args = Args { function, ..args };
+    Ok(match args.between(1, 3)? {
+        [stop] => [None, Some(stop), None],
+        several => [several.first(), several.get(1), several.get(2)],
+    })
 }
 
 fn new_range(vm: &Vm, args: Args) -> Result {
@@ -142,7 +137,7 @@ fn next(vm: &Vm, args: Args) -> Result {
 fn is_container(value: &Value) -> bool {
     !matches!(
         value,
-        Value::Object(_) | Value::Generator(_) | Value::Iterator(_)
+        Value::Object(_) | Value::Class(_) | Value::Generator(_) | Value::Iterator(_)
     )
 }
 

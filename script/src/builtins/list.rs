@@ -135,18 +135,18 @@ fn index(vm: &Vm, args: Args) -> Result {
         values.get(3).cloned().into(),
         Value::None,
     ];
-    let places = vm.slice_indices(&bounds, vm.len(this)?)?;
-    let (start, stop) = (
-        places.start as usize,
-        places.stop.max(places.start) as usize,
-    );
-    let search = |items: &[Value]| find(vm, &items[start..stop], item);
+    let search = |items: &[Value]| {
+        let places = vm.slice_indices(&bounds, items.len() as i64)?;
+        let (start, stop) = (places.start, places.stop.max(places.start));
+        let offset = find(vm, &items[start as usize..stop as usize], item)?;
+        Result::Ok(offset.map(|offset| start as usize + offset))
+    };
     let found = match this.with_items(search) {
         Some(found) => found?,
         None => search(&vm.collect(this)?)?,
     };
     match found {
-        Some(offset) => Ok((start + offset).into()),
+        Some(place) => Ok(place.into()),
         None => {
             let message = format!("{} is not in {}", text::repr(vm, item)?, this.type_name());
             Err(Exception::value_error(message))

@@ -95,17 +95,16 @@ fn truncate(vm: &Vm, value: &Value) -> Result<i64> {
 
 fn new_int(vm: &Vm, args: Args) -> Result {
     let (class, args) = args.split_first()?;
-    let base = Args {
-        function: "int",
-        ..args
+    let function = "int";
+    let args = Args { function, ..args };
+    if args.positional.is_empty() && args.names.is_empty() {
+        return instance_of(class, Value::Int(0));
     }
-    .parse([], ["x", "base"])?
-    .1[1];
-    let integer = match (args.positional.first(), base) {
-        (None, _) => 0,
-        (Some(text), Some(base)) => parse_int(vm, text, vm.int(base)?)?,
-        (Some(text), None) if text.as_str().is_some() => parse_int(vm, text, 10)?,
-        (Some(value), None) => truncate(vm, value)?,
+    let ([value], [base]) = args.parse(["x"], ["base"])?;
+    let integer = match base {
+        Some(base) => parse_int(vm, value, vm.int(base)?)?,
+        None if value.as_str().is_some() => parse_int(vm, value, 10)?,
+        None => truncate(vm, value)?,
     };
     instance_of(class, integer.into())
 }

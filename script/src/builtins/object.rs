@@ -43,10 +43,7 @@ static METHODS: &[NativeFunction] = &[
         text::plain_format(vm, this, specification.str()?).map(Value::from)
     }),
     function("__hash__", |vm, args| {
-        match args.exactly::<1>()?[0].plain() {
-            this @ Value::Object(_) => Ok(this.address().into()),
-            this => vm.visible_hash(this).map(Value::from),
-        }
+        vm.plain_hash(&args.exactly::<1>()?[0]).map(Value::from)
     }),
     function("__eq__", |vm, args| protocol::compare(vm, args, CmpOp::Eq)),
     function("__ne__", |vm, args| {

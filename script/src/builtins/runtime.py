@@ -118,6 +118,10 @@ def mapping_to_dict(mapping: Any) -> dict | None:
     return None
 
 
+def pairs_to_dict(pairs: list) -> dict:
+    return {key: value for key, value in pairs}
+
+
 def iterate_by_index(sequence: Any) -> Iterator:
     index = 0
     while True:
@@ -239,6 +243,10 @@ def find_pair(pairs: list, is_same: bool) -> int | None:
         if bool(a is b or a == b) is is_same:
             return index
     return None
+
+
+def find_each(keys: list, table: dict) -> list:
+    return [key in table for key in keys]
 
 
 def least(*items: Any, key: Callable | None = None, default: Any = _ABSENT) -> Any:

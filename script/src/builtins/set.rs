@@ -94,11 +94,13 @@ pub(crate) fn members(vm: &Vm, iterable: &Value) -> Result<Dict> {
     if let Value::Set(set) | Value::FrozenSet(set) = iterable {
         return Ok(set.copy());
     }
-    let set = Dict::default();
-    for member in vm.collect(iterable)? {
-        set.insert(vm, member, Value::None)?;
-    }
-    Ok(set)
+    Dict::of(vm, entries(vm, iterable)?)
+}
+
+/// An iterable's items, as a set's table holds them.
+pub(crate) fn entries(vm: &Vm, iterable: &Value) -> Result<Vec<(Value, Value)>> {
+    let members = vm.collect(iterable)?.into_iter();
+    Ok(members.map(|member| (member, Value::None)).collect())
 }
 
 fn initial_members(vm: &Vm, args: Args) -> Result<Dict> {
@@ -109,11 +111,7 @@ fn update(vm: &Vm, args: Args) -> Result {
     let (this, args) = args.split_first()?;
     let mut more = Vec::new();
     for iterable in args.between(0, usize::MAX)? {
-        more.extend(
-            vm.collect(iterable)?
-                .into_iter()
-                .map(|it| (it, Value::None)),
-        );
+        more.extend(entries(vm, iterable)?);
     }
     as_set(this)?.extend(vm, more).map(Value::from)
 }
@@ -132,23 +130,15 @@ fn pop(vm: &Vm, args: Args) -> Result {
     member.ok_or_else(|| Exception::key_error(&"pop from an empty set".into()))
 }
 
-fn combine(vm: &Vm, operator: Operator, set: Dict, other: &Dict) -> Result<Dict> {
-    for member in if operator == BitAnd {
-        set.keys()
-    } else {
-        other.keys()
-    } {
-        let stays = match operator {
-            BitAnd => other.contains(vm, &member)?,
-            BitXor => !set.contains(vm, &member)?,
-            _ => operator == BitOr,
-        };
-        match stays {
-            true => set.insert(vm, member, Value::None)?,
-            false => drop(set.remove(vm, &member)?),
-        }
-    }
-    Ok(set)
+fn combine(vm: &Vm, operator: Operator, a: Dict, b: Dict) -> Result<Dict> {
+    let (a, b) = (Rc::new(a), Rc::new(b));
+    let without = |set: &Dict, other| set.select(vm, other, false);
+    Ok(match operator {
+        BitAnd => a.select(vm, &b, true)?,
+        BitOr => a.copy().followed_by(&without(&b, &a)?),
+        BitXor => without(&a, &b)?.followed_by(&without(&b, &a)?),
+        _ => without(&a, &b)?,
+    })
 }
 
 /// Combines a method's set with each of its arguments in turn.
@@ -156,7 +146,7 @@ fn fold(vm: &Vm, args: Args, operator: Operator) -> Result<Dict> {
     let (this, args) = args.split_first()?;
     let mut others = args.between(0, usize::MAX)?.iter();
     others.try_fold(members(vm, this.plain())?, |set, other| {
-        combine(vm, operator, set, &members(vm, other)?)
+        combine(vm, operator, set, members(vm, other)?)
     })
 }
 
@@ -187,12 +177,8 @@ pub(crate) fn inclusion(vm: &Vm, a: &Value, b: &Value) -> Result<Option<Ordering
     let (a, b) = (members(vm, a)?, members(vm, b)?);
     let order = a.len().cmp(&b.len());
     let (smaller, larger) = if order.is_le() { (a, b) } else { (b, a) };
-    for member in smaller.keys() {
-        if !larger.contains(vm, &member)? {
-            return Ok(None);
-        }
-    }
-    Ok(Some(order))
+    let outside = smaller.select(vm, &Rc::new(larger), false)?;
+    Ok(outside.is_empty().then_some(order))
 }
 
 fn includes(vm: &Vm, args: Args, is_wanted: fn(Ordering) -> bool) -> Result {

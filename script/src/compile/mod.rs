@@ -18,6 +18,7 @@ mod scope;
 mod source;
 mod statement;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use ruff_python_ast::Mod;
@@ -41,6 +42,9 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
 /// Bounds what `finally` blocks, which are compiled once for each way out, can grow to.
 const MAX_INSTRUCTIONS: usize = 1 << 24;
+
+/// Each notebook command costs a pass over the whole text.
+const MAX_COMMANDS: usize = 200;
 
 /// What some text is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,18 +77,8 @@ fn read(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<(Rc<Source>, Mod)
             .borrow_mut()
             .insert(source.file.clone(), source.clone());
     }
-    let context = Context::new(vm, &source, unit);
-    if unit != Unit::Embedded && nesting::is_too_deep(&source.text) {
-        let line = source.first_line_that(nesting::is_too_deep);
-        return Err(context.syntax_error(line, nesting::REFUSAL));
-    }
-    let mode = match unit {
-        Unit::Expression => Mode::Expression,
-        Unit::Script if pasted::may_have_commands(&source.text) => Mode::Ipython,
-        _ => Mode::Module,
-    };
-    let parsed = parse(&source.text, mode.into()).map_err(|error| context.refuse(&error))?;
-    Ok((source, parsed.into_syntax()))
+    let tree = Context::new(vm, &source, unit).parse()?;
+    Ok((source, tree))
 }
 
 fn translate(vm: &Vm, source: &Rc<Source>, tree: &Mod, unit: Unit) -> Result<Rc<Code>> {
@@ -108,15 +102,40 @@ fn translate(vm: &Vm, source: &Rc<Source>, tree: &Mod, unit: Unit) -> Result<Rc<
 struct Context<'a> {
     vm: &'a Vm,
     source: &'a Rc<Source>,
-    is_embedded: bool,
+    unit: Unit,
 }
 
 impl<'a> Context<'a> {
     fn new(vm: &'a Vm, source: &'a Rc<Source>, unit: Unit) -> Self {
-        Self {
-            vm,
-            source,
-            is_embedded: unit == Unit::Embedded,
+        Self { vm, source, unit }
+    }
+
+    /// The parser's own mode for notebooks panics on some faulty text, so each command is masked
+    /// when the parser stops at it.
+    fn parse(self) -> Result<Mod> {
+        let mode = match self.unit {
+            Unit::Expression => Mode::Expression,
+            _ => Mode::Module,
+        };
+        let (mut text, mut commands) = (Cow::from(&self.source.text), 0);
+        loop {
+            if self.unit != Unit::Embedded && nesting::is_too_deep(&text) {
+                let line = (self.source).first_line_that(|end| nesting::is_too_deep(&text[..end]));
+                return Err(self.syntax_error(line, nesting::REFUSAL));
+            }
+            let error = match parse(&text, mode.into()) {
+                Ok(parsed) => return Ok(parsed.into_syntax()),
+                Err(error) => error,
+            };
+            if self.unit != Unit::Script || !pasted::mask_command(text.to_mut(), &error) {
+                return Err(self.refuse(&error));
+            }
+            commands += 1;
+            if commands > MAX_COMMANDS {
+                let line = self.source.line_at(error.location.start().to_usize());
+                let message = format!("a script can have at most {MAX_COMMANDS} notebook commands");
+                return Err(self.syntax_error(line, &message));
+            }
         }
     }
 
@@ -185,7 +204,7 @@ impl<'a> Context<'a> {
     }
 
     fn code(self, name: &str, qualified_name: &str) -> Code {
-        let source = (!self.is_embedded).then(|| self.source.clone());
+        let source = (self.unit != Unit::Embedded).then(|| self.source.clone());
         Code::new(self.vm.intern(name), self.vm.intern(qualified_name), source)
     }
 }
@@ -236,7 +255,9 @@ impl<'a> Compiler<'a> {
 
     fn check_size(&self) -> Result<()> {
         match self.emitted > MAX_INSTRUCTIONS {
-            true => Err(self.error("the file is too large to compile")),
+            true => Err(self.error(&format!(
+                "the file is over the limit of {MAX_INSTRUCTIONS} instructions"
+            ))),
             false => Ok(()),
         }
     }

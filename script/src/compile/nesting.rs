@@ -15,8 +15,10 @@ pub(super) const REFUSAL: &str =
 struct Level {
     /// Since the last comma. Each can add one level to the tree.
     operators: usize,
-    /// These nest across the commas of their own parameters and targets.
+    /// A `for` or a `yield` goes on past commas, and so do the operators before it.
     clauses: usize,
+    /// The lambdas that are still at their parameters, among which a comma ends nothing.
+    lambdas: usize,
     /// The depth of the deepest brackets since the last comma.
     inner: usize,
     /// The greatest depth of anything so far.
@@ -36,8 +38,14 @@ pub(super) fn is_too_deep(text: &str) -> bool {
             Token::Indent => indentation += 1,
             Token::Dedent => indentation = indentation.saturating_sub(1),
             Token::Newline | Token::Semi => level = Level::default(),
+            Token::Comma if level.lambdas > 0 => {}
             Token::Comma => (level.operators, level.inner) = (0, 0),
-            Token::Lambda | Token::For | Token::Yield => level.clauses += 2,
+            Token::Lambda => {
+                level.lambdas += 1;
+                level.operators += 3;
+            }
+            Token::Colon if level.lambdas > 0 => level.lambdas -= 1,
+            Token::For | Token::Yield => level.clauses += 2 + std::mem::take(&mut level.operators),
             Token::Lpar | Token::Lsqb | Token::Lbrace => {
                 level.operators += 1;
                 outer.push(std::mem::take(&mut level));

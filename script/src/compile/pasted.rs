@@ -2,7 +2,7 @@
 //!
 //! What can be put right is, without moving any line. The rest gets a message that names the cause.
 
-use ruff_python_ast::IpyEscapeKind;
+use ruff_python_parser::{ParseError, ParseErrorType};
 
 const PROMPT: &str = ">>>";
 const CONTINUATION: &str = "...";
@@ -62,16 +62,32 @@ pub(super) fn mixes_indents(text: &str) -> bool {
     indents_with('\t') && indents_with(' ')
 }
 
-pub(super) fn may_have_commands(text: &str) -> bool {
-    code_lines(text).any(|line| line.trim_start().starts_with(['%', '!']))
+/// If the parser stopped at a line with a notebook's command, puts a number of the same length in
+/// the command's place, and says so.
+pub(super) fn mask_command(text: &mut String, error: &ParseError) -> bool {
+    let start = error.location.start().to_usize();
+    let Some((before, rest)) = text.split_at_checked(start) else {
+        return false;
+    };
+    let before = before.trim_end_matches([' ', '\t']);
+    let is_command = command(rest).is_some()
+        && (before.is_empty() || before.ends_with('\n'))
+        && matches!(&error.error, ParseErrorType::OtherError(it) if it == "Expected a statement");
+    if is_command {
+        let mut ends = rest.match_indices('\n').map(|(end, _)| end);
+        let length = (ends.find(|&end| !rest[..end].ends_with('\\'))).unwrap_or(rest.len());
+        text.replace_range(start..start + length, &"0".repeat(length));
+    }
+    is_command
 }
 
-/// The first word of a notebook's command, such as `%timeit`, and whether it can be skipped.
-pub(super) fn command(kind: IpyEscapeKind, text: &str) -> (String, bool) {
-    let word = text.split_whitespace().next().unwrap_or_default();
-    let word = format!("{}{word}", kind.as_str());
-    let is_idle = IDLE_COMMANDS.contains(&word.trim_end_matches('3'));
-    (word, is_idle)
+/// The word, such as `%timeit`, of a command that starts the text, and whether it can be skipped.
+pub(super) fn command(text: &str) -> Option<(&str, bool)> {
+    if !text.starts_with(['%', '!']) {
+        return None;
+    }
+    let word = text.split_whitespace().next()?;
+    Some((word, IDLE_COMMANDS.contains(&word.trim_end_matches('3'))))
 }
 
 /// Why a line does not parse, if that is for the way it was copied. `rest` starts at the fault.

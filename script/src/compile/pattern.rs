@@ -5,6 +5,9 @@ use ruff_python_ast::{self as ast, CmpOp, Identifier, Pattern, Singleton};
 use super::{Compiler, Forward, Op};
 use crate::object::{Result, Value};
 
+/// The label of a slot that holds what a pattern looks at.
+const SUBJECT: &str = "<subject>";
+
 impl<'a> Compiler<'a> {
     pub(super) fn match_statement(&mut self, statement: &'a ast::StmtMatch) -> Result<()> {
         self.expression(&statement.subject)?;
@@ -12,29 +15,43 @@ impl<'a> Compiler<'a> {
         let mut ends = Vec::new();
         for case in &statement.cases {
             self.locate(case);
-            let first = self.scope.code.slots.len() as u32;
+            let first = self.scope.code.slots.len();
             self.emit(Op::LoadLocal(subject));
             let mut misses = self.pattern(&case.pattern)?;
-            let kept = first..self.scope.code.slots.len() as u32;
+            let kept = self.subjects_from(first);
             if let Some(guard) = &case.guard {
                 misses.extend(self.branch(guard, false)?);
             }
-            (kept.clone().chain([subject])).for_each(|slot| self.emit(Op::ResetLocal(slot)));
+            self.forget(&kept);
+            self.forget(&[subject]);
             self.block(&case.body)?;
             ends.push(self.jump(Op::Jump(0)));
             self.land(misses);
-            kept.for_each(|slot| self.emit(Op::ResetLocal(slot)));
+            self.forget(&kept);
         }
-        self.emit(Op::ResetLocal(subject));
+        self.forget(&[subject]);
         self.land(ends);
         Ok(())
     }
 
     /// Pops a value into a new slot.
     fn keep(&mut self) -> u32 {
-        let slot = self.new_slot("<subject>");
+        let slot = self.new_slot(SUBJECT);
         self.emit(Op::StoreLocal(slot));
         slot
+    }
+
+    /// The slots from `first` on, but for those of an enclosing function's variables.
+    fn subjects_from(&self, first: usize) -> Vec<u32> {
+        let slots = self.scope.code.slots.iter().enumerate().skip(first);
+        let subjects = slots.filter(|(_, label)| label.key().matches(SUBJECT));
+        subjects.map(|(slot, _)| slot as u32).collect()
+    }
+
+    fn forget(&mut self, slots: &[u32]) {
+        for &slot in slots {
+            self.emit(Op::ResetLocal(slot));
+        }
     }
 
     fn capture(&mut self, name: Option<&'a Identifier>) {

@@ -62,9 +62,9 @@ impl Source {
         self.line_starts.partition_point(|&start| start <= offset) as u32
     }
 
-    /// The number of the first line such that the text before the next one satisfies `is_bad`.
-    pub(super) fn first_line_that(&self, is_bad: impl Fn(&str) -> bool) -> u32 {
-        (self.line_starts).partition_point(|&start| !is_bad(&self.text[..start])) as u32
+    /// The number of the first line whose end, as an offset, satisfies `is_bad`.
+    pub(super) fn first_line_that(&self, is_bad: impl Fn(usize) -> bool) -> u32 {
+        (self.line_starts).partition_point(|&start| !is_bad(start)) as u32
     }
 
     pub(crate) fn line(&self, number: u32) -> &str {

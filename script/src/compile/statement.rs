@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::scope::{Kind, imported_name};
-use super::{Compiler, Op, pasted};
+use super::{Compiler, Op, Unit, pasted};
 use crate::builtins::exceptions;
 use crate::object::{Result, Value};
 
@@ -20,6 +20,15 @@ impl<'a> Compiler<'a> {
 
     fn statement(&mut self, statement: &'a Stmt) -> Result<()> {
         match statement {
+            Stmt::Expr(it)
+                if let Some((word, is_idle)) =
+                    pasted::command(&self.context.source.text[it.start().to_usize()..]) =>
+            {
+                match is_idle {
+                    true => self.note(&format!("skipped the notebook command `{word}`")),
+                    false => self.unsupported(&format!("notebook commands such as `{word}`")),
+                }
+            }
             Stmt::Expr(it) if self.context.source.is_session && self.scope.kind == Kind::Module => {
                 self.runtime_function("display");
                 self.expression(&it.value)?;
@@ -63,10 +72,7 @@ impl<'a> Compiler<'a> {
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
             Stmt::Match(it) => self.match_statement(it)?,
             Stmt::TypeAlias(_) => self.unsupported("`type` statements"),
-            Stmt::IpyEscapeCommand(it) => match pasted::command(it.kind, &it.value) {
-                (word, true) => self.note(&format!("skipped the notebook command `{word}`")),
-                (word, false) => self.unsupported(&format!("notebook commands such as `{word}`")),
-            },
+            Stmt::IpyEscapeCommand(_) => self.unsupported("notebook commands"),
         }
         Ok(())
     }
@@ -189,7 +195,7 @@ impl<'a> Compiler<'a> {
         } else {
             self.runtime_function("import_module");
             self.text(name);
-            self.constant(Value::Bool(!self.context.is_embedded));
+            self.constant(Value::Bool(self.context.unit != Unit::Embedded));
             self.emit(Op::Call(2));
         }
     }

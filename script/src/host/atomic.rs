@@ -19,9 +19,7 @@ pub(super) fn replace(path: &Path, contents: Contents) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     let folder = path.parent().unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-    // The draft's own name would only confuse.
-    let draft = draft.map_err(|error| io::Error::from(error.kind()))?;
+    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }

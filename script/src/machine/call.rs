@@ -147,7 +147,8 @@ impl Machine {
         Ok(())
     }
 
-    /// Turns a bound method, a built-in type or an instance with `__call__` into a function and its receiver.
+    /// Turns a bound method, a built-in type or an instance with `__call__` into a function and
+    /// its receiver.
     #[inline]
     fn expose_receiver(&mut self, at: usize) {
         let parts = match &self.stack[at] {

@@ -21,8 +21,7 @@ impl Machine {
             (Op::LoadAttribute(name), [.., Value::Object(owner)]) => {
                 (self.getter(owner, name), 1, Exit::Push)
             }
-            // The right operand goes first if its class is another, and derives from the left's.
-            (Op::Binary(operator), [.., Value::Object(left), right]) if !matches!(right, Value::Object(it) if !Rc::ptr_eq(&it.class, &left.class)) => {
+            (Op::Binary(operator), [.., Value::Object(left), right]) if goes_first(left, right) => {
                 (left.class.special(operator.dunder()), 2, Exit::Operator)
             }
             _ => return Ok(false),
@@ -51,6 +50,11 @@ impl Machine {
         let has_hook = || owner.class.hooks().reads || owner.class.special("__getattr__").is_some();
         owner.class.inspect(used, getter).filter(|_| !has_hook())
     }
+}
+
+/// An operand on the right might go first if its class is another, by deriving from the left's.
+fn goes_first(left: &Object, right: &Value) -> bool {
+    !matches!(right, Value::Object(it) if !Rc::ptr_eq(&it.class, &left.class))
 }
 
 fn ordinary(method: Value) -> Option<Rc<Function>> {

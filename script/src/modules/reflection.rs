@@ -1,5 +1,7 @@
 //! The modules through which a script looks at the interpreter itself.
 
+use std::rc::Rc;
+
 use super::all;
 use crate::builtins::exceptions::MODULE_NOT_FOUND_ERROR;
 use crate::native::{Args, NativeModule, function};
@@ -44,10 +46,7 @@ pub(super) static INSPECT: NativeModule = NativeModule::new("inspect")
     .source(include_str!("python/inspect.py"));
 
 pub(super) static TRACEBACK: NativeModule = NativeModule::new("traceback")
-    .functions(&[&[function("_describe", |vm, args| {
-        let (exception, machine) = (args.exactly::<1>()?[0].clone(), vm.clone());
-        vm.wait(async move { Ok(traceback::chain(&machine, exception).await.into()) })
-    })]])
+    .functions(&[&[function("_describe", describe)]])
     .source(include_str!("python/traceback.py"));
 
 pub(super) static WARNINGS: NativeModule = NativeModule::new("warnings")
@@ -57,6 +56,24 @@ pub(super) static WARNINGS: NativeModule = NativeModule::new("warnings")
 fn pause_collector(vm: &Vm, is_paused: bool) -> Result {
     vm.collector.is_paused.set(is_paused);
     Ok(Value::None)
+}
+
+/// Held by the interpreter, and by each traceback that is being written.
+#[derive(Default)]
+struct Describing;
+
+/// An exception's `__str__` runs in a machine of its own, on Rust's stack, and may ask for another.
+fn describe(vm: &Vm, args: Args) -> Result {
+    const MAX_NESTED: usize = 10;
+    let (exception, machine) = (args.exactly::<1>()?[0].clone(), vm.clone());
+    let describing = vm.state::<Describing>();
+    if Rc::strong_count(&describing) > 1 + MAX_NESTED {
+        return Err(Exception::recursion("nested tracebacks", MAX_NESTED));
+    }
+    vm.wait(async move {
+        let _held = describing;
+        Ok(traceback::chain(&machine, exception).await.into())
+    })
 }
 
 /// Takes a module's name and a message.

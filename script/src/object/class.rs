@@ -20,7 +20,7 @@ pub(crate) struct Class {
     /// Change it only through [`Self::set`] and [`Self::remove`], which keep the caches right.
     pub(crate) attributes: Dict,
     /// Its own class, unless that is `type`.
-    pub(crate) metaclass: OnceCell<Rc<Class>>,
+    pub(crate) metaclass: Shallow<OnceCell<Rc<Class>>>,
     /// The only attributes that its instances may have, if `__slots__` limits them.
     pub(crate) slots: OnceCell<Dict>,
     /// Where its instances go when they die, if it has `__del__`.
@@ -66,7 +66,7 @@ impl Class {
             ancestors: Shallow(linearize(&bases)?),
             bases: Shallow(bases),
             attributes,
-            metaclass: OnceCell::new(),
+            metaclass: Shallow::default(),
             slots: OnceCell::new(),
             abandoned: OnceCell::new(),
             descendants: RefCell::default(),

@@ -1,6 +1,7 @@
 //! The insertion-ordered table behind `dict`, `set` and every namespace.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use hashbrown::HashTable;
 
@@ -35,6 +36,10 @@ impl Entry {
 }
 
 impl Table {
+    fn live(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|it| !it.key.is_unbound())
+    }
+
     #[inline]
     fn find_name(&self, name: Key) -> Option<usize> {
         let is_it = |&position: &usize| self.entries[position].is_named(name);
@@ -95,7 +100,32 @@ impl Table {
     }
 }
 
+/// Whether finding a key's hash runs Python, as far as a glance tells.
+fn calls_back(vm: &Vm, key: &Value) -> bool {
+    let has_method = |it: &Value| matches!(vm.special(it, "__hash__"), Some(Value::Function(_)));
+    match key {
+        Value::Tuple(items) => items.iter().any(has_method),
+        _ => has_method(key),
+    }
+}
+
 impl Dict {
+    /// A table of these entries. It makes one request for all the keys that call back.
+    pub(crate) fn of(vm: &Vm, items: Vec<(Value, Value)>) -> Result<Self> {
+        if items.iter().any(|(key, _)| calls_back(vm, key)) {
+            let pairs = items.into_iter().map(|(a, b)| Value::tuple([a, b]));
+            return match vm.call_runtime("pairs_to_dict", &[Value::list(pairs)])? {
+                Value::Dict(dict) => Ok(dict.copy()),
+                other => Err(other.expected("dict")),
+            };
+        }
+        let dict = Self::default();
+        for (key, value) in items {
+            dict.insert(vm, key, value)?;
+        }
+        Ok(dict)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.borrow().positions.len()
     }
@@ -133,21 +163,56 @@ impl Dict {
 
     /// Inserts several entries. Keys that call back into Python do so before anything changes.
     pub(crate) fn extend(&self, vm: &Vm, items: Vec<(Value, Value)>) -> Result<()> {
-        let is_simple = |key: &Value| matches!(key, Value::Str(_) | Value::Int(_));
-        let in_place = self.is_empty() || items.iter().all(|(key, _)| is_simple(key));
-        let draft = (!in_place).then(|| self.copy());
-        let was_empty = self.is_empty();
-        for (key, value) in items {
-            let inserted = draft.as_ref().unwrap_or(self).insert(vm, key, value);
-            if inserted.is_err() && was_empty {
-                self.clear();
-            }
-            inserted?;
+        let more = Self::of(vm, items)?;
+        if self.is_empty() {
+            self.replace(more);
+            return Ok(());
         }
-        if let Some(draft) = draft {
-            self.replace(draft);
+        let mut entries = more.0.take().entries;
+        let find = |entry: &Entry| self.0.borrow().find(vm, entry.hash, &entry.key);
+        let found = entries.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let mut table = self.0.borrow_mut();
+        reserve(&mut table.entries, entries.len())?;
+        // Those that are there go first, since a new entry may move them.
+        for (entry, position) in entries.iter_mut().zip(&found) {
+            if let &Some(position) = position {
+                table.entries[position].value = std::mem::take(&mut entry.value);
+            }
+        }
+        for (entry, position) in entries.into_iter().zip(found) {
+            if position.is_none() {
+                table.push(entry);
+            }
         }
         Ok(())
+    }
+
+    /// The entries whose keys are in `other`, or those whose keys are not. It makes one request
+    /// for all the keys that call back.
+    pub(crate) fn select(&self, vm: &Vm, other: &Rc<Self>, is_in: bool) -> Result<Self> {
+        let keys = self.keys();
+        let found = if keys.iter().any(|key| calls_back(vm, key)) {
+            let arguments = [Value::list(keys), Value::Dict(other.clone())];
+            vm.collect(&vm.call_runtime("find_each", &arguments)?)?
+        } else {
+            let find = |key| other.contains(vm, key).map(Value::Bool);
+            keys.iter().map(find).collect::<Result<_>>()?
+        };
+        let selected = Self::default();
+        for (entry, found) in self.0.borrow().live().zip(found) {
+            if found.is(&is_in.into()) {
+                selected.0.borrow_mut().push(entry.clone());
+            }
+        }
+        Ok(selected)
+    }
+
+    /// These entries and then those of `other`, which has none of the same keys.
+    pub(crate) fn followed_by(self, other: &Self) -> Self {
+        for entry in other.0.borrow().live() {
+            self.0.borrow_mut().push(entry.clone());
+        }
+        self
     }
 
     pub(crate) fn remove(&self, vm: &Vm, key: &Value) -> Result<Option<Value>> {

@@ -1,5 +1,7 @@
 //! Python's objects. All are reference-counted, so a tensor dies with its last reference.
 
+pub(crate) mod hash;
+
 mod class;
 mod cycles;
 mod dict;

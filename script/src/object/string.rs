@@ -2,11 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 use std::fmt;
-use std::hash::Hasher;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use rustc_hash::FxHasher;
+use super::hash::{mix, of_bytes};
 
 /// An identifier. Those in compiled code are interned, so that most comparisons are of pointers.
 pub(crate) type Name = Rc<Str>;
@@ -136,9 +135,7 @@ impl Key<'_> {
 impl<'a> From<&'a str> for Key<'a> {
     #[inline]
     fn from(text: &'a str) -> Self {
-        let mut hasher = FxHasher::default();
-        hasher.write(text.as_bytes());
-        let hash = hasher.finish();
+        let hash = mix([of_bytes(text.as_bytes())]);
         Self { text, hash }
     }
 }

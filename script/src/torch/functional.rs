@@ -1,4 +1,4 @@
-//! The layers of `torch.nn.functional`, but for those in [`super::images`].
+//! The layers of `torch.nn.functional`, but for those in [`super::images`] and [`super::pooling`].
 
 use lockstep_core::{
     Attention, Axes, DType, Operation, Shape, Tensor, binding, scaled_dot_product_attention,

@@ -1,9 +1,6 @@
-//! The functions of `torch.nn.functional` that work on neighbourhoods: convolution, pooling,
-//! padding and resizing.
+//! Convolution, padding and resizing in `torch.nn.functional`.
 
-use lockstep_core::{
-    Border, Conv, Interpolation, Operation, Pool, Resize, Scalar, Tensor, binding,
-};
+use lockstep_core::{Border, Conv, Interpolation, Operation, Resize, Scalar, Tensor, binding};
 
 use super::argument::{Few, Unsupported, arguments, invalid, parameter_groups};
 use super::autocast::Low;
@@ -36,35 +33,6 @@ bindings! {
         let settings = settings.output_padding(output_padding).groups(groups);
         input.conv_transpose2d(&weight, bias.as_deref(), &settings)
     };
-    max_pool2d(
-        input: Tensor,
-        kernel_size: Pair,
-        stride: Option<Pair>,
-        padding: Pair = [0; 2],
-        dilation: Pair = [1; 2],
-        ceil_mode: bool = false,
-    ) => {
-        let settings = Pool::default().stride(stride).padding(padding);
-        input.max_pool2d(kernel_size, &settings.dilation(dilation).ceil_mode(ceil_mode))
-    };
-    avg_pool2d(
-        input: Tensor,
-        kernel_size: Pair,
-        stride: Option<Pair>,
-        padding: Pair = [0; 2],
-        ceil_mode: bool = false,
-        count_include_pad: bool = true,
-        _divisor_override: Unsupported,
-    ) => {
-        let settings = Pool::default().stride(stride).padding(padding);
-        let settings = settings.ceil_mode(ceil_mode).count_padding(count_include_pad);
-        input.avg_pool2d(kernel_size, &settings)
-    };
-    adaptive_avg_pool2d(input: Tensor, output_size: Few<Option<usize>>) =>
-        input.adaptive_avg_pool2d(pooled_size(&input, &output_size)?);
-    adaptive_max_pool2d(input: Tensor, output_size: Few<Option<usize>>) =>
-        binding::adaptive_max_pool(&input, &pooled_size(&input, &output_size)?);
-
     pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) =>
         padded(&input, &pad, mode.as_deref().unwrap_or("constant"), value);
     interpolate | upsample(
@@ -83,7 +51,7 @@ bindings! {
 }
 
 /// A number for height and one for width, which may be given as one.
-type Pair = [usize; 2];
+pub(super) type Pair = [usize; 2];
 
 enum Padding {
     Widths(Pair),
@@ -143,17 +111,6 @@ impl Convolution {
         };
         Ok((input, settings.padding(widths)))
     }
-}
-
-/// `None` keeps a side's size.
-fn pooled_size(input: &Tensor, wanted: &[Option<usize>]) -> Result<Pair> {
-    let (&[height @ width] | &[height, width]) = wanted else {
-        return Err(Exception::type_error(
-            "output_size must be one number or two",
-        ));
-    };
-    let side = |size: Option<usize>, axis| size.map_or_else(|| input.size(axis), Ok);
-    Ok([side(height, -2)?, side(width, -1)?])
 }
 
 fn padded(input: &Tensor, widths: &[i64], mode: &str, value: Scalar) -> Result<Tensor> {

@@ -16,6 +16,15 @@ bindings! {
     static SHARED;
     index_select(input: Tensor, dim: isize, index: Tensor) => input.index_select(dim, &index);
     gather(input: Tensor, dim: isize, index: Tensor) => input.gather(dim, &index);
+    index_put(input: Tensor, indices: Vec<Tensor>, values: Tensor, accumulate: bool = false) => {
+        let indices = Vec::from_iter(indices.iter().map(Index::from));
+        match binding::needs_unmask(&indices, None) {
+            false => Either::Left(index_put(&input, indices, &values, accumulate)),
+            true => Either::Right(Later(async move {
+                index_put(&input, input.unmask(indices).await?, &values, accumulate)
+            })),
+        }
+    };
     nonzero(input: Tensor, as_tuple: Keyword<bool>) => nonzero(&input, as_tuple.0 == Some(true));
 }
 
@@ -27,8 +36,6 @@ bindings! {
         input.index_copy(dim, &index, source);
     index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) =>
         input.index_copy(dim, &index, value);
-    index_put(input: Tensor, indices: Vec<Tensor>, values: Tensor, accumulate: bool = false) =>
-        index_put(&input, &indices, &values, accumulate);
     scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) =>
         input.scatter(dim, &index, src.xor(value.0).ok_or_else(one_source)?);
     scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) =>
@@ -53,13 +60,12 @@ pub(super) fn nonzero(input: &Tensor, as_tuple: bool) -> impl Output + use<> {
 
 fn index_put(
     input: &Tensor,
-    indices: &[Tensor],
+    indices: Vec<Index>,
     values: &Tensor,
     accumulate: bool,
 ) -> lockstep_core::Result<Tensor> {
     let _op = Operation::enter("index_put");
     let result = input.copy()?;
-    let indices = Vec::from_iter(indices.iter().map(Index::from));
     match accumulate {
         true => result.add_at(indices, values)?,
         false => result.set(indices, values)?,

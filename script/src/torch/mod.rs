@@ -20,6 +20,7 @@ mod losses;
 mod optim;
 mod output;
 pub(crate) mod packages;
+mod pooling;
 mod products;
 mod random;
 mod reductions;
@@ -140,6 +141,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
         functional::LAYERS,
         images::FUNCTIONS,
         losses::FUNCTIONS,
+        pooling::FUNCTIONS,
         products::DISTANCES,
     ]),
     &python!("torch.nn.init", "nn/init.py"),

@@ -18,8 +18,8 @@ bindings! {
         in_type(input, dtype, |x| x.mean(over.axes()));
     prod(input: Tensor, over: Over, dtype: Keyword<DType>) =>
         in_type(input, dtype, |x| x.prod(over.axes()));
-    any(input: Tensor, over: Over) => input.any(over.axes());
-    all(input: Tensor, over: Over) => input.all(over.axes());
+    any(input: Tensor, over: Over) => truth(&input, &over, Tensor::any);
+    all(input: Tensor, over: Over) => truth(&input, &over, Tensor::all);
     amax(input: Tensor, over: Over) => input.max(over.axes());
     amin(input: Tensor, over: Over) => input.min(over.axes());
     argmax(input: Tensor, over: Over) => input.argmax(over.axes());
@@ -87,6 +87,18 @@ pub(super) fn in_type(
     match dtype.0 {
         Some(dtype) => apply(input.to_dtype(dtype)?)?.to_dtype(dtype),
         None => apply(input),
+    }
+}
+
+/// `any` or `all`. Unlike the other reductions, they take an empty list for no axis.
+fn truth(
+    input: &Tensor,
+    over: &Over,
+    reduce: impl FnOnce(&Tensor, Axes) -> lockstep_core::Result<Tensor>,
+) -> lockstep_core::Result<Tensor> {
+    match over.dim.as_deref() {
+        Some([]) => reduce(&input.unsqueeze(0)?, 0.into()),
+        _ => reduce(input, over.axes()),
     }
 }
 

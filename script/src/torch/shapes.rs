@@ -1,6 +1,6 @@
 //! Functions that rearrange, split and join tensors.
 
-use lockstep_core::{Axes, Tensor};
+use lockstep_core::Tensor;
 
 use super::argument::{Argument, Few, Format, Keyword, Spread};
 use super::call::{Call, bindings};
@@ -18,7 +18,11 @@ bindings! {
     flatten(input: Tensor, start_dim: isize = 0, end_dim: isize = -1) =>
         input.flatten(start_dim, end_dim);
     unflatten(input: Tensor, dim: isize, sizes: Few<i64>) => input.unflatten(dim, &sizes[..]);
-    squeeze(input: Tensor, dim: Axes = Axes::default()) => input.squeeze(dim);
+    squeeze(input: Tensor, dim: Option<Few<isize>>) => match dim.as_deref() {
+        None => input.squeeze(..),
+        Some([]) => input.reshape(input.shape()),
+        Some(axes) => input.squeeze(axes),
+    };
     unsqueeze(input: Tensor, dim: isize) => input.unsqueeze(dim);
     t(input: Tensor) => input.t();
     transpose | swapaxes | swapdims(input: Tensor, dim0: isize, dim1: isize) => input.transpose(dim0, dim1);

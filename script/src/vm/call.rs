@@ -43,7 +43,13 @@ impl Vm {
     }
 
     fn call_method_with(&self, method: &Value, receiver: &Value, args: Args) -> Result {
+        let is_mutable = matches!(
+            receiver.plain(),
+            Value::List(_) | Value::Dict(_) | Value::Set(_)
+        );
         match method {
+            // The receiver may be borrowed just now, and a class can have `__index__ = list.pop`.
+            Value::NativeMethod(_) if is_mutable => self.call_with(method, Some(receiver), args),
             Value::NativeMethod(_) | Value::Function(_) => self.call_after(method, receiver, args),
             _ => {
                 let bound = self.bind(method.clone(), Some(receiver), &self.class_of(receiver))?;

@@ -134,7 +134,9 @@ impl Vm {
             (Value::Method(a), Value::Method(b), ..) if is_equality => {
                 (a[0].is(&b[0]) && a[1].is(&b[1])).then_some(Ordering::Equal)
             }
-            _ if set::is_set_like(a) && set::is_set_like(b) => set::inclusion(self, a, b)?,
+            _ if set::is_set_like(a) && set::is_set_like(b) => {
+                self.nested(|| set::inclusion(self, a, b))?
+            }
             _ => return Ok(None),
         };
         Ok(Some(holds(operator, order).into()))

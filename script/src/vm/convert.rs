@@ -1,10 +1,7 @@
 //! Conversions of any object to a Rust value. Each may call a special method.
 
-use std::hash::Hasher;
-
-use rustc_hash::FxHasher;
-
 use super::Vm;
+use crate::object::hash::{mix, of_bytes};
 use crate::object::{Exception, Result, Value};
 
 impl Vm {
@@ -78,67 +75,58 @@ impl Vm {
         }
     }
 
-    /// A hash that equal objects share. Instances hash by identity unless they have `__hash__`.
+    /// What a table files a key under.
     pub(crate) fn hash(&self, value: &Value) -> Result<u64> {
-        let unhashable = || {
-            let message = format!("unhashable type: '{}'", value.type_name());
-            Err(Exception::type_error(message))
-        };
-        if let Some(method) = self.special(value, "__hash__") {
-            if method.is_none() {
-                return unhashable();
-            }
-            let hash = self.call_method(&method, value, &[])?;
-            return Ok(mix([self.int(&hash)?.cast_unsigned()]));
+        Ok(match value {
+            Value::Str(text) => text.key().hash,
+            Value::Int(integer) => mix([integer.cast_unsigned()]),
+            _ => mix([self.visible_hash(value)?.cast_unsigned()]),
+        })
+    }
+
+    /// Python's `hash(value)`, which equal objects share.
+    pub(crate) fn visible_hash(&self, value: &Value) -> Result<i64> {
+        match self.special(value, "__hash__") {
+            Some(Value::None) => Err(unhashable(value)),
+            Some(method) => self.int(&self.call_method(&method, value, &[])?),
+            None => self.plain_hash(value),
         }
+    }
+
+    /// As [`Self::visible_hash`], passing over `__hash__`. Instances then hash by identity.
+    pub(crate) fn plain_hash(&self, value: &Value) -> Result<i64> {
         let hash_all = |items: &[Value]| {
             self.nested(|| {
                 let mut hashes = items.iter().map(|item| self.hash(item));
                 hashes.try_fold(1, |all, hash| Ok(mix([all, hash?])))
             })
         };
-        Ok(match value.plain() {
-            Value::Str(text) => text.key().hash,
-            Value::Int(integer) => mix([integer.cast_unsigned()]),
-            Value::Bool(truth) => mix([u64::from(*truth)]),
-            Value::Float(float) if float.fract() == 0.0 => mix([(*float as i64).cast_unsigned()]),
-            Value::Float(float) => mix([float.to_bits()]),
-            Value::Bytes(bytes) => mix(bytes.iter().map(|&byte| u64::from(byte))),
+        let hash = match value.plain() {
+            Value::Int(integer) => return Ok(*integer),
+            Value::Bool(truth) => return Ok((*truth).into()),
+            Value::Float(float) if float.fract() == 0.0 => return Ok(*float as i64),
+            Value::Float(float) => float.to_bits(),
+            Value::Str(text) => of_bytes(text.as_bytes()),
+            Value::Bytes(bytes) => of_bytes(bytes),
             Value::Tuple(items) => hash_all(items)?,
-            Value::Range(range) => mix([range.len()]),
-            Value::Method(parts) => mix([parts[1].address().unwrap_or(0) as u64]),
+            Value::Slice(parts) => hash_all(&parts[..])?,
+            Value::Range(range) => range.len(),
+            Value::Method(parts) => parts[1].address().unwrap_or(0) as u64,
             Value::FrozenSet(set) => set.members_hash(),
             Value::List(_)
             | Value::Dict(_)
             | Value::Set(_)
             | Value::Keys(_)
             | Value::Values(_)
-            | Value::Items(_) => {
-                return unhashable();
-            }
-            Value::Slice(parts) => hash_all(&parts[..])?,
-            other => mix([other.address().unwrap_or(0) as u64]),
-        })
-    }
-
-    /// Python's `hash(value)`, such that an object whose `__hash__` returns it hashes as `value`
-    /// does if that is a number.
-    pub(crate) fn visible_hash(&self, value: &Value) -> Result<i64> {
-        if let Some(method) = self.special(value, "__hash__").filter(|it| !it.is_none()) {
-            return self.int(&self.call_method(&method, value, &[])?);
-        }
-        match (value.as_int(), value.plain()) {
-            (Some(integer), _) => Ok(integer),
-            (None, Value::Float(float)) if float.fract() == 0.0 => Ok(*float as i64),
-            _ => Ok(self.hash(value)?.cast_signed()),
-        }
+            | Value::Items(_) => return Err(unhashable(value)),
+            other => other.address().unwrap_or(0) as u64,
+        };
+        Ok(hash.cast_signed())
     }
 }
 
-fn mix(words: impl IntoIterator<Item = u64>) -> u64 {
-    let mut hasher = FxHasher::default();
-    words.into_iter().for_each(|word| hasher.write_u64(word));
-    hasher.finish()
+fn unhashable(value: &Value) -> Exception {
+    Exception::type_error(format!("unhashable type: '{}'", value.type_name()))
 }
 
 fn plain_length(value: &Value) -> Option<u64> {

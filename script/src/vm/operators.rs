@@ -66,11 +66,10 @@ impl Vm {
             (Operator::Add, Value::List(_)) => list::extend(self, a, b)?,
             (Operator::BitOr, Value::Dict(dict)) => dict.extend(self, self.mapping_items(b)?)?,
             (Operator::BitOr, Value::Set(set)) if set::is_set_like(b.plain()) => {
-                let members = self.collect(b.plain())?.into_iter();
-                set.extend(self, members.map(|it| (it, Value::None)).collect())?;
+                set.extend(self, set::entries(self, b.plain())?)?;
             }
             (_, Value::List(target)) => match self.binary(operator, a, b)? {
-                Value::List(result) => drop(target.replace(result.take())),
+                result @ Value::List(_) => drop(target.replace(self.collect(&result)?)),
                 other => return Ok(other),
             },
             (_, Value::Set(target)) => match self.binary(operator, a, b)? {

@@ -49,6 +49,14 @@ print(os.listdir('out/logs'))";
 }
 
 #[test]
+fn lines_that_keep_their_endings_may_have_any() {
+    let source = r"
+open('table', 'wb').write(b'a\rb\r\n\rc\nd')
+print(list(open('table', newline='')))";
+    assert_eq!(output(source), "['a\\r', 'b\\r\\n', '\\r', 'c\\n', 'd']\n");
+}
+
+#[test]
 fn directories_are_searched_copied_and_removed() {
     let source = "
 import glob, os, pathlib, shutil, tempfile

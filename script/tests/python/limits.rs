@@ -59,9 +59,35 @@ fn runaway_recursion_is_a_recursion_error() {
             &format!("{nested}repr(a)"),
             &format!("{nested}hash(a)"),
             &format!("{nested}a == b"),
+            "a = b = ()\nfor _ in range(100000):\n    a, b = frozenset([a]), frozenset([b])\na == b",
         ],
     );
     assert!(failure("def f(): f()\nf()").to_string().lines().count() < 15);
+}
+
+#[test]
+fn a_traceback_inside_its_own_message_ends() {
+    let source = "
+import traceback
+class Again(Exception):
+    def __str__(self): return traceback.format_exception(self)[0]
+print(str(Again()).count('Again: '))";
+    assert_eq!(output(source), "10\n");
+}
+
+#[test]
+fn a_method_of_a_container_can_be_misused() {
+    let popping = "class L(list): __index__ = list.pop\nx = L([0])\n";
+    assert_all_raise(
+        "IndexError",
+        &[&format!("{popping}x[x]"), &format!("{popping}x[x] = 1")],
+    );
+    assert_all_raise(
+        "TypeError",
+        &["class D(dict): __hash__ = dict.clear\nx = D()\nx[x]"],
+    );
+    let liar = "class A:\n    def __len__(self): return 5\n    def __iter__(self): return iter([])";
+    assert_all_raise("ValueError", &[&format!("{liar}\nlist.index(A(), 1)")]);
 }
 
 #[test]
@@ -86,6 +112,7 @@ fn deep_structures_drop() {
         "(y for y in [x])",
         "iter((x,))",
         "staticmethod(x)",
+        "type.__new__(x or type, 'Meta', (type,), {})",
     ];
     for link in links {
         let source = format!(
@@ -119,6 +146,12 @@ print(node is kept)";
     assert_eq!(output(source), "100000 0\nTrue\n");
 }
 
+#[track_caller]
+fn assert_too_deep(source: &str) {
+    assert!(cause(source).starts_with("SyntaxError: this is nested too deeply"));
+    assert_eq!(failure(source).line(), Some(2));
+}
+
 #[test]
 fn deep_syntax_is_refused_with_its_line() {
     for piece in [
@@ -130,13 +163,17 @@ fn deep_syntax_is_refused_with_its_line() {
         "not ",
         "1 if 1 else ",
     ] {
-        let source = format!("x = 1\nx = {}x\n", piece.repeat(100_000));
-        assert!(cause(&source).starts_with("SyntaxError: this is nested too deeply"));
-        assert_eq!(failure(&source).line(), Some(2));
+        assert_too_deep(&format!("x = 1\nx = {}x\n", piece.repeat(100_000)));
     }
+    // A comma ends neither of these, and quotes in a notebook's command start no string.
+    for inner in ["lambda a, b: ", "yield a, "] {
+        let piece = "1 if 1 else ".repeat(60) + inner;
+        assert_too_deep(&format!("x = 1\nx = {}x\n", piece.repeat(100)));
+    }
+    assert_too_deep(&format!("%pip '''\nx = {}1 # '''", "-".repeat(100_000)));
     assert_eq!(output(&format!("print({}1)", "1 + ".repeat(490))), "491\n");
-    assert_eq!(
-        output(&format!("print(len([{}]))", "-1, ".repeat(100_000))),
-        "100000\n"
-    );
+    for item in ["-1, ", "lambda a, b: a + b, "] {
+        let source = format!("print(len([{}]))", item.repeat(100_000));
+        assert_eq!(output(&source), "100000\n");
+    }
 }

@@ -35,6 +35,29 @@ fn only_notebook_commands_that_change_nothing_are_skipped() {
 }
 
 #[test]
+fn a_command_is_a_whole_statement_whatever_it_holds() {
+    let cell = "try:\n    !pip install 'é( \\\n  more\nfinally:\n    %pip\nprint(7\n% 4\n, 8\n/ 2)";
+    assert_eq!(output(cell), "3 4.0\n");
+    for faulty in [
+        "x = (1 +\n% 2\n)",
+        "def %[\n,",
+        "global[\n!\n?",
+        "y(((,]))\n;",
+    ] {
+        let error = failure(&format!("!pip\n{faulty}"));
+        assert!(error.to_string().contains("SyntaxError"), "{error}");
+    }
+}
+
+#[test]
+fn commands_are_limited_in_number() {
+    assert_eq!(output(&("!pip\n".repeat(200) + "print(1)")), "1\n");
+    let error = failure(&"!pip\n".repeat(1000));
+    assert!(error.to_string().ends_with("at most 200 notebook commands"));
+    assert_eq!(error.line(), Some(201));
+}
+
+#[test]
 fn what_cannot_be_put_right_is_named() {
     for (source, expected) in [
         ("x = 1\n>>> x", "`>>>` prompt"),

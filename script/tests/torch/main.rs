@@ -227,6 +227,7 @@ for use, message in [
     (x.to_sparse, 'sparse'),
     (lambda: torch.nn.Embedding(1, 1, sparse=True), 'sparse'),
     (lambda: F.max_pool3d(x[None], 1, return_indices=True), \"support 'return_indices'\"),
+    (lambda: F.avg_pool3d(x[None], 1, divisor_override=1), \"support 'divisor_override'\"),
     (lambda: F.interpolate(x[None], 1, antialias=True), \"support 'antialias'\"),
     (lambda: torch.nonzero(x, out=x), \"support 'out'\"),
     (lambda: x.sum().backward(create_graph=True), 'create_graph'),
@@ -239,6 +240,32 @@ try:
     assert not torch.view_as_complex(x).exp()
 except TypeError as error:
     assert 'not ComplexTensor' in str(error), error
+");
+}
+
+#[test]
+fn what_a_library_would_misread_is_refused() {
+    run("
+import logging, numpy, torch
+from matplotlib import pyplot
+from torchvision.transforms.functional import normalize
+
+def write_flat():
+    numpy.ones((2, 2)).T.flat[0] = 0
+
+for use, message in [
+    (write_flat, 'flat is a copy'),
+    (lambda: numpy.genfromtxt(['False'], bool), 'not True and False'),
+    (lambda: normalize(torch.ones(2, 1, 2), torch.ones(1, 1, 2), 1), 'not each pixel'),
+    (lambda: pyplot.hist([1], cumulative=-1), 'only from the left'),
+    (lambda: logging.Formatter('$message', style='$'), 'style'),
+]:
+    try:
+        use()
+    except (NotImplementedError, ValueError) as error:
+        assert message in str(error), error
+    else:
+        assert False, message
 ");
 }
 

@@ -57,3 +57,19 @@ with tempfile.TemporaryDirectory() as folder:
     print(mapped[1:].astype(np.int64), fails(mapped.fill, 0), np.fromfile(path, np.uint16, 2))
     np.save(path, n)
     print(fails(np.load(path + ".npy", "r").fill, 0), np.frombuffer(bytearray([1, 2]), np.uint8))
+
+counts = [1, 3]
+print(counts / np.sum(counts), counts - np.mean(counts), np.int64(1) == counts, np.int64(2) * counts, np.equal([1.5], [1.2], dtype=bool))
+grid = np.arange(4).reshape(2, 2)
+alias, row = grid, np.take(grid, 0, 0)
+row[0], grid.flat[1] = 9, 5
+grid @= grid
+print(alias, np.take([4, 5, 6], [True, False, True]), np.delete([4, 5, 6], 1), np.take(grid, 3))
+levels = np.array([200, 100], np.uint8)
+print(np.average(levels, weights=levels), repr(np.linspace(np.float32(0), 1, 3)), repr(np.histogram(np.float32([0.1, 0.7]), 3)[1]))
+print(np.linalg.solve([np.eye(2), 2 * np.eye(2)], [[1, 2], [3, 4]]).tolist(), np.random.normal([0, 1], size=(3, 2)).shape)
+print(fails(np.histogram, m, [3, 1, 2]), fails(np.histogram, m, 0), fails(np.random.normal, m, 1, (2, 1)))
+try:
+    np.average(m, weights=[0, 0])
+except ZeroDivisionError as error:
+    print(error)

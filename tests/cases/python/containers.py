@@ -38,3 +38,40 @@ print(small | {4}, small & {2, 3, 5}, small - {1}, small ^ {3, 4}, {1} < small, 
 print({n % 3 for n in range(9)}, {frozenset([1, 2]): "f"}[frozenset([2, 1])], small.union([4], [5]))
 steps = range(10, -5, -3)
 print(steps, len(steps), steps[-1], steps[1:3], 4 in steps, 5 in steps, slice(1, None).indices(4))
+
+
+class Label(str):
+    def __hash__(self):
+        return super().__hash__()
+
+
+class Alias:
+    def __init__(self, value):
+        self.value = value
+
+    def __hash__(self):
+        return hash(self.value)
+
+    def __eq__(self, other):
+        return self.value == other
+
+    def __repr__(self):
+        return f"Alias({self.value!r})"
+
+    def __rmul__(self, other):
+        return self.value
+
+
+print(Label("a") in {"a"}, "a" in {Label("a")}, [Alias(it) in {it} for it in ("a", (1, "b"), 0.5)])
+table = dict.fromkeys([Alias(1), (Alias(2), 3), Alias(1), *range(10, 30)], 0)
+for key in range(10, 29):
+    del table[key]
+table.update([("new", 1), (29, 2), ((2, 3), 3), (Alias(1), 4), ("new", 5)])
+print(table, len({Alias(n % 3) for n in range(9)}))
+kept, product = [1], [2]
+product *= Alias(kept)
+print(kept, product)
+
+left, right = {Alias(1), Alias(2)}, {Alias(2), Alias(3)}
+combined = left | right, left & right, left - right, left ^ right
+print([sorted(it.value for it in members) for members in combined], left <= right, left == {1, 2})

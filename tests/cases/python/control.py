@@ -124,3 +124,8 @@ for action in [
         action()
     except Exception as error:
         print(type(error).__name__, error)
+
+try:
+    int(base=2)
+except TypeError:
+    print("a base needs a text")

@@ -299,3 +299,29 @@ class Even(type):
 
 
 print(isinstance(2, Even("Number", (), {})), isinstance(2, Even), isinstance(Even("Other", (), {}), Even))
+
+
+class Countable(type):
+    def __iter__(cls):
+        yield from "ab"
+
+
+class Letters(metaclass=Countable):
+    pass
+
+
+def matcher():
+    class Local:
+        pass
+
+    def is_local(subject):
+        match subject:
+            case Local():
+                return True
+        return False
+
+    return [is_local(subject) for subject in (Local(), 1, Local())]
+
+
+print(list(enumerate(Letters)), list(zip(Letters, [1, 2])), matcher())
+print(OSError("full").errno, OSError(28, "full").errno)

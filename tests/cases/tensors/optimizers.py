@@ -33,3 +33,9 @@ class Squares(Dataset):
 
 loader = DataLoader(Squares(), 2, drop_last=True)
 print(len(loader), list(loader), torch.rand(1).item())
+
+for order in (0, float("-inf"), -1, float("inf")):
+    weights = [torch.ones(3, requires_grad=True), torch.ones(2, requires_grad=True)]
+    print(nn.utils.clip_grad_norm_(weights, 0.25, order))
+    weights[0].grad, weights[1].grad = torch.tensor([1.0, 2.0, 3.0]), torch.tensor([4.0, 0.5])
+    print(nn.utils.clip_grad_norm_(weights, 0.25, order), weights[0].grad)

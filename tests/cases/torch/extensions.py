@@ -108,3 +108,7 @@ def hinted():
 compiler.reset()
 print(hinted(), compiler.allow_in_graph(abs)(-1), jit.script(nn.ReLU())(x).shape, isinstance(model, jit.ScriptModule))
 print(callable(jit.unused(hinted)), callable(jit.script_method))
+
+layers = nn.Sequential(nn.ReLU(), nn.Tanh())
+print(layers._modules.popitem(), len(layers), layers._modules.clear(), len(layers))
+print(torch.utils.checkpoint.checkpoint(dict, use_reentrant=False, preserve_rng_state=False))

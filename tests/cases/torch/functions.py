@@ -72,3 +72,19 @@ refused(
     lambda: torch.zeros(2, 2).inverse(), lambda: torch.finfo(torch.long), lambda: a.repeat_interleave(b[:2]),
     lambda: torch.addmm(v, x, y.T), lambda: torch.testing.assert_close(x, y), lambda: x.kthvalue(9),
 )
+
+tenth = torch.tensor([0.1], dtype=torch.float64)
+whole = alias = torch.complex(torch.ones(1), torch.ones(1))
+whole *= whole
+whole += 3
+whole -= 1
+show(wide=[torch.bucketize(0.1, tenth), torch.isin(tenth, 0.1)], changed=[alias.real, alias.imag, (torch.ones(1) - whole).real])
+refused(
+    lambda: torch.testing.assert_close(0.1, 0.100001),
+    lambda: torch.testing.assert_close(torch.ones(1).half(), torch.ones(1) + 5e-4, check_dtype=False),
+    lambda: torch.ones(2).index_put((torch.tensor([True]),), torch.tensor(0.0)),
+)
+
+column = torch.tensor([[0], [2]], dtype=torch.int32)
+show(no_axes=[column.any(()), column.all([], True), column.squeeze(())], unravelled=torch.unravel_index(column, (2, 2)))
+refused(lambda: torch.unravel_index(column.float(), (2, 2)))

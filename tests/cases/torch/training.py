@@ -102,3 +102,12 @@ refused(
     lambda: first.load_state_dict(optim.SGD([w, target]).state_dict()), lambda: data.random_split(numbers, [3, 3]),
     lambda: data.DataLoader(numbers, shuffle=True, sampler=[0]), lambda: schedules.OneCycleLR(optimizer, 1.0),
 )
+
+
+class Batched(data.TensorDataset):
+    def __getitems__(self, indices):
+        return [10 * index for index in indices]
+
+
+schedule = schedules.MultiStepLR(optim.SGD([torch.ones(1, requires_grad=True)]), [1, 1, 3])
+print(list(data.DataLoader(Batched(torch.ones(2)), 2)), schedule.state_dict()["milestones"])

@@ -60,3 +60,4 @@ show(
 )
 print(both, both.event_shape, pick.event_shape, distributions.Distribution(torch.Size([2]), validate_args=False).batch_shape)
 refused(lambda: fold(columns[..., 1:]), lambda: unpool(pooled, places[..., 1:]), lambda: F.grid_sample(image, grid[0], align_corners=True))
+show(strideless=[F.max_pool2d(image, 2, []), F.avg_pool2d(image, 2, ())])

@@ -50,7 +50,7 @@ class _Argument:
         nargs: int | str | None = None,
         const: Any = None,
         default: Any = ...,
-        type: Callable = str,
+        type: Callable | None = None,
         choices: Sequence | None = None,
         required: bool = False,
         help: str = "",
@@ -70,7 +70,7 @@ class _Argument:
         if action in ("store_true", "store_false"):
             const = action == "store_true"
             default = not const if default is ... else default
-        self.action, self.const, self.type, self.choices = action, const, type, choices
+        self.action, self.const, self.type, self.choices = action, const, type or str, choices
         self.default = None if default is ... else default
         self.nargs: Any = 0 if action in _FLAGS else nargs
         bounds: dict = {None: (1, 1), "?": (0, 1), "*": (0, sys.maxsize), "+": (1, sys.maxsize)}
@@ -146,8 +146,11 @@ class ArgumentParser:
             self.add_argument("-h", "--help", action="help", default=SUPPRESS, help=explanation)
 
     def add_argument(self, *names: str, **options: Any) -> _Argument:
-        self._arguments.append(_Argument(*names, **options))
-        return self._arguments[-1]
+        argument = _Argument(*names, **options)
+        self._arguments.append(argument)
+        if "default" in options:
+            self._defaults.pop(argument.dest, None)
+        return argument
 
     def add_argument_group(self, title: str = "", description: str = "") -> ArgumentParser:
         return self
@@ -178,6 +181,7 @@ class ArgumentParser:
     def parse_known_args(self, args: Sequence[str] | None = None, namespace: Any = None) -> tuple:
         namespace = Namespace() if namespace is None else namespace
         values = vars(namespace)
+        preset = list(values)
         defaults = [(it.dest, self._defaults.get(it.dest, it.default)) for it in self._arguments]
         for name, default in [*defaults, *self._defaults.items()]:
             if default is not SUPPRESS:
@@ -192,7 +196,7 @@ class ArgumentParser:
         absent = [argument for argument in self._arguments if argument not in seen]
         if missing := [argument.label for argument in absent if argument.required]:
             self.error(f"the following arguments are required: {', '.join(missing)}")
-        given = [argument.dest for argument in seen]
+        given = preset + [argument.dest for argument in seen]
         for argument in absent:
             if argument.dest not in given and isinstance(values.get(argument.dest), str):
                 values[argument.dest] = self._convert(argument, values[argument.dest])
@@ -267,6 +271,8 @@ class ArgumentParser:
         return [word for place, (word, _) in enumerate(loose) if place not in places[:used]]
 
     def _store(self, argument: _Argument, flag: str, words: list[str], values: dict) -> None:
+        if argument.nargs == "?" and not words and isinstance(argument.const, str):
+            words = [argument.const]
         value: Any = [self._convert(argument, word) for word in words]
         for item in value:
             if argument.choices is not None and item not in argument.choices:

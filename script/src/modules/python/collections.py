@@ -41,6 +41,8 @@ class OrderedDict(dict):
 
 class defaultdict(dict):
     def __init__(self, default_factory: Callable | None = None, /, *args: Any, **more: Any) -> None:
+        if not (default_factory is None or callable(default_factory)):
+            raise TypeError("first argument must be callable or None")
         super().__init__(*args, **more)
         self.default_factory = default_factory
 
@@ -110,6 +112,28 @@ class Counter(dict):
 
     def __and__(self, other: Counter) -> Counter:
         return self._merge(other, min)
+
+    def _become(self, counts: Counter) -> Counter:
+        self.clear()
+        self.update(counts)
+        return self
+
+    def __iadd__(self, other: Counter) -> Counter:
+        return self._become(self + other)
+
+    def __isub__(self, other: Counter) -> Counter:
+        return self._become(self - other)
+
+    def __ior__(self, other: Counter) -> Counter:  # type: ignore[override]
+        return self._become(self | other)
+
+    def __iand__(self, other: Counter) -> Counter:
+        return self._become(self & other)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Counter):
+            return super().__eq__(other)
+        return all(self[key] == other[key] for key in [*self, *other])
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({dict(self.most_common()) or ''})"

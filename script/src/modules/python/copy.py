@@ -2,6 +2,8 @@
 
 # ruff: noqa: F821  (copy.rs defines the other globals, and annotations are never evaluated)
 
+from types import MethodType
+
 
 def copy(original: Any) -> Any:
     if hasattr(type(original), "__copy__"):
@@ -25,6 +27,8 @@ def deepcopy(original: Any, memo: dict | None = None) -> Any:
 
 def _rebuild(original: Any, copy_part: Callable, memo: dict) -> Any:
     kind = type(original)
+    if kind is MethodType:
+        return MethodType(original.__func__, copy_part(original.__self__))
     containers = (tuple, frozenset, list, set, dict)
     base: Any = next((it for it in containers if issubclass(kind, it)), object)
     if base in (tuple, frozenset):

@@ -206,8 +206,12 @@ def _convert(value: Any, convert: Callable) -> Any:
 
     if is_dataclass(value) and not isinstance(value, type):
         return convert(value)
-    if type(value) in (list, tuple):
-        return type(value)([_convert(item, convert) for item in value])
-    if type(value) is dict:
-        return {key: _convert(item, convert) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        items = [_convert(item, convert) for item in value]
+        return type(value)(*items) if hasattr(value, "_fields") else type(value)(items)
+    if isinstance(value, dict):
+        converted = copy.copy(value)
+        for key, item in value.items():
+            converted[key] = _convert(item, convert)
+        return converted
     return copy.deepcopy(value)

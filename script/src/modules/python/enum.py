@@ -11,14 +11,14 @@ class auto:
 class EnumType(type):
     def __init__(cls: Any, name: str, bases: tuple, members: dict) -> None:
         cls.__members__ = {}
-        last = 0
         for label, value in members.items():
             is_behaviour = callable(value) and not isinstance(value, type)
-            if label.startswith("_") or is_behaviour or isinstance(value, _DESCRIPTORS):
+            is_reserved = label.startswith("_") and (label.endswith("_") or "__" in label)
+            if is_reserved or is_behaviour or isinstance(value, _DESCRIPTORS):
                 continue
             if isinstance(value, auto):
-                value = label.lower() if issubclass(cls, StrEnum) else last + 1
-            last = value if isinstance(value, int) else last
+                earlier = [member.value for member in cls.__members__.values()]
+                value = cls._generate_next_value_(label, 1, len(cls), earlier)
             same = [member for member in cls if member.value == value]
             cls.__members__[label] = same[0] if same else cls._new_member(label, value)
             setattr(cls, label, cls.__members__[label])
@@ -68,6 +68,10 @@ EnumMeta = EnumType
 
 
 class Enum(metaclass=EnumType):
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> Any:
+        return max([value for value in last_values if isinstance(value, int)], default=0) + 1
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__}.{self.name}: {self.value!r}>"
 
@@ -89,6 +93,10 @@ class IntEnum(int, Enum):
 
 
 class StrEnum(str, Enum):  # noqa: UP042
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list) -> Any:
+        return name.lower()
+
     def __str__(self) -> str:
         return self.value
 

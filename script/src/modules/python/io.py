@@ -17,6 +17,8 @@ class _Stream:
     """Text or bytes in memory, with a position."""
 
     closed = False
+    # The contents with "\n" at the end of every line, if some end otherwise.
+    _lines: str | None = None
 
     def __init__(self, contents: Any) -> None:
         self._contents = contents
@@ -36,7 +38,7 @@ class _Stream:
         return part
 
     def readline(self) -> Any:
-        contents, start = self._contents, self._position
+        contents, start = self._lines or self._contents, self._position
         end = contents.find("\n" if isinstance(contents, str) else b"\n", start)
         return self.read(None if end < 0 else end + 1 - start)
 
@@ -115,7 +117,11 @@ class _File(_Stream):
             contents = contents.decode(*codec)
             if newline is None:
                 contents = contents.replace("\r\n", "\n").replace("\r", "\n")
+            elif not newline:
+                self._lines = contents.replace("\r\n", " \n").replace("\r", "\n")
         super().__init__(contents)
+        if "a" in mode:
+            self._position = os.path.getsize(name)
 
     def _check(self, action: str) -> None:
         super()._check(action)

@@ -40,6 +40,8 @@ def islice(iterable: Iterable, *bounds: int | None) -> Iterator:
     if any(bound is not None and bound < 0 for bound in bounds):
         raise ValueError("islice() takes None or integers that are not negative")
     part = slice(*bounds)
+    if part.step == 0:
+        raise ValueError("the step of islice() must be positive")
     start, step = part.start or 0, part.step or 1
     numbered = zip(count() if part.stop is None else range(part.stop), iterable)
     return (item for index, item in numbered if index >= start and (index - start) % step == 0)

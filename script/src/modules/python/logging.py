@@ -11,6 +11,7 @@ NOTSET, DEBUG, INFO, WARNING, ERROR, CRITICAL = range(0, 60, 10)
 WARN, FATAL = WARNING, CRITICAL
 _NAMES = dict(zip(range(0, 60, 10), "NOTSET DEBUG INFO WARNING ERROR CRITICAL".split()))
 _disabled = NOTSET
+_BASIC_FORMAT = "%(levelname)s:%(name)s:%(message)s"
 
 
 def getLevelName(level: Any) -> Any:
@@ -36,6 +37,8 @@ class LogRecord:
 
 class Formatter:
     def __init__(self, fmt: str | None = None, datefmt: Any = None, style: str = "%") -> None:
+        if style not in ("%", "{"):
+            raise ValueError(f"a format's style must be '%' or '{{' in Lockstep, not {style!r}")
         self._format = fmt or ("{message}" if style == "{" else "%(message)s")
         self.datefmt, self._style = datefmt, style
 
@@ -77,15 +80,18 @@ class Handler(_Levelled):
         pass
 
 
-NullHandler = Handler
+class NullHandler(Handler):
+    pass
 
 
 class StreamHandler(Handler):
+    terminator = "\n"
+
     def __init__(self, stream: Any = None) -> None:
         self.stream = sys.stderr if stream is None else stream
 
     def emit(self, record: LogRecord) -> None:
-        print(self.format(record), file=self.stream, flush=True)
+        print(self.format(record), end=self.terminator, file=self.stream, flush=True)
 
 
 class FileHandler(StreamHandler):
@@ -98,7 +104,7 @@ def _at_level(level: int, **defaults: Any) -> Callable:
 
 
 class Logger(_Levelled):
-    propagate = True
+    propagate, disabled = True, False
 
     def __init__(self, name: str, parent: Logger | None) -> None:
         self.name, self.parent = name, parent
@@ -121,13 +127,14 @@ class Logger(_Levelled):
         return self.level or (self.parent.getEffectiveLevel() if self.parent else NOTSET)
 
     def isEnabledFor(self, level: int) -> bool:
-        return level > _disabled and level >= self.getEffectiveLevel()
+        return not self.disabled and level > _disabled and level >= self.getEffectiveLevel()
 
     def log(self, level: int, msg: Any, *args: Any, exc_info: Any = False) -> None:
         import traceback
 
         if self.isEnabledFor(level):
-            failure = traceback.format_exc().rstrip() if exc_info else ""
+            error = exc_info if isinstance(exc_info, BaseException) else sys.exception()
+            failure = "".join(traceback.format_exception(error)).rstrip() if exc_info else ""
             record = LogRecord(self.name, level, msg, args, failure)
             for handler in self._all_handlers() or [StreamHandler()] * (level >= WARNING):
                 if level >= handler.level:
@@ -157,7 +164,7 @@ def disable(level: int = CRITICAL) -> None:
 def basicConfig(
     *,
     level: Any = None,
-    format: str = "%(levelname)s:%(name)s:%(message)s",
+    format: str | None = None,
     datefmt: str | None = None,
     style: str = "%",
     stream: Any = None,
@@ -174,6 +181,8 @@ def basicConfig(
             FileHandler(filename, filemode, encoding) if filename else StreamHandler(stream)
         ]
     root.handlers = list(handlers)
+    if format is None:
+        format = "{levelname}:{name}:{message}" if style == "{" else _BASIC_FORMAT
     for handler in handlers:
         handler.formatter = handler.formatter or Formatter(format, datefmt, style)
     if level is not None:

@@ -67,6 +67,8 @@ class Path:
         return self.parent / name
 
     def with_suffix(self, suffix: str) -> Path:
+        if suffix and not suffix.startswith("."):
+            raise ValueError(f"Invalid suffix {suffix!r}")
         return self.with_name(self.stem + suffix)
 
     @classmethod

@@ -36,6 +36,8 @@ class Random(_Twister):
         return drawn
 
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
+        if stop is None and step != 1:
+            raise TypeError("randrange() takes a step only with a stop")
         choices = range(start) if stop is None else range(start, stop, step)
         if not choices:
             raise ValueError(f"empty {choices} in randrange()")
@@ -81,6 +83,8 @@ class Random(_Twister):
     ) -> list:
         size = len(population)
         if weights is not None:
+            if cum_weights is not None:
+                raise TypeError("Cannot specify both weights and cumulative weights")
             total = 0
             cum_weights = [total := total + weight for weight in weights]
         if cum_weights is None:

@@ -145,6 +145,8 @@ def _replacer(template: str) -> Callable[[Match], str]:
 
 def compile(pattern: Any, flags: int = 0) -> Pattern:
     if isinstance(pattern, Pattern):
+        if flags:
+            raise ValueError("cannot process flags argument with a compiled pattern")
         return pattern
     if (pattern, flags) not in _cache:
         if len(_cache) == _MAX_CACHED:

@@ -122,7 +122,7 @@ class Compiler:
             raise self.error("min repeat greater than max repeat")
         body, manner = piece.steps, self.take("?", "+")
         if (len(body) + 1) * (least if most == _UNBOUNDED else most) > _MAX_STEPS:
-            raise self.error("the repetition number is too large")
+            raise self.error(f"the repetition number is too large: the limit is {_MAX_STEPS} steps")
 
         def fork(skip: int) -> tuple:
             return _step("fork", skip, 1) if manner == "?" else _step("fork", 1, skip)

@@ -9,7 +9,8 @@ timezone = 0
 def gmtime(seconds: float | None = None) -> Any:
     import datetime
 
-    return datetime.datetime.fromtimestamp(time() if seconds is None else seconds).timetuple()
+    whole = (time() if seconds is None else seconds) // 1
+    return datetime.datetime.fromtimestamp(whole).timetuple()
 
 
 localtime = gmtime

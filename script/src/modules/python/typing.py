@@ -16,9 +16,14 @@ __all__ = "TYPE_CHECKING Dict FrozenSet Generic List Protocol Set Tuple Type".sp
 __all__ += _FORMS + _ABSTRACT + _FUNCTIONS
 
 
+def _refuse_check(cls: type, instance: object) -> bool:
+    raise TypeError(f"typing.{cls.__name__} cannot be used with isinstance() in Lockstep")
+
+
 def __getattr__(name: str) -> type:
     if name in _FORMS:
-        return globals().setdefault(name, type(name, (), {"__module__": "typing"}))
+        members = {"__module__": "typing", "__instancecheck__": classmethod(_refuse_check)}
+        return globals().setdefault(name, type(name, (), members))
     if name in _ABSTRACT:
         import collections.abc
 
@@ -58,7 +63,18 @@ def TypeVar(name: str, *constraints: object, **options: object) -> type:
 
 
 def NewType(name: str, base: type) -> type:
-    return base
+    return type(name, (), {"__new__": lambda cls, value: value})
+
+
+def runtime_checkable(protocol: type) -> type:
+    """Whatever has its annotated attributes and its methods is an instance."""
+    names = []
+    for base in protocol.__mro__:
+        if Protocol in base.__bases__:
+            names += vars(base).get("__annotations__", ())
+            names += [name for name, it in vars(base).items() if callable(it) or name[0] != "_"]
+    protocol.__instancecheck__ = staticmethod(lambda it: all(hasattr(it, name) for name in names))  # type: ignore[method-assign]
+    return protocol
 
 
 def cast(kind: object, value: object) -> object:
@@ -69,5 +85,5 @@ def overload(definition: object) -> object:
     return definition
 
 
-final = override = runtime_checkable = overload
+final = override = overload
 ParamSpec = TypeVar

@@ -4,7 +4,6 @@ use std::io::ErrorKind;
 
 use serde_json::Value as Json;
 
-use super::pyplot::json;
 use crate::builtins::exceptions::{OS_ERROR, VALUE_ERROR};
 use crate::host::Service;
 use crate::native::NativeClass;
@@ -30,6 +29,27 @@ fn ask(vm: &Vm, service: Service, request: &Value, failure: &'static NativeClass
             }
             Err(error) => Err(Exception::new(failure, error.to_string())),
         }
+    })
+}
+
+/// A number that is not finite becomes `null`.
+pub(super) fn json(vm: &Vm, value: &Value) -> Result<Json> {
+    vm.nested(|| {
+        Ok(match value.plain() {
+            Value::None => Json::Null,
+            Value::Bool(truth) => (*truth).into(),
+            Value::Int(integer) => (*integer).into(),
+            Value::Float(float) => (*float).into(),
+            Value::Str(_) => value.str()?.into(),
+            Value::Dict(dict) => {
+                let field = |(key, item): (Value, Value)| Ok((key.str()?.into(), json(vm, &item)?));
+                Json::Object(dict.items().into_iter().map(field).collect::<Result<_>>()?)
+            }
+            _ => {
+                let items = value.with_items(|all| all.iter().map(|it| json(vm, it)).collect());
+                items.unwrap_or_else(|| Err(value.expected("plain data")))?
+            }
+        })
     })
 }
 

@@ -177,6 +177,9 @@ def block_diag(*tensors: Tensor) -> Tensor:
 
 @function
 def unravel_index(indices: Tensor, shape: Sequence[int]) -> tuple[Tensor, ...]:
+    if indices.is_floating_point():
+        raise TypeError(f"unravel_index takes integers, not {indices.dtype}")
+    indices = indices.long()
     return tuple([indices // Size(shape[at + 1 :]).numel() % size for at, size in enumerate(shape)])
 
 

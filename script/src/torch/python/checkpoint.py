@@ -8,7 +8,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def checkpoint(function: Callable, *args: Any, use_reentrant: Any = None, **kwargs: Any) -> Any:
+def checkpoint(
+    function: Callable,
+    *args: Any,
+    use_reentrant: Any = None,
+    preserve_rng_state: bool = True,
+    **kwargs: Any,
+) -> Any:
     return function(*args, **kwargs)
 
 

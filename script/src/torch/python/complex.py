@@ -157,8 +157,19 @@ class ComplexTensor(Tensor):
         c, d = _parts(other)
         return complex(a * c - b * d, a * d + b * c)
 
-    __radd__ = __iadd__ = __add__
-    __rmul__ = __imul__ = __mul__
+    def __rsub__(self, other: Any) -> ComplexTensor:
+        return -self + other
+
+    def __iadd__(self, other: Any) -> ComplexTensor:
+        return self.copy_(self + other)
+
+    def __isub__(self, other: Any) -> ComplexTensor:
+        return self.copy_(self - other)
+
+    def __imul__(self, other: Any) -> ComplexTensor:
+        return self.copy_(self * other)
+
+    __radd__, __rmul__ = __add__, __mul__
 
 
 @function

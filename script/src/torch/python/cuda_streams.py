@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 class Stream:
-    def __init__(self, device: Any = None, priority: int = 0) -> None:
+    def __init__(self, device: Any = None, priority: int = 0, *, _queue: Any = None) -> None:
         self.device = torch.device("cuda:0")
-        self._queue = _C.new_queue()
+        self._queue = _queue or _C.new_queue()
         self._outer: list[Stream] = []
 
     def synchronize(self) -> None:
@@ -45,8 +45,7 @@ class Stream:
         set_stream(self._outer.pop())
 
 
-_default = _current = Stream()
-_default._queue = _C.current_queue()
+_default = _current = Stream(_queue=_C.current_queue())
 
 
 def default_stream(device: Any = None) -> Stream:

@@ -6,15 +6,6 @@ import torch
 from torch._C import Tensor
 from torch._tensor import in_place, method
 
-_index_put = torch.index_put
-
-
-@method
-def index_put(input: Tensor, indices: tuple, values: Tensor, accumulate: bool = False) -> Tensor:
-    """The tables' function takes only positions, so a mask is read."""
-    parts = [it.nonzero(as_tuple=True) if it.dtype is torch.bool else [it] for it in indices]
-    return _index_put(input, [it for part in parts for it in part], values, accumulate)
-
 
 @method
 def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:

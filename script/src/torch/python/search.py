@@ -110,6 +110,12 @@ def quantile(
     return result if levels.ndim else result[0]
 
 
+def _beside(value: Any, other: Any) -> Tensor:
+    """`value` as a tensor. A number keeps all its digits if `other` can hold them."""
+    is_wide = isinstance(value, float) and getattr(other, "dtype", None) is torch.float64
+    return torch.as_tensor(value, torch.float64 if is_wide else None)
+
+
 @function
 def searchsorted(
     sorted_sequence: Tensor,
@@ -122,7 +128,7 @@ def searchsorted(
     """Bisects for all values at once, settling one bit of each answer a round."""
     if side not in (None, "left", "right"):
         raise RuntimeError(f"side must be 'left' or 'right', not '{side}'")
-    values, size = torch.as_tensor(input), sorted_sequence.size(-1)
+    values, size = _beside(input, sorted_sequence), sorted_sequence.size(-1)
     passed = torch.zeros_like(values, dtype=torch.int64)
     for bit in reversed(range(size.bit_length())):
         further = (passed + 2**bit).clamp(max=size)
@@ -144,7 +150,8 @@ def bucketize(
 
 @function
 def isin(elements: Any, test_elements: Any, *, invert: bool = False) -> Tensor:
-    found = (torch.as_tensor(elements)[..., None] == torch.as_tensor(test_elements).ravel()).any(-1)
+    sought = _beside(elements, test_elements)[..., None]
+    found = (sought == _beside(test_elements, elements).ravel()).any(-1)
     return ~found if invert else found
 
 

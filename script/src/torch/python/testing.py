@@ -17,6 +17,10 @@ _TOLERANCES = {
 }
 
 
+def _as_tensor(value: Any) -> torch.Tensor:
+    return torch.as_tensor(value, torch.float64 if type(value) is float else None)
+
+
 def assert_close(
     actual: Any,
     expected: Any,
@@ -29,13 +33,14 @@ def assert_close(
 ) -> None:
     if (rtol is None) != (atol is None):
         raise ValueError("give both rtol and atol, or neither")
-    actual, expected = torch.as_tensor(actual), torch.as_tensor(expected)
+    actual, expected = _as_tensor(actual), _as_tensor(expected)
     for name in ("shape", "dtype") if check_dtype else ("shape",):
         own, other = getattr(actual, name), getattr(expected, name)
         if own != other:
             raise AssertionError(msg or f"The values for '{name}' do not match: {own} != {other}.")
     dtype = torch.result_type(actual, expected)
-    within = _TOLERANCES.get(dtype, (0, 0)) if rtol is None else (rtol, atol)
+    loosest = max([_TOLERANCES.get(x.dtype, (0, 0)) for x in (actual, expected)])
+    within = loosest if rtol is None else (rtol, atol)
     wrong = int((~actual.to(dtype).isclose(expected.to(dtype), *within, equal_nan)).sum())
     if wrong:
         worst = (actual.double() - expected.double()).abs().max().item()

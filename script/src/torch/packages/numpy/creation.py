@@ -6,7 +6,7 @@ import math
 
 from numpy import _C
 from numpy._array import asarray, ndarray, on_cpu, result
-from numpy._dtypes import FLOAT, INT
+from numpy._dtypes import INT, result_type
 from numpy._dtypes import dtype as DType
 
 TYPE_CHECKING = False
@@ -78,12 +78,14 @@ def linspace(
 ) -> Any:
     if num < 0:
         raise ValueError(f"Number of samples, {num}, must be non-negative.")
-    start, stop, gaps = asarray(start, FLOAT), asarray(stop, FLOAT), num - 1 if endpoint else num
-    step = (stop - start) / max(gaps, 1)
-    points = arange(num).reshape([num] + [1] * step.ndim) * step + start
+    ends = [it if isinstance(it, (int, float)) else asarray(it) for it in (start, stop)]
+    working = result_type(*ends, 1.0)
+    start, stop = [asarray(end, working) for end in ends]
+    step = (stop - start) / max(num - 1 if endpoint else num, 1)
+    points = arange(num, dtype=working).reshape([num] + [1] * step.ndim) * step + start
     if endpoint and num > 1:
         points[-1] = stop
-    element_type = DType(dtype)
+    element_type = working if dtype is None else DType(dtype)
     points = result(on_cpu(points if element_type.kind == "f" else points // 1), element_type)
     return (points, step) if retstep else points
 

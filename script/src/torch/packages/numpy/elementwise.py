@@ -42,7 +42,7 @@ class ufunc:
 
     def __call__(self, *values: Any, out: ndarray | None = None, dtype: Any = None) -> Any:
         operands = _operands(values)
-        working = result_type(*operands) if dtype is None else DType(dtype)
+        working = result_type(*operands) if dtype is None or self._gives_truth else DType(dtype)
         working = self._typed(working) if self._typed else working
         final = BOOL if self._gives_truth else working
         if self._plain and not (out is not None or working is BOOL or _has_array(operands)):

@@ -46,4 +46,7 @@ def inv(a: Any) -> Any:
 
 
 def solve(a: Any, b: Any) -> Any:
-    return _by(torch.linalg.solve, a, b)
+    a, b = asarray(a), asarray(b)
+    # Torch would take this for a batch of vectors.
+    is_ambiguous = b.ndim > 1 and b.shape == a.shape[:-1]
+    return _by(torch.linalg.solve, a, b[None] if is_ambiguous else b)

@@ -38,9 +38,10 @@ _COMPARISONS = {
 _UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
 _SHARED = """all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min nonzero
 prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var""".split()
+_ARRAY_LIKE = ndarray, int, float, list, tuple, range
 
 
-def _operator(function: Callable, is_reflected: bool, operands: tuple) -> Callable:
+def _operator(function: Callable, is_reflected: bool, operands: tuple = _ARRAY_LIKE) -> Callable:
     """Any other class, `Tensor` included, gets its own turn."""
 
     def apply(this: Any, other: Any) -> Any:
@@ -51,11 +52,11 @@ def _operator(function: Callable, is_reflected: bool, operands: tuple) -> Callab
     return apply
 
 
-def _install_operators(cls: type, operands: tuple) -> None:
+def _install_operators(cls: type) -> None:
     for name, function in (_ARITHMETIC | _COMPARISONS).items():
-        setattr(cls, f"__{name}__", _operator(getattr(numpy, function), False, operands))
+        setattr(cls, f"__{name}__", _operator(getattr(numpy, function), False))
     for name, function in _ARITHMETIC.items():
-        setattr(cls, f"__r{name}__", _operator(getattr(numpy, function), True, operands))
+        setattr(cls, f"__r{name}__", _operator(getattr(numpy, function), True))
     for name, function in _UNARY.items():
         apply = getattr(numpy, function)
         setattr(cls, f"__{name}__", lambda this, apply=apply: apply(this))
@@ -75,7 +76,14 @@ class _Methods:
 
     @property
     def flat(self) -> ndarray:
-        return numpy.ravel(self)
+        elements = numpy.ravel(self)
+        if not self._tensor.is_contiguous():
+            elements._frozen = "flat is a copy here unless the array is contiguous"
+        return elements
+
+    def __imatmul__(self: Any, other: Any) -> ndarray:
+        self[...] = self @ other
+        return self
 
     def __format__(self: Any, spec: str) -> str:
         if self.ndim == 0:
@@ -123,9 +131,10 @@ class _Methods:
 
 
 def install() -> None:
-    _install_operators(ndarray, (ndarray, int, float, list, tuple, range))
+    _install_operators(ndarray)
+    _install_operators(generic)
     # A list times one of these numbers is repeated, as in numpy.
-    _install_operators(generic, (ndarray, int, float))
+    generic.__mul__ = generic.__rmul__ = _operator(numpy.multiply, False, (ndarray, int, float))
     for name, function in _ARITHMETIC.items():
         if isinstance(apply := getattr(numpy, function), numpy.ufunc):
             setattr(ndarray, f"__i{name}__", lambda a, b, apply=apply: apply(a, b, out=a))

@@ -110,6 +110,8 @@ def histogram(
         edges = linspace(low - margin, high + margin, bins + 1, dtype=edge_type)
     else:
         edges = asarray(bins)
+    if len(edges) < 2 or (edges[1:] < edges[:-1]).any():
+        raise ValueError("bins must be a positive count, or edges in increasing order")
     inside = (a >= edges[0]) & (a <= edges[-1])
     places = searchsorted(edges[1:-1], a[inside], "right")
     counted = None if weights is None else asarray(weights).ravel()[inside]

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 def _drawn(draw: Callable[[int], Tensor], size: Any, *parameters: Any) -> Any:
     """With no size there is a draw for each set of parameters, and a single one is a float."""
-    shape = np.shape(sum(map(asarray, parameters))) if size is None else as_shape(size)
+    own = np.shape(sum([it for it in parameters if isinstance(it, ndarray)]))
+    shape = own if size is None else as_shape(size)
+    if own and np.shape(np.zeros(own) + np.zeros(shape)) != shape:
+        raise ValueError(f"the size {shape} does not hold parameters of the shape {own}")
     numbers = draw(math.prod(shape))
     return numbers.item() if size is None and not shape else result(numbers.view(shape))
 

@@ -6,7 +6,7 @@ import math
 
 import torch
 from numpy._array import alike, asarray, ndarray, on_cpu, result, result_or_scalar
-from numpy._dtypes import BOOL, FLOAT, INT
+from numpy._dtypes import BOOL, FLOAT, INT, result_type
 from numpy._dtypes import dtype as DType
 from torch import Tensor
 
@@ -102,7 +102,11 @@ def average(a: Any, axis: Any = None, weights: Any = None) -> Any:
         if axis is None or weights.shape != (a.shape[axis],):
             raise ValueError("the weights must have the shape of the array, or of its axis")
         weights = weights.reshape([-1 if it == axis % a.ndim else 1 for it in range(a.ndim)])
-    return total(a * weights, axis) / total(weights, axis)
+    weights = weights.astype(result_type(a, weights, _type_for(a, None, FLOAT)))
+    whole = total(weights, axis)
+    if some(whole == 0):
+        raise ZeroDivisionError("Weights sum to zero, can't be normalized")
+    return total(a * weights, axis) / whole
 
 
 def diff(a: Any, n: int = 1, axis: int = -1) -> ndarray:

@@ -6,7 +6,7 @@ import torch
 from numpy import _C
 from numpy._array import alike, array, asarray, ndarray, on_cpu, result, view
 from numpy._creation import arange, as_shape, full, zeros
-from numpy._dtypes import INT
+from numpy._dtypes import BOOL, INT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -152,7 +152,11 @@ def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
 
 def take(a: Any, indices: Any, axis: int | None = None) -> Any:
     a = ravel(a) if axis is None else asarray(a)
-    return a[(slice(None),) * range(a.ndim)[axis or 0] + (indices,)]
+    places = asarray(indices)
+    places = places.astype(INT) if places.dtype is BOOL else places
+    taken = a[(slice(None),) * range(a.ndim)[axis or 0] + (places,)]
+    # A single position gave a view.
+    return taken.copy() if taken.ndim and not places.ndim else taken
 
 
 def take_along_axis(arr: Any, indices: Any, axis: int = -1) -> ndarray:
@@ -165,7 +169,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> ndarray:
     arr = ravel(arr) if axis is None else asarray(arr)
     kept = full(arr.shape[axis or 0], True)
     kept[obj] = False
-    return take(arr, kept, axis)
+    return take(arr, kept.nonzero()[0], axis)
 
 
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> ndarray:

@@ -103,6 +103,8 @@ def genfromtxt(
     """A field that is not a number is missing."""
     if dtype is None:
         raise NotImplementedError("all columns have one type here, so genfromtxt needs a dtype")
+    if DType(dtype).kind == "b":
+        raise NotImplementedError("genfromtxt reads numbers, and not True and False")
     convert, missing = (float, math.nan) if DType(dtype).kind == "f" else (int, -1)
 
     def parse(field: str) -> Any:

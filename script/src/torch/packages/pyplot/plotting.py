@@ -127,6 +127,8 @@ class Plotting:
         x = self.xaxis.numbers(x).squeeze()
         if x.ndim > 1 or isinstance(bins, str):
             raise NotImplementedError("hist takes one vector, and a count of bins or their edges")
+        if cumulative < 0:
+            raise NotImplementedError("hist is cumulative only from the left")
         if range is None and np.isnan(x).any() and not np.isnan(x).all():
             range = x[~np.isnan(x)].min(), x[~np.isnan(x)].max()
         counts, edges = np.histogram(x, 10 if bins is None else bins, range, density, weights)

@@ -56,7 +56,13 @@ def _sides(img: Any) -> tuple[int, ...]:
 
 
 def _numbers(given: Any) -> list[float]:
-    return list(given) if isinstance(given, (list, tuple)) else np.ravel(given).tolist()
+    if isinstance(given, (list, tuple)):
+        return list(given)
+    if np.ndim(given) > 1 and np.shape(given)[-2:] != (1, 1):
+        raise NotImplementedError(
+            "Normalize takes a mean and a std for each channel, not each pixel"
+        )
+    return np.ravel(given).tolist()
 
 
 def to_tensor(pic: Any) -> Tensor:

@@ -101,6 +101,8 @@ class DataLoader:
         # Whole tensors give a batch with one gather each.
         if type(dataset) is TensorDataset and self.collate_fn is default_collate:
             return list(dataset[torch.tensor(indices)])
+        if hasattr(dataset, "__getitems__"):
+            return self.collate_fn(dataset.__getitems__(indices))
         return self.collate_fn([dataset[index] for index in indices])
 
 

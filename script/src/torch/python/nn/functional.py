@@ -11,10 +11,8 @@ from torch.nn._pooling import (  # noqa: F401
     _row,
     adaptive_avg_pool1d,
     adaptive_max_pool1d,
-    adaptive_max_pool2d,
     avg_pool1d,
     max_pool1d,
-    max_pool2d,
     max_unpool1d,
     max_unpool2d,
 )

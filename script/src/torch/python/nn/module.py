@@ -53,6 +53,15 @@ class _Registry(dict):
             delattr(self._owner, name)
         return super().pop(name, *default)
 
+    def popitem(self) -> tuple[str, Any]:
+        name, value = super().popitem()
+        delattr(self._owner, name)
+        return name, value
+
+    def clear(self) -> None:
+        while self:
+            self.popitem()
+
     def update(self, items: Any) -> None:  # type: ignore[override]
         for name, value in dict(items).items():
             self[name] = value

@@ -1,4 +1,4 @@
-"""Pooling along one axis, the positions of maxima, and putting maxima back at them."""
+"""Pooling along one axis, and putting maxima back where they were."""
 
 from __future__ import annotations
 
@@ -12,9 +12,6 @@ from torch.nn.modules.utils import _pair, _single
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-# The tables' functions, which give only the maxima.
-_maxima, _adaptive_maxima = F.max_pool2d, F.adaptive_max_pool2d
 
 
 def _row(value: Any, height: int) -> Any:
@@ -30,50 +27,6 @@ def _as_image(input: Tensor) -> Tensor:
 
 def _as_lines(pooled: Any) -> Any:
     return pooled.squeeze(-2) if isinstance(pooled, Tensor) else tuple(map(_as_lines, pooled))
-
-
-def _with_indices(input: Tensor, maxima: Tensor, windows: list[list[list[int]]]) -> tuple:
-    """`windows` has the rows of each window, and the columns. Shorter ones repeat their last."""
-
-    def table(spans: list[list[int]]) -> Tensor:
-        longest = max(map(len, spans))
-        return torch.tensor([span + span[-1:] * (longest - len(span)) for span in spans])
-
-    rows, columns = map(table, windows)
-    places = (rows[:, None, :, None] * input.size(-1) + columns[:, None]).flatten(-2)
-    best = input.detach().flatten(-2)[..., places].argmax(-1, True)
-    return maxima, places.expand(*best.shape[:-1], -1).gather(-1, best).squeeze(-1)
-
-
-def max_pool2d(
-    input: Tensor,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    dilation: Any = 1,
-    ceil_mode: bool = False,
-    return_indices: bool = False,
-) -> Any:
-    maxima = _maxima(input, kernel_size, stride or None, padding, dilation, ceil_mode)
-    if not return_indices:
-        return maxima
-    settings = map(_pair, (kernel_size, stride or kernel_size, padding, dilation))
-    windows = []
-    for side, count, taps, step, margin, gap in zip(input.shape[-2:], maxima.shape[-2:], *settings):
-        spans = [range(at * step - margin, side, gap)[:taps] for at in range(count)]
-        windows.append([[place for place in span if place >= 0] for span in spans])
-    return _with_indices(input, maxima, windows)
-
-
-def adaptive_max_pool2d(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-    maxima = _adaptive_maxima(input, output_size)
-    if not return_indices:
-        return maxima
-    windows = [
-        [list(range(at * side // count, -(-(at + 1) * side // count))) for at in range(count)]
-        for side, count in zip(input.shape[-2:], maxima.shape[-2:])
-    ]
-    return _with_indices(input, maxima, windows)
 
 
 def max_unpool2d(
@@ -105,7 +58,7 @@ def max_pool1d(
     return_indices: bool = False,
 ) -> Any:
     window = _row(kernel_size, 1), _row(stride, 1), _row(padding, 0), _row(dilation, 1)
-    return _as_lines(max_pool2d(_as_image(input), *window, ceil_mode, return_indices))
+    return _as_lines(F.max_pool2d(_as_image(input), *window, ceil_mode, return_indices))
 
 
 def max_unpool1d(
@@ -138,4 +91,4 @@ def adaptive_avg_pool1d(input: Tensor, output_size: Any) -> Tensor:
 
 
 def adaptive_max_pool1d(input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
-    return _as_lines(adaptive_max_pool2d(_as_image(input), _row(output_size, 1), return_indices))
+    return _as_lines(F.adaptive_max_pool2d(_as_image(input), _row(output_size, 1), return_indices))

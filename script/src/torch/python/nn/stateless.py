@@ -163,7 +163,7 @@ class MaxPool1d(_MaxPool):
 
 
 class MaxPool2d(_MaxPool):
-    _function = staticmethod(F.max_pool2d)
+    _function = F.max_pool2d
 
 
 class MaxPool3d(_MaxPool):
@@ -255,7 +255,7 @@ class AdaptiveMaxPool1d(_AdaptiveMaxPool):
 
 
 class AdaptiveMaxPool2d(_AdaptiveMaxPool):
-    _function = staticmethod(F.adaptive_max_pool2d)
+    _function = F.adaptive_max_pool2d
 
 
 class _Pad(Module):

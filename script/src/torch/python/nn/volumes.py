@@ -75,7 +75,10 @@ def avg_pool3d(
     padding: Any = 0,
     ceil_mode: bool = False,
     count_include_pad: bool = True,
+    divisor_override: None = None,
 ) -> Tensor:
+    if divisor_override is not None:
+        raise NotImplementedError("avg_pool3d() does not support 'divisor_override' in Lockstep")
     sizes = [kernel_size, stride or kernel_size, padding]
     return _pooled(input, (F.avg_pool2d, F.avg_pool1d), sizes, ceil_mode, count_include_pad)
 

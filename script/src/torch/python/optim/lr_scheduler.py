@@ -121,11 +121,13 @@ class MultiStepLR(_Scaling):
     def __init__(
         self, optimizer: Optimizer, milestones: Iterable, gamma: float = 0.1, last_epoch: int = -1
     ) -> None:
-        self.milestones, self.gamma = list(milestones), gamma
+        from collections import Counter
+
+        self.milestones, self.gamma = Counter(milestones), gamma
         super().__init__(optimizer, last_epoch)
 
     def _factor(self, epoch: int) -> float:
-        return self.gamma ** list(self.milestones).count(epoch)
+        return self.gamma ** self.milestones[epoch]
 
 
 class ExponentialLR(_Scaling):
