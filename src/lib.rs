@@ -26,6 +26,9 @@
 //! | `cli` | the `lockstep` command, and all of the above | no |
 //!
 //! All four are on by default. The CPU interpreter is always there.
+//!
+//! What these pages show keeps working in later releases. Items that are hidden from them serve the
+//! command and the playground, and may change in any release.
 
 mod backend;
 
@@ -47,15 +50,11 @@ pub use lockstep_core::{
 /// Runs PyTorch scripts.
 #[cfg(feature = "script")]
 pub mod script {
-    #[doc(hidden)]
-    pub use lockstep_script::Datum;
     #[cfg(not(target_arch = "wasm32"))]
     pub use lockstep_script::SystemHost;
     pub use lockstep_script::{
         Contents, Entry, Host, Interpreter, MemoryHost, Reader, Returned, ScriptError, Stream,
     };
-    #[doc(hidden)]
-    pub use lockstep_script::{Reply, Service};
 }
 
 pub mod parity {

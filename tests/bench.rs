@@ -15,8 +15,7 @@ pub fn tests() -> Vec<Test> {
         the_table_has_a_row_a_file
     ];
     tests.extend(on_backends!(Backend::ALL => the_line_matches_pytorchs));
-    let gpus = [Backend::WebGpu, Backend::Cuda, Backend::Browser];
-    tests.extend(on_backends!(gpus => n_steps_make_n_times_one_steps_launches));
+    tests.extend(on_backends!(Backend::COMPILING => n_steps_make_n_times_one_steps_launches));
     tests.extend(on_backends!(Backend::GPUS => each_file_gets_a_fresh_device));
     tests
 }

@@ -4,7 +4,7 @@ use lockstep::{DType, Device, HostData, Result, Tensor};
 use lockstep_core::backend::{Backend as _, BufferId, Failure, StreamId, Usage};
 use lockstep_cuda::{Cuda, Error};
 
-use crate::support::{Backend, Folder, Outcome, Stop, Test, absent, finish};
+use crate::support::{Backend, Folder, Outcome, Stop, Test, finish, nvrtc};
 
 const DATA: BufferId = BufferId(0);
 const STAGING: [BufferId; 2] = [BufferId(1), BufferId(2)];
@@ -39,8 +39,8 @@ fn a_missing_card_has_a_reason_and_a_remedy() -> Outcome {
 }
 
 fn nvrtc_reports_the_line_of_an_error() -> Outcome {
-    let cubin = lockstep_cuda::compile("__global__ void nothing() {}");
-    let cubin = cubin.map_err(|problem| absent("nvrtc", &problem.to_string()))?;
+    nvrtc::require()?;
+    let cubin = lockstep_cuda::compile("__global__ void nothing() {}")?;
     assert!(cubin.starts_with(b"\x7fELF"));
     let Err(Error::Compile(log)) = lockstep_cuda::compile("\n\nint x = missing;") else {
         return Err("that does not compile".into());
@@ -139,12 +139,15 @@ fn a_card_is_picked_by_its_number() -> Outcome {
 fn auto_says_why_it_passed_over_a_card() -> Outcome {
     Backend::Cuda.require()?;
     let folder = Folder::with_script(SCRIPT)?;
-    let mut command = folder.command("run script.py");
-    let finished = finish(command.env("LOCKSTEP_NVRTC", folder.path("absent")))?;
-    finished
-        .success()
-        .says("CUDA is not used")
-        .says("pip install");
+    for words in [
+        "run script.py",
+        "parity script.py --backend cpu",
+        "record script.py --backend auto -o run",
+    ] {
+        let mut command = folder.command(words);
+        let run = finish(command.env("LOCKSTEP_NVRTC", folder.path("absent")))?;
+        run.success().says("CUDA is not used").says("pip install");
+    }
     Ok(())
 }
 

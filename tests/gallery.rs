@@ -7,9 +7,12 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Backend, Finished, Folder, Outcome, Stop, Test, finish, thorough};
+use crate::support::{
+    Backend, Finished, Folder, Outcome, Stop, Test, finish, scripts_under, thorough,
+};
 
 const FOLDER: &str = "examples";
+pub const DIGITS: &str = "examples/digits.py";
 /// These have too many kernels for a software browser to take on every run.
 const LARGE: [&str; 2] = ["gather.py", "ripples.py"];
 /// These have too much arithmetic for any software adapter.
@@ -22,11 +25,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 pub fn examples() -> Vec<PathBuf> {
-    let entries = fs::read_dir(FOLDER).expect("the tests run from the repository's root");
-    let mut paths = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
-    paths.sort();
-    paths
+    scripts_under(FOLDER)
 }
 
 /// Those on which to run a script, which need not be an example.

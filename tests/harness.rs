@@ -2,7 +2,7 @@
 
 use lockstep::Device;
 
-use crate::support::{Backend, Outcome, Test, Tolerance, first_difference};
+use crate::support::{Backend, Outcome, Test, Tolerance, files_under, first_difference};
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
@@ -53,13 +53,10 @@ fn a_script_sets_its_own_tolerance() -> Outcome {
 
 /// In this binary the compiler drops a function with that attribute, without a word.
 fn no_test_relies_on_the_standard_harness() -> Outcome {
-    for entry in std::fs::read_dir("tests")? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "rs") {
-            let source = std::fs::read_to_string(&path)?;
-            let marked = source.lines().any(|line| line.trim() == "#[test]");
-            assert!(!marked, "{}: list tests in `tests()`", path.display());
-        }
+    for path in files_under("tests", "rs") {
+        let source = std::fs::read_to_string(&path)?;
+        let marked = source.lines().any(|line| line.trim() == "#[test]");
+        assert!(!marked, "{}: list tests in `tests()`", path.display());
     }
     Ok(())
 }

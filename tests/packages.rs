@@ -10,11 +10,9 @@ pub fn tests() -> Vec<Test> {
         convert_keeps_the_numbers_through_every_format,
         convert_names_the_file_and_the_cause_and_loses_nothing,
     ];
-    for backend in [Backend::Cpu, Backend::Browser] {
-        let name = format!("packages::files_and_figures_reach_the_disk::{backend}");
-        let body = move || files_and_figures_reach_the_disk(backend.require()?);
-        tests.push(crate::support::test(&name, body));
-    }
+    tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>
+        files_and_figures_reach_the_disk,
+    ));
     tests
 }
 

@@ -1,25 +1,20 @@
 //! Scripts print here what they printed under real PyTorch, on every back end.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::gallery;
 use crate::support::{
-    Backend, Outcome, Test, Tolerance, absent, first_difference, lockstep, test, thorough,
+    Backend, Outcome, Test, Tolerance, first_difference, lockstep, nvrtc, scripts_under, test,
+    thorough,
 };
-
-const DIGITS: &str = "examples/digits.py";
 
 /// These folders have too many kernels for a software browser and NVRTC to take on every run, so
 /// those two wait for `LOCKSTEP_THOROUGH`.
 const LARGE: [&str; 3] = ["packages::", "programs::", "torch::"];
 
 pub fn tests() -> Vec<Test> {
-    let mut scripts = gallery::examples();
-    find_scripts(Path::new("tests/cases"), &mut scripts)
-        .expect("the tests run from the repository's root");
-    scripts.sort();
-
+    let scripts = [gallery::examples(), scripts_under("tests/cases")].concat();
     let mut tests = Vec::new();
     for script in scripts {
         let name = script.strip_prefix("tests/cases").unwrap_or(&script);
@@ -47,21 +42,6 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-/// Every script under `folder`, but for modules that others import, whose names start with `_`.
-fn find_scripts(folder: &Path, found: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let (name, path) = (entry.file_name(), entry.path());
-        let name = name.to_string_lossy();
-        if path.is_dir() {
-            find_scripts(&path, found)?;
-        } else if name.ends_with(".py") && !name.starts_with('_') {
-            found.push(path);
-        }
-    }
-    Ok(())
-}
-
 fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
     let mut command = lockstep(&["run", "--fill-with-junk", "--backend", backend.name()]);
     let printed = gallery::run(command.arg(script), backend)?.success().stdout;
@@ -70,7 +50,7 @@ fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
     if let Some(difference) = first_difference(&wanted, &printed, tolerance) {
         return Err(difference.into());
     }
-    if script == Path::new(DIGITS) {
+    if script == Path::new(gallery::DIGITS) {
         let last = printed.lines().last().unwrap_or_default();
         let accuracy = last.strip_prefix("accuracy").ok_or("no accuracy")?;
         assert!(accuracy.trim().parse::<f64>()? >= 0.95, "{last}");
@@ -79,15 +59,12 @@ fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
 }
 
 fn kernels_compile_with_nvrtc(script: &Path) -> Outcome {
-    if let Err(error @ lockstep_cuda::Error::Unavailable { .. }) = lockstep_cuda::compile("") {
-        return Err(absent("nvrtc", &error.to_string()));
-    }
+    nvrtc::require()?;
     let folder = tempfile::tempdir()?;
     let mut command = lockstep(&["kernels", "--target", "cuda", "-o"]);
     gallery::run(command.arg(folder.path()).arg(script), Backend::Cuda)?.success();
     for entry in fs::read_dir(folder.path())? {
-        let source = fs::read_to_string(entry?.path())?;
-        lockstep_cuda::compile(&source).map_err(|error| format!("{error}\n{source}"))?;
+        nvrtc::accepts(&fs::read_to_string(entry?.path())?)?;
     }
     Ok(())
 }

@@ -42,6 +42,7 @@ jobs:
       - *node
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask web
+      - run: npm --prefix web run weigh
       - uses: actions/upload-artifact@v5
         with:
           name: site

@@ -80,26 +80,37 @@ impl Engine {
         let Some(backend) = self.backend() else {
             return conclude(browser::execute(job, terminal)?, terminal);
         };
-        let device = lockstep::open_blocking(backend);
-        let device = device.map_err(|error| Failure::Start(error.to_string()))?;
+        let device = open(backend)?;
         // A time means little without the hardware's name.
         if self == Self::Auto || job.task == Task::Bench {
             output::name_device(&device.to_string());
         }
-        if let Some(advice) = self.advice(&device) {
-            output::advise(&advice);
-        }
+        self.advise(&device);
         execute_on(&device, job, terminal)
     }
 
-    /// How this machine could be faster, if it has a card that is not put to full use.
-    fn advice(self, device: &Device) -> Option<String> {
-        if self == Self::Auto && device.backend() != "cuda" && lockstep_cuda::has_card() {
-            let problem = lockstep::open_blocking(Backend::Cuda).err()?;
-            return Some(format!("CUDA is not used: {problem}"));
+    /// Says how this machine could be faster, if it has a card that is not put to full use.
+    pub fn advise(self, device: &Device) {
+        if self == Self::Auto && device.backend() != "cuda" {
+            explain_unused_card();
         }
-        device.advice().map(String::from)
+        if let Some(advice) = device.advice() {
+            output::advise(advice);
+        }
     }
+}
+
+/// Says why CUDA was passed over, on a machine where the user would expect it.
+pub fn explain_unused_card() {
+    if lockstep_cuda::has_card()
+        && let Err(problem) = lockstep::open_blocking(Backend::Cuda)
+    {
+        output::advise(&format!("CUDA is not used: {problem}"));
+    }
+}
+
+pub fn open(backend: Backend) -> Result<Device, Failure> {
+    lockstep::open_blocking(backend).map_err(|error| Failure::Start(error.to_string()))
 }
 
 pub fn execute_on(device: &Device, job: &Job, terminal: &Terminal) -> Result<Report, Failure> {

@@ -59,7 +59,13 @@ impl Record {
 
     /// The recording, or how the script failed.
     fn run(&self, mut job: Job, terminal: &Terminal) -> Result<Result<Recording, String>, Failure> {
-        let Some(device) = reference::open(self.backend)? else {
+        let opened = reference::open(self.backend).map_err(|failure| match failure {
+            Failure::Start(why) if self.backend == Engine::Cuda => Failure::Start(format!(
+                "{why}\nA recording is made on CUDA unless `--backend` chooses another."
+            )),
+            other => other,
+        });
+        let Some(device) = opened? else {
             let file = reference::pass_to_browser(&mut job, &[])?;
             job.parity.budget = Some(self.budget);
             return match browser::execute(&job, terminal)?.error {
@@ -99,10 +105,13 @@ impl Record {
     }
 
     fn describe(&self, recording: &Recording, bytes: usize) {
-        let operations = recording.operations();
+        let operations = match recording.operations() {
+            1 => "1 operation".into(),
+            count => format!("{count} operations"),
+        };
         let extent = match recording.is_complete() {
-            true => format!("the whole run, {operations} operations,"),
-            false => format!("the first {operations} operations"),
+            true => format!("the whole run, {operations},"),
+            false => format!("the first {operations}"),
         };
         output::note(&format!(
             "recorded {extent} on {} ({}) in {}: {bytes} bytes",

@@ -10,7 +10,7 @@ use lockstep::job::parity::{self, Recording, RecordingError, Room};
 use lockstep::{Backend, Device};
 use tempfile::NamedTempFile;
 
-use super::engine::{Engine, card_number};
+use super::engine::{self, Engine, card_number};
 use super::terminal::Terminal;
 use super::{Failure, browser};
 
@@ -23,22 +23,28 @@ impl Reference {
     /// What `--reference` names. With none: CUDA, else a recording beside the script, else the CPU.
     pub fn choose(named: Option<&Path>, script: &Path) -> Result<Self, Failure> {
         let beside = script.with_extension("lockstep");
-        let live = |backend| {
-            let opened = lockstep::open_blocking(backend).map(Self::Live);
-            opened.map_err(|error| Failure::Start(error.to_string()))
-        };
+        let live = |backend| engine::open(backend).map(Self::Live);
         Ok(match named {
             Some(name) if name.as_os_str() == "cuda" => live(Backend::Cuda)?,
             Some(name) if let Some(number) = card_number(name.as_os_str()) => {
                 live(Backend::CudaCard(number))?
             }
             Some(name) if name.as_os_str() == "cpu" => Self::Live(Device::separate_cpu()),
+            Some(path) if let Ok(false) = path.try_exists() => {
+                return Err(Failure::Start(format!(
+                    "cannot use the recording {}: there is no such file; \
+                     a reference is cuda, cpu or a file from `lockstep record`",
+                    path.display()
+                )));
+            }
             Some(path) => Self::File(path.to_owned()),
-            None => match live(Backend::Cuda) {
-                Ok(cuda) => cuda,
-                Err(_) if beside.exists() => Self::File(beside),
-                Err(_) => Self::Live(Device::separate_cpu()),
-            },
+            None => live(Backend::Cuda).unwrap_or_else(|_| {
+                engine::explain_unused_card();
+                match beside.exists() {
+                    true => Self::File(beside),
+                    false => Self::Live(Device::separate_cpu()),
+                }
+            }),
         })
     }
 
@@ -77,8 +83,8 @@ pub fn open(engine: Engine) -> Result<Option<Device>, Failure> {
     let Some(backend) = engine.backend() else {
         return browser::describe().map(|_| None).map_err(Failure::Start);
     };
-    let device = lockstep::open_blocking(backend);
-    let device = device.map_err(|error| Failure::Start(error.to_string()))?;
+    let device = engine::open(backend)?;
+    engine.advise(&device);
     let is_shared = device == Device::cpu();
     Ok(Some(if is_shared {
         Device::separate_cpu()

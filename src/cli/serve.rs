@@ -30,13 +30,13 @@ impl Serve {
     pub fn execute(self) -> Result<u8, Failure> {
         let playground = Site::playground().map_err(Failure::Start)?;
         // Before the recording, which may be long.
-        let listener = match server::listen(self.port.unwrap_or(USUAL_PORT)) {
+        let port = self.port.unwrap_or(USUAL_PORT);
+        let listener = match server::listen(port) {
             Err(error) if error.kind() == ErrorKind::AddrInUse && self.port.is_none() => {
                 server::listen(0)
             }
             listener => listener,
         };
-        let port = self.port.unwrap_or(USUAL_PORT);
         let refuse = |error| Failure::Start(format!("cannot serve on port {port}: {error}"));
         let listener = listener.map_err(refuse)?;
         let site = Arc::new(match &self.file {

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{future, io};
 
-use lockstep::script::{Contents, Entry, Host, Reader, Reply, Service, Stream, SystemHost};
+use lockstep::script::{Contents, Entry, Host, Reader, Stream, SystemHost};
+use lockstep_script::{Reply, Service};
 use lockstep_tokenizer::Tokenizers;
 
 use super::{Failure, hub, interrupt, output};

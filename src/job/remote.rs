@@ -7,11 +7,12 @@ use std::future;
 use std::io::{self, Cursor, ErrorKind};
 use std::rc::Rc;
 
+use lockstep_script::{Reply, Service};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::parts;
-use crate::script::{Contents, Entry, Host, Reader, Reply, Service, Stream};
+use crate::script::{Contents, Entry, Host, Reader, Stream};
 
 /// Prints are sent one by one while their round trips take at most this share of the script's time,
 /// beyond a first burst. A script that prints faster has its output sent in batches.

@@ -1,5 +1,7 @@
 //! Seeded choices that stay the same from one release to the next, so that a seed names a program.
 
+use crate::support::samples::{STEP, mix};
+
 pub struct Dice(u64);
 
 impl Dice {
@@ -7,12 +9,9 @@ impl Dice {
         Self(seed)
     }
 
-    /// SplitMix64.
     pub fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
+        self.0 = self.0.wrapping_add(STEP);
+        mix(self.0)
     }
 
     /// Zero if `limit` is.

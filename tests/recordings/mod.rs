@@ -9,12 +9,16 @@ use lockstep_core::parity::Recording;
 use regex_lite::Regex;
 
 use crate::gallery;
-use crate::support::{Backend, Outcome, Test, lockstep, test};
+use crate::support::{
+    Backend, Outcome, Test, files_under, lockstep, scripts_under, stem, test, thorough,
+};
 
 const SUITE: &str = "tests/recordings";
 const MOST_BYTES: u64 = 10_000_000;
 
 const BINDING: &str = "script/src/torch";
+/// numpy and the other packages, which add no operator.
+const PACKAGES: &str = "script/src/torch/packages";
 /// The files of the binding whose tables hold no operators.
 const PLUMBING: [&str; 7] = [
     "arrays", "autograd", "cuda", "data", "mod", "optim", "tensor",
@@ -27,7 +31,7 @@ pub fn tests() -> Vec<Test> {
         every_operator_is_in_a_script,
         recordings_are_cudas_and_small
     ];
-    for script in scripts().expect("the tests run from the repository's root") {
+    for script in scripts() {
         for &backend in gallery::backends(&script) {
             let name = format!("recordings::{}::{backend}", stem(&script));
             let script = script.clone();
@@ -37,28 +41,15 @@ pub fn tests() -> Vec<Test> {
     tests
 }
 
-fn stem(path: &Path) -> &str {
-    path.file_stem()
-        .and_then(|stem| stem.to_str())
-        .unwrap_or_default()
-}
-
-fn files(folder: &str, extension: &str) -> std::io::Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths = paths.collect::<std::io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
-    paths.sort();
-    Ok(paths)
-}
-
-/// Those whose names start with `_` are modules for the others.
-fn scripts() -> std::io::Result<Vec<PathBuf>> {
-    let mut scripts = [files(SUITE, "py")?, gallery::examples()].concat();
-    scripts.retain(|script| !stem(script).starts_with('_'));
-    Ok(scripts)
+fn scripts() -> Vec<PathBuf> {
+    [scripts_under(SUITE), gallery::examples()].concat()
 }
 
 fn agrees(script: &Path, backend: Backend) -> Outcome {
+    // This takes a software browser minutes, and `scripts` already runs it there.
+    if backend == Backend::Browser && script == Path::new(gallery::DIGITS) {
+        thorough()?;
+    }
     let mut command = lockstep(&["parity", "--json", "--backend", backend.name()]);
     let recording = script.with_extension("lockstep");
     let finished = gallery::run(
@@ -77,7 +68,7 @@ fn agrees(script: &Path, backend: Backend) -> Outcome {
 
 fn recordings_are_cudas_and_small() -> Outcome {
     let mut total = 0;
-    for script in scripts()? {
+    for script in scripts() {
         let path = script.with_extension("lockstep");
         let bytes = fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
         assert_eq!(
@@ -97,8 +88,8 @@ fn every_operator_is_in_a_script() -> Outcome {
     let table = Regex::new(r"(?ms)^bindings! \{.*?^\}")?;
     let line = Regex::new(r"(?m)^    ([a-z]\w*)[\w |]*\(")?;
     let mut operators = BTreeSet::new();
-    for file in files(BINDING, "rs")? {
-        if PLUMBING.contains(&stem(&file)) {
+    for file in files_under(BINDING, "rs") {
+        if PLUMBING.contains(&stem(&file)) || file.starts_with(PACKAGES) {
             continue;
         }
         let source = fs::read_to_string(file)?;
@@ -110,7 +101,7 @@ fn every_operator_is_in_a_script() -> Outcome {
     assert!(operators.contains("exp"), "found only {operators:?}");
 
     let attribute = Regex::new(r"\.(\w+)")?;
-    for script in files(SUITE, "py")? {
+    for script in files_under(SUITE, "py") {
         for used in attribute.captures_iter(&fs::read_to_string(script)?) {
             operators.remove(&used[1]);
         }

@@ -1,9 +1,7 @@
 //! Writing a site loses nothing of the user's.
 
-use std::process::Command;
-
 use super::Project;
-use crate::support::{Outcome, Test, finish};
+use crate::support::{Outcome, Test, finish, finish_after};
 
 pub fn tests() -> Vec<Test> {
     tests![
@@ -16,7 +14,7 @@ pub fn tests() -> Vec<Test> {
 fn only_an_earlier_site_is_replaced() -> Outcome {
     let project = Project::with(&[("old.txt", ""), ("mine/site.json", "{}")])?;
     for (folder, message) in [
-        ("mine", "something other than a site"),
+        ("mine", "such as site.json"),
         (".", "something other than a site"),
         ("script.py", "cannot write script.py"),
     ] {
@@ -52,16 +50,8 @@ fn a_failed_write_changes_nothing() -> Outcome {
     for folder in ["out", "new/out"] {
         // A limit on the size of files stands in for a full disk.
         let site = project.command(&format!("site script.py --with large -o {folder}"));
-        let mut limited = Command::new("sh");
-        limited.args(["-c", "trap '' XFSZ; ulimit -f 8; exec \"$@\"", "sh"]);
-        limited.arg(site.get_program()).args(site.get_args());
-        limited.envs(
-            site.get_envs()
-                .filter_map(|(name, value)| Some((name, value?))),
-        );
-        limited.current_dir(project.folder.path("."));
-        limited.stderr(std::process::Stdio::piped());
-        finish(&mut limited)?.exited(1).says("files/large");
+        let run = finish_after("trap '' XFSZ && ulimit -f 8", &site)?;
+        run.exited(1).says("files/large");
         assert_eq!((project.files_in(".")?, project.manifest()?), before);
     }
     assert!(!project.folder.path("new").exists());

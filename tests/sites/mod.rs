@@ -23,12 +23,14 @@ pub fn tests() -> Vec<Test> {
 }
 
 /// A stand-in for the built page, whose files hold their own names.
-const PAGE: [&str; 7] = [
+const PAGE: [&str; 9] = [
     "chunks/editor.js",
     "demo/index.html",
     "driven.html",
     "examples/tour.py",
     "index.html",
+    "lockstep-tensor.js",
+    "lockstep-worker.js",
     "lockstep.wasm.xz",
     "suite/sums.py",
 ];

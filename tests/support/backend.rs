@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use lockstep::Device;
+use lockstep_core::backend::Backend as Driver;
+use lockstep_webgpu::Options;
 
 use super::{Outcome, Stop, finish, lockstep};
 
@@ -22,6 +24,8 @@ impl Backend {
     pub const NATIVE: [Self; 3] = [Self::Cpu, Self::WebGpu, Self::Cuda];
     /// The native ones that compile kernels.
     pub const GPUS: [Self; 2] = [Self::WebGpu, Self::Cuda];
+    /// All that compile kernels.
+    pub const COMPILING: [Self; 3] = [Self::WebGpu, Self::Cuda, Self::Browser];
 
     /// As `--backend` spells it.
     pub fn name(self) -> &'static str {
@@ -77,10 +81,20 @@ impl Backend {
     /// As [`Backend::open`] for WebGPU, but with no more than the limits that every browser has.
     pub fn open_at_default_limits(self) -> Outcome<Device> {
         self.require()?;
-        let options = lockstep_webgpu::Options::default().allow_software(true);
+        let options = Options::default().allow_software(true);
         let device = pollster::block_on(lockstep_webgpu::open(options.default_limits(true)))?;
         device.fill_with_junk(true);
         Ok(device)
+    }
+
+    /// The bare driver of one of [`Backend::GPUS`]. Only WebGPU has a use for `options`.
+    pub fn driver(self, options: Options) -> Outcome<Box<dyn Driver>> {
+        let options = options.allow_software(true);
+        Ok(match self.require()? {
+            Self::Cuda => Box::new(lockstep_cuda::Cuda::open(0)?),
+            Self::WebGpu => Box::new(pollster::block_on(lockstep_webgpu::backend(options))?),
+            Self::Cpu | Self::Browser => return Err(format!("{self} has no driver").into()),
+        })
     }
 }
 

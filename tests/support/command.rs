@@ -1,5 +1,6 @@
 //! Running the `lockstep` command as a user does.
 
+use std::ffi::OsStr;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -13,10 +14,14 @@ const LIMIT: Duration = Duration::from_secs(900);
 
 /// `lockstep ARGUMENTS`, with its output piped.
 pub fn lockstep(arguments: &[&str]) -> Command {
-    let mut command = Command::new(binary());
+    let mut command = piped(binary());
+    command.args(arguments).env("LOCKSTEP_WEB", page());
     command
-        .args(arguments)
-        .env("LOCKSTEP_WEB", page())
+}
+
+fn piped(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
@@ -49,6 +54,20 @@ pub fn heed_interrupts() {
 /// Runs a command to its end.
 pub fn finish(command: &mut Command) -> Outcome<Finished> {
     Running(command.spawn()?).finish()
+}
+
+/// As [`finish`], in a shell that first runs `setup`, such as a `ulimit`.
+#[cfg(unix)]
+pub fn finish_after(setup: &str, command: &Command) -> Outcome<Finished> {
+    let variables = command.get_envs();
+    let mut shell = piped("sh");
+    shell
+        .args(["-c", &format!(r#"{setup} && exec "$@""#), "sh"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .envs(variables.filter_map(|(name, value)| Some((name, value?))))
+        .current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
+    finish(&mut shell)
 }
 
 /// A command that is ended when this is dropped, so that a failed test leaves nothing behind.

@@ -15,18 +15,21 @@ mod backend;
 mod command;
 mod comparison;
 mod counts;
+mod files;
 mod http;
+pub mod nvrtc;
 pub mod samples;
 mod spy;
 
 use std::fmt::Display;
 
 pub use backend::{Backend, absent};
-#[cfg(unix)]
-pub use command::heed_interrupts;
 pub use command::{Finished, Folder, Running, finish, lockstep};
+#[cfg(unix)]
+pub use command::{finish_after, heed_interrupts};
 pub use comparison::{Tolerance, first_difference, ulps};
 pub use counts::{counted, numbers};
+pub use files::{files_under, scripts_under, stem};
 pub use http::request;
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;

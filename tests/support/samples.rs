@@ -1,13 +1,17 @@
 //! Edge values, and seeded random ones.
 
-/// `count` words from the SplitMix64 generator.
+/// The SplitMix64 generator adds this to its state at each step.
+pub const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// What that generator gives for a state.
+pub fn mix(mut z: u64) -> u64 {
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
 pub fn random(seed: u64, count: usize) -> impl Iterator<Item = u64> {
-    (1..=count as u64).map(move |step| {
-        let mut z = (seed << 32 | step).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
-    })
+    (1..=count as u64).map(move |step| mix((seed << 32 | step).wrapping_mul(STEP)))
 }
 
 pub fn uniform(seed: u64, count: usize, low: f64, high: f64) -> impl Iterator<Item = f32> {

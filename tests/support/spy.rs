@@ -41,13 +41,7 @@ pub struct Spy(Arc<Mutex<Notes>>);
 impl Spy {
     /// Watches a real GPU back end.
     pub fn on(backend: Backend) -> Outcome<(Self, Device)> {
-        let driver: Box<dyn Driver> = match backend.require()? {
-            Backend::Cuda => Box::new(lockstep_cuda::Cuda::open(0)?),
-            _ => {
-                let options = lockstep_webgpu::Options::default().allow_software(true);
-                Box::new(pollster::block_on(lockstep_webgpu::backend(options))?)
-            }
-        };
+        let driver = backend.driver(lockstep_webgpu::Options::default())?;
         Ok(Self::with(driver.capabilities().clone(), Some(driver)))
     }
 

@@ -25,7 +25,7 @@ function forward(route: string, body: string): void {
 const job = await post(`${session}/job`);
 const setup = fetch("lockstep.wasm.xz")
   .then(unpack)
-  .then((module): Setup => ({ kind: "setup", module, host: `${session}/host` }));
+  .then((module): Setup => ({ kind: "setup", module, mayUseCpu: false }));
 const runner = new Runner(setup, (news) => {
   if (news.kind === "started") {
     forward("started", news.adapter);
@@ -35,4 +35,4 @@ const runner = new Runner(setup, (news) => {
     forward("failed", news.message);
   }
 });
-runner.give({ kind: "execute", job });
+runner.give({ kind: "execute", job, host: `${session}/host` });

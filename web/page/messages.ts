@@ -4,16 +4,19 @@
 export interface Setup {
   kind: "setup";
   module: WebAssembly.Module;
-  /**
-   * The command line's address for files and output. With it, a missing adapter is an error.
-   * Without it, the CPU interpreter stands in.
-   */
-  host?: string;
+  /** Whether the CPU interpreter stands in for a missing adapter, which is otherwise an error. */
+  mayUseCpu: boolean;
 }
 
-export type Order =
+export type Order = ExecuteOrder | RunOrder | CheckOrder;
+
+export interface ExecuteOrder {
+  kind: "execute";
   /** A `Job` of the command line's, as JSON. */
-  { kind: "execute"; job: string } | RunOrder | CheckOrder;
+  job: string;
+  /** The command line's address for files and output. */
+  host: string;
+}
 
 export interface RunOrder {
   kind: "run";
@@ -107,7 +110,7 @@ export interface Reference {
 export interface Report {
   status: number;
   error: string | null;
-  counts: { driver_allocations: number; pool_hits: number; peak_device_bytes: number };
+  counts: { driver_allocations: number; pool_hits: number };
 }
 
 /** The part of a `Comparison` that a page shows. docs/parity.md describes `json`. */

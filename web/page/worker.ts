@@ -19,10 +19,7 @@ function fail(error: unknown): void {
 }
 
 /** A script waits for a file where it stands, so this blocks, as only a worker may. */
-function send(host: string | undefined, body: Uint8Array<ArrayBuffer>): Uint8Array {
-  if (host === undefined) {
-    throw new Error("there is no command line to ask");
-  }
+function send(host: string, body: Uint8Array<ArrayBuffer>): Uint8Array {
   const request = new XMLHttpRequest();
   request.open("POST", host, false);
   request.responseType = "arraybuffer";
@@ -38,20 +35,19 @@ interface Opened {
   hasGpu: boolean;
 }
 
-async function open(host?: string): Promise<Opened> {
-  const outside: Surroundings = {
-    now: () => (performance.timeOrigin + performance.now()) / 1000,
-    crash: (message) => fail(`Lockstep crashed: ${message}`),
-    print: (text, isError) => printer.print(text, isError),
-    send: (request) => send(host, request),
-  };
+const outside: Surroundings = {
+  print: (text, isError) => printer.print(text, isError),
+  crash: (message) => fail(`Lockstep crashed: ${message}`),
+};
+
+async function open(mayUseCpu: boolean): Promise<Opened> {
   try {
     const adapter = await nameAdapter();
     const engine = await Engine.webgpu(outside);
     tell({ kind: "started", adapter });
     return { engine, hasGpu: true };
   } catch (error) {
-    if (host !== undefined) {
+    if (!mayUseCpu) {
       throw error;
     }
     tell({ kind: "started-on-cpu", reason: describe(error) });
@@ -61,9 +57,12 @@ async function open(host?: string): Promise<Opened> {
 
 async function obey(order: Order, waiting: Opened): Promise<Ending> {
   if (order.kind === "execute") {
-    return { kind: "finished", report: await waiting.engine.execute(order.job) };
+    const report = await waiting.engine.execute(order.job, {
+      send: (request) => send(order.host, request),
+    });
+    return { kind: "finished", report };
   }
-  const { engine, hasGpu } = (await waiting.engine.isAlive()) ? waiting : await open();
+  const { engine, hasGpu } = (await waiting.engine.isAlive()) ? waiting : await open(true);
   const page = new Playground(order);
   const ending: Ending =
     order.kind === "run"
@@ -80,7 +79,7 @@ addEventListener("error", (event) => fail(event.error ?? event.message));
 let opened: Promise<Opened>;
 addEventListener("message", async ({ data }: MessageEvent<Setup | Order>) => {
   if (data.kind === "setup") {
-    opened = init({ module_or_path: data.module }).then(() => open(data.host));
+    opened = init({ module_or_path: data.module }).then(() => open(data.mayUseCpu));
   } else {
     await obey(data, await opened).then(end, fail);
   }

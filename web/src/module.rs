@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use js_sys::{Array, BigInt, Map, Object, Reflect, Uint8Array};
-use lockstep::script::{Datum, Interpreter, MemoryHost, ScriptError, Stream};
-use lockstep::{Backend, DType, Device, HostData};
+use lockstep::script::{Interpreter, MemoryHost, ScriptError};
+use lockstep::{DType, HostData};
+use lockstep_script::Datum;
 use wasm_bindgen::prelude::*;
+
+use crate::Engine;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -25,31 +28,10 @@ export interface Uncaught {
   traceback: string;
   file?: string;
   line?: number;
-}
-
-/** What a `Module` needs from outside. */
-export interface Embedder {
-  /** Seconds since the Unix epoch, on a clock that never goes back. */
-  now(): number;
-  print(text: string, isError: boolean): void;
-  /** Hears of a bug in Lockstep, after which the module must not be used. */
-  crash(message: string): void;
 }";
 
 #[wasm_bindgen]
 extern "C" {
-    /// What a [`Module`] needs from outside.
-    #[derive(Clone)]
-    #[wasm_bindgen(typescript_type = "Embedder")]
-    pub type Embedder;
-
-    #[wasm_bindgen(method)]
-    fn now(this: &Embedder) -> f64;
-    #[wasm_bindgen(method)]
-    fn print(this: &Embedder, text: &str, is_error: bool);
-    #[wasm_bindgen(method)]
-    fn crash(this: &Embedder, message: &str);
-
     type RawTensor;
 
     #[wasm_bindgen(method, getter)]
@@ -69,18 +51,12 @@ pub struct Module {
 
 #[wasm_bindgen]
 impl Module {
-    /// Opens the browser's WebGPU adapter, or the CPU interpreter, for the script called `file`.
-    pub async fn open(file: String, on_gpu: bool, outside: Embedder) -> Result<Module, JsError> {
-        let (listener, printer) = (outside.clone(), outside.clone());
-        std::panic::set_hook(Box::new(move |panic| listener.crash(&panic.to_string())));
-        let device = match on_gpu {
-            true => lockstep::open(Backend::WebGpu).await?,
-            false => Device::cpu(),
-        };
-        let print = move |stream, text: &str| printer.print(text, stream == Stream::Error);
-        let host = Rc::new(MemoryHost::new(print, move || outside.now()));
-        let interpreter = Interpreter::new(device, host.clone(), vec![file]);
-        Ok(Self { host, interpreter })
+    /// One for the script called `file`. It uses the engine up.
+    #[wasm_bindgen(constructor)]
+    pub fn new(engine: Engine, file: String) -> Self {
+        let host = Rc::new(engine.outside.host());
+        let interpreter = Interpreter::new(engine.device, host.clone(), vec![file]);
+        Self { host, interpreter }
     }
 
     /// Gives the script a file to read or import.

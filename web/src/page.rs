@@ -4,11 +4,13 @@ use std::io::{self, Cursor};
 use std::rc::Rc;
 
 use lockstep::job::parts;
-use lockstep::script::{Entry, Host, MemoryHost, Reader, Reply, Service, Stream};
+use lockstep::script::{Entry, Host, MemoryHost, Reader, Stream};
+use lockstep_script::{Reply, Service};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::{Surroundings, thrown};
+use crate::surroundings::Surroundings;
+use crate::thrown;
 
 #[wasm_bindgen(typescript_custom_section)]
 const PAGE: &str = "
@@ -81,10 +83,8 @@ pub(crate) struct PageHost {
 }
 
 impl PageHost {
-    pub fn new(outside: Surroundings, page: Page) -> Self {
-        let clock = outside.clone();
-        let print = move |stream, text: &str| outside.print(text, stream == Stream::Error);
-        let tree = Rc::new(MemoryHost::new(print, move || clock.now()));
+    pub fn new(outside: &Surroundings, page: Page) -> Self {
+        let tree = Rc::new(outside.host());
         add_files(&tree, &page);
         Self { tree, page }
     }
@@ -160,11 +160,8 @@ impl Host for PageHost {
     }
 
     fn serve(&self, service: Service, request: &str) -> Reply {
-        let (tree, page, is_hub) = (
-            self.tree.clone(),
-            self.page.clone(),
-            service == Service::Hub,
-        );
+        let (tree, page) = (self.tree.clone(), self.page.clone());
+        let is_hub = service == Service::Hub;
         let reply = JsFuture::from(page.serve(is_hub, request));
         Box::pin(async move {
             let reply = reply

@@ -31,7 +31,7 @@ impl Engine {
             Device::dry_run(target, |_| {})
         });
         device.inspect(lockstep_cuda::capabilities(), page.clone());
-        let host = Rc::new(PageHost::new(self.outside.clone(), page));
+        let host = Rc::new(PageHost::new(&self.outside, page));
         Ok(serde_json::to_string(&job.execute(&device, host).await)?)
     }
 
@@ -44,7 +44,7 @@ impl Engine {
         recording: Option<Vec<u8>>,
     ) -> Result<String, JsError> {
         let mut job: Job = serde_json::from_str(job)?;
-        let host = Rc::new(PageHost::new(self.outside.clone(), page));
+        let host = Rc::new(PageHost::new(&self.outside, page));
         let recording = match recording {
             Some(bytes) => Recording::from_bytes(&bytes)?,
             None => {

@@ -4,9 +4,7 @@
 //   LOCKSTEP_ADAPTER=hardware node tests/first-print.js [RUNS]
 //
 // The first run is in a new browser, whose caches are all empty. site.js lists the variables.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gzipped } from "./first-load.js";
 import { launch, SITE, serve } from "./site.js";
 
 /** How long the visitor reads before each Run. */
@@ -49,7 +47,5 @@ for (let run = 1; run <= Number(process.argv[2] ?? 5); run++) {
 }
 await browser.close();
 
-const sizes = [...new Set(requests)].map((name) => gzipSync(readFileSync(join(SITE, name))).length);
-console.log(
-  `first load: ${sizes.reduce((sum, size) => sum + size)} bytes in ${sizes.length} files`,
-);
+const fetched = [...new Set(requests)];
+console.log(`first load: ${gzipped(fetched)} bytes in ${fetched.length} files`);

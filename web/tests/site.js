@@ -2,7 +2,7 @@
 //
 // LOCKSTEP_BROWSER names the Chromium, and LOCKSTEP_WEB the built site, if it is not web/dist.
 // LOCKSTEP_ADAPTER=hardware uses the machine's GPU in place of SwiftShader.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { delimiter, extname, join, resolve } from "node:path";
@@ -13,6 +13,9 @@ import { chromium } from "playwright-core";
 export const WEB = fileURLToPath(new URL("..", import.meta.url));
 export const SITE = resolve(process.env.LOCKSTEP_WEB ?? join(WEB, "dist"));
 export const isHardware = process.env.LOCKSTEP_ADAPTER === "hardware";
+
+/** One of the site's files. */
+export const built = (name) => readFileSync(join(SITE, name));
 
 const TYPES = {
   ".css": "text/css",
@@ -42,9 +45,11 @@ const executablePath = names
   .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => resolve(folder, name)))
   .find(existsSync);
 
-/** Options for a test that needs Chromium. In CI its absence is a failure. */
+const isRequired = process.env.CI === "true" || /\bbrowser\b/.test(process.env.LOCKSTEP_REQUIRE);
+
+/** Options for a test that needs Chromium. Where that is required, its absence is a failure. */
 export const needsBrowser = {
-  skip: !executablePath && process.env.CI !== "true" && "no Chromium was found",
+  skip: !executablePath && !isRequired && "no Chromium was found",
   timeout: 120_000,
 };
 

@@ -23,6 +23,9 @@ const PAPERS: [&str; 4] = [
 
 pub fn build(profile: Profile) -> Result<()> {
     web::build(profile)?;
+    if let Profile::Release = profile {
+        tools::npm_run("weigh")?.run()?;
+    }
     let folder = std::path::absolute(FOLDER)?;
     files::clear(&folder)?;
     let site = folder.join("site");

@@ -1,7 +1,11 @@
 //! Formatting, lints, types and documentation, for every language in the repository.
 
+use std::path::Path;
+use std::process::Command;
+
 use anyhow::{Result, ensure};
 
+use crate::files;
 use crate::process::{Run, command};
 use crate::toolchain::WasmToolchain;
 use crate::tools::{self, Python};
@@ -41,6 +45,7 @@ pub fn run() -> Result<()> {
         check.args(["--locked", "--quiet", "--", "--deny", "warnings"]);
         checks.push(check);
     }
+    checks.push(clippy_for_fuzzing()?);
 
     let mut doc = command("cargo", "doc --workspace --no-deps --locked --quiet");
     doc.env("RUSTDOCFLAGS", "--deny warnings");
@@ -55,4 +60,13 @@ pub fn run() -> Result<()> {
     let failures: Vec<_> = failures.map(|error| format!("{error:#}")).collect();
     ensure!(failures.is_empty(), "{}", failures.join("\nxtask: "));
     Ok(())
+}
+
+/// `fuzz/` is a workspace of its own. Its lockfile starts as ours, and cargo adds what it lacks.
+fn clippy_for_fuzzing() -> Result<Command> {
+    files::copy(Path::new("Cargo.lock"), Path::new("fuzz/Cargo.lock"))?;
+    let words = "clippy --manifest-path fuzz/Cargo.toml --no-default-features";
+    let mut clippy = command("cargo", words);
+    clippy.args(["--quiet", "--", "--deny", "warnings"]);
+    Ok(clippy)
 }

@@ -94,11 +94,14 @@ impl Destination {
 
 /// Those of a folder's `names` that are an earlier site's, through and through.
 fn earlier_site(folder: &Path, mut names: Vec<OsString>) -> io::Result<Vec<OsString>> {
-    if names.is_empty() {
+    let Some(first) = names.first() else {
         return Ok(names);
-    }
+    };
     let written = written_in(folder).ok_or_else(|| {
-        io::Error::other("it holds something other than a site of Lockstep's; name a new folder")
+        io::Error::other(format!(
+            "it holds something other than a site of Lockstep's, such as {}; name a new folder",
+            first.display()
+        ))
     })?;
     names.retain(|name| written.iter().any(|path| Path::new(path).starts_with(name)));
     for entry in names

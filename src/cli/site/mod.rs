@@ -29,7 +29,13 @@ const FILES: &str = "files/";
 const NO_JEKYLL: &str = ".nojekyll";
 
 /// What the playground has and one script's site has no use for, by the start of its path.
-const LEFT_OUT: [&str; 3] = ["demo/", "driven.", "examples/"];
+const LEFT_OUT: [&str; 5] = [
+    "demo/",
+    "driven.",
+    "examples/",
+    "lockstep-tensor.js",
+    "lockstep-worker.js",
+];
 
 #[derive(clap::Args)]
 pub struct Publish {

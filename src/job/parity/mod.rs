@@ -5,6 +5,7 @@
 //! overlay      keeps what a script writes in memory
 //! notes        what a recording carries about its script
 //! clock, environment, files    one kind of answer each
+//! edited       a device that runs the user's WGSL
 //! comparison   the report, with what only a script can add to it
 //! ```
 
@@ -167,12 +168,12 @@ pub(super) async fn record_to_file(
     host: Rc<dyn Host>,
 ) -> Result<(), Stopped> {
     let room = Room::File(job.parity.budget.unwrap_or(DEFAULT_BUDGET));
-    let save = |Recorded { recording, error }| match error {
-        Some(error) => Err(error),
-        None => (host.write(&job.parity.recording, &recording.to_bytes()))
-            .map_err(|error| format!("cannot write the recording: {error}")),
+    let save = |recording: Recording| {
+        let written = host.write(&job.parity.recording, &recording.to_bytes());
+        written.map_err(|error| format!("cannot write the recording: {error}"))
     };
-    let saved = record(job, device, host.clone(), room).await.and_then(save);
+    let recorded = record(job, device, host.clone(), room).await;
+    let saved = recorded.and_then(Recorded::whole).and_then(save);
     saved.map_err(|message| Stopped { status: 1, message })
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Cursor};
 use std::rc::Rc;
 
-use lockstep_script::essence;
+use lockstep_script::{Reply, Service, essence};
 
 use super::clock::Clock;
 use super::environment;
@@ -14,7 +14,7 @@ use super::files::{Hashes, hash, hash_in_parts, module_essence};
 use super::notes::Notes;
 use super::overlay::Overlay;
 use crate::job::Job;
-use crate::script::{Entry, Host, Reader, Reply, Service, Stream};
+use crate::script::{Entry, Host, Reader, Stream};
 
 pub(super) struct Stage {
     host: Rc<dyn Host>,

@@ -157,6 +157,14 @@ variants! {
     Stream::Error {}
 }
 
+/// These enums are exhaustive, so they can gain no variant.
+fn matched(phase: Phase, scalar: Scalar, entry: Entry, stream: Stream) {
+    let (Phase::Forward | Phase::Gradient) = phase;
+    let (Scalar::Bool(_) | Scalar::Int(_) | Scalar::Float(_)) = scalar;
+    let (Entry::File(_) | Entry::Directory) = entry;
+    let (Stream::Out | Stream::Error) = stream;
+}
+
 fn any<T>() -> T {
     unimplemented!()
 }

@@ -158,6 +158,8 @@ fn operators(x: Tensor) {
         of_tensors::<Tensor>,
         of_tensors::<&Tensor>,
         of_tensors::<Result<Tensor>>,
+        of_tensors::<f64>,
+        of_tensors::<i64>,
     ];
     let _ = [of_the_rest::<Tensor>, of_the_rest::<&Tensor>];
     let _: [Result<Tensor>; 2] = [-&x, -x];

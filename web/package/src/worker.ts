@@ -1,5 +1,10 @@
 /** A script's worker: loads the module and the script, and then answers calls one at a time. */
-import init, { type Embedder, Module, type Uncaught } from "../../generated/lockstep.js";
+import init, {
+  Engine,
+  Module,
+  type Surroundings,
+  type Uncaught,
+} from "../../generated/lockstep.js";
 import { nameAdapter } from "../../page/adapter.js";
 import { describe } from "../../page/messages.js";
 import { unpack } from "../../page/unpack.js";
@@ -13,8 +18,7 @@ function tell(news: News): void {
   postMessage(news, { transfer: buffers(news) });
 }
 
-const outside: Embedder = {
-  now: () => (performance.timeOrigin + performance.now()) / 1000,
+const outside: Surroundings = {
   print: (text, isError) => tell({ kind: "output", text, isError }),
   crash: (message) => tell({ kind: "crashed", message }),
 };
@@ -37,12 +41,12 @@ async function obtain(name: string, source: Source): Promise<Response> {
   return response;
 }
 
-async function open(backend: Load["backend"]): Promise<[Module, Opened]> {
+async function open(backend: Load["backend"]): Promise<[Engine, Opened]> {
   let device = "the CPU interpreter";
   if (backend !== "cpu") {
     try {
       const adapter = await nameAdapter();
-      return [await Module.open(FILE, true, outside), { backend: "webgpu", device: adapter }];
+      return [await Engine.webgpu(outside), { backend: "webgpu", device: adapter }];
     } catch (error) {
       if (backend === "webgpu") {
         throw error;
@@ -50,7 +54,7 @@ async function open(backend: Load["backend"]): Promise<[Module, Opened]> {
       device += `, since ${describe(error)}`;
     }
   }
-  return [await Module.open(FILE, false, outside), { backend: "cpu", device }];
+  return [Engine.cpu(outside), { backend: "cpu", device }];
 }
 
 async function load({ wasm, backend, script, files }: Load): Promise<[Module, Opened]> {
@@ -58,13 +62,14 @@ async function load({ wasm, backend, script, files }: Load): Promise<[Module, Op
     name,
     await (await obtain(name, source)).arrayBuffer(),
   ];
-  const [[module, opened], text, contents] = await Promise.all([
+  const [[engine, opened], text, contents] = await Promise.all([
     init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then(() =>
       open(backend),
     ),
     obtain(FILE, script).then((response) => response.text()),
     Promise.all(Array.from(files, download)),
   ]);
+  const module = new Module(engine, FILE);
   for (const [name, bytes] of contents) {
     module.addFile(name, new Uint8Array(bytes));
   }

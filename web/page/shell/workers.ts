@@ -61,5 +61,6 @@ export class Workers {
 }
 
 async function compile(): Promise<Setup> {
-  return { kind: "setup", module: await unpack(await get("lockstep.wasm.xz")) };
+  const module = await unpack(await get("lockstep.wasm.xz"));
+  return { kind: "setup", module, mayUseCpu: true };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { unlessThorough } from "../site.js";
-import { built, recorded, scenario, smallSite } from "./visitor.js";
+import { built, unlessThorough } from "../site.js";
+import { recorded, scenario, smallSite } from "./visitor.js";
 
 const said = (visitor) => visitor.page.getByRole("tabpanel", { name: "Check" }).innerText();
 

@@ -1,9 +1,8 @@
 // What the visitor's machine may be like.
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { launch, SITE } from "../site.js";
+import { built, launch, SITE } from "../site.js";
 import { recorded, scenario, smallSite } from "./visitor.js";
 
 const SUM = "import torch\nprint((torch.arange(3.0) * 2).sum().item())";
@@ -58,7 +57,7 @@ scenario("after a failed download of the module, Run works again", async (visit)
   const files = { ...smallSite(), "lockstep.wasm.xz": "" };
   const visitor = await visit({ files });
   await visitor.notices.getByText("could not start: the site answered 404").waitFor();
-  files["lockstep.wasm.xz"] = (await readFile(join(SITE, "lockstep.wasm.xz"))).subarray(0, 99_999);
+  files["lockstep.wasm.xz"] = built("lockstep.wasm.xz").subarray(0, 99_999);
   assert.match(await visitor.run(undefined, "Failed"), /lockstep.wasm.xz is cut off or damaged/);
   delete files["lockstep.wasm.xz"];
   assert.equal(await visitor.run(), "first\n");

@@ -1,21 +1,15 @@
 import assert from "node:assert/strict";
-import { gzipSync } from "node:zlib";
-import { built, scenario } from "./visitor.js";
+import { firstLoad, gzipped } from "../first-load.js";
+import { scenario } from "./visitor.js";
 
 scenario("the first load is small, and leaves the rest until it is needed", async (visit) => {
   const { page, requests, editor } = await visit({ files: {} });
   await page.getByText(/^WebGPU: /).waitFor();
-  const [first] = JSON.parse(built("site.json")).scripts;
   assert.ok((await editor.textContent()).includes("import torch"));
 
-  const code = [...new Set(requests)].filter((name) => /\.(js|css)$/.test(name));
-  const bytes = code.reduce((sum, name) => sum + gzipSync(built(name)).length, 0);
-  assert.ok(bytes < 150_000, `${code} take ${bytes} bytes`);
-  const rest = requests.filter((name) => !/\.(js|css|html|svg)$/.test(name));
-  assert.deepEqual(
-    rest.sort(),
-    [first.folder + first.script, "lockstep.wasm.xz", "site.json"].sort(),
-  );
+  assert.deepEqual(new Set(requests), new Set(firstLoad()));
+  const code = firstLoad().filter((name) => /\.(js|css)$/.test(name));
+  assert.ok(gzipped(code) < 150_000, `${code} take ${gzipped(code)} bytes`);
 });
 
 scenario("the editor highlights Python", async (visit) => {

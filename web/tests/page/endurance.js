@@ -37,5 +37,5 @@ scenario(
     t.diagnostic(`${held.join(" bytes, then ")}`);
     assert.ok(held[1] < held[0] + SLACK_BYTES);
   },
-  { ...(skip && { skip }), timeout: 900_000 },
+  { skip, timeout: 900_000 },
 );

@@ -4,8 +4,8 @@ import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { unlessThorough, WEB } from "../site.js";
-import { built, scenario } from "./visitor.js";
+import { built, unlessThorough, WEB } from "../site.js";
+import { scenario } from "./visitor.js";
 
 const project = (path) => readFileSync(join(WEB, "..", path));
 
@@ -158,5 +158,5 @@ for (const script of ["minilm.py", "distilgpt2.py"]) {
       assert.equal(await visitor.check(), "Agrees with CUDA");
     }
   };
-  scenario(`${script} prints what PyTorch did`, body, { ...(skip && { skip }), timeout: 900_000 });
+  scenario(`${script} prints what PyTorch did`, body, { skip, timeout: 900_000 });
 }

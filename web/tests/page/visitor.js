@@ -1,14 +1,11 @@
 // A visitor to the playground, who does what a person would.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, test } from "node:test";
-import { launch, needsBrowser, SITE, serve } from "../site.js";
+import { built, launch, needsBrowser, SITE, serve } from "../site.js";
 
 let browser;
 after(async () => (await browser)?.close());
-
-export const built = (name) => readFileSync(join(SITE, name));
 
 /** The suite's quickest script, with its recording from CUDA. */
 export function recorded() {
@@ -39,7 +36,8 @@ export function smallSite({ suite = [] } = {}) {
 
 /** A test that is given `visit`. It fails on any uncaught error or breach of the page's policy. */
 export function scenario(name, body, options = {}) {
-  test(name, { ...needsBrowser, ...options }, async (t) => {
+  const skip = needsBrowser.skip || options.skip;
+  test(name, { ...needsBrowser, ...options, skip }, async (t) => {
     const complaints = [];
     await body(async ({ files = smallSite(), address = (url) => url, using, ...settings } = {}) => {
       browser ??= launch();
