@@ -38,7 +38,8 @@ class _Stream:
         return part
 
     def readline(self) -> Any:
-        contents, start = self._lines or self._contents, self._position
+        contents: Any = self._lines or self._contents
+        start = self._position
         end = contents.find("\n" if isinstance(contents, str) else b"\n", start)
         return self.read(None if end < 0 else end + 1 - start)
 
