@@ -2,12 +2,13 @@
 
 use lockstep::{DType, Stream, Tensor};
 
-use crate::support::{Backend, Outcome, Spy, Test, finish, lockstep, numbers, thorough};
+use crate::support::{Backend, Call, Outcome, Spy, Test, finish, lockstep, numbers, thorough};
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         the_caches_of_plans_and_kernels_are_bounded,
         streams_that_come_and_go_leave_nothing_behind,
+        the_host_runs_only_a_little_ahead,
     ];
     if cfg!(target_os = "linux") {
         tests.extend(on_backends!(Backend::NATIVE =>
@@ -48,6 +49,23 @@ fn streams_that_come_and_go_leave_nothing_behind() -> Outcome {
     }
     assert_eq!(device.stats().plans_built, 1);
     assert!(spy.notes().buffers.len() < 10);
+    Ok(())
+}
+
+/// A driver holds memory for each launch in flight, so even a loop that never reads must wait.
+fn the_host_runs_only_a_little_ahead() -> Outcome {
+    let (spy, device) = Spy::on_nothing();
+    let mut x = numbers([4], 0, &device)?;
+    let mut most_in_flight = 0;
+    for _ in 0..500 {
+        x = (x + 1.5)?;
+        device.submit_blocking()?;
+        let notes = spy.notes();
+        let unfenced = notes.calls[notes.fenced_calls..].iter();
+        let launches = unfenced.filter(|(call, _)| *call == Call::Launch);
+        most_in_flight = launches.count().max(most_in_flight);
+    }
+    assert!((16..=48).contains(&most_in_flight), "{most_in_flight}");
     Ok(())
 }
 

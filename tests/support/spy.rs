@@ -30,6 +30,8 @@ pub struct Notes {
     pub calls: Vec<(Call, Vec<usize>)>,
     pub buffers: HashSet<BufferId>,
     pub kernels: HashSet<KernelId>,
+    /// How many of `calls` came before the latest fence that has been waited for.
+    pub fenced_calls: usize,
     /// What to answer in place of the next call of one kind. A lost device stays lost.
     pub sabotage: Option<(Call, Failure)>,
     lost: Option<Failure>,
@@ -159,9 +161,14 @@ impl Driver for Watched {
     }
 
     fn fence(&mut self, stream: StreamId) -> Pending<()> {
-        match self.pass(Call::Fence, &[stream]) {
+        let (spy, earlier) = (self.spy.clone(), self.spy.notes().calls.len());
+        let finished = match self.pass(Call::Fence, &[stream]) {
             Ok(Some(driver)) => driver.fence(stream),
             other => Box::pin(ready(other.map(drop))),
-        }
+        };
+        Box::pin(async move {
+            spy.notes().fenced_calls = earlier;
+            finished.await
+        })
     }
 }
