@@ -53,7 +53,8 @@ pub mod script {
     #[cfg(not(target_arch = "wasm32"))]
     pub use lockstep_script::SystemHost;
     pub use lockstep_script::{
-        Contents, Entry, Host, Interpreter, MemoryHost, Reader, Returned, ScriptError, Stream,
+        Change, Contents, Entry, FileKind, FileTimes, Host, Interpreter, MemoryHost, Reader,
+        Returned, ScriptError, Status, Stream,
     };
 }
 

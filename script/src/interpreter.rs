@@ -46,6 +46,24 @@ impl Interpreter {
         }
     }
 
+    /// Ends the script as CPython does: what is still alive gets its `__del__`, and so temporary
+    /// files are removed.
+    #[doc(hidden)]
+    pub async fn finish(&mut self) {
+        let vm = &self.vm;
+        if let Some(script) = &self.script {
+            let globals = script.globals.items().into_iter().map(|(_, value)| value);
+            let generators = globals.filter(|it| matches!(it, Value::Generator(_)));
+            vm.abandoned.borrow_mut().extend(generators);
+        }
+        vm.collector.abandon_all(&vm.abandoned);
+        if let Some(finalize) = vm.runtime.get_name("finalize") {
+            let abandoned = Value::list(vm.abandoned.take());
+            let _too_late_to_raise = machine::call(vm, finalize, vec![abandoned]).await;
+            let _already_reported = vm.host.flush();
+        }
+    }
+
     /// Calls a global function of the last script, with no arguments. Submits nothing after it.
     pub async fn call(&mut self, name: &str) -> Outcome<Returned> {
         let result = self.call_global(name, Vec::new()).await;

@@ -28,9 +28,11 @@ pub use check::{Finding, NamedPath, Survey, check, survey};
 pub use compile::{MAX_SOURCE_BYTES, PathUse, essence};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
-pub use host::{Contents, Entry, Host, MemoryHost, Reader, Stream};
+pub use host::{
+    Change, Contents, Entry, FileKind, FileTimes, Host, MemoryHost, Reader, Status, Stream,
+};
 #[doc(hidden)]
-pub use host::{Reply, Service};
+pub use host::{FileTree, Reply, Service};
 pub use interpreter::{Interpreter, Returned};
 #[doc(hidden)]
 pub use torch::datum::Datum;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{future, io};
 
-use lockstep::script::{Contents, Entry, Host, Reader, Stream, SystemHost};
+use lockstep::script::{Change, Contents, Entry, Host, Reader, Status, Stream, SystemHost};
 use lockstep_script::{Reply, Service};
 use lockstep_tokenizer::Tokenizers;
 
@@ -86,6 +86,22 @@ impl Host for Terminal {
 
     fn create_directory(&self, path: &str) -> io::Result<()> {
         self.system.create_directory(path)
+    }
+
+    fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        self.system.status(path, follow_links)
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        self.system.read_link(path)
+    }
+
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        self.system.change(path, change)
+    }
+
+    fn temporary_name(&self) -> io::Result<Option<String>> {
+        self.system.temporary_name()
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {

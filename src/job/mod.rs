@@ -138,6 +138,7 @@ impl Job {
                 .await
                 .map(Some),
         };
+        interpreter.finish().await;
         let (status, error, measured) = match result {
             Ok(measured) => (0, None, measured),
             // `sys.exit(3)` has a status and nothing to say.

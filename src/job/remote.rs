@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::parts;
-use crate::script::{Contents, Entry, Host, Reader, Stream};
+use crate::script::{Change, Contents, Entry, Host, Reader, Status, Stream};
 
 /// Prints are sent one by one while their round trips take at most this share of the script's time,
 /// beyond a first burst. A script that prints faster has its output sent in batches.
@@ -24,15 +24,18 @@ const BATCH_BYTES: usize = 1 << 16;
 const INTERRUPT_SECONDS: f64 = 0.25;
 
 /// The errors that a script can tell apart. Each travels as its place here.
-const ERROR_KINDS: [ErrorKind; 9] = [
+const ERROR_KINDS: [ErrorKind; 12] = [
     ErrorKind::AlreadyExists,
     ErrorKind::BrokenPipe,
+    ErrorKind::CrossesDevices,
     ErrorKind::DirectoryNotEmpty,
+    ErrorKind::InvalidInput,
     ErrorKind::IsADirectory,
     ErrorKind::NotADirectory,
     ErrorKind::NotFound,
     ErrorKind::OutOfMemory,
     ErrorKind::PermissionDenied,
+    ErrorKind::TooManyLinks,
     ErrorKind::Unsupported,
 ];
 
@@ -50,6 +53,11 @@ enum Call {
     List(String),
     CreateDirectory(String),
     Remove(String),
+    /// Whether links are followed.
+    Status(String, bool),
+    ReadLink(String),
+    Change(String, Change),
+    TemporaryName,
     Plot(Option<String>),
     Serve(#[serde(with = "ServiceNames")] Service),
     Sleep(f64),
@@ -127,6 +135,10 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
         Call::List(path) => host.list(&path).and_then(reply),
         Call::CreateDirectory(path) => host.create_directory(&path).and_then(reply),
         Call::Remove(path) => host.remove(&path).and_then(reply),
+        Call::Status(path, follow_links) => host.status(&path, follow_links).and_then(reply),
+        Call::ReadLink(path) => host.read_link(&path).and_then(reply),
+        Call::Change(path, change) => host.change(&path, &change).and_then(reply),
+        Call::TemporaryName => host.temporary_name().and_then(reply),
         Call::Plot(path) => host
             .plot(&String::from_utf8_lossy(bytes), path.as_deref())
             .and_then(reply),
@@ -285,6 +297,22 @@ where
 
     fn create_directory(&self, path: &str) -> io::Result<()> {
         self.ask(Call::CreateDirectory(path.into()))
+    }
+
+    fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        self.ask(Call::Status(path.into(), follow_links))
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        self.ask(Call::ReadLink(path.into()))
+    }
+
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        self.ask(Call::Change(path.into(), change.clone()))
+    }
+
+    fn temporary_name(&self) -> io::Result<Option<String>> {
+        self.ask(Call::TemporaryName)
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {

@@ -43,6 +43,8 @@ pub fn tests() -> Vec<Test> {
         a_failed_script_is_incomplete,
         a_script_that_computes_nothing_is_not_said_to_agree,
     ];
+    #[cfg(unix)]
+    tests.extend(tests![no_link_leads_a_change_to_the_disk]);
     tests.extend(on_backends!(Backend::ALL =>
         a_live_run_agrees_and_prints_once,
         both_live_runs_see_the_same_world,
@@ -221,6 +223,43 @@ fn a_changed_file_is_named_and_the_comparison_goes_on() -> Outcome {
     let report = report(&folder.run(&format!("{words} --json"))?.exited(1).stdout)?;
     assert_eq!(report["changed_files"], json!(["helper.py", "data.txt"]));
     assert_eq!(report["first_difference"]["line"], 5);
+    Ok(())
+}
+
+/// It sees what it would see on the disk, and the disk stays as it was.
+#[cfg(unix)]
+fn no_link_leads_a_change_to_the_disk() -> Outcome {
+    let folder = Folder::with_script(
+        "import os, shutil, torch\n\
+         print([(top, files) for top, _, files in os.walk('out')], os.path.islink('out/data'))\n\
+         open('out/data/a.txt', 'a').write('2')\n\
+         open('out/broken', 'w').write('3')\n\
+         print(open('data/a.txt').read(), open('out/data/../made.txt').read())\n\
+         os.chmod('out/data/b.txt', 0)\n\
+         os.rename('data', 'moved')\n\
+         print(os.path.exists('out/data'), os.path.getsize('moved/b.txt'))\n\
+         os.symlink('moved', 'data')\n\
+         os.remove('out/data/b.txt')\n\
+         shutil.rmtree('out')\n\
+         print(os.listdir('data'), os.listdir())\n\
+         x = torch.ones(3) * 2\n",
+    )?;
+    for name in ["data", "out"] {
+        fs::create_dir(folder.path(name))?;
+    }
+    fs::write(folder.path("data/a.txt"), "1")?;
+    fs::write(folder.path("data/b.txt"), "1")?;
+    std::os::unix::fs::symlink("../data", folder.path("out/data"))?;
+    std::os::unix::fs::symlink(folder.path("made.txt"), folder.path("out/broken"))?;
+    let seen = "[('out', ['broken'])] True\n12 3\nFalse 1\n\
+                ['a.txt'] ['data', 'made.txt', 'moved', 'script.py']\n";
+    let run = folder.run("parity script.py --backend cpu --reference cpu")?;
+    run.says(seen).success();
+    for name in ["out/data/a.txt", "out/data/b.txt"] {
+        assert_eq!(fs::read_to_string(folder.path(name))?, "1");
+    }
+    assert!(!folder.path("made.txt").exists() && !folder.path("moved").exists());
+    assert_eq!(folder.run("run script.py --backend cpu")?.stdout, seen);
     Ok(())
 }
 

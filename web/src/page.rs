@@ -4,7 +4,7 @@ use std::io::{self, Cursor};
 use std::rc::Rc;
 
 use lockstep::job::parts;
-use lockstep::script::{Entry, Host, MemoryHost, Reader, Stream};
+use lockstep::script::{Change, Entry, FileKind, Host, MemoryHost, Reader, Status, Stream};
 use lockstep_script::{Reply, Service};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -148,6 +148,21 @@ impl Host for PageHost {
 
     fn create_directory(&self, path: &str) -> io::Result<()> {
         self.tree.create_directory(path)
+    }
+
+    fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        let mut status = self.tree.status(path, follow_links)?;
+        if status.kind == FileKind::File {
+            status.len = self.page.size(path) as u64;
+        }
+        Ok(status)
+    }
+
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        match change {
+            Change::SetMode(_) | Change::SetTimes(..) => self.tree.change(path, change),
+            _ => change.imitate(self, path),
+        }
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {

@@ -17,17 +17,6 @@ def any(iterable: Iterable, /) -> bool:
     return False
 
 
-def map(function: Callable, iterable: Iterable, /, *others: Iterable) -> Iterator:
-    if others:
-        return (function(*items) for items in zip(iterable, *others))
-    return (function(item) for item in iterable)
-
-
-def filter(function: Callable | None, iterable: Iterable, /) -> Iterator:
-    function = bool if function is None else function
-    return (item for item in iterable if function(item))
-
-
 def sorted(iterable: Iterable, /, *, key: Callable | None = None, reverse: bool = False) -> list:
     items = list(iterable)
     items.sort(key=key, reverse=reverse)
@@ -104,7 +93,7 @@ class property:
 
 
 class bytearray:
-    """A list of bytes. The methods that change nothing are those of `bytes`, and give `bytes`."""
+    """A list of bytes. The methods that change nothing are those of `bytes`."""
 
     def __init__(self, source: Any = b"", *codec: str) -> None:
         self._items = list(bytes(source, *codec))
@@ -112,7 +101,27 @@ class bytearray:
     def __getattr__(self, name: str) -> Any:
         if name in ("clear", "pop", "remove", "reverse"):
             return getattr(self._items, name)
-        return getattr(b"" if name.startswith("_") else bytes(self), name)
+        method = getattr(b"" if name.startswith("_") else bytes(self), name)
+
+        def convert(value: Any, old: type, new: type) -> Any:
+            if isinstance(value, (list, tuple)):
+                return type(value)([convert(item, old, new) for item in value])
+            return new(value) if isinstance(value, old) else value
+
+        return lambda *args, **options: convert(
+            method(*convert(args, bytearray, bytes), **options), bytes, bytearray
+        )
+
+    def __contains__(self, part: Any) -> bool:
+        return part in self._items if isinstance(part, int) else bytes(part) in bytes(self)
+
+    def __reduce__(self) -> tuple:
+        return bytearray, (bytes(self),)
+
+    def __copy__(self) -> bytearray:
+        return bytearray(self)
+
+    copy = __copy__
 
     def __len__(self) -> int:
         return len(self._items)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::as_class;
 use super::protocol::CALL;
 use crate::native::{Args, NativeClass, function, property};
-use crate::object::{Class, Exception, Function, Key, Result, Value};
+use crate::object::{Class, Exception, Function, Key, Name, Result, Value};
 use crate::vm::Vm;
 
 pub(super) static FUNCTION: NativeClass = NativeClass::sealed("function")
@@ -31,6 +31,8 @@ pub(super) static FUNCTION: NativeClass = NativeClass::sealed("function")
             })
         })
         .setter(|vm, it, value| describe(vm, it, "__module__", value)),
+        property("__annotations__", annotations)
+            .setter(|vm, it, value| describe(vm, it, "__annotations__", value)),
     ]);
 
 pub(super) static NATIVE_FUNCTION: NativeClass = NativeClass::sealed("builtin_function_or_method")
@@ -165,4 +167,19 @@ impl Super {
             .map(|it| vm.bind(it, instance, &self.start))
             .transpose()
     }
+}
+
+fn annotations(vm: &Vm, this: &Value) -> Result {
+    let (Value::Function(function), Value::None) =
+        (this, described(this, "__annotations__", |_| Value::None)?)
+    else {
+        return described(this, "__annotations__", |_| Value::None);
+    };
+    let pair =
+        |(name, text): &(Name, Name)| Value::tuple([name, text].map(|it| Value::Str(it.clone())));
+    let texts = Value::list(function.code.signature.annotations.iter().map(pair));
+    vm.call_runtime(
+        "function_annotations",
+        &[texts, Value::Dict(function.globals.clone())],
+    )
 }

@@ -65,37 +65,58 @@ fn new(vm: &Vm, args: Args) -> Result {
     let (class, args) = args.split_first()?;
     let dict = Dict::default();
     if as_class(class)?.is(&DICT) {
-        dict.extend(vm, entries(vm, args)?)?;
+        let Some(entries) = entries(vm, args)? else {
+            return vm.finish_in_runtime("new_dict", args);
+        };
+        dict.extend(vm, entries)?;
     }
     instance_of(class, dict.into())
 }
 
 fn update(vm: &Vm, args: Args) -> Result {
-    let (this, args) = args.split_first()?;
-    as_dict(this)?
-        .extend(vm, entries(vm, args)?)
-        .map(Value::from)
+    let (this, rest) = args.split_first()?;
+    match entries(vm, rest)? {
+        Some(entries) => insert_all(vm, this, entries).map(Value::from),
+        None => vm.finish_in_runtime("update_dict", args),
+    }
 }
 
-/// The entries of a mapping or of an iterable of pairs, and then the keyword arguments.
-fn entries(vm: &Vm, args: Args) -> Result<Vec<(Value, Value)>> {
-    let mut entries = Vec::new();
-    match args.positional {
-        [] => {}
-        [source] if vm.class_of(source).lookup("keys").is_some() => {
-            entries = vm.mapping_items(source)?;
-        }
-        [source] => {
-            for pair in vm.collect(source)? {
-                let mut pair = vm.unpack(&pair, 2)?.into_iter();
-                entries.extend(pair.next().zip(pair.next()));
-            }
-        }
-        _ => return Err(args.error("takes at most 1 positional argument")),
+/// `this |= source`.
+pub(crate) fn merge(vm: &Vm, this: &Value, source: &Value) -> Result<()> {
+    let operands = [this.clone(), source.clone()];
+    match entries(vm, Args::new(&operands[1..], &[]))? {
+        Some(entries) => insert_all(vm, this, entries),
+        None => vm.call_runtime("update_dict", &operands).map(drop),
     }
-    let names = args.names.iter().cloned().map(Value::Str);
-    entries.extend(names.zip(args.keyword_values.iter().cloned()));
-    Ok(entries)
+}
+
+fn insert_all(vm: &Vm, this: &Value, entries: Vec<(Value, Value)>) -> Result<()> {
+    let parts = entries.iter().flat_map(|(key, value)| [key, value]);
+    vm.collector.note_stores(this.plain(), parts);
+    as_dict(this)?.extend(vm, entries)
+}
+
+/// The entries of a dictionary or of a sequence of pairs, and then the keyword arguments. `None`
+/// for any other source, whose entries have to go in one at a time.
+fn entries(vm: &Vm, args: Args) -> Result<Option<Vec<(Value, Value)>>> {
+    let pair = |item: &Value| match item {
+        Value::Tuple(parts) if let [key, value] = &parts[..] => Some((key.clone(), value.clone())),
+        _ => None,
+    };
+    let entries = match args.positional {
+        [] => Some(Vec::new()),
+        [source] if vm.is_lazy(source) => None,
+        [source] if let Value::Dict(dict) = source.plain() => Some(dict.items()),
+        [source] => source
+            .with_items(|it| it.iter().map(pair).collect())
+            .flatten(),
+        _ => return Err(args.error("takes at most 1 positional argument")),
+    };
+    Ok(entries.map(|mut entries| {
+        let names = args.names.iter().cloned().map(Value::Str);
+        entries.extend(names.zip(args.keyword_values.iter().cloned()));
+        entries
+    }))
 }
 
 fn set_default(vm: &Vm, args: Args) -> Result {
@@ -105,6 +126,7 @@ fn set_default(vm: &Vm, args: Args) -> Result {
         return Ok(value);
     }
     let value = Value::from(values.get(2).cloned());
+    vm.collector.note_stores(values[0].plain(), [key, &value]);
     dict.insert(vm, key.clone(), value.clone())?;
     Ok(value)
 }

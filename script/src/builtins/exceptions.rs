@@ -115,9 +115,21 @@ fn arguments(exception: &Value) -> Vec<Value> {
     arguments.with_items(<[Value]>::to_vec).unwrap_or_default()
 }
 
-fn new(_: &Vm, args: Args) -> Result {
+/// `OSError` itself gives the subclass that goes with its number.
+fn new(vm: &Vm, args: Args) -> Result {
     let (class, args) = args.split_first()?;
-    Ok(create(as_class(class)?.clone(), args.positional))
+    let class = as_class(class)?;
+    let subclass = match args.positional {
+        _ if !class.is(&OS_ERROR) => None,
+        [Value::Int(1 | 13), _, ..] => Some(&PERMISSION_ERROR),
+        [Value::Int(2), _, ..] => Some(&FILE_NOT_FOUND_ERROR),
+        [Value::Int(17), _, ..] => Some(&FILE_EXISTS_ERROR),
+        [Value::Int(20), _, ..] => Some(&NOT_A_DIRECTORY_ERROR),
+        [Value::Int(21), _, ..] => Some(&IS_A_DIRECTORY_ERROR),
+        _ => None,
+    };
+    let class = subclass.map_or_else(|| class.clone(), |it| vm.class(it));
+    Ok(create(class, args.positional))
 }
 
 fn initialize(_: &Vm, args: Args) -> Result {
@@ -134,12 +146,14 @@ fn default_attribute(vm: &Vm, args: Args) -> Result {
     let index = match name.str()? {
         "__cause__" | "__context__" => return Ok(Value::None),
         "value" if class.inherits(&STOP_ITERATION) => 0,
+        "msg" if class.inherits(&SYNTAX_ERROR) => 0,
         "code" if class.inherits(&SYSTEM_EXIT) => 0,
         // A lone argument is a message.
         "errno" if class.inherits(&OS_ERROR) && arguments.len() == 1 => return Ok(Value::None),
         "errno" if class.inherits(&OS_ERROR) => 0,
         "strerror" if class.inherits(&OS_ERROR) => 1,
         "filename" if class.inherits(&OS_ERROR) => 2,
+        "filename2" if class.inherits(&OS_ERROR) => 4,
         name => return vm.attribute_without_fallback(this, name),
     };
     Ok(arguments.get(index).cloned().into())
@@ -153,10 +167,12 @@ fn message(vm: &Vm, args: Args) -> Result {
         [key] if class.inherits(&KEY_ERROR) => text::repr(vm, key)?,
         [only] => text::str(vm, only)?,
         [Value::Int(number), Value::Str(cause), path @ ..] if class.inherits(&OS_ERROR) => {
-            match path.first() {
-                Some(path) => format!("[Errno {number}] {cause}: {}", text::repr(vm, path)?),
-                None => format!("[Errno {number}] {cause}"),
-            }
+            let paths = match path {
+                [] => String::new(),
+                [from, _, to] => format!(": {} -> {}", text::repr(vm, from)?, text::repr(vm, to)?),
+                [path, ..] => format!(": {}", text::repr(vm, path)?),
+            };
+            format!("[Errno {number}] {cause}{paths}")
         }
         several => text::repr(vm, &Value::tuple(several.to_vec()))?,
     }))

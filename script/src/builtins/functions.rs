@@ -8,7 +8,7 @@ use super::exceptions::OS_ERROR;
 use crate::compile::Unit;
 use crate::host::Stream;
 use crate::native::{Args, NativeFunction, function};
-use crate::object::{Class, Dict, Exception, Result, Value};
+use crate::object::{Class, Dict, Exception, Result, Value, hash};
 use crate::text;
 use crate::vm::{Task, Vm};
 
@@ -26,9 +26,9 @@ pub(super) static FUNCTIONS: &[NativeFunction] = &[
     function("hash", |vm, args| {
         vm.visible_hash(only(args)?).map(Value::from)
     }),
-    function("id", |vm, args| match only(args)?.address() {
+    function("id", |_, args| match only(args)?.address() {
         Some(address) => Ok(address.into()),
-        None => Ok(Value::Int(vm.hash(only(args)?)?.cast_signed() | i64::MIN)),
+        None => Ok(Value::Int(identity(only(args)?).cast_signed() | i64::MIN)),
     }),
     function("chr", |vm, args| {
         character(vm.int(only(args)?)?).map(Value::from)
@@ -89,6 +89,15 @@ fn only<'a>(args: Args<'a>) -> Result<&'a Value> {
     args.exactly().map(|[only]| only)
 }
 
+/// For a number or a singleton, which has no address. Equal numbers of two types are two objects.
+fn identity(value: &Value) -> u64 {
+    let bits = match *value {
+        Value::Float(float) => float.to_bits(),
+        _ => value.as_int().unwrap_or(0).cast_unsigned(),
+    };
+    hash::mix([hash::of_bytes(value.type_name().as_bytes()), bits])
+}
+
 /// Python's `chr`. Strings are UTF-8, so there are no surrogates.
 pub(crate) fn character(code: i64) -> Result<char> {
     let character = u32::try_from(code).ok().and_then(char::from_u32);
@@ -106,25 +115,33 @@ fn ordinal(_: &Vm, args: Args) -> Result {
     }
 }
 
-/// A class may have `__instancecheck__` itself, as a static or class method, and need no metaclass.
-fn is_among(vm: &Vm, class: &Class, instance: Option<&Value>, classes: &Value) -> Result<bool> {
+/// A class may have `__instancecheck__` or `__subclasshook__` itself, as a static or class method,
+/// and need no metaclass.
+fn is_among(vm: &Vm, class: &Rc<Class>, instance: Option<&Value>, classes: &Value) -> Result<bool> {
+    let class_value = || Value::Class(class.clone());
+    let check = match instance {
+        Some(_) => "__instancecheck__",
+        None => "__subclasscheck__",
+    };
     match classes {
         Value::Class(other) if class.is_subclass_of(other) => Ok(true),
-        Value::Class(_)
-            if let Some(instance) = instance
-                && let Some(check) = vm.special(classes, "__instancecheck__") =>
-        {
-            vm.truth(&vm.call_method(&check, classes, std::slice::from_ref(instance))?)
+        Value::Class(_) if let Some(check) = vm.special(classes, check) => {
+            let subject = instance.cloned().unwrap_or_else(class_value);
+            vm.truth(&vm.call_method(&check, classes, &[subject])?)
         }
-        Value::Class(other) => match (instance, other.attributes.get_name("__instancecheck__")) {
-            // A plain function is a metaclass's, and is about its instances.
-            (_, Some(Value::Function(_))) => Ok(false),
-            (Some(instance), Some(check)) => vm.truth(&vm.call(
-                &vm.bind(check, None, other)?,
-                std::slice::from_ref(instance),
-            )?),
-            _ => Ok(false),
-        },
+        Value::Class(other) if other.is_sealed() => Ok(false),
+        Value::Class(other) => {
+            let own = |name| other.attributes.get_name(name);
+            let (hook, subject) = match (instance, own(check)) {
+                // A plain function is a metaclass's, and is about its instances.
+                (_, Some(Value::Function(_))) => return Ok(false),
+                (Some(instance), Some(check)) => (check, instance.clone()),
+                _ if let Some(hook) = own("__subclasshook__") => (hook, class_value()),
+                _ => return Ok(false),
+            };
+            let answer = vm.call(&vm.bind(hook, None, other)?, &[subject])?;
+            Ok(!matches!(answer, Value::NotImplemented) && vm.truth(&answer)?)
+        }
         Value::None => Ok(instance.is_some_and(Value::is_none)),
         Value::Tuple(classes) => {
             for other in classes.iter() {

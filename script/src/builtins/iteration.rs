@@ -57,6 +57,8 @@ pub(super) static FUNCTIONS: &[NativeFunction] = &[
     function("next", next),
     function("zip", zip),
     function("enumerate", enumerate),
+    function("map", |vm, args| vm.finish_in_runtime("map", args)),
+    function("filter", |vm, args| vm.finish_in_runtime("filter", args)),
     function("reversed", reversed),
     function("min", |vm, args| extreme(vm, args, CmpOp::Lt, "least")),
     function("max", |vm, args| extreme(vm, args, CmpOp::Gt, "greatest")),
@@ -174,6 +176,7 @@ fn reversed(vm: &Vm, args: Args) -> Result {
             step: range.step.wrapping_neg(),
             left: range.len(),
         })),
+        list @ Value::List(items) => Ok(Iter::Reversed(list.clone(), items.borrow().len()).into()),
         plain if is_container(plain) && !matches!(plain, Value::Set(_) | Value::FrozenSet(_)) => {
             vm.iterate(&Value::list(vm.collect(plain)?.into_iter().rev()))
         }

@@ -34,11 +34,14 @@ static METHODS: &[NativeFunction] = &[
     function("__new__", new),
     function("__init__", |vm, args| {
         let (this, args) = args.split_first()?;
-        as_list(this)?.replace(initial_items(vm, args)?);
+        let items = initial_items(vm, args)?;
+        vm.collector.note_stores(this.plain(), &items);
+        as_list(this)?.replace(items);
         Ok(Value::None)
     }),
-    function("append", |_, args| {
+    function("append", |vm, args| {
         let [this, item] = args.exactly()?;
+        vm.collector.note_store(this.plain(), item);
         let mut items = as_list(this)?.borrow_mut();
         reserve(&mut items, 1)?;
         items.push(item.clone());
@@ -80,8 +83,23 @@ fn new(vm: &Vm, args: Args) -> Result {
     }
 }
 
+/// Each item is in the list before a lazy iterable is asked for the next.
 pub(crate) fn extend(vm: &Vm, list: &Value, iterable: &Value) -> Result<()> {
+    if vm.is_lazy(iterable) && !list.is(iterable) {
+        let arguments = [list.plain().clone(), iterable.clone()];
+        return vm.call_runtime("extend_list", &arguments).map(drop);
+    }
     let more = vm.collect(iterable)?;
+    vm.collector.note_stores(list.plain(), &more);
+    push_all(list, more)
+}
+
+/// The same, for a list that no script can see yet.
+pub(crate) fn extend_unseen(vm: &Vm, list: &Value, iterable: &Value) -> Result<()> {
+    push_all(list, vm.collect(iterable)?)
+}
+
+fn push_all(list: &Value, more: Vec<Value>) -> Result<()> {
     let mut items = as_list(list)?.borrow_mut();
     reserve(&mut items, more.len())?;
     items.extend(more);
@@ -97,6 +115,7 @@ fn change(args: Args, change: fn(&mut Vec<Value>)) -> Result {
 fn insert(vm: &Vm, args: Args) -> Result {
     let [this, index, item] = args.exactly()?;
     let index = vm.int(index)?;
+    vm.collector.note_store(this.plain(), item);
     let mut items = as_list(this)?.borrow_mut();
     let nearest_end = if index < 0 { 0 } else { items.len() };
     let place = position(index, items.len()).unwrap_or(nearest_end);

@@ -1,13 +1,13 @@
 //! The built-in types and functions, and the Python that backs them.
 
 pub(crate) mod descriptors;
+pub(crate) mod dict;
 pub(crate) mod exceptions;
 pub(crate) mod list;
 pub(crate) mod set;
 
 mod bytes;
 mod class;
-mod dict;
 mod functions;
 mod iteration;
 mod number;
@@ -26,7 +26,7 @@ pub(crate) use functions::{character, write};
 pub(crate) use iteration::RANGE;
 pub(crate) use list::{LIST, TUPLE};
 pub(crate) use number::{BOOL, FLOAT, INT};
-pub(crate) use object::{OBJECT, is_method_of_object};
+pub(crate) use object::{OBJECT, is_method_of_object, value_methods};
 pub(crate) use string::STR;
 
 use crate::compile::Unit;

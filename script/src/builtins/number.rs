@@ -53,6 +53,9 @@ static CONVERSIONS: &[NativeFunction] = &[
     function("__float__", |vm, args| {
         vm.float(&args.exactly::<1>()?[0]).map(Value::from)
     }),
+    function("as_integer_ratio", |vm, args| {
+        super::in_python(vm, "float", args)
+    }),
     function("is_integer", |vm, args| {
         Ok((vm.float(&args.exactly::<1>()?[0])?.fract() == 0.0).into())
     }),
@@ -234,13 +237,28 @@ fn pow(vm: &Vm, args: Args) -> Result {
     };
     let (base, exponent) = (i128::from(vm.int(base)?), vm.int(exponent)?);
     let divisor = i128::from(vm.int(modulus)?);
-    if divisor == 0 || exponent < 0 {
-        return Err(Exception::value_error(
-            "pow() needs a modulus that is not 0, and no negative exponent",
-        ));
+    if divisor == 0 {
+        return Err(Exception::value_error("pow() 3rd argument cannot be 0"));
     }
-    let power = (0..63).rev().fold(1, |power, bit| {
+    let base = if exponent < 0 {
+        inverse(base, divisor.abs())?
+    } else {
+        base
+    };
+    let exponent = exponent.unsigned_abs();
+    let power = (0..64).rev().fold(1, |power, bit| {
         power * power % divisor * if exponent >> bit & 1 == 1 { base } else { 1 } % divisor
     });
     vm.binary(Operator::Mod, &Value::Int(power as i64), modulus)
+}
+
+/// By Euclid's extended algorithm.
+fn inverse(base: i128, modulus: i128) -> Result<i128> {
+    let (mut last, mut next) = ((modulus, 0), (base.rem_euclid(modulus), 1));
+    while next.0 != 0 {
+        let times = last.0 / next.0;
+        (last, next) = (next, (last.0 - times * next.0, last.1 - times * next.1));
+    }
+    let refusal = || Exception::value_error("base is not invertible for the given modulus");
+    (last.0 == 1).then_some(last.1).ok_or_else(refusal)
 }

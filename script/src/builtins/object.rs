@@ -67,6 +67,23 @@ pub(crate) fn is_method_of_object(attribute: &Value) -> bool {
     METHODS.as_ptr_range().contains(&std::ptr::from_ref(native))
 }
 
+/// Those of `object`'s methods that a type such as `list` has of its own in CPython, so that they
+/// win over the methods of a mixin that is named after it.
+pub(crate) fn value_methods(class: &NativeClass) -> impl Iterator<Item = &'static NativeFunction> {
+    let is_value = class.sealed
+        && matches!(
+            class.name,
+            "bytes" | "dict" | "float" | "frozenset" | "int" | "list" | "set" | "str" | "tuple"
+        );
+    let is_text = matches!(class.name, "bytes" | "str");
+    METHODS.iter().filter(move |method| match method.name {
+        "__repr__" | "__hash__" | "__eq__" | "__ne__" => is_value,
+        "__lt__" | "__le__" | "__gt__" | "__ge__" => is_value,
+        "__str__" => is_value && is_text,
+        _ => false,
+    })
+}
+
 pub(super) fn as_name(value: &Value) -> Result<Name> {
     match value.plain() {
         Value::Str(name) => Ok(name.clone()),
@@ -105,6 +122,7 @@ fn namespace(vm: &Vm, this: &Value) -> Result {
 /// An instance with no attributes yet shares the dictionary, as `self.__dict__ = self` needs.
 fn set_namespace(vm: &Vm, this: &Value, value: &Value) -> Result<()> {
     let new = super::dict::as_dict(value)?;
+    vm.collector.note_store(this, value);
     let is_shared = matches!(this, Value::Object(it) if it.attributes.set(new.clone()).is_ok());
     if !is_shared && let Value::Dict(own) = namespace(vm, this)? {
         own.replace(new.copy());

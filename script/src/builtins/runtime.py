@@ -14,7 +14,13 @@ def build_class(body: Callable, *bases: type, metaclass: Any = type, **options: 
             base.__mro_entries__(bases)
         if isinstance(metaclass, type) and issubclass(type(base), metaclass):
             metaclass = type(base)
-    members = {"__module__": body.__module__, "__doc__": body.__doc__}
+    members = {}
+    if metaclass is not type and hasattr(metaclass, "__prepare__"):
+        members = metaclass.__prepare__(body.__name__, bases, **options)
+        if type(members).__module__ not in ("builtins", "collections"):
+            raise NotImplementedError("in Lockstep, __prepare__ must return a plain dictionary")
+        members = dict(members)
+    members.update(__module__=body.__module__, __doc__=body.__doc__)
     members["__qualname__"] = body.__qualname__
     members["__classcell__"] = body(members)
     return metaclass(body.__name__, bases, members, **options)
@@ -29,7 +35,15 @@ def announce_class(cls: Any, /, **options: Any) -> type:
 
 
 def annotate(members: dict, name: str, annotation: str) -> None:
+    scope = getattr(modules.get(members["__module__"]), "__dict__", {})
+    if "__file__" in scope:
+        annotation = import_module("_annotations", False).evaluate(annotation, scope, members)
     members.setdefault("__annotations__", {})[name] = annotation
+
+
+def function_annotations(texts: list, scope: dict) -> dict:
+    evaluate = import_module("_annotations", False).evaluate
+    return {name: evaluate(text, scope, {}) for name, text in texts}
 
 
 def execute(body: Callable, merged: dict, outer: dict, inner: dict) -> Any:
@@ -112,6 +126,74 @@ def take(iterable: Iterable, count: int) -> list:
     return items
 
 
+def extend_list(items: list, iterable: Iterable) -> None:
+    for item in iterable:
+        items.append(item)
+
+
+def new_dict(source: Any, /, **more: Any) -> dict:
+    update_dict(table := {}, source, **more)
+    return table
+
+
+def update_dict(table: dict, source: Any, /, **more: Any) -> None:
+    pairs = ((key, source[key]) for key in source.keys()) if hasattr(source, "keys") else source
+    if type(table) is dict:
+        for key, value in pairs:
+            table[key] = value
+    else:
+        for key, value in pairs:
+            dict.__setitem__(table, key, value)
+    dict.update(table, more)
+
+
+def new_set(cls: type, iterable: Iterable) -> set:
+    update_set(members := set(), iterable)
+    return members
+
+
+def update_set(members: set, *iterables: Iterable) -> None:
+    add = set.add
+    for iterable in iterables:
+        for item in iterable:
+            add(members, item)
+
+
+def discard_from_set(members: set, *iterables: Iterable) -> None:
+    for iterable in iterables:
+        for item in iterable:
+            set.discard(members, item)
+
+
+def intersect_set(members: Any, *iterables: Iterable) -> Any:
+    kind = frozenset if isinstance(members, frozenset) else set
+    for iterable in iterables:
+        found = set()
+        for item in iterable:
+            if item in members:
+                found.add(item)
+                if len(found) == len(members):
+                    break
+        members = found
+    return kind(members)
+
+
+def keep_in_set(members: set, *iterables: Iterable) -> None:
+    set.intersection_update(members, intersect_set(members, *iterables))
+
+
+def is_disjoint(members: set, iterable: Iterable) -> bool:
+    return not any(item in members for item in iterable)
+
+
+def is_subset(members: set, iterable: Iterable) -> bool:
+    return len(intersect_set(members, iterable)) == len(members)
+
+
+def is_superset(members: set, iterable: Iterable) -> bool:
+    return all(item in members for item in iterable)
+
+
 def mapping_to_dict(mapping: Any) -> dict | None:
     if hasattr(mapping, "keys"):
         return {key: mapping[key] for key in mapping.keys()}
@@ -122,12 +204,30 @@ def pairs_to_dict(pairs: list) -> dict:
     return {key: value for key, value in pairs}
 
 
+# CPython's own iterators go on after an exception. `lasting` makes a generator do that by starting
+# again from its top, so these keep their state in their parameters.
+
+
+def map(function: Callable, iterable: Iterable, /, *others: Iterable) -> Iterator:
+    if others:
+        return lasting(function(*items) for items in zip(iterable, *others))
+    return lasting(function(item) for item in iterable)
+
+
+def filter(function: Callable | None, iterable: Iterable, /) -> Iterator:
+    function = bool if function is None else function
+    return lasting(item for item in iterable if function(item))
+
+
 def iterate_by_index(sequence: Any) -> Iterator:
-    index = 0
+    return lasting(_items_from(sequence, 0))
+
+
+def _items_from(sequence: Any, index: int) -> Iterator:
     while True:
         try:
             items = [sequence[index]]
-        except (IndexError, StopIteration):
+        except IndexError:
             return
         yield items.pop()
         index += 1
@@ -138,18 +238,26 @@ def reverse_by_index(sequence: Any) -> Iterator:
 
 
 def call_until(function: Callable, sentinel: Any) -> Iterator:
-    while (item := function()) != sentinel:
+    return lasting(_results(function, sentinel))
+
+
+def _results(function: Callable, sentinel: Any) -> Iterator:
+    while not ((item := function()) is sentinel or item == sentinel):
         yield item
 
 
 def enumerate_any(iterator: Iterator, index: int) -> Iterator:
+    return lasting(_numbered(iterator, index))
+
+
+def _numbered(iterator: Iterator, index: int) -> Iterator:
     for item in iterator:
         yield index, item
         index += 1
 
 
 def zip_any(*iterables: Iterable, strict: bool = False) -> Iterator:
-    return _zip_iterators([iter(iterable) for iterable in iterables], strict)
+    return lasting(_zip_iterators([iter(iterable) for iterable in iterables], strict))
 
 
 def _zip_iterators(iterators: list, strict: bool) -> Iterator:
@@ -170,6 +278,16 @@ def _check_exhausted(iterators: list, first_ended: int) -> None:
     for number, iterator in enumerate(iterators[1:], 2):
         if next(iterator, _ABSENT) is not _ABSENT:
             raise ValueError(f"zip() argument {number} is longer than argument 1")
+
+
+def throw_into(iterator: Any, error: BaseException) -> Any:
+    """What `yield from iterator` does with an exception."""
+    if not hasattr(iterator, "throw"):
+        raise error
+    if not isinstance(error, GeneratorExit):
+        return iterator.throw(error)
+    iterator.close()
+    raise error
 
 
 def close_generator(generator: Generator) -> None:
@@ -297,6 +415,8 @@ def sort_list(items: list, *, key: Callable | None = None, reverse: bool = False
     if result is None:
         order = _merge_sort(list(range(len(keys))), keys, reverse)
         result = [unsorted[index] for index in order]
+    if len(items) != len(unsorted):
+        raise ValueError("list modified during sort")
     list.__init__(items, result)
 
 

@@ -8,7 +8,7 @@ use ruff_python_ast::Operator::{self, BitAnd, BitOr, BitXor, Sub};
 use super::protocol::COLLECTION;
 use super::{as_class, instance_of};
 use crate::native::{Args, NativeClass, NativeFunction, function};
-use crate::object::{Dict, Exception, Result, Value, integers_in_order};
+use crate::object::{Dict, Exception, Result, Value, members_in_order};
 use crate::vm::Vm;
 
 pub(super) static SET: NativeClass =
@@ -26,20 +26,30 @@ pub(super) static FROZEN_SET: NativeClass = NativeClass::sealed("frozenset").met
 static QUERIES: &[NativeFunction] = &[
     function("copy", |vm, args| derive(vm, args, BitOr)),
     function("union", |vm, args| derive(vm, args, BitOr)),
-    function("intersection", |vm, args| derive(vm, args, BitAnd)),
+    function("intersection", |vm, args| {
+        lazily(vm, args, "intersect_set").unwrap_or_else(|| derive(vm, args, BitAnd))
+    }),
     function("difference", |vm, args| derive(vm, args, Sub)),
     function("symmetric_difference", |vm, args| derive(vm, args, BitXor)),
     function("isdisjoint", |vm, args| {
-        Ok(fold(vm, args, BitAnd)?.is_empty().into())
+        let eagerly = || Ok(fold(vm, args, BitAnd)?.is_empty().into());
+        lazily(vm, args, "is_disjoint").unwrap_or_else(eagerly)
     }),
-    function("issubset", |vm, args| includes(vm, args, Ordering::is_le)),
-    function("issuperset", |vm, args| includes(vm, args, Ordering::is_ge)),
+    function("issubset", |vm, args| {
+        lazily(vm, args, "is_subset").unwrap_or_else(|| includes(vm, args, Ordering::is_le))
+    }),
+    function("issuperset", |vm, args| {
+        lazily(vm, args, "is_superset").unwrap_or_else(|| includes(vm, args, Ordering::is_ge))
+    }),
 ];
 
 static CHANGES: &[NativeFunction] = &[
     function("__new__", |vm, args| {
+        let is_exact = as_class(args.split_first()?.0)?.is(&SET);
+        if is_exact && let Some(result) = lazily(vm, args, "new_set") {
+            return result;
+        }
         let (class, args) = args.split_first()?;
-        let is_exact = as_class(class)?.is(&SET);
         let members = if is_exact {
             initial_members(vm, args)?
         } else {
@@ -51,6 +61,7 @@ static CHANGES: &[NativeFunction] = &[
     function("update", update),
     function("add", |vm, args| {
         let [this, member] = args.exactly()?;
+        vm.collector.note_store(this.plain(), member);
         as_set(this)?
             .insert(vm, member.clone(), Value::None)
             .map(Value::from)
@@ -68,8 +79,12 @@ static CHANGES: &[NativeFunction] = &[
         as_set(&args.exactly::<1>()?[0])?.clear();
         Ok(Value::None)
     }),
-    function("intersection_update", |vm, args| replace(vm, args, BitAnd)),
-    function("difference_update", |vm, args| replace(vm, args, Sub)),
+    function("intersection_update", |vm, args| {
+        lazily(vm, args, "keep_in_set").unwrap_or_else(|| replace(vm, args, BitAnd))
+    }),
+    function("difference_update", |vm, args| {
+        lazily(vm, args, "discard_from_set").unwrap_or_else(|| replace(vm, args, Sub))
+    }),
     function("symmetric_difference_update", |vm, args| {
         replace(vm, args, BitXor)
     }),
@@ -107,12 +122,23 @@ fn initial_members(vm: &Vm, args: Args) -> Result<Dict> {
     (args.between(0, 1)?.first()).map_or(Ok(Dict::default()), |items| members(vm, items))
 }
 
+/// Leaves a method to `runtime.py` if an argument is lazy. That takes the items one at a time, and
+/// no more of them than it needs.
+fn lazily(vm: &Vm, args: Args, name: &str) -> Option<Result> {
+    let is_lazy = args.positional.iter().skip(1).any(|it| vm.is_lazy(it));
+    is_lazy.then(|| vm.finish_in_runtime(name, args))
+}
+
 fn update(vm: &Vm, args: Args) -> Result {
+    if let Some(result) = lazily(vm, args, "update_set") {
+        return result;
+    }
     let (this, args) = args.split_first()?;
     let mut more = Vec::new();
     for iterable in args.between(0, usize::MAX)? {
         more.extend(entries(vm, iterable)?);
     }
+    (vm.collector).note_stores(this.plain(), more.iter().map(|(member, _)| member));
     as_set(this)?.extend(vm, more).map(Value::from)
 }
 
@@ -121,7 +147,7 @@ fn pop(vm: &Vm, args: Args) -> Result {
     const MOST_TO_ORDER: usize = 256;
     let set = as_set(&args.exactly::<1>()?[0])?;
     let in_order = (set.len() <= MOST_TO_ORDER)
-        .then(|| integers_in_order(set))
+        .then(|| members_in_order(set))
         .flatten();
     let member = match in_order.and_then(|members| members.into_iter().next()) {
         Some(member) => set.remove(vm, &member)?.map(|_| member),

@@ -18,6 +18,13 @@ pub(super) static FUNCTIONS: &[NativeFunction] = &[
         let line = format!("lockstep: {}\n", args.exactly::<1>()?[0].str()?);
         functions::write(vm, Stream::Error, &line, false)
     }),
+    function("lasting", |_, args| {
+        let [iterator] = args.exactly()?;
+        if let Value::Generator(generator) = iterator {
+            generator.outlive_exceptions();
+        }
+        Ok(iterator.clone())
+    }),
     function("_has_special", |vm, args| {
         let [value, name] = args.exactly()?;
         Ok(vm.special(value, name.str()?).is_some().into())

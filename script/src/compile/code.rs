@@ -153,6 +153,8 @@ pub(crate) struct Signature {
     pub(crate) has_keywords: bool,
     /// The parameters that have defaults.
     pub(crate) defaulted: Vec<usize>,
+    /// In a user's code, the text of each annotation, after its parameter's name or `return`.
+    pub(crate) annotations: Vec<(Name, Name)>,
 }
 
 impl Signature {

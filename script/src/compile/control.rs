@@ -178,7 +178,10 @@ impl<'a> Compiler<'a> {
     pub(super) fn leave_iteration(&mut self, is_break: bool) -> Result<()> {
         let is_loop = |control: &Control| matches!(control, Control::Loop { .. });
         let Some(level) = self.scope.controls.iter().rposition(is_loop) else {
-            return Err(self.error("'break' or 'continue' outside a loop"));
+            return Err(self.error(match is_break {
+                true => "'break' outside loop",
+                false => "'continue' not properly in loop",
+            }));
         };
         self.leave(if is_break { level } else { level + 1 })?;
         let jump = Forward(self.here() as usize);

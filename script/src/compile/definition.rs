@@ -1,6 +1,7 @@
 //! Constructs with variables of their own: functions, classes and comprehensions.
 
 use ruff_python_ast::{self as ast, Comprehension, Expr, Stmt};
+use ruff_text_size::Ranged;
 
 use super::scope::{Bindings, Kind, Scope};
 use super::{Compiler, Op, push};
@@ -73,7 +74,9 @@ impl<'a> Compiler<'a> {
         for (index, parameter) in all.enumerate() {
             let name = parameter.name.as_str();
             if self.declare(name) as usize != index {
-                return Err(self.error(&format!("duplicate argument '{name}'")));
+                return Err(self.error(&format!(
+                    "duplicate argument '{name}' in function definition"
+                )));
             }
         }
         let signature = &mut self.scope.code.signature;
@@ -85,6 +88,23 @@ impl<'a> Compiler<'a> {
         let defaulted = named().enumerate().filter(|(_, it)| it.default.is_some());
         signature.defaulted = defaulted.map(|(index, _)| index).collect();
         Ok(())
+    }
+
+    fn keep_annotations(&mut self, function: &ast::StmtFunctionDef) {
+        let (vm, code) = (self.context.vm, &mut self.scope.code);
+        let Some(source) = &code.source else {
+            return;
+        };
+        let parameters = function.parameters.iter();
+        let all = (parameters.map(|it| (it.name().as_str(), it.annotation())))
+            .chain([("return", function.returns.as_deref())]);
+        let kept = all.filter_map(|(name, annotation)| {
+            Some((
+                vm.intern(name),
+                vm.intern(&source.text[annotation?.range()]),
+            ))
+        });
+        code.signature.annotations = kept.collect();
     }
 
     fn decorate(
@@ -113,6 +133,7 @@ impl<'a> Compiler<'a> {
             compiler.nest(Kind::Function, it.name.as_str(), |compiler| {
                 compiler.scope.code.documentation = docstring(&it.body).into();
                 compiler.parameters(&it.parameters)?;
+                compiler.keep_annotations(it);
                 if it.is_async {
                     compiler.unsupported("`async` functions");
                 }

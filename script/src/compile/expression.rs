@@ -4,6 +4,8 @@ use ruff_python_ast::{
     self as ast, BoolOp, ConversionFlag, Expr, FStringPart, InterpolatedStringElement, Number,
     UnaryOp,
 };
+use ruff_text_size::Ranged;
+use rustc_hash::FxHashSet;
 
 use super::definition::Element;
 use super::scope::Kind;
@@ -49,6 +51,9 @@ impl<'a> Compiler<'a> {
             Expr::EllipsisLiteral(_) => self.constant(Value::Ellipsis),
             Expr::BooleanLiteral(it) => self.constant(Value::Bool(it.value)),
             Expr::NumberLiteral(it) => self.number(&it.value, 1.0),
+            Expr::StringLiteral(_) | Expr::FString(_) if self.has_surrogate(expression) => {
+                self.unsupported("surrogates such as \"\\ud83d\"; write the character itself");
+            }
             Expr::StringLiteral(it) => self.text(it.value.to_str()),
             Expr::BytesLiteral(it) => self.constant(Value::bytes(Vec::from_iter(it.value.bytes()))),
             Expr::FString(it) => self.formatted_string(it)?,
@@ -130,6 +135,22 @@ impl<'a> Compiler<'a> {
             Expr::IpyEscapeCommand(_) => self.unsupported("notebook commands"),
         }
         Ok(())
+    }
+
+    /// Whether a literal spells a surrogate, which the parser has turned into U+FFFD.
+    fn has_surrogate(&self, literal: &Expr) -> bool {
+        let is_replaced = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+        let has_replacement = match literal {
+            Expr::StringLiteral(it) => is_replaced(it.value.to_str()),
+            Expr::FString(it) => {
+                it.value.literals().any(|it| is_replaced(&it.value))
+                    || (it.value.elements().filter_map(|it| it.as_literal()))
+                        .any(|it| is_replaced(&it.value))
+            }
+            _ => false,
+        };
+        let spelt = || self.context.source.text[literal.range()].to_ascii_lowercase();
+        has_replacement && ["\\ud", "\\u0000d"].iter().any(|it| spelt().contains(it))
     }
 
     fn number(&mut self, number: &Number, sign: f64) {
@@ -236,6 +257,12 @@ impl<'a> Compiler<'a> {
     /// Evaluates the arguments and calls; the callable and its receiver are on the stack.
     pub(super) fn arguments(&mut self, arguments: &'a ast::Arguments) -> Result<()> {
         let (positional, keywords) = (&arguments.args, &arguments.keywords);
+        let mut named = FxHashSet::default();
+        let mut names = keywords.iter().filter_map(|it| it.arg.as_ref());
+        if let Some(name) = names.find(|it| !named.insert(it.as_str())) {
+            self.locate(name);
+            return Err(self.error(&format!("keyword argument repeated: {name}")));
+        }
         let intern = |it: &ast::Keyword| Some(self.context.vm.intern(it.arg.as_ref()?.as_str()));
         let names: Option<Vec<_>> = keywords.iter().map(intern).collect();
         if let Some(names) = names

@@ -1,11 +1,12 @@
 //! From Python source to bytecode, in one pass over the syntax tree.
 //!
-//! Annotations are never evaluated. Syntax that the machine lacks compiles to code that raises, so
+//! Annotations are kept as text. Syntax that the machine lacks compiles to code that raises, so
 //! that it matters only if it runs.
 
 mod code;
 mod control;
 mod definition;
+mod diagnosis;
 mod essence;
 mod expression;
 mod fold;
@@ -22,7 +23,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use ruff_python_ast::Mod;
-use ruff_python_parser::{LexicalErrorType, Mode, ParseError, ParseErrorType, parse};
+use ruff_python_parser::{Mode, ParseError, parse};
 use ruff_text_size::Ranged;
 
 pub(crate) use code::{Code, NameUse, Op};
@@ -35,6 +36,7 @@ use crate::builtins::exceptions;
 use crate::native::NativeClass;
 use crate::object::{Exception, ExceptionData, Result, TraceEntry, Value};
 use crate::vm::Vm;
+use diagnosis::Fault;
 use scope::{Kind, Scope};
 
 /// Far above any script. Compiling takes some fifty times as much memory.
@@ -128,7 +130,7 @@ impl<'a> Context<'a> {
                 Err(error) => error,
             };
             if self.unit != Unit::Script || !pasted::mask_command(text.to_mut(), &error) {
-                return Err(self.refuse(&error));
+                return Err(self.refuse(&text, mode, &error));
             }
             commands += 1;
             if commands > MAX_COMMANDS {
@@ -139,47 +141,27 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn refuse(self, error: &ParseError) -> Exception {
-        let about_indent = |message: &str| {
-            let mixed = pasted::mixes_indents(&self.source.text);
-            let hint = if mixed {
-                "; the file indents with both tabs and spaces"
-            } else {
-                ""
-            };
-            Exception::new(&exceptions::INDENTATION_ERROR, format!("{message}{hint}"))
+    /// `text` is what was parsed, with `error` as the outcome.
+    fn refuse(self, text: &str, mode: Mode, error: &ParseError) -> Exception {
+        let source = self.source;
+        let stop = error.location.start().to_usize();
+        let line = source.line(source.line_at(stop));
+        let mut fault = match pasted::explain(line, source.rest_of_line(stop)) {
+            Some(cause) => Fault::at(error, cause),
+            None => diagnosis::diagnose(source, text, mode, error),
         };
-        let offset = match error.error {
-            ParseErrorType::Lexical(LexicalErrorType::IndentationError) => error.location.end(),
-            _ => error.location.start(),
-        };
-        let line = self.source.line_at(offset.to_usize());
-        let (text, rest) = (
-            self.source.line(line),
-            self.source.rest_of_line(offset.to_usize()),
-        );
-        let exception = match (pasted::explain(text, rest), &error.error) {
-            (Some(cause), _) => Exception::new(&exceptions::SYNTAX_ERROR, cause),
-            (_, ParseErrorType::UnexpectedIndentation) => about_indent("unexpected indent"),
-            (_, ParseErrorType::Lexical(LexicalErrorType::IndentationError)) => {
-                about_indent("unindent does not match any outer indentation level")
+        let line = source.line_at(fault.offset);
+        if fault.is_about_indent {
+            if pasted::mixes_indents(&source.text) {
+                fault.message += "; the file indents with both tabs and spaces";
             }
-            (_, ParseErrorType::OtherError(it)) if it.contains("indented block") => {
-                about_indent(it)
-            }
-            (_, ParseErrorType::Lexical(LexicalErrorType::UnicodeError))
-                if text.contains("\\N{") =>
-            {
-                let cause = "unknown Unicode character name (a browser knows only the common \
-                             ones); write the character itself";
-                Exception::new(&exceptions::SYNTAX_ERROR, cause)
-            }
-            (_, other) => Exception::new(&exceptions::SYNTAX_ERROR, other.to_string()),
-        };
+            let exception = Exception::new(&exceptions::INDENTATION_ERROR, fault.message);
+            return self.locate(exception, line, None);
+        }
+        let (text, rest) = (source.line(line), source.rest_of_line(fault.offset));
         let before = text.strip_suffix(rest).unwrap_or(text).trim_start();
-        let column =
-            (!exception.is(&exceptions::INDENTATION_ERROR)).then(|| before.chars().count());
-        self.locate(exception, line, column)
+        let exception = Exception::new(&exceptions::SYNTAX_ERROR, fault.message);
+        self.locate(exception, line, Some(before.chars().count()))
     }
 
     fn syntax_error(self, line: u32, message: &str) -> Exception {
@@ -194,6 +176,15 @@ impl<'a> Context<'a> {
         let object = self.vm.exception_object(error);
         if let Some(data) = object.payload::<ExceptionData>() {
             data.column.set(column);
+            let fields = [
+                ("filename", Value::from(&*self.source.file)),
+                ("lineno", i64::from(line).into()),
+            ];
+            for (name, value) in fields {
+                self.vm
+                    .namespace(&object)
+                    .inspect(|it| it.set_name(name, value));
+            }
             data.trace.borrow_mut().push(TraceEntry {
                 source: self.source.clone(),
                 line,

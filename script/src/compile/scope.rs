@@ -177,7 +177,14 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn load(&mut self, name: &'a str) {
-        self.access(name, [Op::LoadLocal, Op::LoadMember, Op::LoadGlobal]);
+        // A class's namespace may hold names that its body does not bind.
+        let scope = &self.scope;
+        let is_in_class = scope.kind == Kind::Class && scope.inlined.is_empty();
+        let global = match is_in_class && !scope.globals.contains(&name) {
+            true => Op::LoadMember,
+            false => Op::LoadGlobal,
+        };
+        self.access(name, [Op::LoadLocal, Op::LoadMember, global]);
     }
 
     pub(super) fn store(&mut self, name: &'a str) {

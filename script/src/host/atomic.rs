@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Contents;
 
@@ -15,7 +15,7 @@ pub(super) fn replace(path: &Path, contents: Contents) -> io::Result<()> {
             fs::canonicalize(path)?,
             Some(file.metadata()?.permissions()),
         ),
-        Err(error) if error.kind() == ErrorKind::NotFound => (path.to_owned(), None),
+        Err(error) if error.kind() == ErrorKind::NotFound => (end_of_links(path), None),
         Err(error) => return Err(error),
     };
     let folder = path.parent().unwrap_or(Path::new("."));
@@ -27,6 +27,15 @@ pub(super) fn replace(path: &Path, contents: Contents) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())
+}
+
+/// Where a broken link says that its file belongs. Opening it has shown that it is no loop.
+fn end_of_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    while let Ok(target) = fs::read_link(&path) {
+        path.set_file_name(target);
+    }
+    path
 }
 
 fn fill(file: &File, contents: Contents) -> io::Result<()> {
@@ -69,5 +78,9 @@ mod tests {
             target.metadata().unwrap().permissions().mode() & 0o777,
             0o640
         );
+
+        fs::remove_file(&target).unwrap();
+        replace(&link, &|file| file.write_all(b"again")).unwrap();
+        assert_eq!(fs::read(&target).unwrap(), b"again");
     }
 }

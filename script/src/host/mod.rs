@@ -2,20 +2,30 @@
 
 #[cfg(not(target_arch = "wasm32"))]
 mod atomic;
+mod change;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
 mod image;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod plot;
+mod spelling;
+mod status;
 #[cfg(not(target_arch = "wasm32"))]
 mod system;
+mod tree;
 
 use std::io::{self, Cursor, Read, Seek, Write};
 use std::pin::Pin;
 
+pub use change::Change;
 pub(crate) use image::encode_png;
 pub use memory::MemoryHost;
+pub(crate) use spelling::Spelling;
+pub use status::{FileKind, FileTimes, Status};
 #[cfg(not(target_arch = "wasm32"))]
 pub use system::SystemHost;
+pub use tree::FileTree;
 
 /// Where a script's text goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +68,9 @@ pub enum Service {
 pub type Reply = Pin<Box<dyn Future<Output = io::Result<String>>>>;
 
 /// The world outside a script. Paths are as the script wrote them.
+///
+/// A host whose files can be symbolic links must have [`Host::status`] and [`Host::read_link`], or
+/// a script takes a link for what it points to. A loop of links is [`io::ErrorKind::TooManyLinks`].
 pub trait Host {
     /// Shows text, which need not be a whole line.
     fn print(&self, stream: Stream, text: &str) -> io::Result<()>;
@@ -74,7 +87,7 @@ pub trait Host {
     /// Adds to the end of a file, which is created if need be.
     fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()>;
 
-    /// What is at `path`, if anything.
+    /// What is at `path`, or at the end of a link there, if anything.
     fn entry(&self, path: &str) -> Option<Entry>;
 
     /// The names in a directory, in any order.
@@ -83,8 +96,30 @@ pub trait Host {
     /// Creates a directory in one that exists.
     fn create_directory(&self, path: &str) -> io::Result<()>;
 
-    /// Removes a file or an empty directory.
+    /// Removes a file, a link or an empty directory.
     fn remove(&self, path: &str) -> io::Result<()>;
+
+    /// All that is known about what is at `path`, which is a link itself unless `follow_links`.
+    fn status(&self, path: &str, _follow_links: bool) -> io::Result<Status> {
+        Ok(self.entry(path).ok_or(io::ErrorKind::NotFound)?.into())
+    }
+
+    /// The text of a symbolic link. Anything else is [`io::ErrorKind::InvalidInput`].
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        self.status(path, false)?;
+        Err(io::ErrorKind::InvalidInput.into())
+    }
+
+    /// Creates, renames or alters what is at `path`.
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        change.imitate(self, path)
+    }
+
+    /// A part of a temporary file's name that nobody can guess. A host whose files are seen by
+    /// nobody else needs none, and such files are then numbered.
+    fn temporary_name(&self) -> io::Result<Option<String>> {
+        Ok(None)
+    }
 
     /// A file to read in parts, for a host that need not hold all of it in memory.
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
@@ -137,7 +172,8 @@ pub trait Host {
         Ok(String::new())
     }
 
-    /// The directory that relative paths start from.
+    /// The directory that relative paths start from. If it is spelt as on Windows, such as
+    /// `C:\work`, then scripts get that system's `os.path` and `pathlib`.
     fn current_directory(&self) -> String {
         "/".to_owned()
     }

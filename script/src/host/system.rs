@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{env, fs};
 
 use super::plot::Figure;
-use super::{Contents, Entry, Host, Reader, Stream, atomic};
+use super::{Change, Contents, Entry, Host, Reader, Status, Stream, atomic, disk};
 
 /// The real file system, clock, environment and standard streams.
 #[derive(Debug)]
@@ -60,11 +60,11 @@ impl Host for SystemHost {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        fs::read(path)
+        fs::read(path).map_err(disk::name_loop)
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        fs::write(path, bytes)
+        fs::write(path, bytes).map_err(disk::name_loop)
     }
 
     fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
@@ -81,7 +81,8 @@ impl Host for SystemHost {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        fs::read_dir(path)?
+        fs::read_dir(path)
+            .map_err(disk::name_loop)?
             .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
             .collect()
     }
@@ -91,10 +92,34 @@ impl Host for SystemHost {
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {
-        match fs::symlink_metadata(path)?.is_dir() {
-            true => fs::remove_dir(path),
-            false => fs::remove_file(path),
+        match fs::symlink_metadata(path)?.file_type() {
+            kind if kind.is_dir() => fs::remove_dir(path),
+            #[cfg(windows)]
+            kind if std::os::windows::fs::FileTypeExt::is_symlink_dir(&kind) => {
+                fs::remove_dir(path)
+            }
+            _ => fs::remove_file(path),
         }
+    }
+
+    fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        disk::status(path, follow_links)
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        Ok(fs::read_link(path)
+            .map_err(disk::name_loop)?
+            .to_string_lossy()
+            .into_owned())
+    }
+
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        disk::change(path, change).map_err(disk::name_loop)
+    }
+
+    fn temporary_name(&self) -> io::Result<Option<String>> {
+        let bits = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+        Ok(Some(format!("{bits:016x}")))
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {

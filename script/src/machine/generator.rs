@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
+use super::quick::share;
 use super::stack::Stack;
 use super::{Block, Event, Exit, Frame, Machine};
 use crate::builtins::exceptions;
+use crate::compile::Op;
 use crate::object::{Exception, Function, Result, Shallow, Value};
 use crate::vm::{Resumption, Vm};
 
@@ -27,6 +29,8 @@ struct Saved {
     values: Vec<Value>,
     blocks: Vec<Block>,
     is_running: bool,
+    /// See [`Generator::outlive_exceptions`].
+    restarts: bool,
 }
 
 impl Generator {
@@ -37,6 +41,7 @@ impl Generator {
             values: slots,
             blocks: Vec::new(),
             is_running: false,
+            restarts: false,
         };
         Self {
             state: Shallow(RefCell::new(Some(saved))),
@@ -51,6 +56,14 @@ impl Generator {
         {
             visit(&Value::Function(saved.function.clone()));
             saved.values.iter().for_each(visit);
+        }
+    }
+
+    /// Makes it serve as one of CPython's native iterators, such as `map`. After an exception it
+    /// starts again from the top with its variables as they are, and `StopIteration` just ends it.
+    pub(crate) fn outlive_exceptions(&self) {
+        if let Some(saved) = &mut *self.state.borrow_mut() {
+            saved.restarts = true;
         }
     }
 
@@ -139,8 +152,40 @@ impl Machine {
                 }
                 Event::Continue
             }
+            Resumption::Throw(exception) if self.waits_in_yield_from() => {
+                self.stack.put(share(exception));
+                Event::Continue
+            }
             Resumption::Throw(exception) => Event::Raise(Exception::from_object(exception)),
         })
+    }
+
+    fn waits_in_yield_from(&self) -> bool {
+        let done = &self.frame.function.code.ops[..self.frame.position];
+        matches!(done, [.., Op::Send(_), Op::Yield])
+    }
+
+    /// Ends the running frame with an exception that it has no handler for.
+    pub(super) fn fail_frame(&mut self, exception: Exception) -> Event {
+        let is_stop = exception.is(&exceptions::STOP_ITERATION);
+        let restarts =
+            |it: &Rc<Generator>| it.state.borrow().as_ref().is_some_and(|it| it.restarts);
+        if self.frame.generator.as_ref().is_some_and(restarts) {
+            if is_stop {
+                return self.finish_frame(Value::None);
+            }
+            let exit = self.frame.exit;
+            self.stack.truncate(self.frame.function.code.slots.len());
+            self.frame.position = 0;
+            self.store_frame();
+            return Event::Deliver(exit, Err(exception));
+        }
+        let frame = self.pop_frame();
+        let exception = match frame.generator.inspect(|it| it.finish()) {
+            Some(_) if is_stop => Exception::runtime_error("generator raised StopIteration"),
+            _ => exception,
+        };
+        Event::Deliver(frame.exit, Err(exception))
     }
 
     pub(super) fn suspend_frame(&mut self, item: Value) -> Event {

@@ -6,7 +6,7 @@ use ruff_python_ast::CmpOp;
 
 use crate::builtins;
 use crate::compile::NameUse;
-use crate::object::Value;
+use crate::object::{Collector, Value};
 use crate::vm::{Vm, position, quick_compare};
 
 #[inline(always)]
@@ -27,7 +27,9 @@ pub(super) fn truth(value: &Value) -> Option<bool> {
 #[inline(always)]
 pub(super) fn compare(operator: CmpOp, a: &Value, b: &Value) -> Option<bool> {
     match (operator, a, b) {
-        (CmpOp::In | CmpOp::NotIn, Value::Str(key), Value::Dict(table) | Value::Set(table)) => {
+        (CmpOp::In | CmpOp::NotIn, Value::Str(key), Value::Dict(table) | Value::Set(table))
+            if !table.has_instance_keys() =>
+        {
             Some(table.get_name(key).is_some() == (operator == CmpOp::In))
         }
         _ => quick_compare(operator, a, b),
@@ -48,6 +50,7 @@ pub(super) fn item(container: &Value, index: &Value) -> Option<Value> {
 #[inline]
 pub(super) fn set_item(container: &Value, index: &Value, value: &Value) -> bool {
     match (container, index) {
+        _ if Collector::must_hear(container, value) => false,
         (Value::List(items), &Value::Int(index)) => {
             let mut items = items.borrow_mut();
             let place = position(index, items.len());
@@ -55,7 +58,7 @@ pub(super) fn set_item(container: &Value, index: &Value, value: &Value) -> bool 
                 .map(|place| items[place].assign(value.clone()))
                 .is_some()
         }
-        (Value::Dict(dict), Value::Str(key)) => {
+        (Value::Dict(dict), Value::Str(key)) if !dict.has_instance_keys() => {
             dict.set_hinted(key, &0.into(), value.clone());
             true
         }
@@ -108,6 +111,7 @@ pub(super) fn method(vm: &Vm, owner: &Value, used: &NameUse) -> Option<Value> {
 #[inline]
 pub(super) fn set_attribute(owner: &Value, used: &NameUse, value: &Value) -> bool {
     match owner {
+        _ if Collector::must_hear(owner, value) => false,
         Value::Object(it)
             if !it.class.hooks().writes && !it.class.inspect(used, may_be_descriptor) =>
         {

@@ -173,7 +173,7 @@ impl Machine {
             Op::Loop(target) => {
                 self.interrupts.raise()?;
                 if vm.collector.is_due() {
-                    vm.collector.collect(&vm.abandoned);
+                    vm.collector.collect_due(&vm.abandoned);
                     // The device has its turn when this instruction runs again.
                     self.frame.position -= 1;
                     return Ok(Event::Continue);
@@ -247,11 +247,13 @@ impl Machine {
             }
             Op::Insert(depth) => {
                 let dict = self.operand(depth as usize + 2);
-                vm.set_item(dict, self.operand(1), self.operand(0))?;
+                if let Value::Dict(dict) = dict {
+                    dict.insert(vm, self.operand(1).clone(), self.operand(0).clone())?;
+                }
                 self.discard(2);
             }
             Op::Extend => {
-                builtins::list::extend(vm, self.operand(1), self.operand(0))?;
+                builtins::list::extend_unseen(vm, self.operand(1), self.operand(0))?;
                 self.discard(1);
             }
             Op::Merge { keywords } => {

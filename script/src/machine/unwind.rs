@@ -58,14 +58,6 @@ impl Machine {
                 return Event::Continue;
             }
         }
-        let frame = self.pop_frame();
-        let mut exception = Exception::from_object(exception);
-        if let Some(generator) = frame.generator {
-            generator.finish();
-            if exception.is(&exceptions::STOP_ITERATION) {
-                exception = Exception::runtime_error("generator raised StopIteration");
-            }
-        }
-        Event::Deliver(frame.exit, Err(exception))
+        self.fail_frame(Exception::from_object(exception))
     }
 }

@@ -45,6 +45,13 @@ pub(super) static INSPECT: NativeModule = NativeModule::new("inspect")
     ]])
     .source(include_str!("python/inspect.py"));
 
+pub(super) static ITERTOOLS: NativeModule = NativeModule::new("itertools")
+    .setup(|vm, module| {
+        module.set("_lasting", vm.runtime.get_name("lasting"));
+        Ok(())
+    })
+    .source(include_str!("python/itertools.py"));
+
 pub(super) static TRACEBACK: NativeModule = NativeModule::new("traceback")
     .functions(&[&[function("_describe", describe)]])
     .source(include_str!("python/traceback.py"));

@@ -1,37 +1,48 @@
 //! Frees objects that only keep each other alive.
 //!
-//! A cycle nearly always passes through an instance or a closure, so only those are listed. A
-//! collection walks what they reach, and counts the references that it meets. An object with more
-//! than that is held from outside: by a frame, a module, a class or Rust. What no such object
-//! reaches is garbage. Collections are set off by counts alone, so every run has the same ones.
+//! Every instance and closure is listed when it is made. Any other cycle is closed by a store into
+//! a container, which is listed then. A collection walks what the listed reach, and counts the
+//! references that it meets. An object with more than that is held from outside: by a frame, a
+//! module, a class or Rust. What no such object reaches is garbage.
+//!
+//! Most collections start only from what is newly listed, and walk a bounded part of the heap, so
+//! that a large data set does not put them off. Counts alone set them off, so every run has the same.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
 
-use super::{Function, Iter, Object, Payload, Value};
+use super::{Dict, Function, Iter, List, Object, Payload, Value};
 use crate::machine::Abandoned;
 
-/// The fewest new objects between two collections. It is low, since each may hold tensors.
-const MIN_INTERVAL: usize = 64;
+/// The new objects between two collections. It is low, since each may hold tensors.
+const INTERVAL: usize = 64;
 
-/// How many references a collection may walk for each new object since the one before.
+/// How many references a collection may walk for each object listed since the one before.
 const WORK_PER_OBJECT: usize = 16;
+
+/// A stored tuple of up to this many items is searched for a way back, to save listing.
+const GLANCE: usize = 8;
 
 /// One interpreter's list of the objects that may be in a cycle.
 #[derive(Default)]
 pub(crate) struct Collector {
-    listed: RefCell<Vec<Listed>>,
-    /// The list's length when a collection falls due, less [`MIN_INTERVAL`].
+    young: RefCell<Vec<Listed>>,
+    /// Those that have outlived a collection, oldest first.
+    old: RefCell<Vec<Listed>>,
+    /// How many may be old before all are walked.
     limit: Cell<usize>,
     is_due: Cell<bool>,
     pub(crate) is_paused: Cell<bool>,
 }
 
+/// Nothing else has weak references to these, so having one is the mark of being listed.
 enum Listed {
     Object(Weak<Object>),
     Function(Weak<Function>),
+    List(Weak<List>),
+    Table(Weak<Dict>),
 }
 
 impl Listed {
@@ -39,13 +50,17 @@ impl Listed {
         match self {
             Self::Object(it) => it.upgrade().map(Value::Object),
             Self::Function(it) => it.upgrade().map(Value::Function),
+            Self::List(it) => it.upgrade().map(Value::List),
+            Self::Table(it) => it.upgrade().map(Value::Dict),
         }
     }
 
     fn is_dead(&self) -> bool {
-        match self {
-            Self::Object(it) => it.strong_count() == 0,
-            Self::Function(it) => it.strong_count() == 0,
+        0 == match self {
+            Self::Object(it) => it.strong_count(),
+            Self::Function(it) => it.strong_count(),
+            Self::List(it) => it.strong_count(),
+            Self::Table(it) => it.strong_count(),
         }
     }
 }
@@ -53,21 +68,52 @@ impl Listed {
 impl Collector {
     /// Lists a new instance or closure, and gives it back.
     pub(crate) fn watch(&self, value: Value) -> Value {
-        let mut listed = self.listed.borrow_mut();
-        while listed.pop_if(|it| it.is_dead()).is_some() {}
-        match &value {
-            Value::Object(it) => listed.push(Listed::Object(Rc::downgrade(it))),
-            Value::Function(it) => listed.push(Listed::Function(Rc::downgrade(it))),
-            _ => {}
-        }
-        if listed.len() == listed.capacity() {
-            listed.retain(|it| !it.is_dead());
-            let length = listed.len();
-            listed.reserve(length);
-        }
-        let is_over = listed.len() > self.limit.get() + MIN_INTERVAL;
-        self.is_due.set(is_over && !self.is_paused.get());
+        self.list(&value);
         value
+    }
+
+    /// Whether storing `item` in `container` may close a cycle that nothing listed is in.
+    #[inline(always)]
+    pub(crate) fn must_hear(container: &Value, item: &Value) -> bool {
+        !item.owns_nothing() && is_unlisted(container) && may_lead_back(item)
+    }
+
+    /// Hears that `item` is about to be stored in `container`, as an element or an attribute.
+    #[inline]
+    pub(crate) fn note_store(&self, container: &Value, item: &Value) {
+        if Self::must_hear(container, item) {
+            self.list(container);
+        }
+    }
+
+    /// The same, for each of several items.
+    pub(crate) fn note_stores<'a>(
+        &self,
+        container: &Value,
+        items: impl IntoIterator<Item = &'a Value>,
+    ) {
+        if is_unlisted(container) && items.into_iter().any(may_lead_back) {
+            self.list(container);
+        }
+    }
+
+    fn list(&self, value: &Value) {
+        let mut young = self.young.borrow_mut();
+        while young.pop_if(|it| it.is_dead()).is_some() {}
+        young.push(match value {
+            Value::Object(it) => Listed::Object(Rc::downgrade(it)),
+            Value::Function(it) => Listed::Function(Rc::downgrade(it)),
+            Value::List(it) => Listed::List(Rc::downgrade(it)),
+            Value::Dict(it) | Value::Set(it) => Listed::Table(Rc::downgrade(it)),
+            _ => return,
+        });
+        if young.len() == young.capacity() {
+            young.retain(|it| !it.is_dead());
+            let length = young.len();
+            young.reserve(length);
+        }
+        self.is_due
+            .set(young.len() > INTERVAL && !self.is_paused.get());
     }
 
     #[inline]
@@ -75,27 +121,47 @@ impl Collector {
         self.is_due.get()
     }
 
-    /// Frees the garbage, and returns how many objects that was. If some have a `__del__` to run,
-    /// they go to `abandoned` whole, and all is left for the next collection.
+    /// The collection that has fallen due.
+    pub(crate) fn collect_due(&self, abandoned: &Abandoned) {
+        let young = Graph::of(self.young.borrow().iter());
+        let budget = young.nodes.len().max(INTERVAL) * WORK_PER_OBJECT;
+        self.free(young.garbage(budget).0, abandoned);
+        if !self.is_due() && self.old.borrow().len() > self.limit.get() {
+            self.collect(abandoned);
+        }
+    }
+
+    /// Frees all the garbage, and returns how many objects that was.
     pub(crate) fn collect(&self, abandoned: &Abandoned) -> usize {
-        let mut graph = Graph::default();
-        for value in self.listed.borrow().iter().filter_map(Listed::value) {
-            graph.add(&value);
-        }
-        let (garbage, work) = graph.garbage();
-        let mut is_put_off = false;
-        for value in &garbage {
-            if let Value::Object(object) = value
-                && object.class.abandoned.get().is_some()
-                && !object.is_finalized.replace(true)
-            {
-                abandoned.borrow_mut().push(value.clone());
-                is_put_off = true;
-            }
-        }
+        let all = Graph::of(self.old.borrow().iter().chain(&*self.young.borrow()));
+        let (garbage, work) = all.garbage(usize::MAX);
         let count = garbage.len();
+        self.free(garbage, abandoned);
+        if !self.is_due() {
+            let mut old = self.old.borrow_mut();
+            old.retain(|it| !it.is_dead());
+            (self.limit).set(old.len() + (old.len() / 2).max(work / WORK_PER_OBJECT));
+        }
+        count
+    }
+
+    /// Sends every instance that has a `__del__` to run to `abandoned`, dead or not.
+    pub(crate) fn abandon_all(&self, abandoned: &Abandoned) {
+        for listed in self.old.borrow().iter().chain(&*self.young.borrow()) {
+            (abandoned.borrow_mut()).extend(listed.value().filter(claim_finalizer));
+        }
+    }
+
+    /// If some of the garbage has a `__del__` to run, that goes to `abandoned` whole, and all is
+    /// left for the next collection.
+    fn free(&self, garbage: Vec<Value>, abandoned: &Abandoned) {
+        let finalizers = Vec::from_iter(garbage.iter().filter(|it| claim_finalizer(it)).cloned());
+        self.is_due.set(!finalizers.is_empty());
+        if self.is_due() {
+            return abandoned.borrow_mut().extend(finalizers);
+        }
         // Every cycle passes through something that can be changed.
-        for value in garbage.into_iter().filter(|_| !is_put_off) {
+        for value in garbage {
             match value {
                 Value::Dict(dict) => dict.clear(),
                 Value::List(items) => drop(items.take()),
@@ -103,59 +169,130 @@ impl Collector {
                 _ => {}
             }
         }
-        let mut listed = self.listed.borrow_mut();
-        listed.retain(|it| !it.is_dead());
-        let interval = (listed.len() / 2).max(work / WORK_PER_OBJECT);
-        self.limit.set(listed.len() + interval);
-        self.is_due.set(is_put_off);
-        count
+        let mut young = self.young.borrow_mut();
+        (self.old.borrow_mut()).extend(young.drain(..).filter(|it| !it.is_dead()));
+    }
+}
+
+/// Whether it has a `__del__` that has not had its one turn, which the caller must now give it.
+fn claim_finalizer(value: &Value) -> bool {
+    matches!(value, Value::Object(it)
+        if it.class.abandoned.get().is_some() && !it.is_finalized.replace(true))
+}
+
+#[inline(always)]
+fn is_unlisted(container: &Value) -> bool {
+    match container {
+        Value::Object(it) => Rc::weak_count(it) == 0,
+        Value::Function(it) => Rc::weak_count(it) == 0,
+        Value::List(it) => Rc::weak_count(it) == 0,
+        Value::Dict(it) | Value::Set(it) => Rc::weak_count(it) == 0,
+        _ => false,
+    }
+}
+
+/// Whether a value may refer to a container, or be the one that it is being stored in.
+fn may_lead_back(item: &Value) -> bool {
+    let is_walked = |it: &Value| as_walked(it, |it| strong_count(it).is_some());
+    match item {
+        Value::Tuple(items) => items.len() > GLANCE || items.iter().any(is_walked),
+        _ => is_walked(item),
     }
 }
 
 /// The containers that have been reached.
 #[derive(Default)]
 struct Graph {
-    /// Each, with the references to it from the others.
-    nodes: Vec<(Value, usize)>,
+    nodes: Vec<Node>,
     by_address: FxHashMap<usize, usize>,
 }
 
+struct Node {
+    value: Value,
+    /// The references to it from the other nodes.
+    inner_references: usize,
+    /// Whether its own references are among those counts. What it holds seems held from outside if
+    /// they are not.
+    is_walked: bool,
+}
+
 impl Graph {
+    fn of<'a>(roots: impl Iterator<Item = &'a Listed>) -> Self {
+        let mut graph = Self::default();
+        for value in roots.filter_map(Listed::value) {
+            graph.add(&value);
+        }
+        graph
+    }
+
     fn add(&mut self, value: &Value) -> Option<usize> {
         strong_count(value)?;
         let position = self.by_address.entry(value.address()?).or_insert_with(|| {
-            self.nodes.push((value.clone(), 0));
+            self.nodes.push(Node {
+                value: value.clone(),
+                inner_references: 0,
+                is_walked: false,
+            });
             self.nodes.len() - 1
         });
         Some(*position)
     }
 
-    /// What nothing outside reaches, and the number of references among the rest.
-    fn garbage(mut self) -> (Vec<Value>, usize) {
+    /// What nothing outside reaches, as far as a walk of `budget` references shows, and the number
+    /// of references among the rest.
+    fn garbage(mut self, mut budget: usize) -> (Vec<Value>, usize) {
         let mut next = 0;
-        while let Some((value, _)) = self.nodes.get(next).cloned() {
-            visit_parts(&value, &mut |part| {
-                if let Some(position) = self.add(part) {
-                    self.nodes[position].1 += 1;
-                }
-            });
+        while let Some(value) = self.nodes.get(next).map(|node| node.value.clone()) {
+            if let Some(left) = budget.checked_sub(breadth(&value)) {
+                (budget, self.nodes[next].is_walked) = (left, true);
+                visit_parts(&value, &mut |part| {
+                    if let Some(position) = self.add(part) {
+                        self.nodes[position].inner_references += 1;
+                    }
+                });
+            }
             next += 1;
         }
         // The graph's own copy is one more reference.
-        let is_held = |(value, inner): &(Value, usize)| strong_count(value) > Some(inner + 1);
+        let is_held = |node: &Node| strong_count(&node.value) > Some(node.inner_references + 1);
         let mut is_live: Vec<_> = self.nodes.iter().map(is_held).collect();
         let mut pending: Vec<_> = (0..is_live.len()).filter(|&it| is_live[it]).collect();
         let mut work = 0;
         while let Some(position) = pending.pop() {
-            visit_parts(&self.nodes[position].0.clone(), &mut |part| {
+            if !self.nodes[position].is_walked {
+                continue;
+            }
+            visit_parts(&self.nodes[position].value.clone(), &mut |part| {
                 work += 1;
                 let reached = self.add(part);
                 pending.extend(reached.filter(|&it| !std::mem::replace(&mut is_live[it], true)));
             });
         }
         let nodes = self.nodes.into_iter().zip(is_live);
-        let garbage = nodes.filter_map(|((value, _), is_live)| (!is_live).then_some(value));
+        let garbage = nodes.filter_map(|(node, is_live)| (!is_live).then_some(node.value));
         (garbage.collect(), work)
+    }
+}
+
+/// About how many references a value owns.
+fn breadth(value: &Value) -> usize {
+    match value {
+        Value::Tuple(items) => items.len(),
+        Value::List(items) => items.borrow().len(),
+        Value::Dict(dict) => dict.len(),
+        _ => 1,
+    }
+}
+
+/// Shows `read` a set or a view as its table, and anything else as it is.
+fn as_walked<T>(value: &Value, read: impl FnOnce(&Value) -> T) -> T {
+    match value {
+        Value::Set(table)
+        | Value::FrozenSet(table)
+        | Value::Keys(table)
+        | Value::Values(table)
+        | Value::Items(table) => read(&Value::Dict(table.clone())),
+        _ => read(value),
     }
 }
 
@@ -177,16 +314,7 @@ fn strong_count(value: &Value) -> Option<usize> {
 
 /// Shows `visit` the references that a value owns, once each. To miss one only keeps garbage.
 fn visit_parts(value: &Value, visit: &mut dyn FnMut(&Value)) {
-    let mut part = |part: &Value| match part {
-        Value::Set(table)
-        | Value::FrozenSet(table)
-        | Value::Keys(table)
-        | Value::Values(table)
-        | Value::Items(table) => {
-            visit(&Value::Dict(table.clone()));
-        }
-        _ => visit(part),
-    };
+    let mut part = |part: &Value| as_walked(part, &mut *visit);
     match value {
         Value::Tuple(items) => items.iter().for_each(part),
         Value::List(items) => items.borrow().iter().for_each(part),
@@ -208,7 +336,7 @@ fn visit_parts(value: &Value, visit: &mut dyn FnMut(&Value)) {
             }
         }
         Value::Iterator(iterator) => match &*iterator.borrow() {
-            Iter::Sequence(sequence, _) => part(sequence),
+            Iter::Sequence(sequence, _) | Iter::Reversed(sequence, _) => part(sequence),
             Iter::Entries { dict, .. } => part(&Value::Dict(dict.clone())),
             Iter::Zip(iterators) => iterators.iter().for_each(part),
             _ => {}

@@ -19,6 +19,8 @@ struct Table {
     positions: HashTable<usize>,
     /// Every entry before this one has been removed.
     first: usize,
+    /// Whether a key is or was an instance that is no string, though it may equal one.
+    has_instance_keys: bool,
 }
 
 #[derive(Clone)]
@@ -78,6 +80,7 @@ impl Table {
                 self.push(entry);
             }
         }
+        self.has_instance_keys |= matches!(entry.key.plain(), Value::Object(_));
         let hash_at = |&position: &usize| self.entries[position].hash;
         self.positions
             .insert_unique(entry.hash, self.entries.len(), hash_at);
@@ -134,8 +137,16 @@ impl Dict {
         self.len() == 0
     }
 
+    /// If not, a string can be looked up as a name.
+    #[inline(always)]
+    pub(crate) fn has_instance_keys(&self) -> bool {
+        self.0.borrow().has_instance_keys
+    }
+
     pub(crate) fn get(&self, vm: &Vm, key: &Value) -> Result<Option<Value>> {
-        if let Value::Str(name) = key {
+        if let Value::Str(name) = key
+            && !self.has_instance_keys()
+        {
             return Ok(self.get_name(name));
         }
         let table = self.0.borrow();

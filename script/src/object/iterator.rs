@@ -60,6 +60,8 @@ pub(crate) enum Iter {
     },
     /// A list, a tuple or bytes, and the next position.
     Sequence(Value, usize),
+    /// A list, and how many of its items are left.
+    Reversed(Value, usize),
     /// A string and the next byte.
     Characters(Rc<Str>, usize),
     Entries {
@@ -95,6 +97,10 @@ impl Iter {
                 *position += 1;
                 item
             }
+            Self::Reversed(list, left) => left.checked_sub(1).and_then(|position| {
+                *left = position;
+                list.with_items(|it| it.get(position).cloned()).flatten()
+            }),
             Self::Characters(text, offset) => text[*offset..].chars().next().map(|character| {
                 *offset += character.len_utf8();
                 character.into()

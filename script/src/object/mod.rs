@@ -19,7 +19,7 @@ pub(crate) use dict::Dict;
 pub(crate) use exception::{Exception, ExceptionData, Missing, Raised, Result, TraceEntry};
 pub(crate) use function::{Function, Module, Variable};
 pub(crate) use iterator::{Iter, Range, View};
-pub(crate) use set_order::integers_in_order;
+pub(crate) use set_order::members_in_order;
 pub(crate) use shallow::Shallow;
 pub(crate) use string::{Key, Name, Str};
 pub(crate) use value::{List, MAX_BYTES, Value, reserve};

@@ -74,6 +74,9 @@ fn on_integers(operator: Operator, a: i64, b: i64) -> Option<Value> {
             // Past 64, only the exponent's parity matters to a base that does not overflow.
             a.checked_pow(b.min(64 + b % 2) as u32)?
         }
+        Operator::Div if b != 0 && (a.unsigned_abs() | b.unsigned_abs()) >> 53 != 0 => {
+            return Some(Value::Float(divide_large(a, b)));
+        }
         Operator::Div | Operator::Pow => {
             return on_floats(operator, a as f64, b as f64).map(Value::Float);
         }
@@ -102,6 +105,24 @@ fn on_floats(operator: Operator, a: f64, b: f64) -> Option<f64> {
         }
         _ => return None,
     })
+}
+
+/// The nearest float to the quotient, which converting the operands first would round twice.
+#[cold]
+fn divide_large(a: i64, b: i64) -> f64 {
+    let shift = 64 + a.unsigned_abs().leading_zeros().min(63);
+    let (dividend, divisor) = (
+        u128::from(a.unsigned_abs()) << shift,
+        u128::from(b.unsigned_abs()),
+    );
+    // It has 64 bits or more, so the last can stand for all that was cut off.
+    let quotient = (dividend / divisor) | u128::from(dividend % divisor != 0);
+    let magnitude = libm::ldexp(quotient as f64, -shift.cast_signed());
+    if (a < 0) == (b < 0) {
+        magnitude
+    } else {
+        -magnitude
+    }
 }
 
 /// The remainder has the divisor's sign.

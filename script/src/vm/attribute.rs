@@ -194,6 +194,7 @@ impl Vm {
             }
             _ => {}
         }
+        self.collector.note_store(owner, value);
         match (owner, self.namespace(owner)) {
             (Value::Class(class), _) => changeable(class)?.set(name, value.clone()),
             (Value::Object(object), _)

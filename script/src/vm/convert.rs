@@ -1,7 +1,7 @@
 //! Conversions of any object to a Rust value. Each may call a special method.
 
 use super::Vm;
-use crate::object::hash::{mix, of_bytes};
+use crate::object::hash::{self, mix, of_bytes};
 use crate::object::{Exception, Result, Value};
 
 impl Vm {
@@ -79,7 +79,7 @@ impl Vm {
     pub(crate) fn hash(&self, value: &Value) -> Result<u64> {
         Ok(match value {
             Value::Str(text) => text.key().hash,
-            Value::Int(integer) => mix([integer.cast_unsigned()]),
+            Value::Int(integer) => mix([hash::of_integer(*integer).cast_unsigned()]),
             _ => mix([self.visible_hash(value)?.cast_unsigned()]),
         })
     }
@@ -88,7 +88,10 @@ impl Vm {
     pub(crate) fn visible_hash(&self, value: &Value) -> Result<i64> {
         match self.special(value, "__hash__") {
             Some(Value::None) => Err(unhashable(value)),
-            Some(method) => self.int(&self.call_method(&method, value, &[])?),
+            Some(method) => match self.int(&self.call_method(&method, value, &[])?)? {
+                -1 => Ok(-2),
+                hash => Ok(hash),
+            },
             None => self.plain_hash(value),
         }
     }
@@ -96,20 +99,17 @@ impl Vm {
     /// As [`Self::visible_hash`], passing over `__hash__`. Instances then hash by identity.
     pub(crate) fn plain_hash(&self, value: &Value) -> Result<i64> {
         let hash_all = |items: &[Value]| {
-            self.nested(|| {
-                let mut hashes = items.iter().map(|item| self.hash(item));
-                hashes.try_fold(1, |all, hash| Ok(mix([all, hash?])))
-            })
+            self.nested(|| hash::of_tuple(items.iter().map(|item| self.visible_hash(item))))
         };
         let hash = match value.plain() {
-            Value::Int(integer) => return Ok(*integer),
+            Value::Int(integer) => return Ok(hash::of_integer(*integer)),
             Value::Bool(truth) => return Ok((*truth).into()),
-            Value::Float(float) if float.fract() == 0.0 => return Ok(*float as i64),
-            Value::Float(float) => float.to_bits(),
+            Value::Float(float) => return Ok(hash::of_float(*float)),
+            Value::None => return Ok(hash::OF_NONE),
             Value::Str(text) => of_bytes(text.as_bytes()),
             Value::Bytes(bytes) => of_bytes(bytes),
-            Value::Tuple(items) => hash_all(items)?,
-            Value::Slice(parts) => hash_all(&parts[..])?,
+            Value::Tuple(items) => return hash_all(items),
+            Value::Slice(parts) => return hash_all(&parts[..]),
             Value::Range(range) => range.len(),
             Value::Method(parts) => parts[1].address().unwrap_or(0) as u64,
             Value::FrozenSet(set) => set.members_hash(),

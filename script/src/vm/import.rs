@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Vm;
 use crate::builtins::exceptions::SYNTAX_ERROR;
 use crate::compile::{Unit, compile};
-use crate::host::Entry;
+use crate::host::{Entry, Spelling};
 use crate::native::NativeModule;
 use crate::object::{Dict, Exception, Function, Module, Result, Str, Value};
 
@@ -21,7 +21,8 @@ impl Vm {
     /// Compiles the main script, and lets it import the files beside it.
     pub(crate) fn load_script(&self, name: &str, file: &str, source: &str) -> Result<Loaded> {
         let (module, body) = self.load_source(name, file, source)?;
-        let directory = match file.rfind(['/', std::path::MAIN_SEPARATOR]) {
+        let directory = match file.rfind(Spelling::of(&self.host.current_directory()).separators())
+        {
             Some(end) => &file[..end.max(1)],
             None => "",
         };

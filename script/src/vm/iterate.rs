@@ -2,7 +2,7 @@
 
 use super::{Resumption, Task, Vm};
 use crate::builtins::exceptions::STOP_ITERATION;
-use crate::object::{Exception, Iter, Result, Value, View, integers_in_order, reserve};
+use crate::object::{Exception, Iter, Result, Value, View, members_in_order, reserve};
 
 impl Vm {
     /// Python's `iter(value)`.
@@ -40,6 +40,14 @@ impl Vm {
         sent: &Value,
     ) -> Result<std::result::Result<Value, Value>> {
         let item = match (iterator, self.special(iterator, "__next__")) {
+            // A generator that waits in `yield from` passes on an exception in this wrapping.
+            _ if let Value::Variable(thrown) = sent => {
+                self.call_runtime("throw_into", &[iterator.clone(), thrown.borrow().clone()])
+            }
+            (Value::Object(_), _) if !sent.is_none() => self.call(
+                &self.attribute(iterator, "send")?,
+                std::slice::from_ref(sent),
+            ),
             (Value::Iterator(it), _) => return Ok(it.borrow_mut().step()?.ok_or(Value::None)),
             (Value::Generator(it), _) => {
                 self.ask(|| Task::Resume(it.clone(), Resumption::Send(sent.clone())))
@@ -56,6 +64,15 @@ impl Vm {
             }
             item => item.map(Ok),
         }
+    }
+
+    /// Whether its items are made as they are asked for. They may then depend on what has been done
+    /// with the earlier ones, never end, or end in an exception.
+    pub(crate) fn is_lazy(&self, iterable: &Value) -> bool {
+        matches!(
+            iterable.plain(),
+            Value::Object(_) | Value::Class(_) | Value::Generator(_) | Value::Iterator(_)
+        ) || self.special(iterable, "__iter__").is_some()
     }
 
     /// All the items of any iterable.
@@ -99,7 +116,7 @@ impl Vm {
     /// The entries of a dictionary, or of anything with `keys` and `__getitem__`.
     pub(crate) fn mapping_items(&self, mapping: &Value) -> Result<Vec<(Value, Value)>> {
         match mapping.plain() {
-            Value::Dict(dict) => Ok(dict.items()),
+            Value::Dict(dict) if !self.is_lazy(mapping) => Ok(dict.items()),
             _ => match self.call_runtime("mapping_to_dict", std::slice::from_ref(mapping))? {
                 Value::Dict(dict) => Ok(dict.items()),
                 _ => Err(mapping.expected("a mapping")),
@@ -115,7 +132,7 @@ fn container_iterator(container: &Value) -> Option<Iter> {
         }
         Value::Str(text) => return Some(Iter::Characters(text.clone(), 0)),
         Value::Range(range) => return Some(range.iterate()),
-        Value::Set(set) | Value::FrozenSet(set) if let Some(members) = integers_in_order(set) => {
+        Value::Set(set) | Value::FrozenSet(set) if let Some(members) = members_in_order(set) => {
             return Some(Iter::Members(set.clone(), set.len(), members.into_iter()));
         }
         Value::Dict(dict) | Value::Set(dict) | Value::FrozenSet(dict) | Value::Keys(dict) => {

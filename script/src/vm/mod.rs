@@ -147,7 +147,9 @@ impl Vm {
         }
         let attributes = Dict::default();
         attributes.set_name("__module__", native.module);
-        for method in native.methods.iter().copied().flatten() {
+        for method in
+            builtins::value_methods(native).chain(native.methods.iter().copied().flatten())
+        {
             match method.name {
                 // These are static methods.
                 "__new__" | "from_bytes" | "fromhex" | "fromkeys" | "maketrans" => {

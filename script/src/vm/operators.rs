@@ -6,7 +6,7 @@ use ruff_python_ast::{Operator, UnaryOp};
 
 use super::Vm;
 use super::arithmetic::arithmetic;
-use crate::builtins::{list, set};
+use crate::builtins::{dict, list, set};
 use crate::object::{Exception, Result, Value, reserve};
 use crate::text;
 
@@ -64,8 +64,9 @@ impl Vm {
         }
         match (operator, a.plain()) {
             (Operator::Add, Value::List(_)) => list::extend(self, a, b)?,
-            (Operator::BitOr, Value::Dict(dict)) => dict.extend(self, self.mapping_items(b)?)?,
+            (Operator::BitOr, Value::Dict(_)) => dict::merge(self, a, b)?,
             (Operator::BitOr, Value::Set(set)) if set::is_set_like(b.plain()) => {
+                self.collector.note_store(a.plain(), b);
                 set.extend(self, set::entries(self, b.plain())?)?;
             }
             (_, Value::List(target)) => match self.binary(operator, a, b)? {

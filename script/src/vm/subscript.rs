@@ -140,10 +140,15 @@ impl Vm {
         index: &Value,
         value: &Value,
     ) -> Result<()> {
+        self.collector.note_store(container.plain(), value);
         match (container.plain(), index) {
-            (Value::Dict(dict), _) => dict.insert(self, index.clone(), value.clone()),
+            (table @ Value::Dict(dict), _) => {
+                self.collector.note_store(table, index);
+                dict.insert(self, index.clone(), value.clone())
+            }
             (list @ Value::List(items), Value::Slice(parts)) => {
                 let values = self.collect(value)?;
+                self.collector.note_stores(list, &values);
                 assign_slice(items, self.slice_indices(parts, self.len(list)?)?, values)
             }
             (list @ Value::List(items), _) => {

@@ -40,7 +40,7 @@ async def later(): return complex(1)
         "demo/main.py:8: Lockstep's Python does not have `async` functions",
         "demo/main.py:8: Lockstep's Python does not have the builtin 'complex'",
         "demo/net/layer.py:3: os.system cannot be used",
-        "demo/net/broken.py:2: Expected an expression",
+        "demo/net/broken.py:2: invalid syntax",
     ];
     let found = findings(&files);
     assert_eq!(found.len(), expected.len(), "{found:#?}");

@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod files;
+mod hosts;
 mod limits;
 mod pasted;
 mod tracebacks;
@@ -34,6 +35,7 @@ fn run_files(files: &[(&str, &str)]) -> (String, Result<(), ScriptError>) {
     let (name, source) = files[0];
     let mut interpreter = Interpreter::new(Device::cpu(), Rc::new(host), vec![name.to_owned()]);
     let result = pollster::block_on(interpreter.run(name, source));
+    pollster::block_on(interpreter.finish());
     (output.take(), result)
 }
 

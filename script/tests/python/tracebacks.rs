@@ -62,6 +62,30 @@ fn what_is_lacking_fails_only_when_it_runs() {
 }
 
 #[test]
+fn what_would_have_another_value_is_refused_by_name() {
+    for (source, expected) in [
+        (r"x = '\ud83d'", "surrogates"),
+        (r"f'{1}\uDE00'", "surrogates"),
+        (
+            "def f(x: list[int]): pass\nf.__annotations__['x'] == list[int]",
+            "annotation list[int]",
+        ),
+        (
+            "class Names(dict): pass\nclass M(type):\n    __prepare__ = lambda *_: Names()\n\
+             class A(metaclass=M): pass",
+            "__prepare__",
+        ),
+    ] {
+        let cause = cause(source);
+        assert!(
+            cause.starts_with("NotImplementedError") && cause.contains(expected),
+            "{cause}"
+        );
+    }
+    assert_eq!(output(r"print('\ufffd', r'\ud800')"), "\u{fffd} \\ud800\n");
+}
+
+#[test]
 fn a_syntax_error_has_its_line() {
     for source in ["x = 1\ny = = 2\n", "x = 1\nreturn x\n"] {
         assert_eq!(failure(source).line(), Some(2));
@@ -72,7 +96,7 @@ fn a_syntax_error_has_its_line() {
 #[test]
 fn a_syntax_error_points_at_the_fault() {
     let expected =
-        "  File \"main.py\", line 2\n    é = = 2\n        ^\nSyntaxError: Expected an expression";
+        "  File \"main.py\", line 2\n    é = = 2\n        ^\nSyntaxError: invalid syntax";
     assert_eq!(failure("if 1:\n  é = = 2").to_string(), expected);
 }
 
@@ -96,7 +120,7 @@ fn what_reaches_outside_can_be_imported_but_not_used() {
         ),
         ("import os", "os.system('')", "(processes and threads)"),
         ("import tarfile", "tarfile.open('')", "(archives)"),
-        ("import errno", "2 == errno.ENOENT", "is not in Lockstep"),
+        ("import token", "1 == token.NAME", "is not in Lockstep"),
     ] {
         let source = format!("{imports}\n{usage}");
         assert_eq!(failure(&source).line(), Some(2));

@@ -15,7 +15,6 @@ mod edited;
 mod environment;
 mod files;
 mod notes;
-mod overlay;
 mod stage;
 
 use std::rc::Rc;

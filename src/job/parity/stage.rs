@@ -6,15 +6,14 @@ use std::collections::BTreeSet;
 use std::io::{self, Cursor};
 use std::rc::Rc;
 
-use lockstep_script::{Reply, Service, essence};
+use lockstep_script::{FileTree, Reply, Service, essence};
 
 use super::clock::Clock;
 use super::environment;
 use super::files::{Hashes, hash, hash_in_parts, module_essence};
 use super::notes::Notes;
-use super::overlay::Overlay;
 use crate::job::Job;
-use crate::script::{Entry, Host, Reader, Stream};
+use crate::script::{Change, Entry, Host, Reader, Status, Stream};
 
 pub(super) struct Stage {
     host: Rc<dyn Host>,
@@ -34,10 +33,11 @@ enum Role {
 
 struct State {
     notes: Notes,
-    overlay: Overlay,
+    /// The host's files with the script's changes, so that each run starts from the same ones.
+    overlay: FileTree,
     clocks: [Clock; 2],
     lines_given: usize,
-    /// The host's files that have been read, by the overlay's key, and in order with their hashes.
+    /// The host's files that have been read, by their origins, and in order with their hashes.
     seen: BTreeSet<String>,
     read: Vec<(String, [u8; 8])>,
     variable_names: BTreeSet<String>,
@@ -65,7 +65,7 @@ impl Stage {
     fn new(host: Rc<dyn Host>, role: Role, notes: Notes, clocks: [Clock; 2]) -> Self {
         let state = RefCell::new(State {
             notes,
-            overlay: Overlay::new(host.clone()),
+            overlay: FileTree::over(host.clone()),
             clocks,
             lines_given: 0,
             seen: BTreeSet::new(),
@@ -129,7 +129,9 @@ impl Host for Stage {
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let state = &mut *self.state.borrow_mut();
         let bytes = state.overlay.read(path)?;
-        if state.overlay.is_untouched(path) && state.seen.insert(state.overlay.key(path)) {
+        if let Some(origin) = state.overlay.origin(path)
+            && state.seen.insert(origin)
+        {
             let module = module_essence(path, &bytes);
             let names = module.iter().flat_map(|text| environment::names_in(text));
             state.variable_names.extend(names);
@@ -140,11 +142,12 @@ impl Host for Stage {
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
-        if !self.state.borrow().overlay.is_untouched(path) {
+        let origin = self.state.borrow_mut().overlay.origin(path);
+        let Some(origin) = origin else {
             return Ok(Box::new(Cursor::new(self.read(path)?)));
-        }
-        let (state, mut file) = (&mut *self.state.borrow_mut(), self.host.open(path)?);
-        if state.seen.insert(state.overlay.key(path)) {
+        };
+        let (state, mut file) = (&mut *self.state.borrow_mut(), self.host.open(&origin)?);
+        if state.seen.insert(origin) {
             state
                 .read
                 .push((path.to_owned(), hash_in_parts(&mut file)?));
@@ -167,15 +170,27 @@ impl Host for Stage {
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {
-        self.state.borrow().overlay.entry(path)
+        self.status(path, true).ok().map(Entry::from)
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        self.state.borrow().overlay.list(path)
+        self.state.borrow_mut().overlay.list(path)
     }
 
     fn create_directory(&self, path: &str) -> io::Result<()> {
-        self.state.borrow_mut().overlay.create_directory(path)
+        self.change(path, &Change::CreateDirectory(0o777))
+    }
+
+    fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        self.state.borrow_mut().overlay.status(path, follow_links)
+    }
+
+    fn read_link(&self, path: &str) -> io::Result<String> {
+        self.state.borrow_mut().overlay.read_link(path)
+    }
+
+    fn change(&self, path: &str, change: &Change) -> io::Result<()> {
+        self.state.borrow_mut().overlay.change(path, change)
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {

@@ -8,7 +8,7 @@ use std::ops::{Add, Deref, Div, Mul, Range, RangeFrom, RangeFull, RangeTo, Rem, 
 use half::{bf16, f16};
 use lockstep::parity::{Blame, Difference, Place, Report, Worst};
 use lockstep::script::{
-    Contents, Entry, Host, MemoryHost, Reader, ScriptError, Stream, SystemHost,
+    Change, Contents, Entry, Host, MemoryHost, Reader, ScriptError, Status, Stream, SystemHost,
 };
 use lockstep::*;
 use serde::Serialize;
@@ -231,6 +231,10 @@ functions! {
     Host:
     fn open(this: &dyn Host, path: &str) -> io::Result<Box<dyn Reader>>;
     fn replace(this: &dyn Host, path: &str, contents: Contents) -> io::Result<()>;
+    fn status(this: &dyn Host, path: &str, follow_links: bool) -> io::Result<Status>;
+    fn read_link(this: &dyn Host, path: &str) -> io::Result<String>;
+    fn change(this: &dyn Host, path: &str, change: &Change) -> io::Result<()>;
+    fn temporary_name(this: &dyn Host) -> io::Result<Option<String>>;
     fn plot(this: &dyn Host, figure: &str, path: Option<&str>) -> io::Result<()>;
     fn monotonic_time(this: &dyn Host) -> f64;
     fn sleep(this: &dyn Host, seconds: f64);

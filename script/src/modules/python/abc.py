@@ -32,7 +32,13 @@ class ABCMeta(type):
         return subclass
 
     def __instancecheck__(cls, instance: Any) -> bool:
-        return isinstance(instance, tuple(cls._registered))
+        return issubclass(type(instance), cls)
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        hook = getattr(cls, "__subclasshook__", None)
+        if hook is not None and (answer := hook(other)) is not NotImplemented:
+            return answer
+        return issubclass(other, (*cls._registered, *cls.__subclasses__()))
 
 
 class ABC(metaclass=ABCMeta):  # noqa: B024

@@ -16,10 +16,10 @@ _REASONS = {
     f"{_OUTSIDE} (archives); unpack the file first": "bz2 gzip lzma tarfile zipfile zlib",
     "that part of the standard library is not in Lockstep": """array atexit base64 binascii
         cProfile calendar cmath cmd code colorsys configparser contextvars copyreg curses
-        dbm decimal difflib dis doctest errno faulthandler filecmp fileinput fractions getopt
+        dbm decimal difflib dis doctest faulthandler filecmp fileinput fractions getopt
         getpass gettext graphlib hashlib hmac html ipaddress linecache locale marshal
         mimetypes optparse pdb pkgutil profile pstats pydoc readline reprlib runpy sched secrets
-        shelve shlex site sqlite3 stat sysconfig tkinter token tokenize tomllib trace tracemalloc
+        shelve shlex site sqlite3 sysconfig tkinter token tokenize tomllib trace tracemalloc
         turtle unittest uuid wave weakref xml zoneinfo""",
 }
 

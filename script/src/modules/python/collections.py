@@ -8,18 +8,34 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
 
+def _store_each(mapping: Any, source: Any, more: dict) -> None:
+    """`update`, through the mapping's own `__setitem__`."""
+    pairs = ((key, source[key]) for key in source.keys()) if hasattr(source, "keys") else source
+    for key, value in pairs:
+        mapping[key] = value
+    for key, value in more.items():
+        mapping[key] = value
+
+
 class OrderedDict(dict):
+    def update(self, source: Any = (), /, **more: Any) -> None:  # type: ignore[override]
+        if type(self) is OrderedDict:
+            dict.update(self, source, **more)
+        else:
+            _store_each(self, source, more)
+
+    __init__ = update
+
     @classmethod
     def fromkeys(cls, iterable: Iterable, value: Any = None) -> OrderedDict:
         return cls(dict.fromkeys(iterable, value))
 
     def move_to_end(self, key: Any, last: bool = True) -> None:
-        value = self.pop(key)
-        later = {} if last else dict(self)
-        if later:
-            self.clear()
-        self[key] = value
-        self.update(later)
+        entries = [(key, dict.pop(self, key))]
+        if not last:
+            entries += dict.items(self)
+            dict.clear(self)
+        dict.update(self, entries)
 
     def popitem(self, last: bool = True) -> tuple:
         if last or not self:
@@ -56,7 +72,7 @@ class defaultdict(dict):
         return type(self)(self.default_factory, self)
 
     def __reduce__(self) -> tuple:
-        return type(self), (self.default_factory,)
+        return type(self), (self.default_factory,), None, None, iter(self.items())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.default_factory!r}, {dict(self)})"
@@ -171,12 +187,16 @@ class deque:
         return self._items.pop(self._first - 1)
 
     def extend(self, iterable: Iterable) -> None:
-        for item in iterable:
+        for item in list(self) if iterable is self else iterable:
             self.append(item)
 
     def extendleft(self, iterable: Iterable) -> None:
-        for item in iterable:
+        for item in list(self) if iterable is self else iterable:
             self.appendleft(item)
+
+    def __iadd__(self, iterable: Iterable) -> deque:
+        self.extend(iterable)
+        return self
 
     def rotate(self, steps: int = 1) -> None:
         for _ in range(steps % max(len(self), 1)):
@@ -225,7 +245,16 @@ class deque:
         return len(self._items)
 
     def __iter__(self) -> Iterator:
-        return iter([self._items[self._first + index] for index in range(len(self._items))])
+        return self._between(self._first, len(self._items))
+
+    def _between(self, first: int, length: int) -> Iterator:
+        items = self._items
+        for key in range(first, first + length):
+            if self._first != first or len(items) != length:
+                break
+            yield items[key]
+        if self._first != first or len(items) != length:
+            raise RuntimeError("deque mutated during iteration")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, deque) and list(self) == list(other)

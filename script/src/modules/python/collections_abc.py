@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import _store_each, deque
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -12,14 +14,14 @@ _ABSENT = object()
 def _like(name: str, methods: str, base: type = object) -> Any:
     """A class of which anything with these special methods is an instance."""
 
-    def check(instance: object) -> bool:
-        return all(getattr(type(instance), f"__{method}__", None) for method in methods.split())
+    def check(cls: type) -> bool:
+        return all(getattr(cls, f"__{method}__", None) for method in methods.split())
 
-    return type(name, (base,), {"__module__": __name__, "__instancecheck__": staticmethod(check)})
+    return type(name, (base,), {"__module__": __name__, "__subclasshook__": staticmethod(check)})
 
 
 def _also(*kinds: type) -> Any:
-    return staticmethod(lambda instance: isinstance(instance, kinds))
+    return staticmethod(lambda cls: issubclass(cls, kinds))
 
 
 Container = _like("Container", "contains")
@@ -32,27 +34,34 @@ Iterator.__iter__ = lambda self: self
 
 class Callable:
     __instancecheck__ = staticmethod(callable)
+    __subclasshook__ = staticmethod(lambda cls: any("__call__" in vars(it) for it in cls.__mro__))
 
 
 class Hashable:
     @staticmethod
-    def __instancecheck__(instance: object) -> bool:
-        return not isinstance(instance, (list, dict, set)) and instance.__hash__ is not None
+    def __subclasshook__(cls: type) -> bool:
+        return not issubclass(cls, (list, dict, set)) and cls.__hash__ is not None
 
 
 class Generator(Iterator):
-    __instancecheck__ = _also(type(item for item in ()))
+    __subclasshook__ = _also(type(item for item in ()))
 
 
 class Set(Collection):
-    __instancecheck__ = _also(set, frozenset)
+    __subclasshook__ = _also(set, frozenset, type({}.keys()), type({}.items()))
 
 
 class Sequence(Collection):
-    __instancecheck__ = _also(list, tuple, str, bytes, range)
+    __subclasshook__ = _also(list, tuple, str, bytes, range, bytearray, deque)
 
     def __iter__(self) -> Any:
-        return (self[index] for index in range(len(self)))
+        index = 0
+        try:
+            while True:
+                yield self[index]
+                index += 1
+        except IndexError:
+            return
 
     def __contains__(self, item: Any) -> bool:
         return item in iter(self)
@@ -65,11 +74,27 @@ class Sequence(Collection):
 
 
 class MutableSequence(Sequence):
-    __instancecheck__ = _also(list)
+    __subclasshook__ = _also(list, bytearray, deque)
+
+
+class _View(Collection):
+    """It looks each value up when that is reached."""
+
+    def __init__(self, mapping: Any, read: Any) -> None:
+        self._mapping, self._read = mapping, read
+
+    def __iter__(self) -> Any:
+        return map(self._read, self._mapping)
+
+    def __len__(self) -> int:
+        return len(self._mapping)
+
+    def __contains__(self, item: Any) -> bool:
+        return item in iter(self)
 
 
 class Mapping(Collection):
-    __instancecheck__ = _also(dict)
+    __subclasshook__ = _also(dict)
 
     def get(self, key: Any, default: Any = None) -> Any:
         try:
@@ -84,21 +109,20 @@ class Mapping(Collection):
         return dict.fromkeys(self).keys()
 
     def items(self) -> Any:
-        return {key: self[key] for key in self}.items()
+        return _View(self, lambda key: (key, self[key]))
 
     def values(self) -> Any:
-        return dict(self.items()).values()
+        return _View(self, self.__getitem__)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Mapping) and dict(self.items()) == dict(other.items())
 
 
 class MutableMapping(Mapping):
-    __instancecheck__ = _also(dict)
+    __subclasshook__ = _also(dict)
 
     def update(self, other: Any = (), /, **more: Any) -> None:
-        for key, value in dict(other, **more).items():
-            self[key] = value
+        _store_each(self, other, more)
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
         if key not in self:

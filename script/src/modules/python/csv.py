@@ -91,15 +91,25 @@ class writer:
 class DictReader:
     def __init__(self, f: Iterable[str], fieldnames: Any = None, **dialect: Any) -> None:
         self.reader = reader(f, **dialect)
-        self.fieldnames = next(self.reader, None) if fieldnames is None else fieldnames
+        self._fieldnames = fieldnames if fieldnames is None else list(fieldnames)
+
+    @property
+    def fieldnames(self) -> Any:
+        if self._fieldnames is None:
+            self._fieldnames = next(self.reader, None)
+        return self._fieldnames
+
+    @fieldnames.setter
+    def fieldnames(self, names: Any) -> None:
+        self._fieldnames = names
 
     def __iter__(self) -> Iterator[dict]:
         return self
 
     def __next__(self) -> dict:
+        names: list = list(self.fieldnames or ())
         while not (row := next(self.reader)):
             pass
-        names: list = list(self.fieldnames or ())
         extra = {None: row[len(names) :]} if len(row) > len(names) else {}
         return dict.fromkeys(names) | dict(zip(names, row)) | extra
 

@@ -20,8 +20,7 @@ class FrozenInstanceError(AttributeError):
 
 class Field:
     name: str
-    _annotation: str
-    _module: str
+    type: Any
 
     def __init__(
         self,
@@ -37,16 +36,6 @@ class Field:
         self.default, self.default_factory = default, default_factory
         self.init, self.repr, self.compare, self.kw_only = init, repr, compare, kw_only
         self.metadata = metadata or {}
-
-    @property
-    def type(self) -> Any:
-        """A plain name is looked up when it is asked for. Any other annotation stays text."""
-        import sys
-
-        scope = vars(sys.modules.get(self._module, sys))
-        if scope.get("annotations") is True:
-            return self._annotation
-        return {**vars(sys.modules["builtins"]), **scope}.get(self._annotation, self._annotation)
 
 
 field = Field
@@ -97,9 +86,9 @@ def _collect_fields(cls: type, kw_only: bool) -> dict[str, Field]:
     for base in reversed(cls.__mro__[1:]):
         found.update(base.__dict__.get("__dataclass_fields__", {}))
     for name, annotation in cls.__dict__.get("__annotations__", {}).items():
-        if annotation.partition("[")[0].endswith("ClassVar"):
+        if _is(annotation, "ClassVar"):
             continue
-        if annotation.endswith("KW_ONLY"):
+        if _is(annotation, "KW_ONLY"):
             kw_only = True
             continue
         default = getattr(cls, name, MISSING)
@@ -113,14 +102,19 @@ def _collect_fields(cls: type, kw_only: bool) -> dict[str, Field]:
             setattr(cls, name, item.default)
         elif item is default:
             delattr(cls, name)
-        item.name, item._annotation, item._module = name, annotation, cls.__module__
+        item.name, item.type = name, annotation
         item.kw_only = kw_only if item.kw_only is MISSING else item.kw_only
         found[name] = item
     return found
 
 
+def _is(annotation: Any, marker: str) -> bool:
+    text = annotation if isinstance(annotation, str) else getattr(annotation, "__name__", "")
+    return text.partition("[")[0].endswith(marker)
+
+
 def _is_only_argument(item: Field) -> bool:
-    return item._annotation.partition("[")[0].endswith("InitVar")
+    return _is(item.type, "InitVar")
 
 
 def _make_init(cls: Any, frozen: bool) -> Callable:

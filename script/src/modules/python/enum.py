@@ -11,6 +11,9 @@ class auto:
 class EnumType(type):
     def __init__(cls: Any, name: str, bases: tuple, members: dict) -> None:
         cls.__members__ = {}
+        for method in ("__repr__", "__str__"):
+            if getattr(cls, method) is getattr(object, method):
+                setattr(cls, method, getattr(bases[-1], method))
         for label, value in members.items():
             is_behaviour = callable(value) and not isinstance(value, type)
             is_reserved = label.startswith("_") and (label.endswith("_") or "__" in label)

@@ -1,7 +1,9 @@
 """`fnmatch`."""
 
+import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def _part(found: re.Match) -> str:
@@ -16,13 +18,19 @@ def translate(pattern: str) -> str:
     return "(?s:" + re.sub(r"(?s)\[!?+\]?+[^\]]*\]|.", _part, pattern) + r")\Z"
 
 
-def filter(names: Iterable[str], pattern: str) -> list[str]:
-    compiled = re.compile(translate(pattern))
-    return [name for name in names if compiled.match(name)]
+def filter(names: Iterable[str], pat: str) -> list[str]:
+    compiled = _compile(os.path.normcase(pat))
+    return [name for name in names if compiled.match(os.path.normcase(name))]
 
 
-def fnmatch(name: str, pattern: str) -> bool:
-    return bool(filter([name], pattern))
+def fnmatch(name: str, pat: str) -> bool:
+    return bool(filter([name], pat))
 
 
-fnmatchcase = fnmatch
+def fnmatchcase(name: str, pat: str) -> bool:
+    return _compile(pat).match(name) is not None
+
+
+@lru_cache
+def _compile(pattern: str) -> re.Pattern:
+    return re.compile(translate(pattern))

@@ -44,8 +44,8 @@ def heappushpop(heap: list, item: Any) -> Any:
 
 
 def nsmallest(n: int, iterable: Iterable, key: Callable | None = None) -> list:
-    return sorted(iterable, key=key)[: max(n, 0)]
+    return sorted(iterable, key=key)[:n] if n > 0 else []
 
 
 def nlargest(n: int, iterable: Iterable, key: Callable | None = None) -> list:
-    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+    return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []

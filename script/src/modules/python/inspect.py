@@ -1,4 +1,4 @@
-"""`inspect`: signatures, without their annotations, and the kinds of objects."""
+"""`inspect`: signatures, and the kinds of objects."""
 
 # ruff: noqa: F821  (reflection.rs defines the other globals, and annotations are never evaluated)
 
@@ -7,6 +7,12 @@ import types
 
 class _empty:
     pass
+
+
+def _spell(annotation: Any) -> str:
+    if isinstance(annotation, type):
+        return f"{annotation.__module__}.{annotation.__qualname__}".removeprefix("builtins.")
+    return repr(annotation)
 
 
 class Parameter:
@@ -18,16 +24,22 @@ class Parameter:
 
     def __str__(self) -> str:
         stars = {self.VAR_POSITIONAL: "*", self.VAR_KEYWORD: "**"}.get(self.kind, "")
-        return stars + self.name + ("" if self.default is _empty else f"={self.default!r}")
+        text, equals = stars + self.name, "="
+        if self.annotation is not _empty:
+            text, equals = f"{text}: {_spell(self.annotation)}", " = "
+        return text + ("" if self.default is _empty else equals + repr(self.default))
 
     def __repr__(self) -> str:
         return f'<Parameter "{self}">'
 
 
 class Signature:
-    empty = return_annotation = _empty
+    empty = _empty
 
-    def __init__(self, parameters: Iterable[Parameter] = ()) -> None:
+    def __init__(
+        self, parameters: Iterable[Parameter] = (), *, return_annotation: Any = _empty
+    ) -> None:
+        self.return_annotation = return_annotation
         self.parameters = {parameter.name: parameter for parameter in parameters}
 
     def __str__(self) -> str:
@@ -37,7 +49,8 @@ class Signature:
             parts.insert(kinds.index(Parameter.KEYWORD_ONLY), "*")
         if Parameter.POSITIONAL_ONLY in kinds:
             parts.insert(kinds.count(Parameter.POSITIONAL_ONLY), "/")
-        return f"({', '.join(parts)})"
+        result = "" if self.return_annotation is _empty else f" -> {_spell(self.return_annotation)}"
+        return f"({', '.join(parts)}){result}"
 
     def __repr__(self) -> str:
         return f"<Signature {self}>"
@@ -53,12 +66,17 @@ def signature(target: Any) -> Signature:
     elif hasattr(target, "__wrapped__"):
         return signature(target.__wrapped__)
     elif isfunction(target) or isbuiltin(target):
-        return Signature(sorted([Parameter(*row) for row in _parameters(target)], key=_kind))
+        parameters = sorted([Parameter(*row) for row in _parameters(target)], key=_kind)
+        annotations = target.__annotations__
+        for parameter in parameters:
+            parameter.annotation = annotations.get(parameter.name, _empty)
+        return Signature(parameters, return_annotation=annotations.get("return", _empty))
     else:
         function = type(target).__call__
-    parameters = list(signature(function).parameters.values())
+    whole = signature(function)
+    parameters = list(whole.parameters.values())
     has_receiver = bool(parameters) and parameters[0].kind < Parameter.VAR_POSITIONAL
-    return Signature(parameters[has_receiver:])
+    return Signature(parameters[has_receiver:], return_annotation=whole.return_annotation)
 
 
 def _kind(parameter: Parameter) -> int:

@@ -1,4 +1,10 @@
-"""`itertools`."""
+"""`itertools`.
+
+`_lasting` makes a generator go on after an exception, as CPython's iterators do, by starting again
+from its top. So such a generator keeps its state in its parameters.
+"""
+
+# ruff: noqa: F821  (reflection.rs defines `_lasting`)
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -13,12 +19,14 @@ def count(start: Any = 0, step: Any = 1) -> Iterator:
 
 
 def cycle(iterable: Iterable) -> Iterator:
-    seen = []
-    for item in iterable:
-        seen.append(item)
-        yield item
-    while seen:
-        yield from seen
+    def items(iterator: Iterator, seen: list) -> Iterator:
+        for item in iterator:
+            seen.append(item)
+            yield item
+        while seen:
+            yield from seen
+
+    return _lasting(items(iter(iterable), []))
 
 
 def repeat(item: Any, times: int | None = None) -> Iterator:
@@ -30,7 +38,15 @@ def chain(*iterables: Iterable) -> Iterator:
 
 
 def _flatten(iterables: Iterable) -> Iterator:
-    return (item for iterable in iterables for item in iterable)
+    def items(outer: Iterator, inner: Iterator) -> Iterator:
+        while True:
+            for item in inner:  # noqa: UP028  (which would pass on `close`)
+                yield item
+            if (iterable := next(outer, _END)) is _END:
+                return
+            inner = iter(iterable)
+
+    return _lasting(items(iter(iterables), iter(())))
 
 
 chain.from_iterable = _flatten
@@ -43,20 +59,23 @@ def islice(iterable: Iterable, *bounds: int | None) -> Iterator:
     if part.step == 0:
         raise ValueError("the step of islice() must be positive")
     start, step = part.start or 0, part.step or 1
-    numbered = zip(count() if part.stop is None else range(part.stop), iterable)
+    numbered = zip(count() if part.stop is None else range(max(start, part.stop)), iterable)
     return (item for index, item in numbered if index >= start and (index - start) % step == 0)
 
 
 def accumulate(
     iterable: Iterable, func: Callable | None = None, *, initial: Any = None
 ) -> Iterator:
-    total = _END
-    for item in iterable if initial is None else chain([initial], iterable):
-        if total is _END:
-            total = item
-        else:
-            total = total + item if func is None else func(total, item)
-        yield total
+    def totals(iterator: Iterator, total: Any) -> Iterator:
+        for item in iterator:
+            if total is _END:
+                total = item
+            else:
+                total = total + item if func is None else func(total, item)
+            yield total
+
+    iterator = iter(iterable)
+    return _lasting(totals(iterator if initial is None else chain([initial], iterator), _END))
 
 
 def batched(iterable: Iterable, n: int) -> Iterator:
@@ -67,64 +86,86 @@ def batched(iterable: Iterable, n: int) -> Iterator:
 
 
 def pairwise(iterable: Iterable) -> Iterator:
-    before = _END
-    for item in iterable:
-        if before is not _END:
-            yield before, item
-        before = item
+    def pairs(iterator: Iterator, before: Any) -> Iterator:
+        for item in iterator:
+            if before is not _END:
+                yield before, item
+            before = item
+
+    return pairs(iter(iterable), _END)
 
 
 def compress(data: Iterable, selectors: Iterable) -> Iterator:
-    return (item for item, is_selected in zip(data, selectors) if is_selected)
+    return _lasting(item for item, is_selected in zip(data, selectors) if is_selected)
 
 
 def filterfalse(predicate: Callable | None, iterable: Iterable) -> Iterator:
-    return (item for item in iterable if not (predicate or bool)(item))
+    return _lasting(item for item in iterable if not (predicate or bool)(item))
 
 
 def takewhile(predicate: Callable, iterable: Iterable) -> Iterator:
-    for item in iterable:
-        if not predicate(item):
-            return
-        yield item
+    def items(iterator: Iterator) -> Iterator:
+        for item in iterator:
+            if not predicate(item):
+                return
+            yield item
+
+    return _lasting(items(iter(iterable)))
 
 
 def dropwhile(predicate: Callable, iterable: Iterable) -> Iterator:
-    is_dropping = True
-    for item in iterable:
-        is_dropping = is_dropping and predicate(item)
-        if not is_dropping:
-            yield item
+    def items(iterator: Iterator, is_dropping: bool) -> Iterator:
+        for item in iterator:
+            is_dropping = is_dropping and predicate(item)
+            if not is_dropping:
+                yield item
+
+    return _lasting(items(iter(iterable), True))
 
 
 def starmap(function: Callable, iterable: Iterable) -> Iterator:
-    return (function(*arguments) for arguments in iterable)
+    return _lasting(function(*arguments) for arguments in iterable)
 
 
 def zip_longest(*iterables: Iterable, fillvalue: Any = None) -> Iterator:
-    iterators = [iter(iterable) for iterable in iterables]
-    while True:
-        items = [next(iterator, _END) for iterator in iterators]
-        if all(item is _END for item in items):
-            return
-        yield tuple([fillvalue if item is _END else item for item in items])
+    def rows(iterators: list) -> Iterator:
+        while True:
+            row = [next(iterator, _END) for iterator in iterators]
+            if all(item is _END for item in row):
+                return
+            iterators = [iter(()) if item is _END else it for item, it in zip(row, iterators)]
+            yield tuple([fillvalue if item is _END else item for item in row])
+
+    return rows([iter(iterable) for iterable in iterables])
 
 
 def groupby(iterable: Iterable, key: Callable | None = None) -> Iterator:
-    keyed = ((item if key is None else key(item), item) for item in iterable)
-    ahead = next(keyed, None)
+    keyed = map(lambda item: (item if key is None else key(item), item), iterable)
+    # The key and item that have been read and not given, and in a list the open group's key.
+    ahead: Any = None
+    current: list = []
 
-    def group(label: Any) -> Iterator:
+    def is_next(group: list) -> bool:
         nonlocal ahead
-        while ahead is not None and (ahead[0] is label or ahead[0] == label):
-            yield ahead[1]
-            ahead = next(keyed, None)
+        ahead = ahead or next(keyed)
+        return bool(group) and (ahead[0] is group[0] or ahead[0] == group[0])
 
-    while ahead is not None:
-        members = group(ahead[0])
-        yield ahead[0], members
-        for _ in members:
-            pass
+    def members(group: list) -> Iterator:
+        nonlocal ahead
+        while group is current and is_next(group):
+            item, ahead = ahead[1], None
+            yield item
+
+    def groups() -> Iterator:
+        nonlocal ahead, current
+        while True:
+            current = current.copy()
+            while is_next(current):
+                ahead = None
+            current = [ahead[0]]
+            yield current[0], _lasting(members(current))
+
+    return _lasting(groups())
 
 
 def tee(iterable: Iterable, n: int = 2) -> tuple:
@@ -133,14 +174,12 @@ def tee(iterable: Iterable, n: int = 2) -> tuple:
     def follow(link: list) -> Iterator:
         while True:
             if not link:
-                link += [next(iterator, _END), []]
+                link += [next(iterator), []]
             item, link = link
-            if item is _END:
-                return
             yield item
 
     start: list = []
-    return tuple([follow(start) for _ in range(n)])
+    return tuple([_lasting(follow(start)) for _ in range(n)])
 
 
 def product(*iterables: Iterable, repeat: int = 1) -> Iterator:

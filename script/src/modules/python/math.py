@@ -10,21 +10,23 @@ def prod(iterable: Iterable, /, *, start: Any = 1) -> Any:
 
 
 def fsum(iterable: Iterable, /) -> float:
-    """Keeps the exact sum as floats that do not overlap, smallest first."""
-    parts, not_finite = [], 0.0
-    for item in iterable:
-        carry, kept = float(item), []
-        if not isfinite(carry):
-            not_finite += carry
-            continue
-        for part in parts:
-            total = carry + part
-            lost = part - (total - carry) if abs(carry) >= abs(part) else carry - (total - part)
-            if lost:
-                kept.append(lost)
-            carry = total
-        parts = [*kept, carry]
-    return not_finite or sum(reversed(parts), 0.0)
+    import _exact
+
+    not_finite = []
+
+    def finite() -> Iterator[float]:
+        for item in iterable:
+            if isfinite(item):
+                yield float(item)
+            else:
+                not_finite.append(float(item))
+
+    parts = _exact.expansion(finite())
+    if inf in not_finite and -inf in not_finite:
+        raise ValueError("-inf + inf in fsum")
+    if not all(map(isfinite, parts)):
+        raise OverflowError("intermediate overflow in fsum")
+    return sum(not_finite) or _exact.nearest(parts)
 
 
 def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:

@@ -89,6 +89,13 @@ def bytes_fromhex(text: str) -> bytes:
     return bytes([int(digits[at : at + 2], 16) for at in range(0, len(digits), 2)])
 
 
+def float_as_integer_ratio(number: float) -> tuple[int, int]:
+    denominator = 1
+    while int(number) != number:
+        number, denominator = number * 2, denominator * 2
+    return int(number), denominator
+
+
 def _step(byteorder: str) -> int:
     if byteorder not in ("big", "little"):
         raise ValueError("byteorder must be either 'little' or 'big'")

@@ -12,7 +12,9 @@ from typing import Any
 DEFAULT_PROTOCOL, HIGHEST_PROTOCOL = 4, 5
 
 _STANDARD = """argparse.Namespace builtins.frozenset builtins.range builtins.set builtins.slice
-    builtins.bytes builtins.dict builtins.float builtins.int builtins.list builtins.str
+    builtins.bytearray builtins.bytes builtins.dict builtins.float builtins.int builtins.list
+    builtins.str builtins.tuple pathlib.PosixPath pathlib.PurePosixPath
+    pathlib.PureWindowsPath pathlib.WindowsPath
     collections.Counter collections.OrderedDict collections.defaultdict collections.deque
     types.SimpleNamespace""".split()
 
@@ -240,6 +242,23 @@ class _Writer:
         elif isinstance(value, (list, set)):
             self.several(value, b"e" if isinstance(value, list) else b"\x90")
 
+    def reduced(
+        self, value: Any, maker: Any, args: Any, state: Any = None, items: Any = (), pairs: Any = ()
+    ) -> None:
+        """Takes what `__reduce__` returned."""
+        if not isinstance(maker, type):
+            raise PicklingError(f"cannot pickle {value!r}: its __reduce__ must name a class")
+        self.name(maker)
+        self.write(args)
+        self.remember(value, b"R")
+        if items:
+            self.several(items, b"e")
+        if pairs:
+            self.several([part for pair in pairs for part in pair], b"u")
+        if state is not None:
+            self.write(state)
+            self.pieces.append(b"b")
+
     def instance(self, value: Any) -> None:
         kind = type(value)
         if _is_numpys(kind.__module__) and (recipe := _numpy().reduce(value)):
@@ -247,15 +266,14 @@ class _Writer:
             self.write(recipe[2])
             self.remember(value, b"R")
             return
-        self.name(kind)
         if hasattr(value, "__reduce__"):
-            self.write(value.__reduce__()[1])
-            self.remember(value, b"R")
-            self.contents(value)
-            return
+            return self.reduced(value, *value.__reduce__())
+        self.name(kind)
         if kind.__module__ == "builtins" or isinstance(value, (int, float, str, set)):
             raise PicklingError(f"cannot pickle a {kind.__name__}")
-        if isinstance(value, tuple):
+        if hasattr(value, "__getnewargs__"):
+            self.write(value.__getnewargs__())
+        elif isinstance(value, tuple):
             self.write(tuple(value) if hasattr(kind, "_fields") else (tuple(value),))
         else:
             self.write(())

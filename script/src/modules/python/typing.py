@@ -1,4 +1,4 @@
-"""`typing`. Annotations are never evaluated, so most names only have to exist."""
+"""`typing`. Annotations are not checked, so most names only have to exist."""
 
 TYPE_CHECKING = False
 
@@ -74,6 +74,7 @@ def runtime_checkable(protocol: type) -> type:
             names += vars(base).get("__annotations__", ())
             names += [name for name, it in vars(base).items() if callable(it) or name[0] != "_"]
     protocol.__instancecheck__ = staticmethod(lambda it: all(hasattr(it, name) for name in names))  # type: ignore[method-assign]
+    protocol.__subclasshook__ = protocol.__instancecheck__  # type: ignore[method-assign]
     return protocol
 
 

@@ -1,0 +1,5 @@
+"""`ntpath`."""
+
+import _paths
+
+globals().update(_paths.Windows().members())

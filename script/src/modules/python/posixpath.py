@@ -1,0 +1,5 @@
+"""`posixpath`."""
+
+import _paths
+
+globals().update(_paths.Posix().members())
