@@ -65,6 +65,15 @@ fn new(vm: &Vm, args: Args) -> Result {
     let (class, args) = args.split_first()?;
     let dict = Dict::default();
     if as_class(class)?.is(&DICT) {
+        // No Python runs between the items of a native iterator, so it can be drained first.
+        let drained = match args.positional {
+            [source @ Value::Iterator(_)] => Some(Value::list(vm.collect(source)?)),
+            _ => None,
+        };
+        let positional = drained
+            .as_ref()
+            .map_or(args.positional, std::slice::from_ref);
+        let args = Args { positional, ..args };
         let Some(entries) = entries(vm, args)? else {
             return vm.finish_in_runtime("new_dict", args);
         };

@@ -68,8 +68,8 @@ impl Host for SystemHost {
     }
 
     fn append(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        let mut file = fs::File::options().append(true).create(true).open(path)?;
-        file.write_all(bytes)
+        let file = fs::File::options().append(true).create(true).open(path);
+        file.map_err(disk::name_loop)?.write_all(bytes)
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {
@@ -123,7 +123,7 @@ impl Host for SystemHost {
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
-        let file = fs::File::open(path)?;
+        let file = fs::File::open(path).map_err(disk::name_loop)?;
         Ok(match file.metadata()?.is_file() {
             true => Box::new(io::BufReader::new(file)),
             // A pipe cannot seek.

@@ -9,6 +9,7 @@
 //! that a large data set does not put them off. Counts alone set them off, so every run has the same.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
@@ -75,7 +76,7 @@ impl Collector {
     /// Whether storing `item` in `container` may close a cycle that nothing listed is in.
     #[inline(always)]
     pub(crate) fn must_hear(container: &Value, item: &Value) -> bool {
-        !item.owns_nothing() && is_unlisted(container) && may_lead_back(item)
+        !item.owns_nothing() && is_listed(container) == Some(false) && may_lead_back(item)
     }
 
     /// Hears that `item` is about to be stored in `container`, as an element or an attribute.
@@ -92,7 +93,7 @@ impl Collector {
         container: &Value,
         items: impl IntoIterator<Item = &'a Value>,
     ) {
-        if is_unlisted(container) && items.into_iter().any(may_lead_back) {
+        if is_listed(container) == Some(false) && items.into_iter().any(may_lead_back) {
             self.list(container);
         }
     }
@@ -140,7 +141,7 @@ impl Collector {
         if !self.is_due() {
             let mut old = self.old.borrow_mut();
             old.retain(|it| !it.is_dead());
-            (self.limit).set(old.len() + (old.len() / 2).max(work / WORK_PER_OBJECT));
+            (self.limit).set(old.len() + old.len().max(work / WORK_PER_OBJECT));
         }
         count
     }
@@ -180,15 +181,18 @@ fn claim_finalizer(value: &Value) -> bool {
         if it.class.abandoned.get().is_some() && !it.is_finalized.replace(true))
 }
 
+/// `None` for a kind that is never listed.
 #[inline(always)]
-fn is_unlisted(container: &Value) -> bool {
-    match container {
-        Value::Object(it) => Rc::weak_count(it) == 0,
-        Value::Function(it) => Rc::weak_count(it) == 0,
-        Value::List(it) => Rc::weak_count(it) == 0,
-        Value::Dict(it) | Value::Set(it) => Rc::weak_count(it) == 0,
-        _ => false,
-    }
+fn is_listed(container: &Value) -> Option<bool> {
+    Some(
+        0 < match container {
+            Value::Object(it) => Rc::weak_count(it),
+            Value::Function(it) => Rc::weak_count(it),
+            Value::List(it) => Rc::weak_count(it),
+            Value::Dict(it) | Value::Set(it) => Rc::weak_count(it),
+            _ => return None,
+        },
+    )
 }
 
 /// Whether a value may refer to a container, or be the one that it is being stored in.
@@ -204,16 +208,18 @@ fn may_lead_back(item: &Value) -> bool {
 #[derive(Default)]
 struct Graph {
     nodes: Vec<Node>,
+    /// Those that can be reached in more than one way.
     by_address: FxHashMap<usize, usize>,
+    /// The node that each reference leads to.
+    edges: Vec<usize>,
 }
 
 struct Node {
     value: Value,
     /// The references to it from the other nodes.
     inner_references: usize,
-    /// Whether its own references are among those counts. What it holds seems held from outside if
-    /// they are not.
-    is_walked: bool,
+    /// Empty if it was not walked, and then what it holds seems held from outside.
+    edges: Range<usize>,
 }
 
 impl Graph {
@@ -226,30 +232,37 @@ impl Graph {
     }
 
     fn add(&mut self, value: &Value) -> Option<usize> {
-        strong_count(value)?;
-        let position = self.by_address.entry(value.address()?).or_insert_with(|| {
+        let position = match strong_count(value)? {
+            1 => self.nodes.len(),
+            _ => *(self.by_address.entry(value.address()?)).or_insert(self.nodes.len()),
+        };
+        if position == self.nodes.len() {
             self.nodes.push(Node {
                 value: value.clone(),
                 inner_references: 0,
-                is_walked: false,
+                edges: 0..0,
             });
-            self.nodes.len() - 1
-        });
-        Some(*position)
+        }
+        Some(position)
     }
 
     /// What nothing outside reaches, as far as a walk of `budget` references shows, and the number
     /// of references among the rest.
     fn garbage(mut self, mut budget: usize) -> (Vec<Value>, usize) {
-        let mut next = 0;
+        let (mut next, roots) = (0, self.nodes.len());
         while let Some(value) = self.nodes.get(next).map(|node| node.value.clone()) {
-            if let Some(left) = budget.checked_sub(breadth(&value)) {
-                (budget, self.nodes[next].is_walked) = (left, true);
+            // What is listed and is no root is old, and waits for a collection of everything.
+            if (next < roots || is_listed(&value) != Some(true))
+                && let Some(left) = budget.checked_sub(breadth(&value))
+            {
+                let start = self.edges.len();
                 visit_parts(&value, &mut |part| {
                     if let Some(position) = self.add(part) {
                         self.nodes[position].inner_references += 1;
+                        self.edges.push(position);
                     }
                 });
+                (budget, self.nodes[next].edges) = (left, start..self.edges.len());
             }
             next += 1;
         }
@@ -258,15 +271,10 @@ impl Graph {
         let mut is_live: Vec<_> = self.nodes.iter().map(is_held).collect();
         let mut pending: Vec<_> = (0..is_live.len()).filter(|&it| is_live[it]).collect();
         let mut work = 0;
-        while let Some(position) = pending.pop() {
-            if !self.nodes[position].is_walked {
-                continue;
-            }
-            visit_parts(&self.nodes[position].value.clone(), &mut |part| {
-                work += 1;
-                let reached = self.add(part);
-                pending.extend(reached.filter(|&it| !std::mem::replace(&mut is_live[it], true)));
-            });
+        while let Some(node) = pending.pop().map(|position| &self.nodes[position]) {
+            work += breadth(&node.value);
+            let reached = self.edges[node.edges.clone()].iter();
+            pending.extend(reached.filter(|&&it| !std::mem::replace(&mut is_live[it], true)));
         }
         let nodes = self.nodes.into_iter().zip(is_live);
         let garbage = nodes.filter_map(|(node, is_live)| (!is_live).then_some(node.value));

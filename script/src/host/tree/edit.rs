@@ -14,7 +14,7 @@ impl FileTree {
     pub fn store(&mut self, path: &str, bytes: &[u8], is_appended: bool) -> io::Result<()> {
         let place = self.locate(path, true)?;
         let id = match place.node {
-            _ if path.ends_with(self.spelling.separators()) => None,
+            _ if self.wants_directory(path) => None,
             Some(id) => Some(id).filter(|&id| self.kind(id) != FileKind::Directory),
             None => Some(self.create(&place, FileKind::File, 0o666 & !UMASK)?),
         };
@@ -35,6 +35,12 @@ impl FileTree {
     /// As [`Host::change`](crate::Host::change).
     pub fn change(&mut self, path: &str, change: &Change) -> io::Result<()> {
         match *change {
+            Change::CreateFile(_) | Change::CreateLink(_) if self.wants_directory(path) => {
+                return Err(match self.locate(path, false)?.node {
+                    Some(_) => ErrorKind::AlreadyExists.into(),
+                    None => ErrorKind::NotFound.into(),
+                });
+            }
             Change::CreateFile(mode) => {
                 let place = self.locate(path, false)?;
                 self.create(&place, FileKind::File, mode & !UMASK)?;
@@ -100,7 +106,7 @@ impl FileTree {
     fn locate_itself(&mut self, path: &str) -> io::Result<Place> {
         let place = self.locate(path, false)?;
         let kind = self.kind(place.node.ok_or(ErrorKind::NotFound)?);
-        match path.ends_with(self.spelling.separators()) && kind != FileKind::Directory {
+        match self.wants_directory(path) && kind != FileKind::Directory {
             true => Err(ErrorKind::NotADirectory.into()),
             false => Ok(place),
         }
@@ -167,6 +173,7 @@ impl FileTree {
     }
 
     fn rename(&mut self, from: &str, to: &str) -> io::Result<()> {
+        let wants_directory = self.wants_directory(to);
         let (from, to) = (self.locate_itself(from)?, self.locate(to, false)?);
         from.slot().and(to.slot())?;
         if from.node.is_some_and(|id| to.ancestors.contains(&id)) {
@@ -174,6 +181,7 @@ impl FileTree {
         }
         let is_directory = |id| self.kind(id) == FileKind::Directory;
         match (from.node.map(is_directory), to.node.map(is_directory)) {
+            (Some(false), _) if wants_directory => return Err(ErrorKind::NotADirectory.into()),
             _ if from.node == to.node => return Ok(()),
             (Some(true), Some(false)) => return Err(ErrorKind::NotADirectory.into()),
             (Some(false), Some(true)) => return Err(ErrorKind::IsADirectory.into()),

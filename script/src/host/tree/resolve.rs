@@ -26,8 +26,12 @@ impl Place {
 }
 
 impl FileTree {
+    pub(super) fn wants_directory(&self, path: &str) -> bool {
+        path.ends_with(self.spelling.separators())
+    }
+
     pub(super) fn find(&mut self, path: &str, follow_link: bool) -> io::Result<Id> {
-        let wants_directory = path.ends_with(self.spelling.separators());
+        let wants_directory = self.wants_directory(path);
         match self.locate(path, follow_link || wants_directory)?.node {
             Some(id) if wants_directory && self.kind(id) != FileKind::Directory => {
                 Err(ErrorKind::NotADirectory.into())

@@ -244,10 +244,16 @@ class Path(PurePath):
         os.symlink(target, self)
 
     def mkdir(self, mode: int = 0o777, parents: bool = False, exist_ok: bool = False) -> None:
-        if parents and self._names and not self.parent.exists():
-            self.parent.mkdir(parents=True, exist_ok=True)
-        if not (exist_ok and self.is_dir()):
+        try:
             os.mkdir(self, mode)
+        except FileNotFoundError:
+            if not (parents and self._names):
+                raise
+            self.parent.mkdir(parents=True, exist_ok=True)
+            self.mkdir(mode, exist_ok=exist_ok)
+        except OSError:
+            if not (exist_ok and self.is_dir()):
+                raise
 
     def touch(self, mode: int = 0o666, exist_ok: bool = True) -> None:
         if not (exist_ok and self.exists(follow_symlinks=False)):
