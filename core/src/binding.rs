@@ -1,18 +1,24 @@
 //! What a language binding needs beyond the Rust API. It may change in any release.
 
-pub use crate::autodiff::{Backward, Progress, Token, add_hook, record_custom, set_grad_enabled};
+use crate::autodiff::Record;
+pub use crate::autodiff::{
+    Backward, Moment, Progress, Token, add_hook, record_custom, set_grad_enabled,
+};
+pub use crate::dtype::set_default_float;
+use crate::graph::Value;
 pub use crate::ops::arithmetic::*;
 pub use crate::ops::distance::*;
 pub use crate::ops::logic::*;
 pub use crate::ops::numeric::*;
 pub use crate::ops::rectifiers::*;
 pub use crate::ops::{
-    adaptive_max_pool, gaussian_nll_loss, huber_loss, kl_div_of_logs, needs_unmask,
-    soft_margin_loss,
+    adaptive_max_pool, embedding_by_frequency, gaussian_nll_loss, huber_loss, kl_div_of_logs,
+    limit_rows, needs_unmask, soft_margin_loss, strided_as_indexed,
 };
-pub use crate::optim::{Adaptive, Method, adam_update, sgd_update};
-use crate::tensor::Frame;
-use crate::{DType, Operand, Result, Scalar, Tensor};
+pub use crate::optim::{Adaptive, Method, adam_update, nesterov_momentum, sgd_update};
+pub use crate::tensor::strides::*;
+use crate::tensor::{Frame, Geometry};
+use crate::{DType, Error, Operand, Operation, Result, Scalar, Tensor};
 
 /// Turns any operation into its in-place form: makes `target` the `result` that was computed from
 /// it, gradient and all. Open the operation around both steps.
@@ -26,8 +32,64 @@ pub fn with_data(tensor: &Tensor, data: &Tensor) -> Result<Tensor> {
     tensor.with_data(data)
 }
 
-/// `operand` times PyTorch's `alpha`. A number stays a number.
-pub fn scale(operand: &Operand<'_>, alpha: Scalar) -> Result<Operand<'static>> {
+/// Makes `heir` the gradient of whichever tensors have `tensor` for theirs, when a binding's object
+/// comes to stand for `heir`.
+pub fn hand_over(tensor: &Tensor, heir: &Tensor) {
+    tensor.hand_over(heir);
+}
+
+/// A tensor with the elements that `tensor` has now and storage of its own. Unlike
+/// [`Tensor::copy`] it never computes anything, even where it keeps a larger value alive.
+pub fn snapshot(tensor: &Tensor) -> Tensor {
+    let _op = Operation::enter("to");
+    let record = Record::new("ToCopyBackward0").plain(tensor, Value::clone);
+    record.finish(tensor.value())
+}
+
+/// All of the storage that `tensor` is a view of, as a vector outside any gradient computation.
+pub fn whole_storage(tensor: &Tensor) -> Tensor {
+    tensor.detach_at(Geometry::row_major(&tensor.storage_shape()))
+}
+
+/// The view that `tensor` is, of a copy of its whole storage. With a `sibling`, which this made of
+/// another view of that storage, the two share their copy.
+pub fn copy_with_storage(tensor: &Tensor, sibling: Option<&Tensor>) -> Tensor {
+    tensor.copy_with_storage(sibling)
+}
+
+/// A view that takes the bytes of `tensor` for elements of `dtype`, and has no gradient.
+pub fn view_as_type(tensor: &Tensor, dtype: DType) -> Result<Tensor> {
+    tensor.view_as_type(dtype)
+}
+
+/// The one element of `tensor`, if no device has to be asked for it.
+pub fn known_number(tensor: &Tensor) -> Option<Scalar> {
+    (tensor.numel() == 1).then(|| tensor.value().known_number())?
+}
+
+/// Refuses a number that would overflow as an element of `dtype`.
+pub fn expect_room(number: &Operand<'_>, dtype: DType) -> Result<()> {
+    let Some(number) = number.scalar() else {
+        return Ok(());
+    };
+    let size = number.to_f64().abs();
+    match dtype.is_float() && size.is_finite() && size > greatest_float(dtype) {
+        true => Err(number.overflow(dtype)),
+        false => number.expect_room_in(dtype),
+    }
+}
+
+/// `operand` times PyTorch's `alpha`, to be added to `other`. A number stays a number.
+pub fn scale(
+    operand: &Operand<'_>,
+    alpha: Scalar,
+    other: &Operand<'_>,
+) -> Result<Operand<'static>> {
+    if alpha.dtype().is_float() && !result_type(&[operand, other]).is_float() {
+        return Err(Error::argument(
+            "the alpha of integer tensors must be an integer",
+        ));
+    }
     Ok(match operand.scalar() {
         None => mul(operand, &alpha.into())?.into(),
         Some(number) if number.dtype().is_float() || alpha.dtype().is_float() => {
@@ -47,7 +109,8 @@ pub fn address(tensor: &Tensor) -> usize {
     tensor.address()
 }
 
-/// A number that two tensors which are alive share if, and only if, they share a storage.
+/// A number that two tensors which are alive share if, and only if, they share a storage, and
+/// take its elements for the same type.
 pub fn storage_id(tensor: &Tensor) -> usize {
     tensor.storage_id()
 }

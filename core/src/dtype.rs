@@ -1,6 +1,17 @@
 //! Element types, and single numbers of them.
 
+use std::cell::Cell;
 use std::fmt;
+
+thread_local! {
+    static DEFAULT_FLOAT: Cell<DType> = const { Cell::new(DType::F32) };
+}
+
+/// Chooses the type that integers become in this thread's real functions, and beside a number that
+/// is a float. Returns the one before.
+pub fn set_default_float(dtype: DType) -> DType {
+    DEFAULT_FLOAT.replace(dtype)
+}
 
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -74,7 +85,10 @@ impl DType {
 
     /// The type of a real function of this type.
     pub(crate) fn real(self) -> Self {
-        if self.is_float() { self } else { Self::F32 }
+        match self.is_float() {
+            true => self,
+            false => DEFAULT_FLOAT.get(),
+        }
     }
 
     /// The type for intermediate results: float32 in place of the half types.
@@ -173,9 +187,14 @@ impl Scalar {
         if (least as f64..=greatest as f64).contains(&number) {
             return Ok(());
         }
-        Err(crate::Error::argument(format!(
+        Err(self.overflow(dtype))
+    }
+
+    pub(crate) fn overflow(self, dtype: DType) -> crate::Error {
+        let number = self.to_f64();
+        crate::Error::argument(format!(
             "{number} cannot be converted to {dtype} without overflow"
-        )))
+        ))
     }
 
     /// This number as an element of `dtype` would hold it, by the rules of the converting copy.

@@ -46,6 +46,9 @@ pub enum Error {
     /// An integer division by zero, raised by the next read.
     #[error("{op}: integer division by zero")]
     DivisionByZero { op: Arc<Operation> },
+    /// An element for which the operation has no meaning, raised by the next read.
+    #[error("{op}: {problem}")]
+    Domain { op: Arc<Operation>, problem: String },
     /// A tensor is larger than one buffer of this device can be.
     #[error(
         "{op}: a tensor of {bytes} bytes is over this device's limit of {limit} bytes; split it"

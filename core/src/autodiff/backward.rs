@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::tape::{Edge, Rule, Step};
-use super::{Gradients, Token};
+use super::{Gradients, Moment, Token};
 use crate::graph::Value;
 use crate::parity::hooks;
 use crate::{Device, Error, Operation, Result, Tensor};
@@ -56,12 +56,13 @@ pub fn grad(
 #[derive(Debug)]
 pub enum Progress {
     /// At a custom function. Compute its inputs' gradients and pass them to [`Backward::resume`].
-    /// A hook pauses in the same way, as a function of one input that returns it.
+    /// A hook pauses in the same way: as a function of one input that returns it, or at
+    /// [`Moment::Accumulated`] as a function of none.
     Custom {
         /// What it was recorded with.
         token: Token,
-        /// The gradient of each of its outputs; zeros where none arrived.
-        gradients: Vec<Tensor>,
+        /// The gradient of each of its outputs, where one arrived.
+        gradients: Vec<Option<Tensor>>,
     },
     /// At the end, with the gradient of each requested input that was reached.
     Done(Vec<Option<Tensor>>),
@@ -89,8 +90,21 @@ pub struct Backward {
     /// Whose gradients to return. Without them, gradients accumulate in the leaves.
     inputs: Option<Vec<Edge>>,
     retain_graph: bool,
-    /// The result at whose hook the pass is paused.
-    hooked: Option<Edge>,
+    detects_nan: bool,
+    pause: Pause,
+    /// The hooks of the leaf that has just accumulated, last first.
+    notices: Vec<Token>,
+}
+
+/// What a pass that is paused waits for.
+#[derive(Default)]
+enum Pause {
+    /// The gradients of the inputs of the custom function that it has just visited.
+    #[default]
+    Function,
+    /// The gradient of this result, from its hook.
+    Hook(Edge),
+    Notice,
 }
 
 impl Backward {
@@ -118,7 +132,9 @@ impl Backward {
             position: FxHashMap::default(),
             inputs: inputs.transpose()?,
             retain_graph,
-            hooked: None,
+            detects_nan: false,
+            pause: Pause::Function,
+            notices: Vec::new(),
         };
         pass.collect(&roots);
         pass.prune();
@@ -126,6 +142,20 @@ impl Backward {
             pass.deliver(root, seed(output, upstream)?);
         }
         Ok(pass)
+    }
+
+    /// Makes a gradient that holds NaN fail the next read, with the operation that gave it.
+    pub fn detect_nan(&mut self) {
+        self.detects_nan = true;
+    }
+
+    /// `gradient`, which `name` gave for its input number `position`.
+    fn screened(&self, name: &str, position: usize, gradient: Value) -> Value {
+        if !self.detects_nan {
+            return gradient;
+        }
+        let problem = format!("Function '{name}' returned nan values in its {position}th output.");
+        gradient.require(&gradient.eq(&gradient), &problem)
     }
 
     /// Finds every step behind `roots`.
@@ -191,8 +221,9 @@ impl Backward {
     }
 
     fn deliver_all(&mut self, step: &Step, gradients: Gradients) {
-        for (edge, gradient) in step.inputs.iter().zip(gradients) {
+        for (position, (edge, gradient)) in step.inputs.iter().zip(gradients).enumerate() {
             if let (Some(edge), Some(gradient)) = (edge, gradient) {
+                let gradient = self.screened(&step.name, position, gradient);
                 let sum = self.deliver(edge, gradient);
                 // What passes between the steps of one composition is not the user's to see.
                 if edge.step.operation.number() != step.operation.number() {
@@ -204,7 +235,15 @@ impl Backward {
 
     /// Runs to the next custom function, or to the end.
     pub fn advance(&mut self) -> Result<Progress> {
-        while let Some(at) = self.next.checked_sub(1) {
+        loop {
+            if let Some(token) = self.notices.pop() {
+                self.pause = Pause::Notice;
+                let gradients = Vec::new();
+                return Ok(Progress::Custom { token, gradients });
+            }
+            let Some(at) = self.next.checked_sub(1) else {
+                break;
+            };
             if let Some(pause) = self.next_hook(at) {
                 return Ok(pause);
             }
@@ -233,12 +272,14 @@ impl Backward {
     fn next_hook(&mut self, at: usize) -> Option<Progress> {
         let visit = self.visits.get_mut(at).filter(|visit| visit.needed)?;
         loop {
-            let (output, token) = visit.step.hooks.lock().get(visit.hooks_done).cloned()?;
+            let hook = visit.step.hooks.lock().get(visit.hooks_done).cloned()?;
             visit.hooks_done += 1;
-            if let Some(gradient) = visit.gradients[output].take() {
-                let step = visit.step.clone();
-                self.hooked = Some(Edge { step, output });
-                let gradients = vec![Tensor::from_value(gradient)];
+            if hook.moment == Moment::Complete
+                && let Some(gradient) = visit.gradients[hook.output].take()
+            {
+                let (step, output, token) = (visit.step.clone(), hook.output, hook.token);
+                self.pause = Pause::Hook(Edge { step, output });
+                let gradients = vec![Some(Tensor::from_value(gradient))];
                 return Some(Progress::Custom { token, gradients });
             }
         }
@@ -250,7 +291,10 @@ impl Backward {
             let keepers: SmallVec<[_; 1]> = step.keepers.lock().iter().cloned().collect();
             for (output, keeper) in keepers {
                 if let (Some(keeper), Some(gradient)) = (keeper.upgrade(), &gradients[output]) {
-                    Tensor(keeper).accumulate(gradient);
+                    Tensor(keeper).accumulate(gradient)?;
+                    let hooks = step.hooks.lock();
+                    let late = hooks.iter().filter(|it| it.moment == Moment::Accumulated);
+                    self.notices.extend(late.rev().map(|it| it.token.clone()));
                 }
             }
         }
@@ -270,9 +314,10 @@ impl Backward {
                 .collect(),
             Rule::Joint(joint) => joint(&gradients, &needs),
             Rule::Custom(token) => {
+                let gradients = gradients.into_iter().map(|it| it.map(Tensor::from_value));
                 pause = Some(Progress::Custom {
                     token: token.clone(),
-                    gradients: self.materialize(step, gradients),
+                    gradients: gradients.collect(),
                 });
                 Gradients::new()
             }
@@ -291,20 +336,15 @@ impl Backward {
         Ok(pause)
     }
 
-    fn materialize(&self, step: &Step, gradients: Gradients) -> Vec<Tensor> {
-        let outputs = step.outputs.iter().zip(gradients);
-        let tensors = outputs.map(|((shape, dtype), gradient)| {
-            let zeros = || Value::constant(&self.device, 0, *dtype, shape);
-            Tensor::from_value(gradient.unwrap_or_else(zeros))
-        });
-        tensors.collect()
-    }
-
     /// Takes one gradient for each input of the custom function at which the pass is paused.
     pub fn resume(&mut self, gradients: &[Option<&Tensor>]) -> Result<()> {
-        if let Some(edge) = self.hooked.take() {
-            let _op = edge.step.operation.enter_gradient();
-            return self.accept("a hook", &[Some(edge)], gradients);
+        match std::mem::take(&mut self.pause) {
+            Pause::Notice => return Ok(()),
+            Pause::Hook(edge) => {
+                let _op = edge.step.operation.enter_gradient();
+                return self.accept("a hook", &[Some(edge)], gradients);
+            }
+            Pause::Function => {}
         }
         let Some(step) = self.visits.get(self.next).map(|visit| visit.step.clone()) else {
             return Err(Error::argument("the backward pass has not begun"));
@@ -325,7 +365,7 @@ impl Backward {
             let problem = format!("{name} returned {given} gradients for {count} inputs");
             return Err(Error::argument(problem));
         }
-        for (edge, gradient) in inputs.iter().zip(gradients) {
+        for (position, (edge, gradient)) in inputs.iter().zip(gradients).enumerate() {
             let (Some(edge), Some(gradient)) = (edge, gradient) else {
                 continue;
             };
@@ -335,7 +375,7 @@ impl Backward {
                 let problem = format!("{name} returned a gradient that does not fit its input");
                 return Err(Error::shape(problem, &[gradient.shape(), shape]));
             }
-            self.deliver(edge, gradient.value());
+            self.deliver(edge, self.screened(name, position, gradient.value()));
         }
         Ok(())
     }

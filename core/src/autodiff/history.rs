@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::tape::Edge;
+use super::gradient::Owners;
+use super::tape::{Edge, Hook};
 use super::{GradFn, Record, is_grad_enabled};
 use crate::graph::Value;
 use crate::tensor::Geometry;
@@ -17,12 +18,16 @@ use crate::{Error, Operation, Result, Shape, Tensor};
 #[derive(Default)]
 pub(crate) struct History {
     /// Present if it requires a gradient.
-    edge: Option<Edge>,
-    grad: Option<Tensor>,
+    pub(super) edge: Option<Edge>,
+    pub(super) grad: Option<Tensor>,
+    /// The tensors whose `grad` this one is.
+    pub(super) owners: Owners,
+    /// A leaf's hooks, while it requires no gradient.
+    idle_hooks: Box<[Hook]>,
     /// Whether it keeps its gradient although it is no leaf.
     retains: bool,
     /// The tensor that this is a view of, which is never a view itself.
-    base: Option<Tensor>,
+    pub(super) base: Option<Tensor>,
     /// How often a base's edge has changed; in a view, that count when `edge` was made.
     revision: u64,
 }
@@ -66,9 +71,14 @@ impl Tensor {
         }
         self.expect_float()?;
         let mut history = self.0.history.lock();
-        history.edge.iter().for_each(|edge| edge.forget(self));
+        if let Some(edge) = history.edge.clone() {
+            edge.forget(self);
+            history.idle_hooks = edge.hooks().into();
+        }
         history.base = None;
-        history.replace_edge(self, required.then(|| Edge::leaf(self)));
+        let edge =
+            required.then(|| Edge::leaf(self, std::mem::take(&mut history.idle_hooks).into()));
+        history.replace_edge(self, edge);
         Ok(self)
     }
 
@@ -89,28 +99,6 @@ impl Tensor {
         Some(GradFn(edge.step))
     }
 
-    /// The sum of the gradients that [`Tensor::backward`] has brought it.
-    pub fn grad(&self) -> Option<Self> {
-        self.0.history.lock().grad.clone()
-    }
-
-    /// Replaces or clears its gradient.
-    #[track_caller]
-    pub fn set_grad(&self, grad: Option<&Self>) -> Result<()> {
-        if let Some(grad) = grad {
-            let _op = Operation::enter("grad");
-            grad.expect_like(self)?;
-            if grad.shape() != self.shape() {
-                let problem = "a gradient must have its tensor's shape";
-                return Err(Error::shape(problem, &[grad.shape(), self.shape()]));
-            }
-        }
-        // Detached, so that gradients can form neither cycles nor long chains.
-        let grad = grad.map(Self::detach);
-        self.0.history.lock().grad = grad;
-        Ok(())
-    }
-
     /// Makes [`Tensor::backward`] keep this tensor's gradient although it is no leaf.
     #[track_caller]
     pub fn retain_grad(&self) -> Result<()> {
@@ -126,10 +114,14 @@ impl Tensor {
 
     /// A tensor that shares this one's elements but not its gradient: also PyTorch's `.data`.
     pub fn detach(&self) -> Self {
-        self.alias(self.geometry().clone(), History::default())
+        self.detach_at(self.geometry().clone())
     }
 
-    /// See [`crate::binding::with_data`]. At another shape or type it starts afresh, as a leaf.
+    pub(crate) fn detach_at(&self, geometry: Geometry) -> Self {
+        self.alias(geometry, History::default())
+    }
+
+    /// See [`crate::binding::with_data`]. At another shape or type it is a leaf, whatever it was.
     pub(crate) fn with_data(&self, data: &Self) -> Result<Self> {
         let alike = data.shape() == self.shape() && data.expect_like(self).is_ok();
         let same_place = self.strides() == data.strides()
@@ -138,21 +130,38 @@ impl Tensor {
         if alike && same_place {
             return Ok(self.clone());
         }
-        let (heir, edge) = (data.detach(), self.edge());
-        if !alike {
-            return heir.requires_grad_(edge.is_some()).cloned();
+        let heir = data.detach();
+        if alike {
+            return Ok(self.moved_to(heir));
         }
-        let (grad, retains) = (self.grad(), self.0.history.lock().retains);
-        if let Some(edge) = edge.as_ref().filter(|edge| retains || edge.is_leaf()) {
+        let hooks = match self.edge() {
+            Some(edge) if edge.is_leaf() => edge.hooks().into(),
+            _ => self.0.history.lock().idle_hooks.clone(),
+        };
+        heir.0.history.lock().idle_hooks = hooks;
+        heir.requires_grad_(self.requires_grad())?;
+        heir.adopt_grad(self.grad());
+        Ok(heir)
+    }
+
+    /// Gives its part in gradient computations to `heir`, a new tensor of its shape and type.
+    pub(crate) fn moved_to(&self, heir: Self) -> Self {
+        let (edge, history) = (self.edge(), self.0.history.lock());
+        if let Some(edge) = edge
+            .as_ref()
+            .filter(|edge| history.retains || edge.is_leaf())
+        {
             edge.forget(self);
             edge.keep_in(&heir);
         }
         *heir.0.history.lock() = History {
-            grad,
-            retains,
+            retains: history.retains,
+            idle_hooks: history.idle_hooks.clone(),
             ..History::of(edge)
         };
-        Ok(heir)
+        drop(history);
+        heir.adopt_grad(self.grad());
+        heir
     }
 
     /// Whether an operation on it would be recorded.
@@ -291,18 +300,5 @@ impl Tensor {
         }
         base.0.history.lock().replace_edge(base, new);
         Ok(())
-    }
-
-    /// Adds `gradient` to `grad`, in place if there is one already.
-    pub(super) fn accumulate(&self, gradient: &Value) {
-        let mut history = self.0.history.lock();
-        let sum = match &history.grad {
-            Some(grad) if grad.expect_writable().is_ok() => {
-                return grad.store(grad.value() + gradient);
-            }
-            Some(grad) => grad.value() + gradient,
-            None => gradient.clone(),
-        };
-        history.grad = Some(Self::from_value(sum));
     }
 }

@@ -2,6 +2,7 @@
 //! like any other. Gradients are not themselves recorded, so there are no second derivatives.
 
 mod backward;
+mod gradient;
 mod history;
 mod mode;
 mod tape;
@@ -11,5 +12,5 @@ mod tests;
 pub use backward::{Backward, Progress, grad};
 pub(crate) use history::History;
 pub use mode::{is_grad_enabled, no_grad, set_grad_enabled};
-pub use tape::{GradFn, Token, add_hook, record_custom};
+pub use tape::{GradFn, Moment, Token, add_hook, record_custom};
 pub(crate) use tape::{Gradients, Record};

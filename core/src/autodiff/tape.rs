@@ -13,6 +13,7 @@ use super::{History, is_grad_enabled};
 use crate::backend::MaybeSend;
 use crate::graph::Value;
 use crate::tensor::Inner;
+use crate::tensor::strides::strided_like;
 use crate::{DType, Error, Operation, Result, Shape, Tensor};
 
 /// One gradient for each input or output of a step, where there is one.
@@ -63,8 +64,23 @@ pub(super) struct Step {
     pub rule: Mutex<Rule>,
     /// The tensors whose `grad` accumulates an output's gradient.
     pub keepers: Mutex<Vec<(usize, Weak<Inner>)>>,
-    /// Who is to see an output's gradient, and may replace it, before it is used.
-    pub hooks: Mutex<Vec<(usize, Token)>>,
+    pub hooks: Mutex<Vec<Hook>>,
+}
+
+/// When a backward pass pauses for a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// Once the tensor's gradient is complete. The hook may replace it.
+    Complete,
+    /// Once that has been added to the leaf's `grad`.
+    Accumulated,
+}
+
+#[derive(Clone)]
+pub(super) struct Hook {
+    pub output: usize,
+    pub moment: Moment,
+    pub token: Token,
 }
 
 impl Step {
@@ -118,11 +134,17 @@ impl Drop for Step {
 
 impl Edge {
     /// Where the gradients of the leaf `tensor` end.
-    pub(super) fn leaf(tensor: &Tensor) -> Self {
-        let step = Step::new("AccumulateGrad", Edges::new(), Rule::Leaf, false);
+    pub(super) fn leaf(tensor: &Tensor, hooks: Vec<Hook>) -> Self {
+        let mut step = Step::new("AccumulateGrad", Edges::new(), Rule::Leaf, false);
+        step.hooks = Mutex::new(hooks);
         let edge = step.with_output(tensor.shape(), tensor.dtype());
         edge.keep_in(tensor);
         edge
+    }
+
+    /// The hooks of all results of its step.
+    pub(super) fn hooks(&self) -> Vec<Hook> {
+        self.step.hooks.lock().clone()
     }
 
     pub(super) fn is_leaf(&self) -> bool {
@@ -263,16 +285,26 @@ pub fn record_custom(
             .with_outputs(outputs.iter().map(|out| (out.shape(), out.dtype()))),
         false => vec![None; outputs.len()],
     };
-    let result = |(out, edge): (&&Tensor, _)| Tensor::with_history(out.value(), History::of(edge));
+    let result = |(&out, edge): (&&Tensor, _)| {
+        let result = Tensor::with_history(out.value(), History::of(edge));
+        strided_like(result, std::slice::from_ref(out))
+    };
     outputs.iter().zip(edges).map(result).collect()
 }
 
-/// Makes [`super::Backward`] pause with `token` and the gradient of `tensor`, once that is complete.
-pub fn add_hook(tensor: &Tensor, token: Token) -> Result<()> {
+/// Makes [`super::Backward`] pause with `token` at this `moment` for `tensor`.
+pub fn add_hook(tensor: &Tensor, moment: Moment, token: Token) -> Result<()> {
     let _op = Operation::enter("register_hook");
     let refuse = || Error::argument("the tensor does not require a gradient");
     let edge = tensor.edge().ok_or_else(refuse)?;
-    edge.step.hooks.lock().push((edge.output, token));
+    if moment == Moment::Accumulated && !edge.is_leaf() {
+        return Err(Error::argument("only a leaf accumulates its gradient"));
+    }
+    edge.step.hooks.lock().push(Hook {
+        output: edge.output,
+        moment,
+        token,
+    });
     Ok(())
 }
 

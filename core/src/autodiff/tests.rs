@@ -140,9 +140,9 @@ fn the_pass_pauses_at_a_custom_function() -> Result<()> {
         panic!("the pass did not pause");
     };
     assert!(Arc::ptr_eq(&seen, &token));
-    assert_eq!(gradients[1].to_vec_blocking::<f32>()?, [0.0]);
+    assert!(gradients[1].is_none());
     assert!(pass.resume(&[None]).is_err());
-    pass.resume(&[None, Some(&gradients[0])])?;
+    pass.resume(&[None, gradients[0].as_ref()])?;
     assert!(matches!(pass.advance()?, Progress::Done(_)));
     assert_eq!(grad_of(&x)?, [20.0, 24.0]);
     Ok(())

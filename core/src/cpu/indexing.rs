@@ -19,14 +19,14 @@ pub(super) fn iota(dtype: DType, shape: &Shape) -> Result<Array> {
     Array::from_words(DType::I64, positions, shape).cast(dtype)
 }
 
-pub(super) fn check(check: Check, x: Array, refused: &mut Option<i64>) -> Result<Array> {
+pub(super) fn check(check: &Check, x: Array, refused: &mut Option<i64>) -> Result<Array> {
     let (dtype, shape) = (x.dtype, x.shape.clone());
     let x = x.distinct();
     let distinct = x.shape.clone();
     let mut data = x.cast(DType::I64)?.into_data()?;
     for element in data.words_mut::<i64>()? {
-        let (accepted, substitute) = match check {
-            Check::Divisor => (Some(*element).filter(|&divisor| divisor != 0), 1),
+        let (accepted, substitute) = match *check {
+            Check::Divisor | Check::Holds(_) => (Some(*element).filter(|&it| it != 0), 1),
             Check::Index { bound, from_end } => {
                 let bound = i64::try_from(bound).unwrap_or(i64::MAX);
                 let index = *element + if from_end && *element < 0 { bound } else { 0 };

@@ -45,8 +45,12 @@ pub(crate) fn evaluate(
         Primitive::Binary(op) => elementwise::binary(op, input(), input())?,
         Primitive::Select => elementwise::select(&input(), input(), input())?,
         Primitive::Cast => input().rounded()?.cast(dtype)?.detached()?,
+        Primitive::Bitcast => {
+            let data = input().into_data()?;
+            Array::new(crate::HostData::from_bytes(dtype, data.bytes()), shape)
+        }
         Primitive::Settle => input(),
-        Primitive::Check(check) => indexing::check(check, input(), &mut refused)?,
+        Primitive::Check(ref check) => indexing::check(check, input(), &mut refused)?,
         Primitive::View(ref layout) => input().view(layout, shape)?,
         Primitive::Write(ref layout) => indexing::write(input(), layout, input())?,
         Primitive::Gather { axis } => indexing::gather(input(), axis, input(), shape)?,

@@ -3,6 +3,8 @@
 //! Values are row-major and primitives never broadcast or promote: the operations above them do
 //! that with [`Primitive::View`] and [`Primitive::Cast`].
 
+use std::sync::Arc;
+
 use crate::Scalar;
 use crate::shape::Dims;
 
@@ -26,6 +28,8 @@ pub(crate) enum Primitive {
     /// `(x)` converted as [`Scalar::cast`] does. A cast to the same type is a copy, which frees
     /// the result from the memory of the value that `x` may be a view of.
     Cast,
+    /// `(x)`: the same bits, between float32 and int32 or between float64 and int64.
+    Bitcast,
     /// `(x)` unchanged, but computed only once, so that every reader sees the same bits. Fusion
     /// may otherwise compute `x` twice and round it two ways, which would break `x == max(x)`.
     Settle,
@@ -162,13 +166,15 @@ impl Binary {
 }
 
 /// What [`Primitive::Check`] demands of each element, and what it gives in place of a bad one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Check {
     /// An int32 or int64 index in `0..bound` or, with `from_end`, also in `-bound..0`, which
     /// counts from the end and has `bound` added. A bad one becomes -1.
     Index { bound: usize, from_end: bool },
     /// A divisor other than zero. Zero becomes 1.
     Divisor,
+    /// A truth, as an integer, with what to say if it is false. Zero becomes 1.
+    Holds(Arc<str>),
 }
 
 /// Where a view's elements lie among the row-major elements of its base.

@@ -64,6 +64,7 @@ pub(super) fn name(op: &Op) -> String {
         Op::Iota => "position".into(),
         Op::Select => "chosen".into(),
         Op::Cast => "converted".into(),
+        Op::Bitcast => "reinterpreted".into(),
         Op::Gather(_) => "gathered".into(),
         Op::Write { .. } => "written".into(),
         _ => "checked".into(),

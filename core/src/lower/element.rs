@@ -145,6 +145,10 @@ impl<'a> Elements<'a> {
                     false => values.iter().map(|x| arithmetic::cast(x, dtype)).collect(),
                 }
             }
+            Op::Bitcast => {
+                let values = self.values(b, inputs[0], at);
+                values.iter().map(|x| x.bitcast(dtype.into())).collect()
+            }
             &Op::CheckIndex {
                 ticket,
                 bound,

@@ -58,11 +58,36 @@ pub fn sub(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     )
 }
 
+/// Scales half precision by a tensor of rank 0 in another type. Like a number, that is not rounded
+/// first: a loss scale of 65536 would be infinite. Gives nothing for other operands.
+fn by_wide_number(
+    frame: &Frame<'_>,
+    a: &Operand<'_>,
+    b: &Operand<'_>,
+    scale: fn(&Operand<'_>, &Operand<'_>) -> Result<Tensor>,
+    name: &'static str,
+) -> Option<Result<Tensor>> {
+    let (dtype, wide) = (frame.dtype, frame.dtype.wide());
+    let is_number = |it: &&Tensor| dtype != wide && it.rank() == 0 && it.dtype() != dtype;
+    let (number, scaled) = (b.tensor().filter(is_number)?, a.tensor()?);
+    let result = || {
+        let result = scale(
+            &scaled.to_dtype(wide)?.into(),
+            &number.to_dtype(wide)?.into(),
+        )?;
+        Ok(result.to_dtype(dtype)?.named(name))
+    };
+    Some(result())
+}
+
 /// `a * b`.
 #[track_caller]
 pub fn mul(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("mul");
     let frame = Frame::of(&[a, b])?;
+    if let Some(product) = by_wide_number(&frame, a, b, mul, "MulBackward0") {
+        return product;
+    }
     let (x, y) = (frame.value(a), frame.value(b));
     let product = &x * &y;
     Ok(Record::new("MulBackward0")
@@ -76,6 +101,9 @@ pub fn mul(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
 pub fn div(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("div");
     let frame = Frame::of(&[a, b])?.real();
+    if let Some(quotient) = by_wide_number(&frame, a, b, div, "DivBackward0") {
+        return quotient;
+    }
     let (x, y) = (frame.value(a), frame.value(b));
     let (quotient, divisor) = (&x / &y, y.clone());
     Ok(

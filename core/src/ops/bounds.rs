@@ -2,10 +2,12 @@
 //!
 //! Each index is compared with its own axis in all its bits. One in host data is refused at once,
 //! and a valid one then costs the device nothing. Any other is checked on the device, where a bad
-//! one becomes -1, touches no memory, and is raised by the next read.
+//! one becomes -1, touches no memory, and is raised by the next read. Other demands on elements
+//! are checked in that way too.
 
+use crate::autodiff::Record;
 use crate::graph::{Check, Primitive, State, Value};
-use crate::{DType, Device, Error, HostData, Result, Tensor};
+use crate::{DType, Device, Error, HostData, Operation, Result, Tensor};
 
 /// Which indices are valid besides those in `0..bound`.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +19,33 @@ pub(super) enum Also {
     Ignored(i64),
 }
 
+impl Value {
+    /// These elements, whose use raises `problem` unless the bool `condition` holds throughout.
+    /// It must broadcast to this value's shape.
+    pub fn require(&self, condition: &Self, problem: &str) -> Self {
+        let check = Primitive::Check(Check::Holds(problem.into()));
+        // A check gives no zeros. The choice only makes whatever uses the result run it.
+        let passed = condition.cast(DType::I32).map(check, DType::I32);
+        passed.ne(0.0).select(self, 0.0)
+    }
+}
+
 impl Tensor {
+    /// These elements, whose use makes the next read fail with `problem` unless `condition` is
+    /// true throughout. It may have any shape. Nothing waits for the device.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn require(&self, condition: &Self, problem: &str) -> Result<Self> {
+        let _op = Operation::enter("require");
+        condition.expect_on(self.device())?;
+        let condition = match condition.shape().expands_to(self.shape()) {
+            true => condition.value().cast(DType::Bool),
+            false => condition.all(..)?.value(),
+        };
+        let record = Record::new("AliasBackward0").plain(self, Value::clone);
+        Ok(record.finish(self.value().require(&condition, problem)))
+    }
+
     /// This tensor as an index into an axis of size `bound` on `device`.
     pub(super) fn checked_index(&self, device: &Device, bound: usize, also: Also) -> Result<Value> {
         self.expect_on(device)?;

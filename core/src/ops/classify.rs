@@ -4,7 +4,7 @@ use super::bounds::{Also, is_ignored};
 use super::softmax::Normalizer;
 use crate::autodiff::Record;
 use crate::graph::Value;
-use crate::{Error, Operation, Reduce, Result, Shape, Tensor};
+use crate::{DType, Error, Operation, Reduce, Result, Shape, Tensor};
 
 options! {
     /// The settings of [`Tensor::cross_entropy`] and [`Tensor::nll_loss`]. A bare [`Reduce`] will
@@ -68,6 +68,10 @@ impl Targets {
             let problem = format!("the targets must have the scores' shape without axis {axis}");
             return Err(Error::shape(problem, &[scores.shape(), targets.shape()]));
         }
+        let targets = &match targets.dtype() {
+            DType::U8 => targets.to_dtype(DType::I32)?,
+            _ => targets.clone(),
+        };
         let kept = scores.shape().with(axis, 1);
         let also = options.ignore_index.map_or(Also::Nothing, Also::Ignored);
         let index = targets

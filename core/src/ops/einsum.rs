@@ -145,20 +145,49 @@ impl Tensor {
         }
         let sizes = broadcast(&mut terms)?;
         let output = result_labels(output, &mentions, &sizes)?;
-        let mut product = terms.remove(0);
+        let (mut product, mut stored) = (terms.remove(0), output.clone());
         while !terms.is_empty() {
             let factor = terms.remove(0);
+            if terms.is_empty() {
+                stored = storage_order(&product.labels, &factor.labels, &output);
+            }
             let needed = |label: &Label| {
                 output.contains(label) || terms.iter().any(|term| term.labels.contains(label))
             };
             product = product.times(factor, needed, &sizes)?;
         }
-        let product = product.keeping(|label| output.contains(label))?;
+        let mut product = product.keeping(|label| output.contains(label))?;
+        let is_view = operands[0].as_ref().shares_storage(&product.tensor);
+        if !is_view {
+            let axis = |label| product.labels.iter().position(|own| own == label);
+            let order = Vec::from_iter(stored.iter().filter_map(axis));
+            product.tensor = product.tensor.in_order(&order);
+        }
         Ok(match product.labels == output {
             true => product.tensor,
             false => product.ordered(&output),
         })
     }
+}
+
+/// The order in which PyTorch stores the axes of a last product, which decides what views of it
+/// there are: batch, rows, columns, unless the result has all its columns first.
+fn storage_order(left: &[Label], right: &[Label], output: &[Label]) -> Vec<Label> {
+    let mut order = output.to_vec();
+    if left
+        .iter()
+        .any(|it| right.contains(it) && !output.contains(it))
+    {
+        let last_column = output.iter().rposition(|it| !left.contains(it));
+        let first_row = output.iter().position(|it| !right.contains(it));
+        let (rows, columns) = if last_column < first_row {
+            (right, left)
+        } else {
+            (left, right)
+        };
+        order.sort_by_key(|it| (!rows.contains(it), !columns.contains(it)));
+    }
+    order
 }
 
 /// Expands axes of size 1 to the size that their label has elsewhere, and returns every label's.

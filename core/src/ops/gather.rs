@@ -4,7 +4,7 @@ use super::bounds::{Also, is_ignored};
 use crate::autodiff::Record;
 use crate::graph::{Combine, Value};
 use crate::tensor::{Frame, Geometry};
-use crate::{DType, Error, Operand, Operation, Result, Shape, Tensor};
+use crate::{Axes, DType, Error, Operand, Operation, Result, Shape, Tensor};
 
 impl Value {
     /// The row-major place in `shape` of each element that this checked index names along `axis`,
@@ -309,4 +309,35 @@ impl Tensor {
         let marks = index.reshape(&shape.with(axis, 1)).marks(&shape, axis);
         Ok(Self::from_value(marks.cast(DType::I64)))
     }
+}
+
+/// [`Tensor::embedding`], with each row's gradient divided by how often `index` names it.
+pub fn embedding_by_frequency(
+    table: &Tensor,
+    index: &Tensor,
+    padding: Option<i64>,
+) -> Result<Tensor> {
+    let _op = Operation::enter("embedding");
+    let rows = table.embedding(index, padding)?;
+    let (index, size) = (index.value(), Shape::from([table.shape()[0]]));
+    let rule = move |grad: &Value| {
+        let ones = Value::constant(&grad.device, 1, grad.dtype.wide(), &index.shape);
+        let counts = ones.zeros_at(&size).scatter(0, &index, &ones, Combine::Add);
+        grad.wide() / (counts.gather(0, &index)).viewed(|all| all.unsqueeze(index.shape.len()))
+    };
+    Ok(Record::new("EmbeddingBackward0")
+        .saving(&rows, rule)
+        .finish(rows.value()))
+}
+
+/// Scales the rows of `table` that `index` names, in place and unrecorded, so that their `p`-norms
+/// are at most `limit`.
+pub fn limit_rows(table: &Tensor, index: &Tensor, limit: f64, p: f64) -> Result<()> {
+    let _op = Operation::enter("embedding_renorm_");
+    let table = table.detach();
+    let rows = table.embedding(index, None)?;
+    let norms = rows.norm(p, Axes::keep(-1))?;
+    let shrunk = rows.mul((limit / norms.add(1e-7)?)?)?;
+    table.set(index, norms.gt(limit)?.if_else(shrunk, rows)?)?;
+    Ok(())
 }

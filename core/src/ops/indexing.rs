@@ -8,7 +8,8 @@ use super::view::{clamp_position, resolve_position};
 use crate::graph::{Combine, Value};
 use crate::shape::Dims;
 use crate::tensor::Geometry;
-use crate::{DType, Error, Index, Indices, Operand, Operation, Result, Shape, Tensor};
+use crate::tensor::strides::{is_permuted, strided_like};
+use crate::{DType, Error, Index, Indices, Operand, Operation, Result, Scalar, Shape, Tensor};
 
 /// One step from a tensor's geometry towards a view's.
 #[derive(Clone, Copy)]
@@ -21,9 +22,7 @@ enum Cut {
         length: usize,
         step: usize,
     },
-    Insert {
-        size: usize,
-    },
+    Insert,
 }
 
 /// A subscript, matched with a tensor's axes.
@@ -31,7 +30,7 @@ struct Subscript<'a> {
     /// What the positions and slices leave.
     view: Tensor,
     /// The tensors and masks, each with its first axis of `view`.
-    tensors: Vec<(usize, &'a Index, &'a Tensor)>,
+    tensors: Vec<(usize, &'a Index, Tensor)>,
 }
 
 impl<'a> Subscript<'a> {
@@ -70,7 +69,7 @@ impl<'a> Subscript<'a> {
                         let problem = format!("the mask does not match the axes from {source} on");
                         return Err(Error::subscript(problem, &[shape, positions.shape()]));
                     }
-                    tensors.push((axis, index, positions));
+                    tensors.push((axis, index, positions.clone()));
                     (source, axis) = (source + index.axes(), axis + index.axes());
                     continue;
                 }
@@ -81,8 +80,13 @@ impl<'a> Subscript<'a> {
                 }
                 _ => {
                     name = "UnsqueezeBackward0";
-                    let size = usize::from(!matches!(index, Index::Bool(false)));
-                    Cut::Insert { size }
+                    if let Index::Bool(truth) = *index {
+                        let count = [usize::from(truth)];
+                        let zeros =
+                            Tensor::from_vec(vec![0_i64; count[0]], count, tensor.device())?;
+                        tensors.push((axis, index, zeros));
+                    }
+                    Cut::Insert
                 }
             };
             cuts.push((axis, cut));
@@ -133,8 +137,8 @@ impl<'a> Subscript<'a> {
         order.insert_from_slice(axis, &indexed);
 
         let mut merged: Option<Value> = None;
-        for &(axis, _, tensor) in &self.tensors {
-            let bound = view.shape()[axis];
+        for (axis, _, tensor) in &self.tensors {
+            let bound = view.shape()[*axis];
             let index = tensor.checked_index(view.device(), bound, Also::FromEnd)?;
             merged = Some(match merged {
                 None => index.expand(&shape),
@@ -196,18 +200,26 @@ impl Merged {
 fn known_position(index: &Index) -> Option<i64> {
     match index {
         Index::At(position) => Some(*position),
-        Index::Tensor(tensor) if tensor.rank() == 0 => {
-            if !matches!(tensor.dtype(), DType::I32 | DType::I64) {
-                return None;
-            }
-            let value = tensor.value();
-            let (base, place) = value
-                .as_view()
-                .map_or((value, 0), |(base, at)| (base, at.offset));
-            Some(base.host()?.get(place)?.to_i64())
-        }
-        _ => None,
+        _ => Some(index.position()?.value().known_number()?.to_i64()),
     }
+}
+
+/// Reads the position that a tensor of rank 0 holds. If it is one of a small vector, all of that is
+/// read and stays on the host, so a loop over the vector waits only once.
+async fn read_position(position: Value) -> Result<i64> {
+    if let Some((base, _)) = position.as_view()
+        && base.bytes() <= Value::HOST_COPY_BYTES as u64
+    {
+        base.device.read(&base).await?;
+    }
+    let data = position.device.read(&position).await?;
+    Ok(data.get(0).map_or(0, Scalar::to_i64))
+}
+
+/// Whether these indices give a view, once the device has said where some of them are.
+fn has_unknown_positions(indices: &[Index]) -> bool {
+    let unknown = |index: &Index| index.position().is_some() && known_position(index).is_none();
+    indices.iter().any(unknown) && !indices.iter().any(Index::gathers)
 }
 
 fn slice(start: Option<i64>, end: Option<i64>, step: i64, size: usize) -> Result<Cut> {
@@ -235,7 +247,7 @@ fn apply(geometry: Geometry, &(axis, cut): &(usize, Cut)) -> Geometry {
             length,
             step,
         } => geometry.slice(axis, start, length, step),
-        Cut::Insert { size } => geometry.unsqueeze(axis).slice(axis, 0, size, 1),
+        Cut::Insert => geometry.unsqueeze(axis),
     }
 }
 
@@ -262,7 +274,8 @@ fn fitted<'a>(source: Operand<'a>, target: &Shape) -> Result<Operand<'a>> {
 
 impl Tensor {
     /// `self[indices]`: a view, or a copy if an index is a tensor. A mask must first go through
-    /// [`Tensor::unmask`], since the result's shape depends on its elements.
+    /// [`Tensor::unmask`], since the result's shape depends on its elements. So must a position
+    /// that the device computed, as a tensor of rank 0, for the result to be a view.
     ///
     /// ```
     /// use lockstep_core::{DType, Device, Tensor};
@@ -342,7 +355,8 @@ impl Tensor {
         Ok(self)
     }
 
-    /// `indices` with each mask replaced by the positions at which it is true. This is a read.
+    /// `indices` with each mask replaced by the positions at which it is true or, if they would
+    /// then give a view, each tensor of rank 0 by the position that it holds. This is a read.
     #[track_caller]
     pub fn unmask<'a, I: Into<Indices<'a>>>(
         &self,
@@ -355,13 +369,19 @@ impl Tensor {
             .iter()
             .map(|index| index.mask().map(Self::nonzero))
             .collect();
+        let reads_positions = has_unknown_positions(&indices);
+        let positions = indices
+            .iter()
+            .map(|it| it.position().filter(|_| reads_positions));
+        let positions: Vec<_> = positions.map(|it| it.map(Self::value)).collect();
         async move {
             checked?;
             let mut plain = Vec::new();
-            for (index, read) in indices.into_iter().zip(reads) {
-                match read {
-                    None => plain.push(index),
-                    Some(read) => match read.await? {
+            for ((index, read), position) in indices.into_iter().zip(reads).zip(positions) {
+                match (read, position) {
+                    (None, None) => plain.push(index),
+                    (None, Some(position)) => plain.push(Index::At(read_position(position).await?)),
+                    (Some(read), _) => match read.await? {
                         places if index.axes() == 0 => {
                             plain.push(Index::Bool(places.shape()[0] > 0))
                         }
@@ -410,12 +430,32 @@ impl Tensor {
     }
 }
 
+/// The `result` of [`Tensor::get`] with the strides that PyTorch gives it, which keep the order of
+/// the axes that no index tensor addresses.
+pub fn strided_as_indexed(result: Tensor, source: &Tensor, indices: &[Index]) -> Result<Tensor> {
+    if !is_permuted(source) || !indices.iter().any(Index::gathers) {
+        return Ok(result);
+    }
+    let subscript = Subscript::new(source, indices)?;
+    let (Merged { view, axis, .. }, count) = (subscript.merge()?, subscript.tensors.len());
+    let mut kept = view.geometry().clone();
+    let added = result.rank() + count - view.rank();
+    kept.strides.drain(axis..axis + count);
+    kept.strides
+        .insert_many(axis, std::iter::repeat_n(0, added));
+    kept.shape = result.shape().clone();
+    Ok(strided_like(result, &[source.detach_at(kept)]))
+}
+
 /// Whether `indices` must go through [`Tensor::unmask`] before a read or, with `source`, before
 /// [`Tensor::set`].
 pub fn needs_unmask(indices: &[Index], source: Option<&Operand<'_>>) -> bool {
+    if source.is_none() && has_unknown_positions(indices) {
+        return true;
+    }
     let tensors = indices
         .iter()
-        .filter(|index| matches!(index, Index::Tensor(_)));
+        .filter(|index| matches!(index, Index::Tensor(_) | Index::Bool(_)));
     let single = source.is_some_and(|source| source.tensor().is_none_or(|t| t.numel() == 1));
     indices.iter().any(|index| index.mask().is_some()) && !(single && tensors.count() == 1)
 }

@@ -135,17 +135,26 @@ impl Tensor {
         }
     }
 
-    /// The cross entropy of these probabilities, each logarithm being at least -100. One outside
-    /// `0..=1` gives NaN.
+    /// The cross entropy of these probabilities, each logarithm being at least -100. A
+    /// probability or a target outside `0..=1` fails the next read.
     #[track_caller]
     pub fn binary_cross_entropy(&self, target: &Self, reduce: Reduce) -> Result<Self> {
         let _op = Operation::enter("binary_cross_entropy");
         self.expect_shape_of(target)?;
+        // The gradient checks too, since a loop need never read its loss.
+        let checked = |result: Value, p: &Value, t: &Value| {
+            let [p, t] = [p, t].map(|x| x.ge(0.0).and(x.le(1.0)));
+            result
+                .require(&p, "all elements of input should be between 0 and 1")
+                .require(&t, "all elements of target should be between 0 and 1")
+        };
+        let loss =
+            |p: &Value, t: &Value| (t - 1.0) * (-p).log1p().max(-100.0) - t * p.log().max(-100.0);
         self.pointwise_loss(
             ("BinaryCrossEntropyBackward0", reduce),
             target,
-            |p, t| (t - 1.0) * (-p).log1p().max(-100.0) - t * p.log().max(-100.0),
-            |p, t| (p - t) / ((1.0 - p) * p).max(1e-12),
+            |p, t| checked(loss(p, t), p, t),
+            move |p, t| checked((p - t) / ((1.0 - p) * p).max(1e-12), p, t),
             |p, _| (-p).log1p() - p.log(),
         )
     }

@@ -3,7 +3,7 @@
 use crate::graph::{Combine, Primitive, State, Value};
 use crate::shape::Dims;
 use crate::tensor::Geometry;
-use crate::{DType, Device, Shape};
+use crate::{DType, Device, Scalar, Shape};
 
 impl Value {
     /// The value that this is a view of, and where its elements lie there.
@@ -13,6 +13,22 @@ impl Value {
                 Some((inputs[0].clone(), Geometry::of(layout, &self.shape)))
             }
             _ => None,
+        }
+    }
+
+    /// Its first element, if that is host data or a number.
+    pub fn known_number(&self) -> Option<Scalar> {
+        let (base, place) = match self.as_view() {
+            Some((base, at)) => (base, at.offset),
+            None => (self.clone(), 0),
+        };
+        match &*base.state.lock() {
+            State::Ready { host, .. } => host.as_ref()?.get(place),
+            State::Pending(Primitive::Constant(number) | Primitive::Parameter(number), _) => {
+                Some(number.cast(self.dtype))
+            }
+            State::Pending(Primitive::Iota, _) => Some(Scalar::Int(place as i64)),
+            State::Pending(..) => None,
         }
     }
 

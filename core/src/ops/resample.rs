@@ -1,6 +1,6 @@
 //! Continuing an image past its edges, and resizing it, one axis at a time.
 
-use crate::{Element, Error, Operation, Result, Shape, Tensor};
+use crate::{DType, Element, Error, Operation, Result, Shape, Tensor};
 
 /// What [`Tensor::extend`] puts beyond an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,27 +131,54 @@ impl Tensor {
         };
         // PyTorch finds the nearest element in float32, which decides ties.
         let nearest =
-            |centre: f64| match step * count as f64 == size as f64 && count.is_multiple_of(size) {
+            |centre: f32| match step * count as f64 == size as f64 && count.is_multiple_of(size) {
                 true => self.repeat_interleave(count / size, axis as isize),
-                false => pick(&|at| ((at + centre) as f32 * step as f32).into()),
+                false => pick(&|at| {
+                    let source = (at as f32 + centre).mul_add(step as f32, -centre);
+                    (source + centre).into()
+                }),
             };
-        let (taps, kernel): (_, fn(f64) -> f64) = match options.mode {
+        let (taps, kernel): (std::ops::Range<i32>, fn(f64) -> f64) = match options.mode {
             Interpolation::Floor => return nearest(0.0),
             Interpolation::Nearest => return nearest(0.5),
             Interpolation::Linear => (0..2, |distance| 1.0 - distance),
             Interpolation::Cubic => (-1..3, cubic),
         };
-        self.expect_float()?;
         let source = |at: f64| match options.align_corners {
             true => at * (size - 1) as f64 / (count.max(2) - 1) as f64,
             false => (at + 0.5) * step - 0.5,
         };
         let column = Shape::from(&vec![1; self.rank()][..]).with(axis, count);
+        let position = |at, tap| source(at).floor() + f64::from(tap);
+        let weight = |at, tap| kernel((source(at) - position(at, tap)).abs());
+        if self.dtype() == DType::U8 {
+            // Taps that fall on one edge element are one weight, which the first of them has.
+            let place = |at, tap| position(at, tap).clamp(0.0, size as f64 - 1.0);
+            let merged = |at, tap| match tap > taps.start && place(at, tap - 1) == place(at, tap) {
+                true => 0.0,
+                false => {
+                    let alike = taps.clone().filter(|&it| place(at, it) == place(at, tap));
+                    alike.map(|it| weight(at, it)).sum()
+                }
+            };
+            let all = (0..count).flat_map(|at| taps.clone().map(move |tap| (at as f64, tap)));
+            let bits = fraction_bits(all.map(|(at, tap)| merged(at, tap)).fold(0.0, f64::max));
+            let half = Self::full([], 1 << (bits - 1), DType::I32, self.device())?;
+            let sum = taps.clone().try_fold(half, |sum, tap| {
+                let fixed = |at| (merged(at, tap) * f64::from(1 << bits)).round() as i32;
+                let weights = self.tabulate(count, fixed)?.reshaped(&column);
+                sum.add(pick(&|at| position(at, tap))?.mul(weights)?)
+            })?;
+            return sum
+                .bitwise_right_shift(bits)?
+                .clamp(0, 255)?
+                .to_dtype(DType::U8);
+        }
+        self.expect_float()?;
         let mut terms = taps.map(|tap| {
-            let position = |at| source(at).floor() + f64::from(tap);
-            let weight = |at| kernel((source(at) - position(at)).abs());
+            let (position, weight) = (|at| position(at, tap), |at| weight(at, tap));
             let weights = match self.dtype() {
-                crate::DType::F64 => self.tabulate(count, weight)?,
+                DType::F64 => self.tabulate(count, weight)?,
                 _ => self.tabulate(count, |at| weight(at) as f32)?,
             };
             pick(&position)?.mul(weights.reshaped(&column))
@@ -167,6 +194,13 @@ impl Tensor {
         elements.extend((0..count).map(|at| element(at as f64)));
         Self::from_vec(elements, [count], self.device())
     }
+}
+
+/// Bytes are resized in fixed point, as in PyTorch and Pillow: with as many bits after the point
+/// as leave the `greatest` weight room in an int16.
+fn fraction_bits(greatest: f64) -> i32 {
+    let overflows = |bits: &i32| (greatest * f64::from(2 << bits)).round() > f64::from(i16::MAX);
+    (1..22).find(overflows).unwrap_or(22)
 }
 
 /// The weight of an element at this `distance`, which is at most 2.

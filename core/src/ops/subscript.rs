@@ -22,7 +22,7 @@ pub enum Index {
     },
     /// A new axis of size 1: Python's `None`.
     NewAxis,
-    /// A new axis of size 1 if true, and 0 if false.
+    /// A mask of no axes. Alone, it gives a copy with a new axis of size 1 if true, and 0 if false.
     Bool(bool),
     /// All of as many axes as the other indices leave.
     Ellipsis,
@@ -36,6 +36,21 @@ impl Index {
             Self::Tensor(mask) if matches!(mask.dtype(), DType::Bool | DType::U8) => Some(mask),
             _ => None,
         }
+    }
+
+    /// An integer tensor of rank 0, which stands for a position.
+    pub(super) fn position(&self) -> Option<&Tensor> {
+        match self {
+            Self::Tensor(tensor) if tensor.rank() == 0 && self.mask().is_none() => {
+                Some(tensor).filter(|_| !tensor.dtype().is_float())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a subscript that has it gives a copy.
+    pub(super) fn gathers(&self) -> bool {
+        matches!(self, Self::Tensor(_) | Self::Bool(_)) && self.position().is_none()
     }
 
     /// How many of the tensor's axes this addresses, if it is no ellipsis.

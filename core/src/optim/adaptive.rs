@@ -23,6 +23,8 @@ pub enum Method {
     NAdam {
         betas: (f64, f64),
         decay: f64,
+        /// Of the [`nesterov_momentum`] of every step so far, this one included.
+        product: f64,
     },
     RAdam {
         betas: (f64, f64),
@@ -137,9 +139,15 @@ impl Adaptive {
                 let peak = states.change("max_exp_avg_sq", |peak| peak.max(square))?;
                 mean / spread(peak, betas.1) / number(warmth(betas.0))
             }
-            Method::NAdam { betas, decay } => {
+            Method::NAdam {
+                betas,
+                decay,
+                product,
+            } => {
                 let (mean, square) = states.moments(betas, grad)?;
-                let (now, ahead) = nesterov_shares(betas.0, decay, step);
+                let [now, next] =
+                    [step, step + 1.0].map(|it| nesterov_momentum(betas.0, decay, it));
+                let (now, ahead) = ((1.0 - now) / (1.0 - product), next / (1.0 - product * next));
                 (grad * number(now) + mean * number(ahead)) / spread(square, betas.1)
             }
             Method::RAdam { betas } => {
@@ -169,16 +177,9 @@ impl Adaptive {
     }
 }
 
-/// NAdam's weights for the gradient and for its running mean (Dozat).
-fn nesterov_shares(beta: f64, decay: f64, step: f64) -> (f64, f64) {
-    let momentum = |step: f64| beta * (1.0 - 0.5 * 0.96_f64.powf(step * decay));
-    let (mut product, mut done) = (1.0, 0.0);
-    while done < step && product > f64::EPSILON {
-        done += 1.0;
-        product *= momentum(done);
-    }
-    let (now, next) = (momentum(step), momentum(step + 1.0));
-    ((1.0 - now) / (1.0 - product), next / (1.0 - product * next))
+/// NAdam's momentum at a step (Dozat).
+pub fn nesterov_momentum(beta: f64, decay: f64, step: f64) -> f64 {
+    beta * (1.0 - 0.5 * 0.96_f64.powf(step * decay))
 }
 
 /// RAdam's scale (Liu and others), once enough steps have passed for the variance to be trusted.

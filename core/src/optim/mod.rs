@@ -8,7 +8,7 @@ mod adaptive;
 mod sgd;
 
 pub use adam::{Adam, AdamOptions, adam_update};
-pub use adaptive::{Adaptive, Method};
+pub use adaptive::{Adaptive, Method, nesterov_momentum};
 pub use sgd::{Sgd, SgdOptions, sgd_update};
 
 use crate::graph::Value;

@@ -63,7 +63,9 @@ async fn run_alone(fragment: &Fragment, root: usize, device: &Device) -> Result<
     })?;
     match device.read(&result).await {
         // The program has had its own chance to see this fault, and raising it has cleared it.
-        Err(Error::Index { .. } | Error::DivisionByZero { .. }) => device.read(&result).await,
+        Err(Error::Index { .. } | Error::DivisionByZero { .. } | Error::Domain { .. }) => {
+            device.read(&result).await
+        }
         outcome => outcome,
     }
 }

@@ -37,6 +37,7 @@ pub(super) fn spread(
                 .map(|(at, x)| after_cast(x, inputs[0].radius_at(at), dtype))
                 .collect()
         }
+        Primitive::Bitcast => unsure(inputs[0])?.into_data()?.words::<f64>().to_vec(),
         Primitive::Unary(_) => corners(primitive, inputs)?,
         Primitive::Binary(op) => binary(*op, dtype, inputs, error)?,
         Primitive::Select => {

@@ -30,7 +30,7 @@ pub(super) struct Watch {
 impl Watch {
     /// If the entry is a check.
     pub fn of(entry: &Entry) -> Option<Self> {
-        let Some(Primitive::Check(check)) = entry.primitive else {
+        let Some(Primitive::Check(check)) = entry.primitive.clone() else {
             return None;
         };
         let op = entry.value.operation.clone();
@@ -42,6 +42,10 @@ impl Watch {
         match self.check {
             Check::Index { bound, .. } => Error::Index { op, index, bound },
             Check::Divisor => Error::DivisionByZero { op },
+            Check::Holds(ref problem) => {
+                let problem = problem.to_string();
+                Error::Domain { op, problem }
+            }
         }
     }
 }

@@ -121,7 +121,9 @@ impl Trace {
             _ => self.size(size),
         };
         match &self.steps[step].op {
-            Op::Unary(_) | Op::Binary(_) | Op::Select | Op::Cast | Op::Settle => elements,
+            Op::Unary(_) | Op::Binary(_) | Op::Select | Op::Cast | Op::Bitcast | Op::Settle => {
+                elements
+            }
             Op::View(window) => elements.min(window.axes.iter().copied().map(moving).product()),
             Op::Gather(_) | Op::Scatter(..) if input == 0 => elements,
             Op::Write { .. } if input == 0 => {

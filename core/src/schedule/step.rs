@@ -62,6 +62,7 @@ pub(crate) enum Op {
     Binary(Binary),
     Select,
     Cast,
+    Bitcast,
     Settle,
     CheckIndex {
         ticket: usize,

@@ -68,6 +68,7 @@ impl Operand<'_> {
     pub(crate) fn dtype(&self) -> DType {
         match &self.0 {
             Kind::Tensor(tensor) => tensor.dtype(),
+            Kind::Scalar(Scalar::Float(_)) => DType::Bool.real(),
             Kind::Scalar(number) => number.dtype(),
         }
     }

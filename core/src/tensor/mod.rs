@@ -1,10 +1,13 @@
 //! Tensors: mutable, strided views over the graph's immutable values.
 
 mod arguments;
+mod bits;
 mod create;
 mod geometry;
 mod overloads;
 mod read;
+mod storage;
+pub(crate) mod strides;
 mod write;
 
 use std::fmt;
@@ -15,10 +18,10 @@ use parking_lot::Mutex;
 pub use arguments::{Axes, Operand, Sizes};
 pub(crate) use arguments::{Frame, resolve_axis};
 pub(crate) use geometry::Geometry;
+pub(crate) use storage::Storage;
 
 use crate::autodiff::History;
 use crate::graph::Value;
-use crate::parity::hooks;
 use crate::{DType, Device, Error, Operation, Result, Shape};
 
 /// An array of numbers on a device, with PyTorch's semantics.
@@ -42,25 +45,12 @@ pub struct Tensor(pub(crate) Arc<Inner>);
 
 pub(crate) struct Inner {
     storage: Arc<Storage>,
+    /// The storage's, unless this is a view of its bits. The geometry counts in this type.
+    dtype: DType,
     geometry: Geometry,
-    /// Whether the tensor is all of its storage, in order.
+    /// Whether the tensor is all of its storage's cell, in order.
     whole: bool,
     pub history: Mutex<History>,
-}
-
-/// What a tensor and its views share.
-pub(crate) struct Storage {
-    device: Device,
-    dtype: DType,
-    len: usize,
-    /// The current `len` elements, at any shape.
-    cell: Mutex<Value>,
-}
-
-impl Storage {
-    pub fn current(&self) -> Value {
-        self.cell.lock().clone()
-    }
 }
 
 impl Tensor {
@@ -71,43 +61,65 @@ impl Tensor {
 
     pub(crate) fn with_history(value: Value, history: History) -> Self {
         let geometry = Geometry::row_major(&value.shape);
-        let storage = Arc::new(Storage {
-            device: value.device.clone(),
-            dtype: value.dtype,
-            len: value.shape.numel(),
-            cell: Mutex::new(value),
-        });
-        hooks::touched(&storage);
+        Self::arranged(value, geometry, None, history)
+    }
+
+    /// `geometry` must pick `value` itself out of its `arrangement`.
+    fn arranged(
+        value: Value,
+        geometry: Geometry,
+        arrangement: Option<Box<Geometry>>,
+        history: History,
+    ) -> Self {
         Self(Arc::new(Inner {
-            storage,
+            dtype: value.dtype,
+            storage: Storage::new(value, arrangement),
             geometry,
             whole: true,
             history: Mutex::new(history),
         }))
     }
 
-    /// Another tensor on the same storage.
-    pub(crate) fn alias(&self, geometry: Geometry, history: History) -> Self {
+    fn on(storage: Arc<Storage>, dtype: DType, geometry: Geometry, history: History) -> Self {
         Self(Arc::new(Inner {
-            storage: self.0.storage.clone(),
-            whole: geometry.covers(self.0.storage.len),
+            whole: storage.is_all(&geometry, dtype),
+            storage,
+            dtype,
             geometry,
             history: Mutex::new(history),
         }))
     }
 
+    /// Another tensor on the same storage.
+    pub(crate) fn alias(&self, geometry: Geometry, history: History) -> Self {
+        Self::on(self.0.storage.clone(), self.dtype(), geometry, history)
+    }
+
+    /// See [`crate::binding::copy_with_storage`].
+    pub(crate) fn copy_with_storage(&self, sibling: Option<&Self>) -> Self {
+        let storage = sibling.map_or_else(|| self.0.storage.copy(), |it| it.0.storage.clone());
+        Self::on(
+            storage,
+            self.dtype(),
+            self.geometry().clone(),
+            History::default(),
+        )
+    }
+
     /// Its elements as they are now.
     pub(crate) fn value(&self) -> Value {
-        let stored = self.0.storage.current();
-        match self.0.whole && stored.shape == *self.shape() {
-            true => stored,
-            false => stored.view(&self.0.geometry),
+        match self.0.whole {
+            true => match self.0.storage.current() {
+                cell if cell.shape == *self.shape() => cell,
+                cell => cell.reshape(self.shape()),
+            },
+            false => self.0.storage.read(&self.0.geometry, self.dtype()),
         }
     }
 
     /// The value that its geometry picks from.
     pub(crate) fn stored_value(&self) -> Value {
-        self.0.storage.current()
+        self.0.storage.elements(self.dtype())
     }
 
     /// Its elements converted to `dtype` and broadcast to `shape`.
@@ -115,8 +127,7 @@ impl Tensor {
         if dtype != self.dtype() || shape == self.shape() {
             return self.value().cast(dtype).expand(shape);
         }
-        let stored = self.0.storage.current();
-        stored.view(&self.0.geometry.expand(shape))
+        self.0.storage.read(&self.0.geometry.expand(shape), dtype)
     }
 
     /// Its elements in the type for intermediate results.
@@ -130,7 +141,7 @@ impl Tensor {
 
     /// The shape of its storage as one axis.
     pub(crate) fn storage_shape(&self) -> Shape {
-        [self.0.storage.len].into()
+        [self.0.storage.len_as(self.dtype())].into()
     }
 
     /// The sizes of its axes.
@@ -157,7 +168,7 @@ impl Tensor {
 
     /// The type of its elements.
     pub fn dtype(&self) -> DType {
-        self.0.storage.dtype
+        self.0.dtype
     }
 
     /// The device that computes it.
@@ -178,7 +189,7 @@ impl Tensor {
 
     /// Whether its elements lie in row-major order without gaps.
     pub fn is_contiguous(&self) -> bool {
-        self.0.whole || self.0.geometry.is_contiguous()
+        (self.0.whole && self.0.storage.arrangement.is_none()) || self.0.geometry.is_contiguous()
     }
 
     /// Whether both are handles to one tensor.
@@ -193,13 +204,17 @@ impl Tensor {
 
     /// See [`crate::binding::storage_id`].
     pub(crate) fn storage_id(&self) -> usize {
-        Arc::as_ptr(&self.0.storage).addr()
+        // A storage is larger than there are types, so no two of these numbers meet.
+        Arc::as_ptr(&self.0.storage).addr() + self.dtype() as usize
     }
 
     /// See [`crate::binding::address`].
     pub(crate) fn address(&self) -> usize {
         // Storages are close together in memory, so their addresses are spread out.
-        let storage = self.storage_id().wrapping_mul(0x9e37_79b9) >> 2;
+        let storage = Arc::as_ptr(&self.0.storage)
+            .addr()
+            .wrapping_mul(0x9e37_79b9)
+            >> 2;
         storage.wrapping_add(self.storage_offset().wrapping_mul(self.dtype().size()))
     }
 

@@ -1,11 +1,10 @@
 //! In-place operations. Each puts a new value in the cell that a tensor shares with its views, so
 //! results and saved gradients that were formed earlier keep the old one.
 
-use super::Frame;
+use super::{Frame, Geometry};
 use crate::autodiff::Record;
 use crate::graph::Value;
-use crate::parity::hooks;
-use crate::{Error, Operand, Operation, Result, Tensor};
+use crate::{Axes, Error, Operand, Operation, Result, Tensor};
 
 macro_rules! in_place {
     ($($name:ident => $function:ident),*) => {$(
@@ -43,7 +42,41 @@ impl Tensor {
     #[track_caller]
     pub fn zero_(&self) -> Result<&Self> {
         let _op = Operation::enter("zero_");
-        self.overwrite("ZeroBackward0", &self.zeros_like()?.into())
+        let target = match self.repeats() {
+            true => &self.without_repeats(),
+            false => self,
+        };
+        target.overwrite("ZeroBackward0", &target.zeros_like()?.into())?;
+        Ok(self)
+    }
+
+    /// [`Tensor::masked_fill`], in place. Where a view repeats an element, any of them that the
+    /// mask names fills it.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn masked_fill_<'a>(&self, mask: &Self, number: impl Into<Operand<'a>>) -> Result<&Self> {
+        let _op = Operation::enter("masked_fill_");
+        if !self.repeats() {
+            return self.assign(&self.masked_fill(mask, number)?);
+        }
+        let target = self.without_repeats();
+        let repeated = (0..self.rank()).filter(|&axis| target.shape()[axis] != self.shape()[axis]);
+        let repeated = Vec::from_iter(repeated.map(usize::cast_signed));
+        let mask = mask.expand(self.shape())?.any(Axes::keep(&repeated[..]))?;
+        target.masked_fill_(&mask, number)?;
+        Ok(self)
+    }
+
+    /// Whether it is broadcast along an axis.
+    fn repeats(&self) -> bool {
+        let mut axes = self.geometry().axes();
+        !self.0.whole && axes.any(|(size, stride)| size > 1 && stride == 0)
+    }
+
+    fn without_repeats(&self) -> Self {
+        let geometry = self.geometry().clone().without_repeats();
+        let shape = geometry.shape.clone();
+        self.view_at("SliceBackward0", geometry, |all| Geometry { shape, ..all })
     }
 
     pub(crate) fn overwrite(&self, name: &'static str, source: &Operand<'_>) -> Result<&Self> {
@@ -53,6 +86,11 @@ impl Tensor {
                 let problem = "the source does not broadcast to the destination";
                 return Err(Error::shape(problem, &[source.shape(), self.shape()]));
             }
+        }
+        // One number can go to a place many times over.
+        if source.tensor().is_none_or(|source| source.rank() == 0) && self.repeats() {
+            self.without_repeats().overwrite(name, source)?;
+            return Ok(self);
         }
         let result = Record::new(name)
             .plain(self, |grad| grad.literal(0))
@@ -91,11 +129,9 @@ impl Tensor {
 
     /// Replaces a writable tensor's elements with `value`, of its shape and type, unrecorded.
     pub(crate) fn store(&self, value: Value) {
-        hooks::touched(&self.0.storage);
-        let mut cell = self.0.storage.cell.lock();
-        *cell = match self.0.whole {
-            true => value.owned(),
-            false => cell.write(self.geometry(), &value),
-        };
+        match self.0.whole {
+            true => self.0.storage.replace(value),
+            false => self.0.storage.write(self.geometry(), &value),
+        }
     }
 }

@@ -188,6 +188,7 @@ impl From<lockstep_core::Error> for Exception {
         let site = match &error {
             Error::Index { op, .. }
             | Error::DivisionByZero { op }
+            | Error::Domain { op, .. }
             | Error::TooLarge { op, .. }
             | Error::Kernel { op, .. } => Some(op.site().clone()),
             _ => None,

@@ -216,9 +216,6 @@ impl Argument for Unsupported {
     }
 }
 
-/// The keyword `memory_format`, which cannot change a result.
-pub(super) type Format = Keyword<Value>;
-
 pub(super) fn invalid(name: &str, given: &str, choices: &str) -> Exception {
     Exception::value_error(format!("{name} must be {choices}, not '{given}'"))
 }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use lockstep_core::{DType, Tensor};
 
 use super::State;
-use super::argument::Argument;
+use super::argument::{Argument, Other};
 use super::call::{Call, bindings};
 use super::tensor::TensorObject;
 use crate::object::{Result, Value};
@@ -19,6 +19,8 @@ pub(super) struct Regions([Cell<Option<DType>>; 2]);
 bindings! {
     static INTERNAL;
     autocast_type(vm: Vm, on_cuda: bool) => region(&vm, on_cuda);
+    // What `Full` does, for the functions that are written in Python.
+    autocast_to_full(tensor: Full) => tensor.0;
     set_autocast_type(vm: Vm, on_cuda: bool, dtype: Option<DType>) =>
         vm.state::<State>().autocast.0[usize::from(on_cuda)].set(dtype);
 }
@@ -80,4 +82,16 @@ casts! {
     Full => |_, _| Some(DType::F32);
     /// An operand of a sum or an exponential, which becomes float32 only on `cuda`.
     FullOnCuda => |_, on_cuda| on_cuda.then_some(DType::F32);
+}
+
+/// An operand of a power: a number, or a tensor that is treated as [`FullOnCuda`].
+pub(super) struct Exponential(pub Other);
+
+impl Argument for Exponential {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        Ok(Self(match value.payload::<TensorObject>() {
+            Some(_) => FullOnCuda::convert(call, value)?.0.into(),
+            None => Other::convert(call, value)?,
+        }))
+    }
 }

@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
-use lockstep_core::binding::{self, Backward, Progress, Token};
+use lockstep_core::binding::{self, Backward, Moment, Progress, Token};
 use lockstep_core::{GradFn, Tensor, is_grad_enabled};
 
 use super::State;
@@ -32,8 +32,12 @@ bindings! {
     swap_grad_enabled(enabled: bool) => binding::set_grad_enabled(enabled);
     is_generator_function(function: Value) =>
         matches!(function, Value::Function(it) if it.code.is_generator);
-    add_hook(vm: Vm, tensor: Tensor, context: Value) =>
-        binding::add_hook(&tensor, vm.state::<State>().contexts.keep(context));
+    add_hook(vm: Vm, tensor: Tensor, context: Value, accumulated: bool = false) => {
+        let moment = if accumulated { Moment::Accumulated } else { Moment::Complete };
+        binding::add_hook(&tensor, moment, vm.state::<State>().contexts.keep(context))
+    };
+    // Makes `target` the `result` that was computed from it, gradient and all.
+    assign(target: Tensor, result: Tensor) => binding::assign(&target, &result);
     record_custom(vm: Vm, name: String, inputs: Vec<Value>, outputs: Vec<Tensor>, context: Value) =>
         {
             let tensor = |input: &Value| input.payload().map(TensorObject::tensor);
@@ -75,16 +79,22 @@ bindings! {
         gradients: Vec<Option<Tensor>>,
         inputs: Option<Vec<Tensor>>,
         retain_graph: bool = false,
+        detect_nan: bool = false,
     ) => {
         let outputs: Vec<_> = outputs.iter().zip(gradients.iter().map(Option::as_ref)).collect();
         let inputs = inputs.as_ref().map(Vec::from_iter);
-        instance(&cls, RefCell::new(Backward::new(&outputs, inputs.as_deref(), retain_graph)?))
+        let mut pass = Backward::new(&outputs, inputs.as_deref(), retain_graph)?;
+        if detect_nan {
+            pass.detect_nan();
+        }
+        instance(&cls, RefCell::new(pass))
     };
     // A custom function's context and its outputs' gradients, or at the end None and the results.
-    advance(vm: Vm, this: Value) => match pass(&this)?.borrow_mut().advance()? {
+    // They say that they are where `like` is.
+    advance(vm: Vm, this: Value, _like: Tensor) => match pass(&this)?.borrow_mut().advance()? {
         Progress::Done(results) => (Value::None, results),
         Progress::Custom { token, gradients } => {
-            (vm.state::<State>().contexts.find(&token), gradients.into_iter().map(Some).collect())
+            (vm.state::<State>().contexts.find(&token), gradients)
         }
     };
     resume(this: Value, gradients: Vec<Option<Tensor>>) =>

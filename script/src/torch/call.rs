@@ -9,27 +9,38 @@
 //! ([`Argument`]), and the result's type how to return it ([`super::output::Output`]).
 
 use super::argument::Argument;
+use super::layout::Layout;
 use crate::native::Args;
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
-/// A table of functions. With two names, the second table has each one's in-place form.
+/// A table of functions. With two names, the second table has each one's in-place form. After a
+/// colon may come the [`Layout`] of their results.
 macro_rules! bindings {
-    (
-        $(#[$doc:meta])* static $table:ident;
-        $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*
-    ) => {
-        bindings!(@table $(#[$doc])* $table, "", run; $($($name)+ => ($($parameters)*) $body;)*);
+    ($(#[$doc:meta])* static $($table:ident),+; $($lines:tt)*) => {
+        bindings!($(#[$doc])* static $($table),+: Plain; $($lines)*);
     };
     (
-        $(#[$doc:meta])* static $table:ident, $in_place:ident;
+        $(#[$doc:meta])* static $table:ident: $layout:ident;
         $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*
     ) => {
-        bindings!(@table $(#[$doc])* $table, "", run; $($($name)+ => ($($parameters)*) $body;)*);
-        bindings!(@table $in_place, "_", run_in_place; $($($name)+ => ($($parameters)*) $body;)*);
+        bindings!(
+            @table $(#[$doc])* $table, $layout, "", run; $($($name)+ => ($($parameters)*) $body;)*
+        );
     };
     (
-        @table $(#[$doc:meta])* $table:ident, $suffix:literal, $run:ident;
+        $(#[$doc:meta])* static $table:ident, $in_place:ident: $layout:ident;
+        $($($name:ident)|+ ($($parameters:tt)*) => $body:expr;)*
+    ) => {
+        bindings!(
+            @table $(#[$doc])* $table, $layout, "", run; $($($name)+ => ($($parameters)*) $body;)*
+        );
+        bindings!(
+            @table $in_place, Plain, "_", run_in_place; $($($name)+ => ($($parameters)*) $body;)*
+        );
+    };
+    (
+        @table $(#[$doc:meta])* $table:ident, $layout:ident, $suffix:literal, $run:ident;
         $($($name:ident)+ => $parameters:tt $body:expr;)*
     ) => {
         $(#[$doc])*
@@ -37,6 +48,7 @@ macro_rules! bindings {
             $crate::native::function(concat!(stringify!($name), $suffix), |vm, args| {
                 const NAME: &str = concat!(stringify!($name), $suffix);
                 let call = &mut $crate::torch::call::Call::new(vm, args);
+                call.layout = $crate::torch::layout::Layout::$layout;
                 bindings!(@read call $parameters);
                 call.read_out(const { $suffix.is_empty() });
                 call.expect_no_more()?;
@@ -81,6 +93,7 @@ pub(super) struct Call<'a> {
     keywords_read: u64,
     /// Whether the results are to say that they are on `cuda`.
     pub on_cuda: bool,
+    pub layout: Layout,
     /// The keyword argument `out`: where the results are to go.
     pub out: Option<&'a Value>,
 }
@@ -93,6 +106,7 @@ impl<'a> Call<'a> {
             rest: args.positional,
             keywords_read: 0,
             on_cuda: false,
+            layout: Layout::Plain,
             out: None,
         }
     }
@@ -153,6 +167,12 @@ impl<'a> Call<'a> {
     /// The first positional argument, which is a method's instance.
     pub fn first(&self) -> Option<&'a Value> {
         self.args.positional.first()
+    }
+
+    /// Every argument.
+    pub fn given(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let keywords = self.args.keywords().map(|(_, value)| value);
+        self.args.positional.iter().chain(keywords)
     }
 
     pub fn read_out(&mut self, allowed: bool) {

@@ -1,12 +1,15 @@
 //! Functions that make tensors.
 
-use lockstep_core::{DType, Device, Scalar, Shape, Tensor};
+use lockstep_core::{DType, Device, Index, Scalar, Shape, Tensor, binding};
 
 use super::State;
 use super::argument::{Spread, parameter_groups};
 use super::call::{Call, bindings};
 use super::data::from_python;
-use super::tensor::TensorObject;
+use super::elementwise::fitting;
+use super::layout::{Format, Layout};
+use super::output::Either;
+use super::tensor::{Conversion, TensorObject};
 use super::types::Place;
 use crate::native::Args;
 use crate::object::{Exception, Result, Value};
@@ -46,7 +49,7 @@ parameter_groups! {
         if call.keyword_argument::<Place>("device")?.is_none() && !follows {
             call.on_cuda = defaults.on_cuda;
         }
-        call.keyword("memory_format");
+        call.keyword_argument::<Format>("memory_format")?;
         call.keyword_argument::<bool>("pin_memory")?;
         Self {
             float: defaults.float,
@@ -86,6 +89,7 @@ impl Options {
     }
 
     fn full(&self, shape: &[usize], number: Scalar, usual: DType) -> Result<Tensor> {
+        fitting("full", number.into(), self.dtype.unwrap_or(usual))?;
         self.make(usual, |dtype, device| {
             Tensor::full(shape, number, dtype, device)
         })
@@ -94,18 +98,10 @@ impl Options {
 
 bindings! {
     static FUNCTIONS;
-    tensor(vm: Vm, data: Value, with: Options) => with.finish(from_python(&vm, &data, with.dtype)?);
-    as_tensor(vm: Vm, data: Value, dtype: Option<DType>, _device: Option<Place>) =>
-        as_tensor(&vm, &data, dtype);
     zeros | empty(size: Spread<usize>, with: Options) => with.zeros(&size, with.float);
     ones(size: Spread<usize>, with: Options) => with.ones(&size, with.float);
     full(size: Shape, fill_value: Scalar, with: Options) =>
         with.full(&size, fill_value, with.widened(fill_value.dtype()));
-    zeros_like | empty_like(input: Tensor, with: Options) =>
-        with.zeros(input.shape(), input.dtype());
-    ones_like(input: Tensor, with: Options) => with.ones(input.shape(), input.dtype());
-    full_like(input: Tensor, fill_value: Scalar, with: Options) =>
-        with.full(input.shape(), fill_value, input.dtype());
     eye(n: usize, m: usize = n, with: Options) =>
         with.make(with.float, |dtype, device| Tensor::eye(n, m, dtype, device));
     linspace(start: f64, end: f64, steps: usize, with: Options) =>
@@ -128,27 +124,61 @@ bindings! {
 }
 
 bindings! {
+    static LIKE: Preserved;
+    tensor(vm: Vm, data: Value, _source: Source, with: Options) =>
+        with.finish(from_python(&vm, &data, with.dtype)?);
+    as_tensor(vm: Vm, data: Value, _source: Source, dtype: Option<DType>, device: Option<Place>) =>
+        match (data.payload::<TensorObject>(), device) {
+            (Some(tensor), _) => {
+                let on_cuda = device.map_or(tensor.on_cuda(), Place::is_cuda);
+                Either::Left(Conversion::of(data, dtype, on_cuda, Format(Layout::Preserved)))
+            }
+            (None, Some(place)) if place.is_cuda() => Either::Right(from_python(&vm, &data, dtype)?),
+            (None, _) => Either::Right(shared(&vm, &data, dtype)?),
+        };
+    zeros_like | empty_like(input: Tensor, with: Options) =>
+        with.zeros(input.shape(), input.dtype());
+    ones_like(input: Tensor, with: Options) => with.ones(input.shape(), input.dtype());
+    full_like(input: Tensor, fill_value: Scalar, with: Options) =>
+        with.full(input.shape(), fill_value, input.dtype());
+}
+
+/// Stands for no parameter. If the data is a tensor, the result says that it is where that is.
+struct Source;
+
+parameter_groups! {
+    Source => |call| {
+        call.on_cuda = call.first().and_then(Value::payload).is_some_and(TensorObject::on_cuda);
+        Self
+    };
+}
+
+bindings! {
     static METHODS;
     new_zeros | new_empty(input: Tensor, size: Spread<usize>, with: Options) =>
         with.zeros(&size, input.dtype());
     new_ones(input: Tensor, size: Spread<usize>, with: Options) => with.ones(&size, input.dtype());
     new_full(input: Tensor, size: Shape, fill_value: Scalar, with: Options) =>
         with.full(&size, fill_value, input.dtype());
-    new_tensor(vm: Vm, input: Tensor, data: Value, with: Options) =>
-        with.finish(from_python(&vm, &data, with.dtype.or(Some(input.dtype())))?);
+    new_tensor(vm: Vm, input: Tensor, data: Value, with: Options) => {
+        let result = with.finish(from_python(&vm, &data, with.dtype.or(Some(input.dtype())))?)?;
+        binding::strided_like(result, data.payload().map(TensorObject::tensor).as_slice())
+    };
 }
 
 bindings! {
     static INTERNAL;
     defaults(vm: Vm) => (default_float(&vm), vm.state::<State>().defaults.get().on_cuda);
-    set_defaults(vm: Vm, float: DType, on_cuda: bool) =>
+    set_defaults(vm: Vm, float: DType, on_cuda: bool) => {
+        binding::set_default_float(float);
         vm.state::<State>().defaults.set(Defaults { float, on_cuda });
+    };
     legacy_tensor(vm: Vm, dtype: DType, arguments: Vec<Value>) =>
         legacy_tensor(&vm, Args::new(&arguments, &[]), dtype);
 }
 
 /// Shares the memory of a tensor or an array where it can.
-fn as_tensor(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result<Tensor> {
+fn shared(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result<Tensor> {
     let shared = data.payload().map(super::arrays::Array::share);
     match shared.transpose()?.or_else(|| TensorObject::or_array(data)) {
         Some(tensor) => Ok(tensor.to_dtype(dtype.unwrap_or(tensor.dtype()))?),
@@ -162,7 +192,7 @@ pub(super) fn legacy_tensor(vm: &Vm, args: Args, dtype: DType) -> Result<Tensor>
     let shape = match args.between(0, usize::MAX)? {
         [] => [0].into(),
         [data] if data.as_int().is_none() && !is_size(data) => {
-            return from_python(vm, data, Some(dtype));
+            return Ok(shared(vm, data, Some(dtype))?.get(Index::Ellipsis)?);
         }
         _ => {
             let sizes = Call::new(vm, args).argument::<Spread<usize>>("size")?;

@@ -3,9 +3,10 @@
 use lockstep_core::{DType, Operand, Operation, Scalar, Tensor, binding};
 
 use super::argument::{Argument, Keyword, Other, number, parameter_groups};
-use super::autocast::FullOnCuda;
+use super::autocast::{Exponential, FullOnCuda};
 use super::call::{Call, bindings};
 use super::data;
+use super::layout::Layout;
 use super::output::{Either, Output};
 use super::tensor::TensorObject;
 use crate::native::{Args, NativeFunction, function};
@@ -14,36 +15,36 @@ use crate::vm::Vm;
 
 bindings! {
     /// Both `torch.exp(x)` and `x.exp()`; the second table has `x.exp_()`.
-    static SHARED, IN_PLACE;
+    static SHARED, IN_PLACE: Elementwise;
     abs | absolute(input: Tensor) => input.abs();
     neg | negative(input: Tensor) => input.neg();
     sign | sgn(input: Tensor) => input.sign();
-    square(input: Tensor) => input.square();
+    square(input: FullOnCuda) => input.square();
     sqrt(input: Tensor) => input.sqrt();
-    rsqrt(input: Tensor) => input.rsqrt();
-    reciprocal(input: Tensor) => input.reciprocal();
+    rsqrt(input: FullOnCuda) => input.rsqrt();
+    reciprocal(input: FullOnCuda) => input.reciprocal();
     exp(input: FullOnCuda) => input.exp();
     exp2(input: Tensor) => input.exp2();
-    expm1(input: Tensor) => input.expm1();
+    expm1(input: FullOnCuda) => input.expm1();
     log(input: FullOnCuda) => input.log();
-    log2(input: Tensor) => input.log2();
-    log10(input: Tensor) => input.log10();
-    log1p(input: Tensor) => input.log1p();
+    log2(input: FullOnCuda) => input.log2();
+    log10(input: FullOnCuda) => input.log10();
+    log1p(input: FullOnCuda) => input.log1p();
     sin(input: Tensor) => input.sin();
     cos(input: Tensor) => input.cos();
-    tan(input: Tensor) => input.tan();
-    sinh(input: Tensor) => input.sinh();
-    cosh(input: Tensor) => input.cosh();
+    tan(input: FullOnCuda) => input.tan();
+    sinh(input: FullOnCuda) => input.sinh();
+    cosh(input: FullOnCuda) => input.cosh();
     tanh(input: Tensor) => input.tanh();
-    asin | arcsin(input: Tensor) => input.asin();
-    acos | arccos(input: Tensor) => input.acos();
+    asin | arcsin(input: FullOnCuda) => input.asin();
+    acos | arccos(input: FullOnCuda) => input.acos();
     atan | arctan(input: Tensor) => input.atan();
     asinh | arcsinh(input: Tensor) => input.asinh();
     acosh | arccosh(input: Tensor) => input.acosh();
     atanh | arctanh(input: Tensor) => input.atanh();
     erf(input: Tensor) => input.erf();
     erfc(input: Tensor) => input.erfc();
-    erfinv(input: Tensor) => input.erfinv();
+    erfinv(input: FullOnCuda) => input.erfinv();
     logit(input: Tensor, eps: Option<f64>) => binding::logit(&input, eps);
     sigmoid(input: Tensor) => input.sigmoid();
     relu(input: Tensor) => input.relu();
@@ -57,8 +58,8 @@ bindings! {
     nan_to_num(input: Tensor, nan: f64 = 0.0, posinf: Option<f64>, neginf: Option<f64>) =>
         input.nan_to_num(nan, posinf, neginf);
 
-    add(input: Other, other: Scaled) => binding::add(&input, &other.product()?);
-    sub | subtract(input: Other, other: Scaled) => binding::sub(&input, &other.product()?);
+    add(input: Other, other: Scaled) => binding::add(&input, &other.beside(&input)?);
+    sub | subtract(input: Other, other: Scaled) => binding::sub(&input, &other.beside(&input)?);
     mul | multiply(input: Other, other: Other) => binding::mul(&input, &other);
     div | divide(input: Other, other: Other, rounding_mode: Keyword<String>) =>
         division(rounding_mode.0.as_deref())?(&input, &other);
@@ -66,7 +67,7 @@ bindings! {
     floor_divide(input: Other, other: Other) => binding::floor_divide(&input, &other);
     remainder(input: Other, other: Other) => binding::remainder(&input, &other);
     fmod(input: Other, other: Other) => binding::fmod(&input, &other);
-    pow(input: Other, exponent: Other) => binding::pow(&input, &exponent);
+    pow(input: Exponential, exponent: Exponential) => binding::pow(&input.0, &exponent.0);
     atan2 | arctan2(input: Tensor, other: Tensor) => input.atan2(&other);
     xlogy(input: Tensor, other: Tensor) => binding::xlogy(&input, &other);
     lerp(input: Tensor, end: Tensor, weight: Other) => input.lerp(&end, weight);
@@ -78,9 +79,6 @@ bindings! {
     };
     clamp_min(input: Tensor, min: Other) => input.clamp_min(min);
     clamp_max(input: Tensor, max: Other) => input.clamp_max(max);
-    masked_fill(input: Tensor, mask: Tensor, value: Other) => input.masked_fill(&mask, value);
-    tril(input: Tensor, diagonal: i64 = 0) => input.tril(diagonal);
-    triu(input: Tensor, diagonal: i64 = 0) => input.triu(diagonal);
 
     eq(input: Tensor, other: Other) => input.eq(other);
     ne | not_equal(input: Tensor, other: Other) => input.ne(other);
@@ -101,8 +99,29 @@ bindings! {
 }
 
 bindings! {
+    static TRIANGLES, TRIANGLES_IN_PLACE;
+    tril(input: Tensor, diagonal: i64 = 0) => input.tril(diagonal);
+    triu(input: Tensor, diagonal: i64 = 0) => input.triu(diagonal);
+}
+
+bindings! {
+    static FILLS;
+    masked_fill(input: Tensor, mask: Tensor, value: Other) =>
+        input.masked_fill(&mask, fitting("masked_fill", value, input.dtype())?);
+    masked_fill_(input: Tensor, mask: Tensor, value: Other) =>
+        input.masked_fill_(&mask, fitting("masked_fill_", value, input.dtype())?);
+}
+
+/// A `value` that the function `name` is to store as `dtype`, unless it would overflow.
+pub(super) fn fitting(name: &'static str, value: Other, dtype: DType) -> Result<Other> {
+    let _op = Operation::enter(name);
+    binding::expect_room(&value, dtype)?;
+    Ok(value)
+}
+
+bindings! {
     /// Functions and methods that have no in-place form.
-    static PURE;
+    static PURE: Elementwise;
     maximum(input: Tensor, other: Tensor) => input.maximum(other);
     minimum(input: Tensor, other: Tensor) => input.minimum(other);
     isnan(input: Tensor) => input.isnan();
@@ -119,7 +138,7 @@ bindings! {
 }
 
 bindings! {
-    static FUNCTIONS;
+    static FUNCTIONS: Elementwise;
     where(condition: Tensor, input: Option<Other>, other: Option<Other>) => match (input, other) {
         (Some(input), Some(other)) => Either::Left(condition.if_else(input, other)),
         (None, None) => Either::Right(super::index::nonzero(&condition, true)),
@@ -130,10 +149,15 @@ bindings! {
 }
 
 bindings! {
-    static METHODS;
-    where(input: Tensor, condition: Tensor, other: Other) => condition.if_else(input, other);
+    static CHOICE;
+    where(input: Tensor, condition: Tensor, other: Other) =>
+        binding::strided_like(condition.if_else(&input, other)?, &[condition, input]);
+}
+
+bindings! {
+    static METHODS: Elementwise;
     copy_(input: Tensor, src: Tensor, _non_blocking: bool = false) => input.copy_(&src);
-    fill_(input: Tensor, value: Other) => input.fill_(value);
+    fill_(input: Tensor, value: Other) => input.fill_(fitting("fill_", value, input.dtype())?);
     zero_(input: Tensor) => input.zero_();
     __pos__(input: Tensor) => input;
     __neg__(input: Tensor) => input.neg();
@@ -180,9 +204,9 @@ parameter_groups! {
 }
 
 impl Scaled {
-    fn product(self) -> lockstep_core::Result<Other> {
+    fn beside(self, other: &Other) -> lockstep_core::Result<Other> {
         match self.1 {
-            Some(alpha) => binding::scale(&self.0, alpha),
+            Some(alpha) => binding::scale(&self.0, alpha, other),
             None => Ok(self.0),
         }
     }
@@ -256,9 +280,11 @@ fn operator(vm: &Vm, args: Args, apply: fn(&Call, &Operand, &Operand) -> Result)
         return Ok(Value::NotImplemented);
     }
     let mut call = Call::new(vm, args);
-    let (a, b) = (
-        Other::convert(&mut call, this)?,
-        Other::convert(&mut call, other)?,
-    );
+    call.layout = Layout::Elementwise;
+    let mut operand = |value| match args.function {
+        "__pow__" | "__rpow__" => Exponential::convert(&mut call, value).map(|it| it.0),
+        _ => Other::convert(&mut call, value),
+    };
+    let (a, b) = (operand(this)?, operand(other)?);
     apply(&call, &a, &b)
 }

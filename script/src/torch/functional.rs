@@ -20,11 +20,19 @@ bindings! {
         input: Tensor,
         weight: Tensor,
         padding_idx: Option<i64>,
-        _max_norm: Unsupported,
-        _norm_type: f64 = 2.0,
-        _scale_grad_by_freq: Unsupported,
+        max_norm: Option<f64>,
+        norm_type: f64 = 2.0,
+        scale_grad_by_freq: bool = false,
         _sparse: Unsupported,
-    ) => weight.embedding(&input, padding_idx);
+    ) => {
+        if let Some(limit) = max_norm {
+            binding::limit_rows(&weight, &input, limit, norm_type)?;
+        }
+        match scale_grad_by_freq {
+            true => binding::embedding_by_frequency(&weight, &input, padding_idx),
+            false => weight.embedding(&input, padding_idx),
+        }
+    };
     one_hot(tensor: Tensor, num_classes: isize = -1) => match usize::try_from(num_classes) {
         Ok(classes) => Either::Left(tensor.one_hot(classes)),
         Err(_) => Either::Right(Later(async move {
@@ -33,10 +41,56 @@ bindings! {
         })),
     };
     normalize(input: FullOnCuda, p: f64 = 2.0, dim: Axes = Axes::from(1), eps: f64 = 1e-12) =>
-        input.normalize(p, dim, eps);
+        binding::strided_like(input.normalize(p, dim, eps)?, &[input.0]);
 
-    sigmoid(input: Tensor) => input.sigmoid();
+
     logsigmoid(input: Tensor) => input.log_sigmoid();
+    softmax(input: FullOnCuda, dim: isize = implicit_axis(&input), dtype: Keyword<DType>) =>
+        in_type(input.0, dtype, |x| x.softmax(dim));
+    log_softmax(input: FullOnCuda, dim: isize = implicit_axis(&input), dtype: Keyword<DType>) =>
+        in_type(input.0, dtype, |x| x.log_softmax(dim));
+
+    layer_norm(
+        input: FullOnCuda,
+        normalized_shape: Shape,
+        weight: Option<Tensor>,
+        bias: Option<Tensor>,
+        eps: f64 = 1e-5,
+    ) => input.layer_norm(&normalized_shape, weight.as_ref(), bias.as_ref(), eps);
+
+    scaled_dot_product_attention(
+        vm: Vm,
+        query: Low,
+        key: Low,
+        value: Low,
+        attn_mask: Option<Tensor>,
+        dropout_p: f64 = 0.0,
+        is_causal: bool = false,
+        scale: Option<f64>,
+        enable_gqa: bool = false,
+    ) => {
+        let _op = Operation::enter("scaled_dot_product_attention");
+        let shared = |heads: Low| match enable_gqa {
+            true => heads.repeat_interleave(query.size(-3)? / heads.size(-3)?.max(1), -3),
+            false => Ok(heads.0),
+        };
+        let settings = Attention::default().mask(attn_mask).causal(is_causal).scale(scale);
+        let stream = Stream::global(&vm);
+        let mut generator = stream.get();
+        let dropout = (dropout_p != 0.0).then_some((dropout_p, &mut *generator));
+        let (key, value) = (shared(key)?, shared(value)?);
+        let mixed = scaled_dot_product_attention(&query, &key, &value, &settings, dropout)?;
+        // PyTorch's fused kernels, which take heads of one size, follow the query.
+        match mixed.rank() == 4 && query.strides()[3] == 1 {
+            true => binding::strided_like(mixed, &[query.0]),
+            false => mixed,
+        }
+    };
+}
+
+bindings! {
+    static ACTIVATIONS: Elementwise;
+    sigmoid(input: Tensor) => input.sigmoid();
     tanh(input: Tensor) => input.tanh();
     relu(input: Tensor, inplace: bool = false) =>
         maybe_in_place("relu", &input, inplace, Tensor::relu);
@@ -68,17 +122,13 @@ bindings! {
     glu(input: Tensor, dim: isize = -1) => binding::glu(&input, dim);
     softsign(input: Tensor) => binding::softsign(&input);
     softshrink(input: Tensor, lambd: f64 = 0.5) => binding::softshrink(&input, lambd);
-    softplus(input: Tensor, beta: f64 = 1.0, threshold: f64 = 20.0) =>
+    softplus(input: FullOnCuda, beta: f64 = 1.0, threshold: f64 = 20.0) =>
         input.softplus(beta, threshold);
     gelu(input: Tensor, approximate: Option<String>) => match approximate.as_deref() {
         None | Some("none") => input.gelu(),
         Some("tanh") => input.gelu_tanh(),
         Some(other) => return Err(invalid("approximate", other, "'none' or 'tanh'")),
     };
-    softmax(input: FullOnCuda, dim: isize = implicit_axis(&input), dtype: Keyword<DType>) =>
-        in_type(input.0, dtype, |x| x.softmax(dim));
-    log_softmax(input: FullOnCuda, dim: isize = implicit_axis(&input), dtype: Keyword<DType>) =>
-        in_type(input.0, dtype, |x| x.log_softmax(dim));
     dropout(vm: Vm, input: Tensor, p: f64 = 0.5, training: bool = true, inplace: bool = false) =>
         maybe_in_place("dropout", &input, inplace && training, |x| match training {
             true => x.dropout(p, &mut Stream::global(&vm).get()),
@@ -89,20 +139,16 @@ bindings! {
             true => x.channel_dropout(p, &mut Stream::global(&vm).get()),
             false => Ok(x.clone()),
         });
+}
 
+bindings! {
+    static CHANNEL_NORMS: Image;
     rms_norm(
         input: Tensor,
         normalized_shape: Shape,
         weight: Option<Tensor>,
         eps: f64 = epsilon(&input),
     ) => input.rms_norm(&normalized_shape, weight.as_ref(), eps);
-    layer_norm(
-        input: FullOnCuda,
-        normalized_shape: Shape,
-        weight: Option<Tensor>,
-        bias: Option<Tensor>,
-        eps: f64 = 1e-5,
-    ) => input.layer_norm(&normalized_shape, weight.as_ref(), bias.as_ref(), eps);
     group_norm(
         input: FullOnCuda,
         num_groups: usize,
@@ -124,31 +170,12 @@ bindings! {
         if running_mean.is_some() != running_var.is_some() {
             return Err(Exception::value_error("give both running statistics, or neither"));
         }
+        if training && input.rank() >= 2 && input.numel() == input.shape()[1] && input.numel() > 0 {
+            let problem = "expected more than 1 value per channel when training, got input size";
+            return Err(Exception::value_error(format!("{problem} {}", input.shape())));
+        }
         let running = running_mean.as_ref().zip(running_var.as_ref());
         input.batch_norm(running, weight.as_ref(), bias.as_ref(), training, momentum, eps)
-    };
-
-    scaled_dot_product_attention(
-        vm: Vm,
-        query: Low,
-        key: Low,
-        value: Low,
-        attn_mask: Option<Tensor>,
-        dropout_p: f64 = 0.0,
-        is_causal: bool = false,
-        scale: Option<f64>,
-        enable_gqa: bool = false,
-    ) => {
-        let _op = Operation::enter("scaled_dot_product_attention");
-        let shared = |heads: Low| match enable_gqa {
-            true => heads.repeat_interleave(query.size(-3)? / heads.size(-3)?.max(1), -3),
-            false => Ok(heads.0),
-        };
-        let settings = Attention::default().mask(attn_mask).causal(is_causal).scale(scale);
-        let stream = Stream::global(&vm);
-        let mut generator = stream.get();
-        let dropout = (dropout_p != 0.0).then_some((dropout_p, &mut *generator));
-        scaled_dot_product_attention(&query, &shared(key)?, &shared(value)?, &settings, dropout)
     };
 }
 

@@ -3,12 +3,13 @@
 use lockstep_core::{Border, Conv, Interpolation, Operation, Resize, Scalar, Tensor, binding};
 
 use super::argument::{Few, Unsupported, arguments, invalid, parameter_groups};
-use super::autocast::Low;
+use super::autocast::{FullOnCuda, Low};
 use super::call::bindings;
+use super::elementwise::fitting;
 use crate::object::{Exception, Result, Value};
 
 bindings! {
-    static FUNCTIONS;
+    static FUNCTIONS: Image;
     conv1d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution) => {
         let _op = Operation::enter("conv1d");
         let (input, settings) = settings.resolve(&input, &weight)?;
@@ -33,10 +34,8 @@ bindings! {
         let settings = settings.output_padding(output_padding).groups(groups);
         input.conv_transpose2d(&weight, bias.as_deref(), &settings)
     };
-    pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) =>
-        padded(&input, &pad, mode.as_deref().unwrap_or("constant"), value);
     interpolate | upsample(
-        input: Tensor,
+        input: FullOnCuda,
         size: Option<Few<usize>>,
         scale_factor: Option<Few<f64>>,
         mode: String = "nearest".into(),
@@ -47,6 +46,19 @@ bindings! {
         let (sizes, factors) = resized(&input, size, scale_factor)?;
         let settings = Resize::default().factors(factors.filter(|_| !recompute_scale_factor));
         interpolate(&input, &sizes, &mode, align_corners, settings)
+    };
+}
+
+bindings! {
+    static PADDING;
+    pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) => {
+        let mode = mode.as_deref().unwrap_or("constant");
+        let result = padded(&input, &pad, mode, value)?;
+        let only_crops = mode == "constant" && pad.iter().all(|&width| width <= 0);
+        match only_crops || (mode != "circular" && binding::suggests_channels_last(&input)) {
+            true => binding::strided_like(result, &[input]),
+            false => result,
+        }
     };
 }
 
@@ -119,7 +131,10 @@ fn padded(input: &Tensor, widths: &[i64], mode: &str, value: Scalar) -> Result<T
     };
     let widths = Vec::from_iter(pairs.iter().map(|&pair| <(i64, i64)>::from(pair)));
     let (border, name) = match mode {
-        "constant" => return Ok(input.pad(&widths, value)?),
+        "constant" => {
+            fitting("pad", value.into(), input.dtype())?;
+            return Ok(input.pad(&widths, value)?);
+        }
         _ if value.to_f64() != 0.0 => return Err(invalid("mode", mode, "'constant' for a value")),
         "reflect" => (
             Border::Reflect,

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::argument::{Argument, Keyword, Other, number};
 use super::call::{Call, bindings};
 use super::data::from_python;
+use super::elementwise::fitting;
 use super::output::{Either, Later, Output};
 use super::tensor::TensorObject;
 use crate::native::{Args, NativeFunction, function};
@@ -34,10 +35,14 @@ bindings! {
         input.index_add(dim, &index, &alpha.0.map_or(Ok(source.clone()), |by| source.mul(by))?);
     index_copy(input: Tensor, dim: isize, index: Tensor, source: Tensor) =>
         input.index_copy(dim, &index, source);
-    index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) =>
-        input.index_copy(dim, &index, value);
-    scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) =>
-        input.scatter(dim, &index, src.xor(value.0).ok_or_else(one_source)?);
+    index_fill(input: Tensor, dim: isize, index: Tensor, value: Other) => {
+        let value = fitting("index_fill", value, input.dtype())?;
+        (input.index_copy(dim, &index, value)).map(|it| binding::strided_like(it, &[input]))
+    };
+    scatter(input: Tensor, dim: isize, index: Tensor, src: Option<Other>, value: Keyword<Other>) => {
+        let source = src.xor(value.0).ok_or_else(one_source)?;
+        input.scatter(dim, &index, fitting("scatter", source, input.dtype())?)
+    };
     scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) =>
         input.scatter_add(dim, &index, &src);
 }
@@ -53,7 +58,11 @@ pub(super) fn nonzero(input: &Tensor, as_tuple: bool) -> impl Output + use<> {
         let positions = positions?.await?;
         Ok::<_, Exception>(match as_tuple {
             true => Either::Left(positions.unbind(1)?),
-            false => Either::Right(positions),
+            false => {
+                // PyTorch stores them an axis at a time.
+                let columns = positions.t()?.zeros_like()?.t()?;
+                Either::Right(binding::strided_like(positions, &[columns]))
+            }
         })
     })
 }
@@ -70,7 +79,7 @@ fn index_put(
         true => result.add_at(indices, values)?,
         false => result.set(indices, values)?,
     };
-    Ok(result)
+    Ok(binding::strided_like(result, std::slice::from_ref(input)))
 }
 
 fn one_source() -> Exception {
@@ -88,9 +97,13 @@ fn get_item(vm: &Vm, args: Args) -> Result {
     let tensor = Tensor::convert(&mut call, this)?;
     let indices = indices(vm, subscript)?;
     if !binding::needs_unmask(&indices, None) {
-        return tensor.get(&indices[..]).into_value(&call);
+        return get(&tensor, &indices).into_value(&call);
     }
-    Later(async move { tensor.get(&tensor.unmask(&indices[..]).await?[..]) }).into_value(&call)
+    Later(async move { get(&tensor, &tensor.unmask(&indices[..]).await?) }).into_value(&call)
+}
+
+fn get(tensor: &Tensor, indices: &[Index]) -> lockstep_core::Result<Tensor> {
+    binding::strided_as_indexed(tensor.get(indices)?, tensor, indices)
 }
 
 fn set_item(vm: &Vm, args: Args) -> Result {
@@ -101,6 +114,11 @@ fn set_item(vm: &Vm, args: Args) -> Result {
         indices(vm, subscript)?,
         Operand::convert(&mut call, source)?,
     );
+    // PyTorch lets a float that is assigned overflow to infinity.
+    let source = match tensor.dtype().is_float() {
+        true => source,
+        false => fitting("index_put_", source, tensor.dtype())?,
+    };
     if !binding::needs_unmask(&indices, Some(&source)) {
         return tensor.set(&indices[..], source).map(drop).into_value(&call);
     }

@@ -5,10 +5,10 @@ use lockstep_core::{ClassLoss, MarginLoss, Operation, Reduce, Tensor, binding};
 use super::argument::{invalid, parameter_groups};
 use super::autocast::Full;
 use super::call::{Call, bindings};
-use crate::object::{Result, Value};
+use crate::object::{Exception, Result, Value};
 
 bindings! {
-    static FUNCTIONS;
+    static DISTANCES: Elementwise;
     mse_loss(input: Full, target: Full, reduction: Reduce) => input.mse_loss(&target, reduction);
     l1_loss(input: Full, target: Full, reduction: Reduce) => input.l1_loss(&target, reduction);
     smooth_l1_loss(input: Full, target: Full, reduction: Reduce, beta: f64 = 1.0) =>
@@ -16,16 +16,20 @@ bindings! {
     huber_loss(input: Full, target: Full, reduction: Option<String>, delta: f64 = 1.0) =>
         binding::huber_loss(&input, &target, delta, named(reduction.as_deref())?);
     binary_cross_entropy(input: Full, target: Full, weight: Option<Full>, reduction: Reduce) =>
-        weighted("binary_cross_entropy", weight, reduction, |reduce| {
+        weighted("binary_cross_entropy", [&input, &target], weight, reduction, |reduce| {
             input.binary_cross_entropy(&target, reduce)
         });
+}
+
+bindings! {
+    static FUNCTIONS;
     binary_cross_entropy_with_logits(
         input: Full,
         target: Full,
         weight: Option<Full>,
         reduction: Reduce,
         pos_weight: Option<Full>,
-    ) => weighted("binary_cross_entropy_with_logits", weight, reduction, |reduce| {
+    ) => weighted("binary_cross_entropy_with_logits", [&input, &target], weight, reduction, |reduce| {
         input.binary_cross_entropy_with_logits(&target, pos_weight.as_deref(), reduce)
     });
     soft_margin_loss(input: Full, target: Full, reduction: Reduce) =>
@@ -145,13 +149,19 @@ fn named(reduction: Option<&str>) -> Result<Reduce> {
 /// Scales each element's `loss` by its `weight` before they are combined.
 fn weighted(
     name: &'static str,
+    [input, target]: [&Tensor; 2],
     weight: Option<Full>,
     reduce: Reduce,
     loss: impl FnOnce(Reduce) -> lockstep_core::Result<Tensor>,
-) -> lockstep_core::Result<Tensor> {
+) -> Result<Tensor> {
     let _op = Operation::enter(name);
+    let (wanted, given) = (input.shape(), target.shape());
+    if given != wanted {
+        let problem = format!("{name}: the target's size, {given}, must be the input's, {wanted}");
+        return Err(Exception::value_error(problem));
+    }
     let Some(weight) = weight else {
-        return loss(reduce);
+        return Ok(loss(reduce)?);
     };
     let losses = loss(Reduce::None)?;
     let weighted = reduce.apply(&losses.mul(weight.expand(losses.shape())?)?)?;

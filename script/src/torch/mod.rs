@@ -16,6 +16,7 @@ mod elementwise;
 mod functional;
 mod images;
 mod index;
+mod layout;
 mod losses;
 mod optim;
 mod output;
@@ -52,22 +53,31 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             arrays::FUNCTIONS,
             autograd::FUNCTIONS,
             create::FUNCTIONS,
+            create::LIKE,
             data::FUNCTIONS,
+            elementwise::FILLS,
             elementwise::FUNCTIONS,
             elementwise::IN_PLACE,
             elementwise::PURE,
             elementwise::SHARED,
+            elementwise::TRIANGLES,
+            elementwise::TRIANGLES_IN_PLACE,
             index::SHARED,
             index::WRITES,
             products::DISTANCES,
             products::FUNCTIONS,
+            products::PAIRS,
             products::SHARED,
             products::SUMS,
             random::FUNCTIONS,
             random::SHARED,
             reductions::FUNCTIONS,
             reductions::SHARED,
+            reductions::SORTS,
+            shapes::COPIES,
             shapes::FUNCTIONS,
+            shapes::JOINS,
+            shapes::ROLL,
             shapes::SHARED,
         ])
         .setup(define_dtypes),
@@ -105,6 +115,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &NativeModule::new("torch._inductor.config"),
     &python!("torch._scatter", "scatter.py"),
     &python!("torch._search", "search.py"),
+    &python!("torch._storage", "storage.py"),
     &python!("torch._tensor", "tensor.py"),
     &python!("torch._type_info", "type_info.py"),
     &python!("torch.accelerator", "accelerator.py"),
@@ -130,7 +141,9 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.multiprocessing", "left_out.py"),
     &python!("torch.nn", "nn/nn.py"),
     &python!("torch.nn._attention", "nn/attention.py"),
+    &python!("torch.nn._bags", "nn/bags.py"),
     &python!("torch.nn._grids", "nn/grids.py"),
+    &python!("torch.nn._hooks", "nn/hooks.py"),
     &python!("torch.nn._pooling", "nn/pooling.py"),
     &python!("torch.nn._state", "nn/state.py"),
     &python!("torch.nn._stateless", "nn/stateless.py"),
@@ -138,8 +151,12 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.nn._volumes", "nn/volumes.py"),
     &python!("torch.nn.attention", "nn/attention_hints.py"),
     &python!("torch.nn.functional", "nn/functional.py").functions(&[
+        functional::ACTIVATIONS,
+        functional::CHANNEL_NORMS,
         functional::LAYERS,
         images::FUNCTIONS,
+        images::PADDING,
+        losses::DISTANCES,
         losses::FUNCTIONS,
         pooling::FUNCTIONS,
         products::DISTANCES,
@@ -158,7 +175,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.nn.modules.transformer", "nn/transformer.py"),
     &python!("torch.nn.modules.utils", "nn/per_axis.py"),
     &python!("torch.nn.parallel", "left_out.py"),
-    &NativeModule::new("torch.nn.parameter").classes(&[&tensor::PARAMETER]),
+    &python!("torch.nn.parameter", "nn/parameter.py").classes(&[&tensor::PARAMETER]),
     &python!("torch.nn.utils", "nn/utils.py"),
     &python!("torch.nn.utils.parametrizations", "nn/parametrizations.py"),
     &python!("torch.nn.utils.parametrize", "left_out.py"),
@@ -221,6 +238,7 @@ impl Default for State {
 impl Drop for State {
     fn drop(&mut self) {
         binding::set_grad_enabled(self.outer_grad_mode);
+        binding::set_default_float(DType::F32);
         if let Some(stream) = self.outer_stream.get() {
             stream.make_current();
         }

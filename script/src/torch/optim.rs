@@ -1,28 +1,45 @@
 //! Optimiser steps, a whole group of parameters in each call.
 //!
-//! A parameter's state is the dictionary that PyTorch keeps for it, with plain numbers for counts.
+//! A parameter's state is the dictionary that PyTorch keeps for it. Its counts are tensors that
+//! never leave the host.
 
 use std::rc::Rc;
 
 use lockstep_core::binding::{Adaptive, Method};
-use lockstep_core::{AdamOptions, SgdOptions, Tensor, binding, clip_grad_norm};
+use lockstep_core::{
+    AdamOptions, DType, Scalar, SgdOptions, Tensor, binding, clip_grad_norm, no_grad,
+};
 
 use super::argument::{Few, arguments};
 use super::call::bindings;
+use super::output::{Either, Later};
 use super::tensor::{TensorObject, tensor_of};
 use crate::object::{Dict, Exception, Result, Value};
 use crate::vm::Vm;
 
 bindings! {
     static INTERNAL;
-    zero_grad(parameters: Vec<Tensor>, set_to_none: bool) => for parameter in &parameters {
-        match parameter.grad() {
+    zero_grad(parameters: Vec<Value>, set_to_none: bool) => for parameter in &parameters {
+        let parameter = TensorObject::of(parameter)?;
+        match parameter.tensor().grad() {
             Some(grad) if !set_to_none => drop(grad.zero_()?),
-            _ => parameter.set_grad(None)?,
+            _ => parameter.set_grad(&Value::None)?,
         }
     };
     clip_grad_norm(parameters: Vec<Tensor>, max_norm: f64, norm_type: f64) =>
         clip_grad_norm(&parameters, max_norm, norm_type);
+    // Comes before a step, which cannot wait.
+    fetch_counts(vm: Vm, parameters: Vec<Value>, states: Rc<Dict>) =>
+        match computed_counts(&vm, &parameters, &states)? {
+            counts if counts.is_empty() => Either::Left(()),
+            counts => Either::Right(Later(async move {
+                for count in counts {
+                    let number = count.item::<f64>().await?;
+                    no_grad(|| count.fill_(number))?;
+                }
+                Ok::<_, Exception>(())
+            })),
+        };
     sgd_step(
         vm: Vm,
         parameters: Vec<Value>,
@@ -66,10 +83,14 @@ bindings! {
         maximize: bool,
     ) => {
         let method = method(&name, &own_settings)?;
-        let rule = Adaptive { method, learning_rate, eps, weight_decay, decoupled };
         step(&vm, &parameters, &states, maximize, |update| {
-            let state = |name: &str| update.get_or_zeros(name);
-            rule.update(&update.parameter, &update.grad, update.count()?, state)
+            let mut rule = Adaptive { method, learning_rate, eps, weight_decay, decoupled };
+            let count = update.count()?;
+            if let Method::NAdam { betas, decay, product } = &mut rule.method {
+                let momentum = binding::nesterov_momentum(betas.0, *decay, count as f64);
+                *product = update.change("mu_product", 1.0, |product| product * momentum)?;
+            }
+            rule.update(&update.parameter, &update.grad, count, |name| update.get_or_zeros(name))
         })
     };
 }
@@ -87,6 +108,7 @@ fn method(name: &str, settings: &[f64]) -> Result<Method> {
         ("NAdam", &[first, second, decay]) => Method::NAdam {
             betas: (first, second),
             decay,
+            product: 1.0,
         },
         ("RAdam", &[first, second]) => Method::RAdam {
             betas: (first, second),
@@ -115,6 +137,29 @@ arguments! {
     };
 }
 
+/// The counts in `states` that the device has, since a script has computed them.
+fn computed_counts(vm: &Vm, parameters: &[Value], states: &Dict) -> Result<Vec<Tensor>> {
+    let mut computed = Vec::new();
+    for parameter in parameters {
+        if let Some(Value::Dict(state)) = states.get(vm, parameter)? {
+            let counts = ["step", "mu_product"].map(|name| state.get_name(name));
+            let counts = counts.iter().flatten().filter_map(Value::payload);
+            let counts = counts.map(TensorObject::tensor);
+            computed.extend(counts.filter(|count| binding::known_number(count).is_none()));
+        }
+    }
+    Ok(computed)
+}
+
+/// A count that is on the host.
+fn number(count: &Value) -> Result<f64> {
+    let known = |count: &TensorObject| binding::known_number(&count.tensor());
+    let number = super::argument::number(count).or_else(|| known(count.payload()?));
+    number
+        .map(Scalar::to_f64)
+        .ok_or_else(|| count.expected("a count"))
+}
+
 /// One parameter that has a gradient.
 struct Update<'a> {
     vm: &'a Vm,
@@ -135,15 +180,24 @@ impl Update<'_> {
         self.state.set_name(name, value);
     }
 
+    /// Changes a count, which starts as `first`, and returns it.
+    fn change(&self, name: &str, first: f64, change: impl FnOnce(f64) -> f64) -> Result<f64> {
+        let count = self.state.get_name(name);
+        let new = change(count.as_ref().map_or(Ok(first), number)?);
+        match count.as_ref().and_then(Value::payload::<TensorObject>) {
+            Some(count) => drop(count.tensor().fill_(new)?),
+            None => {
+                let count = Tensor::full([], new, DType::F32, self.parameter.device())?;
+                self.state
+                    .set_name(name, TensorObject::wrap(self.vm, count, false));
+            }
+        }
+        Ok(new)
+    }
+
     /// Counts this step, and returns its number.
     fn count(&self) -> Result<u64> {
-        let done = self.state.get_name("step").unwrap_or(Value::Int(0));
-        let count = done
-            .as_int()
-            .ok_or_else(|| done.expected("a count of steps"))?;
-        let count = count.max(0).saturating_add(1);
-        self.state.set_name("step", count);
-        Ok(count.unsigned_abs())
+        Ok(self.change("step", 0.0, |done| done.max(0.0) + 1.0)? as u64)
     }
 
     fn get_or_zeros(&self, name: &str) -> Result<Tensor> {
@@ -151,6 +205,7 @@ impl Update<'_> {
             return Ok(tensor);
         }
         let zeros = self.parameter.zeros_like()?;
+        let zeros = binding::strided_like(zeros, std::slice::from_ref(&self.parameter));
         self.set(name, zeros.clone());
         Ok(zeros)
     }

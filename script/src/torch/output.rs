@@ -33,7 +33,8 @@ impl Output for Tensor {
         {
             return Ok(first.clone());
         }
-        Ok(TensorObject::wrap(call.vm, self, call.on_cuda))
+        let result = call.layout.apply(self, call)?;
+        Ok(TensorObject::wrap(call.vm, result, call.on_cuda))
     }
 }
 

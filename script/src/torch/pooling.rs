@@ -9,7 +9,7 @@ use super::output::Either;
 use crate::object::{Exception, Result, Value, reserve};
 
 bindings! {
-    static FUNCTIONS;
+    static FUNCTIONS: Image;
     max_pool2d(
         input: Tensor,
         kernel_size: Pair,

@@ -3,7 +3,7 @@
 use lockstep_core::{Operation, Scalar, Tensor, binding};
 
 use super::argument::{Spread, parameter_groups};
-use super::autocast::{Full, Low};
+use super::autocast::{Full, FullOnCuda, Low};
 use super::call::bindings;
 use crate::object::{Exception, Result, Value};
 
@@ -25,6 +25,10 @@ bindings! {
         scales.add(("addmm", "AddmmBackward0"), &input, [&mat1, &mat2], [2, 2]);
     baddbmm(input: Low, batch1: Low, batch2: Low, scales: Scales) =>
         scales.add(("baddbmm", "BaddbmmBackward0"), &input, [&batch1, &batch2], [3, 3]);
+}
+
+bindings! {
+    static PAIRS, PAIRS_IN_PLACE: Elementwise;
     addcmul(input: Tensor, value: Factor, tensor1: Tensor, tensor2: Tensor) =>
         add_pairs(("addcmul", "AddcmulBackward0"), &input, value, || tensor1.mul(&tensor2));
     addcdiv(input: Tensor, value: Factor, tensor1: Tensor, tensor2: Tensor) =>
@@ -41,7 +45,7 @@ bindings! {
 bindings! {
     /// In both `torch` and `torch.nn.functional`.
     static DISTANCES;
-    cosine_similarity(x1: Tensor, x2: Tensor, dim: isize = 1, eps: f64 = 1e-8) =>
+    cosine_similarity(x1: FullOnCuda, x2: FullOnCuda, dim: isize = 1, eps: f64 = 1e-8) =>
         x1.cosine_similarity(&x2, dim, eps);
     pairwise_distance(x1: Tensor, x2: Tensor, p: f64 = 2.0, eps: f64 = 1e-6, keepdim: bool = false)
         => binding::pairwise_distance(&x1, &x2, p, eps, keepdim);

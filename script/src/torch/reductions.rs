@@ -3,7 +3,7 @@
 use lockstep_core::{Axes, DType, Tensor, binding};
 
 use super::argument::{Keyword, Over, arguments, invalid, parameter_groups};
-use super::autocast::FullOnCuda;
+use super::autocast::{Full, FullOnCuda};
 use super::call::bindings;
 use super::output::Extreme;
 use super::tensor::TensorObject;
@@ -16,15 +16,15 @@ bindings! {
         in_type(input.0, dtype, |x| x.sum(over.axes()));
     mean(input: Tensor, over: Over, dtype: Keyword<DType>) =>
         in_type(input, dtype, |x| x.mean(over.axes()));
-    prod(input: Tensor, over: Over, dtype: Keyword<DType>) =>
-        in_type(input, dtype, |x| x.prod(over.axes()));
+    prod(input: Full, over: Over, dtype: Keyword<DType>) =>
+        in_type(input.0, dtype, |x| x.prod(over.axes()));
     any(input: Tensor, over: Over) => truth(&input, &over, Tensor::any);
     all(input: Tensor, over: Over) => truth(&input, &over, Tensor::all);
     amax(input: Tensor, over: Over) => input.max(over.axes());
     amin(input: Tensor, over: Over) => input.min(over.axes());
     argmax(input: Tensor, over: Over) => input.argmax(over.axes());
     argmin(input: Tensor, over: Over) => input.argmin(over.axes());
-    logsumexp(input: Tensor, over: Over) => input.logsumexp(over.axes());
+    logsumexp(input: FullOnCuda, over: Over) => input.logsumexp(over.axes());
     nansum(input: Tensor, over: Over) => binding::nansum(&input, &over.axes());
     nanmean(input: Tensor, over: Over) => binding::nanmean(&input, &over.axes());
     norm(input: FullOnCuda, p: Order = Order(2.0), over: Over, dtype: Keyword<DType>) =>
@@ -44,19 +44,23 @@ bindings! {
 
     cumsum(input: FullOnCuda, dim: isize, dtype: Keyword<DType>) =>
         in_type(input.0, dtype, |x| x.cumsum(dim));
-    cumprod(input: Tensor, dim: isize, dtype: Keyword<DType>) =>
-        in_type(input, dtype, |x| x.cumprod(dim));
+    cumprod(input: FullOnCuda, dim: isize, dtype: Keyword<DType>) =>
+        in_type(input.0, dtype, |x| x.cumprod(dim));
     softmax(input: FullOnCuda, dim: isize, dtype: Option<DType>) =>
         in_type(input.0, Keyword(dtype), |x| x.softmax(dim));
     log_softmax(input: FullOnCuda, dim: isize, dtype: Option<DType>) =>
         in_type(input.0, Keyword(dtype), |x| x.log_softmax(dim));
 
+    topk(input: Tensor, k: usize, dim: isize = -1, largest: bool = true, _sorted: bool = true) =>
+        Extreme::Pair(&TOPK, input.topk(k, dim, largest)?);
+}
+
+bindings! {
+    static SORTS: Preserved;
     argsort(input: Tensor, dim: isize = -1, descending: bool = false, _stable: bool = true) =>
         input.argsort(dim, descending);
     sort(input: Tensor, dim: isize = -1, descending: bool = false, _stable: bool = true) =>
         Extreme::Pair(&SORT, input.sort(dim, descending)?);
-    topk(input: Tensor, k: usize, dim: isize = -1, largest: bool = true, _sorted: bool = true) =>
-        Extreme::Pair(&TOPK, input.topk(k, dim, largest)?);
 }
 
 bindings! {

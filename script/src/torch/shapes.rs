@@ -1,9 +1,10 @@
 //! Functions that rearrange, split and join tensors.
 
-use lockstep_core::Tensor;
+use lockstep_core::{DType, Tensor, binding};
 
-use super::argument::{Argument, Few, Format, Keyword, Spread};
+use super::argument::{Argument, Few, Keyword, Spread, parameter_groups};
 use super::call::{Call, bindings};
+use super::layout::Format;
 use super::output::{Either, Later};
 use super::tensor::TensorObject;
 use crate::object::{Exception, Result, Value, reserve};
@@ -12,7 +13,6 @@ bindings! {
     static SHARED;
     numel(input: Tensor) => input.numel();
     is_floating_point(input: Tensor) => input.dtype().is_float();
-    clone(input: Tensor, _memory_format: Format) => input.copy();
     detach(input: Tensor) => input.detach();
     reshape(input: Tensor, shape: Spread<i64>) => input.reshape(&shape[..]);
     flatten(input: Tensor, start_dim: isize = 0, end_dim: isize = -1) =>
@@ -35,17 +35,6 @@ bindings! {
     select(input: Tensor, dim: isize, index: i64) => input.select(dim, index);
     diagonal(input: Tensor, offset: i64 = 0, dim1: isize = 0, dim2: isize = 1) =>
         input.diagonal(offset, dim1, dim2);
-    flip(input: Tensor, dims: Spread<isize>) => match dims.is_empty() {
-        true => input.copy(),
-        false => input.flip(&dims[..]),
-    };
-    roll(input: Tensor, shifts: Few<i64>, dims: Option<Few<isize>>) => match (&shifts[..], dims) {
-        (&[shift], None) => input.flatten(0, -1)?.roll(shift, 0)?.reshape(input.shape()),
-        (_, Some(dims)) if dims.len() == shifts.len() => {
-            shifts.iter().zip(&*dims).try_fold(input, |x, (&shift, &dim)| x.roll(shift, dim))
-        }
-        _ => return Err(Exception::runtime_error("roll() needs one axis for each shift")),
-    };
     tile(input: Tensor, dims: Spread<usize>) =>
         input.repeat(&[&vec![1; input.rank().saturating_sub(dims.len())], &dims[..]].concat());
     repeat_interleave(
@@ -74,14 +63,41 @@ bindings! {
 }
 
 bindings! {
-    static FUNCTIONS;
+    static ROLL: Image;
+    roll(input: Tensor, shifts: Few<i64>, dims: Option<Few<isize>>) => match (&shifts[..], dims) {
+        (&[shift], None) => input.flatten(0, -1)?.roll(shift, 0)?.reshape(input.shape()),
+        (_, Some(dims)) if dims.len() == shifts.len() => {
+            shifts.iter().zip(&*dims).try_fold(input, |x, (&shift, &dim)| x.roll(shift, dim))
+        }
+        _ => return Err(Exception::runtime_error("roll() needs one axis for each shift")),
+    };
+}
+
+bindings! {
+    static COPIES: Preserved;
+    clone(input: Tensor, _memory_format: Format) => input.copy();
+    flip(input: Tensor, dims: Spread<isize>) => match dims.is_empty() {
+        true => input.copy(),
+        false => input.flip(&dims[..]),
+    };
+}
+
+bindings! {
+    static JOINS: Joined;
     cat | concat | concatenate(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::cat(&tensors, dim);
+}
+
+bindings! {
+    static FUNCTIONS;
     stack(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::stack(&tensors, dim);
 }
 
 bindings! {
     static METHODS;
-    view(input: Tensor, size: Spread<i64>) => input.view(&size[..]);
+    view(input: Tensor, size: Viewing) => match size {
+        Viewing::Sizes(sizes) => input.view(&sizes[..]),
+        Viewing::Type(dtype) => binding::view_as_type(&input, dtype),
+    };
     expand(input: Tensor, size: Spread<i64>) => input.expand(&size[..]);
     repeat(input: Tensor, repeats: Spread<usize>) => input.repeat(&repeats);
     view_as(input: Tensor, other: Tensor) => input.view(other.shape());
@@ -89,6 +105,22 @@ bindings! {
     expand_as(input: Tensor, other: Tensor) => input.expand(other.shape());
     unfold(input: Tensor, dimension: isize, size: usize, step: usize) =>
         input.unfold(dimension, size, step);
+}
+
+/// What `view` changes.
+enum Viewing {
+    Sizes(Spread<i64>),
+    Type(DType),
+}
+
+parameter_groups! {
+    Viewing => |call| match call.peek().and_then(Value::payload::<DType>).copied() {
+        Some(dtype) => call.argument::<DType>("dtype").map(|_| Self::Type(dtype))?,
+        None => match call.keyword_argument("dtype")? {
+            Some(dtype) => Self::Type(dtype),
+            None => Self::Sizes(call.argument("size")?.ok_or_else(|| call.missing("size"))?),
+        },
+    };
 }
 
 /// Where to split: evenly by one number, or as a sequence says.

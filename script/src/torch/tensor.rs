@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use lockstep_core::{DType, Tensor, binding};
+use lockstep_core::{DType, Index, Tensor, binding};
 
-use super::argument::{Argument, Format};
+use super::argument::Argument;
 use super::call::{Call, bindings};
-use super::output::Either;
+use super::layout::{Format, Layout};
+use super::output::{Either, Output};
 use super::types::{self, Place};
 use super::{autograd, create, data, elementwise, index, products, random, reductions, shapes};
 use crate::native::{Args, NativeClass, NativeFunction, function, property};
@@ -19,12 +20,17 @@ pub(super) struct TensorObject {
     tensor: RefCell<Tensor>,
     /// What `.device` says. It is only a label: the chosen back end computes every tensor.
     on_cuda: Cell<bool>,
+    /// The object for its gradient, once there is one, so that `.grad` always gives the same.
+    grad: Cell<Option<Box<Value>>>,
 }
 
 impl TensorObject {
     fn new(tensor: Tensor, on_cuda: bool) -> Self {
-        let (tensor, on_cuda) = (tensor.into(), on_cuda.into());
-        Self { tensor, on_cuda }
+        Self {
+            tensor: tensor.into(),
+            on_cuda: on_cuda.into(),
+            grad: Cell::default(),
+        }
     }
 
     pub fn wrap(vm: &Vm, tensor: Tensor, on_cuda: bool) -> Value {
@@ -47,7 +53,36 @@ impl TensorObject {
 
     /// Makes the Python object stand for another tensor.
     pub fn replace(&self, tensor: Tensor) {
-        self.tensor.replace(tensor);
+        let old = self.tensor.replace(tensor.clone());
+        if !old.is(&tensor) {
+            binding::hand_over(&old, &tensor);
+        }
+    }
+
+    pub fn is_permuted(&self) -> bool {
+        binding::is_permuted(&self.tensor.borrow())
+    }
+
+    fn grad(&self, vm: &Vm) -> Value {
+        let known = self.grad.take().map(|object| *object);
+        let Some(grad) = self.tensor().grad() else {
+            return Value::None;
+        };
+        let is_current = |it: &Value| it.payload().is_some_and(|it: &Self| it.tensor().is(&grad));
+        let object = known.filter(is_current);
+        let object = object.unwrap_or_else(|| Self::wrap(vm, grad, self.on_cuda()));
+        self.grad.set(Some(object.clone().into()));
+        object
+    }
+
+    pub fn set_grad(&self, grad: &Value) -> Result<()> {
+        let (tensor, given) = (self.tensor(), grad.given().map(tensor_of).transpose()?);
+        tensor.set_grad(given.as_ref())?;
+        let is_kept = given
+            .zip(tensor.grad())
+            .is_some_and(|(given, kept)| given.is(&kept));
+        self.grad.set(is_kept.then(|| grad.clone().into()));
+        Ok(())
     }
 
     pub fn on_cuda(&self) -> bool {
@@ -78,6 +113,7 @@ pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
     .methods(&[
         &[function("__new__", new_tensor), function("to", to)],
         METHODS,
+        CONVERSIONS,
         autograd::METHODS,
         create::METHODS,
         data::METHODS,
@@ -86,18 +122,27 @@ pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
         elementwise::SHARED,
         elementwise::IN_PLACE,
         elementwise::PURE,
+        elementwise::CHOICE,
+        elementwise::FILLS,
+        elementwise::TRIANGLES,
+        elementwise::TRIANGLES_IN_PLACE,
         index::METHODS,
         index::SHARED,
         index::WRITES,
         index::WRITES_IN_PLACE,
         products::METHODS,
         products::SHARED,
+        products::PAIRS,
+        products::PAIRS_IN_PLACE,
         products::SUMS,
         products::SUMS_IN_PLACE,
         random::METHODS,
         random::SHARED,
         reductions::SHARED,
+        reductions::SORTS,
+        shapes::COPIES,
         shapes::METHODS,
+        shapes::ROLL,
         shapes::SHARED,
     ])
     .properties(&[
@@ -110,7 +155,8 @@ pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
         attribute!("T", |x| x
             .permute(&Vec::from_iter((0..x.rank() as isize).rev()))),
         attribute!("data", |x| x.detach()).setter(set_data),
-        attribute!("grad", |x| x.grad()).setter(set_grad),
+        property("grad", |vm, x| Ok(TensorObject::of(x)?.grad(vm)))
+            .setter(|_, x, grad| TensorObject::of(x)?.set_grad(grad)),
         attribute!("requires_grad", |x| x.requires_grad()).setter(set_requires_grad),
         property("is_cuda", |_, x| Ok(TensorObject::of(x)?.on_cuda().into())),
         property("device", |vm, x| {
@@ -130,7 +176,7 @@ bindings! {
     nelement(input: Tensor) => input.numel();
     element_size(input: Tensor) => input.dtype().size();
     storage_offset(input: Tensor) => input.storage_offset();
-    is_contiguous(input: Tensor) => input.is_contiguous();
+    is_contiguous(input: Tensor, memory_format: Format) => memory_format.0.is_of(&input);
     size(vm: Vm, input: Tensor, dim: Option<isize>) => match dim {
         Some(dim) => Value::from(input.size(dim)?),
         None => types::size(&vm, input.shape()),
@@ -146,13 +192,25 @@ bindings! {
     };
     __hash__(input: Value) => input.address();
 
-    contiguous(input: Tensor, _memory_format: Format) => input.contiguous();
-    pin_memory(input: Tensor) => input;
+    contiguous(input: Tensor, memory_format: Format) => match memory_format.0.is_of(&input) {
+        true => Ok(input),
+        false => input.copy(),
+    };
     record_stream(_input: Tensor, _stream: Value) => ();
-    cpu(vm: Vm, input: Value) => convert(&vm, &input, None, Some(false), false);
-    cuda(vm: Vm, input: Value, _device: Option<Place>, _non_blocking: bool = false) =>
-        convert(&vm, &input, None, Some(true), false);
-    type_as(input: Tensor, other: Tensor) => input.to_dtype(other.dtype());
+}
+
+bindings! {
+    static CONVERSIONS: Preserved;
+    pin_memory(input: Tensor) => binding::snapshot(&input);
+    cpu(input: Value, memory_format: Format) =>
+        Conversion::of(input, None, false, memory_format);
+    cuda(input: Value, _device: Option<Place>, _non_blocking: bool = false, memory_format: Format) =>
+        Conversion::of(input, None, true, memory_format);
+    type_as(input: Value, other: Value) => {
+        let other = TensorObject::of(&other)?;
+        let (dtype, format) = (other.tensor().dtype(), Format(Layout::Preserved));
+        Conversion::of(input, Some(dtype), other.on_cuda(), format)
+    };
     bool(input: Tensor) => input.to_dtype(DType::Bool);
     byte(input: Tensor) => input.to_dtype(DType::U8);
     char(input: Tensor) => input.to_dtype(DType::I8);
@@ -171,11 +229,30 @@ bindings! {
     // An instance of a subclass that holds no tensor.
     hollow(cls: Value) => instance(&cls, ());
     named(tensor: Tensor, name: String) => binding::named(tensor, name);
+    whole_storage(tensor: Tensor) => binding::whole_storage(&tensor);
+    copy_with_storage(tensor: Tensor, sibling: Option<Tensor>) =>
+        binding::copy_with_storage(&tensor, sibling.as_ref());
+    // A new `result`, with the strides of an elementwise function of `operands`.
+    strided_like(result: Tensor, operands: Vec<Tensor>) =>
+        binding::strided_like(result.contiguous()?, &operands);
+    // A new `result`, with its channels innermost if those of `input` are.
+    image_like(result: Tensor, input: Tensor) => match binding::suggests_channels_last(&input) {
+        true => binding::with_channels_last(result.contiguous()?, input.rank()),
+        false => result.contiguous(),
+    };
+    require(tensor: Tensor, condition: Tensor, problem: String) =>
+        tensor.require(&condition, &problem);
 }
 
 /// `Tensor(2, 3)` takes a shape, and `Tensor([2, 3])` takes data.
 fn new_tensor(vm: &Vm, args: Args) -> Result {
     let (class, args) = args.split_first()?;
+    if let [data] = args.positional
+        && let Some(data) = data.payload::<TensorObject>()
+    {
+        let alias = data.tensor().get(Index::Ellipsis)?;
+        return instance(class, TensorObject::new(alias, data.on_cuda()));
+    }
     let tensor = create::legacy_tensor(vm, args, create::default_float(vm))?;
     instance(class, TensorObject::new(tensor, false))
 }
@@ -223,42 +300,64 @@ fn to(vm: &Vm, args: Args) -> Result {
     };
     call.argument::<bool>("non_blocking")?;
     let copy = call.argument("copy")?.unwrap_or(false);
+    call.layout = Layout::Preserved;
     call.argument::<Format>("memory_format")?;
     call.expect_no_more()?;
-    convert(vm, this, dtype, placed.then_some(call.on_cuda), copy)
+    let on_cuda = if placed {
+        call.on_cuda
+    } else {
+        TensorObject::of(this)?.on_cuda()
+    };
+    let conversion = Conversion::of(this.clone(), dtype, on_cuda, Format(call.layout));
+    Conversion { copy, ..conversion }.into_value(&call)
 }
 
-fn convert(
-    vm: &Vm,
-    this: &Value,
+/// A tensor in another type, place or format: the very same object if it has those already.
+pub(super) struct Conversion {
+    source: Value,
     dtype: Option<DType>,
-    on_cuda: Option<bool>,
+    on_cuda: bool,
+    layout: Layout,
     copy: bool,
-) -> Result {
-    let object = TensorObject::of(this)?;
-    let (source, on_cuda) = (object.tensor(), on_cuda.unwrap_or(object.on_cuda()));
-    let result = match dtype.filter(|&dtype| dtype != source.dtype()) {
-        Some(dtype) => source.to_dtype(dtype)?,
-        None if copy => source.copy()?,
-        None => source,
-    };
-    Ok(match object.holds(&result, on_cuda) {
-        true => this.clone(),
-        false => TensorObject::wrap(vm, result, on_cuda),
-    })
+}
+
+impl Conversion {
+    pub fn of(source: Value, dtype: Option<DType>, on_cuda: bool, format: Format) -> Self {
+        Self {
+            source,
+            dtype,
+            on_cuda,
+            layout: format.0,
+            copy: false,
+        }
+    }
+}
+
+impl Output for Conversion {
+    fn into_value(self, call: &Call) -> Result {
+        let object = TensorObject::of(&self.source)?;
+        let source = object.tensor();
+        let result = match self.dtype.filter(|&dtype| dtype != source.dtype()) {
+            Some(dtype) => source.to_dtype(dtype)?,
+            None if self.copy => source.copy()?,
+            // Nothing moves, but a later write to either tensor must leave the other alone.
+            None if self.on_cuda != object.on_cuda() || !self.layout.suits(&source) => {
+                binding::snapshot(&source)
+            }
+            None => return Ok(self.source),
+        };
+        let alone = Call::new(call.vm, Args::new(std::slice::from_ref(&self.source), &[]));
+        let result = self.layout.apply(result, &alone)?;
+        Ok(TensorObject::wrap(call.vm, result, self.on_cuda))
+    }
 }
 
 fn set_data(_: &Vm, this: &Value, data: &Value) -> Result<()> {
     let (object, data) = (TensorObject::of(this)?, TensorObject::of(data)?);
     let tensor = binding::with_data(&object.tensor(), &data.tensor())?;
-    object.tensor.replace(tensor);
+    object.replace(tensor);
     object.on_cuda.set(data.on_cuda());
     Ok(())
-}
-
-fn set_grad(_: &Vm, this: &Value, grad: &Value) -> Result<()> {
-    let grad = grad.given().map(tensor_of).transpose()?;
-    Ok(tensor_of(this)?.set_grad(grad.as_ref())?)
 }
 
 fn set_requires_grad(vm: &Vm, this: &Value, required: &Value) -> Result<()> {

@@ -81,6 +81,10 @@ impl Place {
         Ok(Self { cuda, index })
     }
 
+    pub fn is_cuda(self) -> bool {
+        self.cuda
+    }
+
     fn kind(self) -> &'static str {
         if self.cuda { "cuda" } else { "cpu" }
     }

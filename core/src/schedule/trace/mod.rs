@@ -115,8 +115,9 @@ impl Capture<'_> {
             Some(Primitive::Binary(op)) => Op::Binary(*op),
             Some(Primitive::Select) => Op::Select,
             Some(Primitive::Cast) => Op::Cast,
+            Some(Primitive::Bitcast) => Op::Bitcast,
             Some(Primitive::Settle) => Op::Settle,
-            Some(Primitive::Check(check)) => self.check(position, *check),
+            Some(Primitive::Check(check)) => self.check(position, check),
             Some(Primitive::View(layout)) => {
                 if !entry.kept && layout.only_reshapes(shape, input(0)) {
                     return inputs[0];
@@ -189,11 +190,11 @@ impl Capture<'_> {
         self.trace.scalars.len() - 1
     }
 
-    fn check(&mut self, position: usize, check: Check) -> Op {
+    fn check(&mut self, position: usize, check: &Check) -> Op {
         let ticket = self.trace.checks.len();
         self.trace.checks.push(position);
-        match check {
-            Check::Divisor => Op::CheckDivisor { ticket },
+        match *check {
+            Check::Divisor | Check::Holds(_) => Op::CheckDivisor { ticket },
             Check::Index { bound, from_end } => Op::CheckIndex {
                 ticket,
                 bound: self.size(bound),

@@ -116,7 +116,7 @@ def flipud(input: Tensor) -> Tensor:
 def rot90(input: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
     rows, columns = dims
     if k % 2 == 0:
-        return input.flip(dims if k % 4 else ())
+        return input.flip(dims) if k % 4 else input.clone(memory_format=torch.contiguous_format)
     return input.flip(columns if k % 4 == 1 else rows).transpose(rows, columns)
 
 

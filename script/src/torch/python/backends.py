@@ -32,6 +32,9 @@ def _allow(enabled: bool) -> None:
 cuda = _Flags(True, matmul=_Flags(True, allow_tf32=False), sdp_kernel=_sdp_kernel)
 cuda.enable_flash_sdp = cuda.enable_math_sdp = cuda.enable_mem_efficient_sdp = _allow
 cudnn = _Flags(True, enabled=True, allow_tf32=True, benchmark=False, deterministic=False)
+mha = _Flags(True, _is_fast=True)
+mha.get_fastpath_enabled = lambda: mha._is_fast
+mha.set_fastpath_enabled = lambda value: setattr(mha, "_is_fast", value)
 mps = _Flags(False)
 
 # So that `import torch.backends.cudnn` works.

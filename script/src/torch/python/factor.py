@@ -25,6 +25,11 @@ def expect_matrices(A: Tensor, square: bool = False) -> None:
         raise RuntimeError(f"expected {kind} of floats, not {A.dtype} of shape {list(A.shape)}")
 
 
+def by_columns(result: Tensor) -> Tensor:
+    """With the strides in which LAPACK leaves its matrices."""
+    return torch._C.strided_like(result, [result.new_empty(result.mT.shape).mT])
+
+
 def _identity(like: Tensor, size: int) -> Tensor:
     return torch.eye(size, dtype=like.dtype, device=like.device).expand(*like.shape[:-2], -1, -1)
 
@@ -52,7 +57,7 @@ def cholesky(A: Tensor, *, upper: bool = False) -> Tensor:
     lower = torch.cat(columns, -1)
     if not (lower.diagonal(0, -2, -1) > 0).all():
         raise RuntimeError("the matrix is not positive-definite")
-    return lower.mT if upper else lower
+    return by_columns(lower.mT if upper else lower)
 
 
 def qr(A: Tensor, mode: str = "reduced") -> Any:
@@ -71,7 +76,8 @@ def qr(A: Tensor, mode: str = "reduced") -> Any:
         twice = (2 * normal / (lead.square() + tail)).masked_fill(tail == 0, 0)
         Q, R = Q - Q @ twice @ normal.mT, R - twice @ (normal.mT @ R)
     kept = height if mode == "complete" else rank
-    return _QR(A.new_empty(0) if mode == "r" else Q[..., :kept], R[..., :kept, :].triu())
+    Q = A.new_empty(0) if mode == "r" else by_columns(Q[..., :kept])
+    return _QR(Q, by_columns(R[..., :kept, :].triu()))
 
 
 def _orthogonalised(A: Tensor) -> tuple[Tensor, Tensor]:
@@ -132,7 +138,7 @@ def eigh(A: Tensor, UPLO: str = "L") -> Any:
     A = lower + lower.tril(-1).mT + (change + change.mT) / 2
     shift = 2 * A.detach().abs().sum(-1, keepdim=True).amax(-2, keepdim=True)
     vectors = svd(A + shift * _identity(A, A.size(-1))).Vh.mT.flip(-1)
-    return _EIGH((vectors * (A @ vectors)).sum(-2), vectors)
+    return _EIGH((vectors * (A @ vectors)).sum(-2), by_columns(vectors))
 
 
 def eigvalsh(A: Tensor, UPLO: str = "L") -> Tensor:

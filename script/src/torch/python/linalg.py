@@ -84,7 +84,7 @@ def solve(A: Tensor, B: Tensor) -> Tensor:
     solution, pivots = _eliminate(A, B[..., None] if is_vector else B)
     if (pivots == 0).any():
         raise RuntimeError("the matrix is singular")
-    return solution[..., 0] if is_vector else solution
+    return solution[..., 0].contiguous() if is_vector else _factor.by_columns(solution)
 
 
 def inv(A: Tensor) -> Tensor:

@@ -32,12 +32,17 @@ def _legacy_name(dtype: torch.dtype, is_cuda: bool) -> str:
     return f"torch.{'cuda.' if is_cuda else ''}{LEGACY_NAMES[dtype]}Tensor"
 
 
+def _legacy_tensor(dtype: torch.dtype, arguments: tuple, device: Any) -> Tensor:
+    if len(arguments) == 1 and isinstance(arguments[0], Tensor):
+        return Tensor(arguments[0].to(device, dtype))
+    return torch._C.legacy_tensor(dtype, arguments).to(device)
+
+
 class LegacyType(type):
     """The class of `torch.FloatTensor` and its like, which have a `dtype` and an `is_cuda`."""
 
     def __call__(cls, *arguments: Any, device: Any = None) -> Tensor:
-        tensor = torch._C.legacy_tensor(cls.dtype, arguments)
-        return tensor.to(device or ("cuda" if cls.is_cuda else "cpu"))
+        return _legacy_tensor(cls.dtype, arguments, device or ("cuda" if cls.is_cuda else "cpu"))
 
     def __instancecheck__(cls, it: Any) -> bool:
         return isinstance(it, Tensor) and (it.dtype, it.is_cuda) == (cls.dtype, cls.is_cuda)
@@ -131,6 +136,12 @@ class _TensorMethods:
     def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> Any:
         return torch.autograd._TensorHook(self, hook)
 
+    def register_post_accumulate_grad_hook(self, hook: Callable[[Tensor], None]) -> Any:
+        return torch.autograd._AccumulationHook(self, hook)
+
+    def untyped_storage(self) -> Any:
+        return torch.UntypedStorage(self)
+
     squeeze_, unsqueeze_ = _reshaping("squeeze"), _reshaping("unsqueeze")
     t_, transpose_ = _reshaping("t"), _reshaping("transpose")
     to_sparse = refuse_sparse
@@ -145,10 +156,11 @@ class _TensorMethods:
         torch._C.rebind(self, self.detach())
         return self
 
-    def fill_diagonal_(self, fill_value: float) -> Tensor:
+    def fill_diagonal_(self, fill_value: float, wrap: bool = False) -> Tensor:
         if self.ndim != 2:
             raise NotImplementedError("fill_diagonal_ takes only a matrix")
-        self.diagonal().fill_(fill_value)
+        for first in range(0, len(self) if wrap else 1, self.size(1) + 1):
+            self.diagonal(-first).fill_(fill_value)
         return self
 
     def resize_(self, *sizes: Any) -> Tensor:
@@ -178,7 +190,7 @@ class _TensorMethods:
         return 0 if self.is_cuda else -1
 
     def new(self, *arguments: Any) -> Tensor:
-        return torch._C.legacy_tensor(self.dtype, arguments).to(self.device)
+        return _legacy_tensor(self.dtype, arguments, self.device)
 
     def __iter__(self) -> Iterator[Tensor]:
         if self.ndim == 0:
@@ -199,10 +211,16 @@ class _TensorMethods:
     def __deepcopy__(self, memo: dict) -> Tensor:
         if not self.is_leaf:
             raise RuntimeError("only leaves of the graph can be deep-copied: detach the tensor")
-        twin = self.detach().clone().requires_grad_(self.requires_grad)
         if isinstance(self, Parameter):
-            return type(self)(twin, self.requires_grad)
-        twin.grad = None if self.grad is None else self.grad.clone()
+            return type(self)(self.detach().clone(), self.requires_grad)
+        from copy import deepcopy
+
+        # Views of one storage become views of one copy.
+        place = "storage", self.untyped_storage().data_ptr()
+        twin = memo[id(self)] = torch._C.copy_with_storage(self, memo.get(place))
+        memo[place] = twin.detach()
+        twin.requires_grad_(self.requires_grad).grad = deepcopy(self.grad, memo)
+        twin.__dict__.update(deepcopy(self.__dict__, memo))
         return twin
 
     def __format__(self, spec: str) -> str:

@@ -16,6 +16,7 @@ import torch._gamma
 import torch._scatter
 import torch._search
 from torch._C import Generator, OutOfMemoryError, Size, Tensor, device, dtype
+from torch._storage import UntypedStorage
 from torch._tensor import legacy_types as _legacy_types
 from torch._tensor import refuse_sparse as _refuse_sparse
 from torch._type_info import finfo, iinfo
@@ -33,7 +34,8 @@ __version__ = "2.10.0+lockstep"
 torch.__dict__.update(_legacy_types(False))
 sparse_coo_tensor = sparse_csr_tensor = spmm = _refuse_sparse
 contiguous_format, preserve_format = "torch.contiguous_format", "torch.preserve_format"
-channels_last, strided = "torch.channels_last", "torch.strided"
+channels_last, channels_last_3d = "torch.channels_last", "torch.channels_last_3d"
+strided = "torch.strided"
 default_generator = torch._C.default_generator()
 newaxis = None
 _TRIANGULAR = torch._tensor.return_type("triangular_solve", "solution", "cloned_coefficient")
@@ -111,12 +113,27 @@ def triangular_solve(
     return _TRIANGULAR(solution, A.clone())
 
 
-for _function in (det, inverse, logdet, pinverse, slogdet, svd):
+_vector_norm = torch.norm
+
+
+def norm(input: Tensor, p: Any = 2, dim: Any = None, keepdim: Any = False, **more: Any) -> Tensor:
+    if p != "nuc":
+        return _vector_norm(input, p, dim, keepdim, **more)
+    if dim is None and input.ndim != 2:
+        raise RuntimeError("the nuclear norm is of a matrix, or over two axes")
+    return torch.linalg.matrix_norm(input, p, dim or (-2, -1), keepdim, **more)
+
+
+for _function in (det, inverse, logdet, norm, pinverse, slogdet, svd):
     setattr(Tensor, _function.__name__, _function)
 
 
 def _assert(condition: Any, message: str) -> None:
     assert condition, message
+
+
+def is_anomaly_enabled() -> Any:
+    return torch.autograd.is_anomaly_enabled()
 
 
 def get_num_threads() -> Any:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn._bags import embedding_bag  # noqa: F401
 from torch.nn._grids import affine_grid, grid_sample  # noqa: F401
 from torch.nn._pooling import (  # noqa: F401
     _as_image,
+    _as_lines,
     _row,
     adaptive_avg_pool1d,
     adaptive_max_pool1d,
@@ -36,7 +38,7 @@ def conv_transpose1d(
 ) -> Tensor:
     settings = _row(stride, 1), _row(padding, 0), _row(output_padding, 0), groups, _row(dilation, 1)
     image = F.conv_transpose2d(_as_image(input), weight.unsqueeze(-2), bias, *settings)
-    return torch._C.named(image.squeeze(-2), "ConvolutionBackward0")
+    return torch._C.named(_as_lines(image), "ConvolutionBackward0")
 
 
 def unfold(
@@ -50,7 +52,8 @@ def unfold(
         patches = patches.unfold(-2, (size - 1) * gap + 1, step)[..., ::gap]
         patches = patches.movedim(-1, -3)
         patches = patches.transpose(-2, -1)
-    return torch._C.named(patches.flatten(-5, -3).flatten(-2), "Im2ColBackward0")
+    columns = patches.flatten(-5, -3).flatten(-2).contiguous()
+    return torch._C.named(columns, "Im2ColBackward0")
 
 
 def fold(
@@ -74,16 +77,20 @@ def fold(
     return torch._C.named(image.contiguous(), "Col2ImBackward0")
 
 
+def _copy(x: Tensor) -> Tensor:
+    return x.clone(memory_format=torch.contiguous_format)
+
+
 def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
     blocks = input.unflatten(-3, (-1, upscale_factor, upscale_factor))
-    image = blocks.movedim(-3, -1).transpose(-4, -3).flatten(-4, -3).flatten(-2)
-    return torch._C.named(image, "PixelShuffleBackward0")
+    image = _copy(blocks.movedim(-3, -1).transpose(-4, -3)).flatten(-4, -3).flatten(-2)
+    return torch._C.named(torch._C.image_like(image, input), "PixelShuffleBackward0")
 
 
 def pixel_unshuffle(input: Tensor, downscale_factor: int) -> Tensor:
     blocks = input.unflatten(-1, (-1, downscale_factor)).unflatten(-3, (-1, downscale_factor))
-    image = blocks.transpose(-4, -3).movedim(-1, -3).flatten(-5, -3)
-    return torch._C.named(image, "PixelUnshuffleBackward0")
+    image = _copy(blocks.transpose(-4, -3).movedim(-1, -3)).flatten(-5, -3)
+    return torch._C.named(torch._C.image_like(image, input), "PixelUnshuffleBackward0")
 
 
 def instance_norm(
@@ -104,7 +111,8 @@ def instance_norm(
         var, mean = torch.var_mean(input.detach().flatten(2), 2)
         running_mean.lerp_(mean.mean(0), momentum)
         running_var.lerp_(var.mean(0), momentum)
-    return torch._C.named(F.group_norm(input, input.size(1), weight, bias, eps), "ViewBackward0")
+    result = F.group_norm(input, input.size(1), weight, bias, eps).contiguous()
+    return torch._C.named(result, "ViewBackward0")
 
 
 def dropout1d(
@@ -133,7 +141,7 @@ def softmin(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tens
 
 
 def hardshrink(input: Tensor, lambd: float = 0.5) -> Tensor:
-    return input.masked_fill(input.abs() <= lambd, 0)
+    return torch.where(input.abs() <= lambd, 0, input)
 
 
 def tanhshrink(input: Tensor) -> Tensor:
@@ -141,27 +149,10 @@ def tanhshrink(input: Tensor) -> Tensor:
 
 
 def gumbel_softmax(logits: Tensor, tau: float = 1, hard: bool = False, *, dim: int = -1) -> Tensor:
-    soft = ((logits - torch.empty_like(logits).exponential_().log()) / tau).softmax(dim)
+    soft = ((logits - logits.new_empty(logits.shape).exponential_().log()) / tau).softmax(dim)
     if not hard:
         return soft
     return torch.zeros_like(soft).scatter(dim, soft.argmax(dim, True), 1) - soft.detach() + soft
-
-
-def embedding_bag(
-    input: Tensor, weight: Tensor, offsets: Tensor | None = None, *, mode: str = "mean"
-) -> Tensor:
-    if mode not in ("sum", "mean"):
-        raise NotImplementedError(f"mode must be 'sum' or 'mean', not '{mode}'")
-    if input.ndim != (2 if offsets is None else 1):
-        raise ValueError("the input must be a matrix, or a vector with offsets")
-    rows = F.embedding(input, weight)
-    if offsets is None:
-        return rows.sum(1) if mode == "sum" else rows.mean(1)
-    bags = torch.bucketize(torch.arange(len(input)), offsets, right=True) - 1
-    sums = rows.new_zeros(len(offsets), rows.size(1)).index_add(0, bags, rows)
-    if mode == "sum":
-        return sums
-    return sums / offsets.diff(append=offsets.new_full((1,), len(input))).clamp(min=1)[:, None]
 
 
 def local_response_norm(

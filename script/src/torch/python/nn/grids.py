@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 TYPE_CHECKING = False
@@ -31,13 +32,15 @@ def _pixel(place: Tensor, side: int, padding_mode: str, aligned: bool) -> Tensor
     distance = (place + 1) / 2 * span
     if padding_mode == "reflection" and span:
         distance = span - (distance % (2 * span) - span).abs()
-    return distance + low if padding_mode == "zeros" else (distance + low).clamp(0, side - 1)
+    # At an edge itself no gradient passes, which is where `hardtanh` differs from `clamp`.
+    return distance + low if padding_mode == "zeros" else F.hardtanh(distance + low, 0, side - 1)
 
 
 def _neighbours(pixel: Tensor, side: int, mode: str) -> list[tuple[Tensor, Tensor]]:
     """The whole pixels that a position takes from, with their weights."""
     below = pixel.detach().round() if mode == "nearest" else pixel.detach().floor()
-    shares = [1] if mode == "nearest" else [below + 1 - pixel, pixel - below]
+    # The nearest pixel's share has a gradient too, which is zero.
+    shares = [pixel.sign() * 0 + 1] if mode == "nearest" else [below + 1 - pixel, pixel - below]
     places = [below + step for step in range(len(shares))]
     return [
         (place.long().clamp(0, side - 1), ((place >= 0) & (place < side)) * share)
@@ -56,6 +59,7 @@ def grid_sample(
         raise NotImplementedError("grid_sample takes 2D images, and 'bilinear' or 'nearest'")
     if padding_mode not in ("zeros", "border", "reflection"):
         raise ValueError(f"there is no padding_mode '{padding_mode}'")
+    input, grid = [torch._C.autocast_to_full(it) for it in (input, grid)]
     count, channels, height, width = input.shape
     if grid.ndim != 4 or (grid.size(0), grid.size(3)) != (count, 2):
         raise RuntimeError(f"expected a grid of shape [{count}, H, W, 2], not {list(grid.shape)}")

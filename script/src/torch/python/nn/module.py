@@ -5,13 +5,15 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 from torch._C import Parameter
-from torch.nn._state import Stateful, hooks_of
-from torch.utils.hooks import BackwardHook, RemovableHandle
+from torch.nn._hooks import add_hook, call_with_hooks
+from torch.nn._state import Stateful
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
+
+    from torch.utils.hooks import RemovableHandle
 
 _REGISTRIES = "_own_parameters", "_own_buffers", "_own_modules"
 
@@ -80,6 +82,8 @@ def _register(module: Module, registry: str, kind: Any, name: str, value: Any) -
     for other in _REGISTRIES:
         if other != registry:
             own[other].pop(name, None)
+    if registry != "_own_buffers":
+        own["_non_persistent_buffers_set"].discard(name)
     own[registry][name] = value
     # A child must not hide a method: a ModuleDict may have the key "keys".
     if not callable(getattr(type(module), name, None)):
@@ -107,26 +111,6 @@ def _member(module: Module, target: str, registry: str) -> Tensor:
     return members[name]
 
 
-def _add_hook(module: Module, kind: str, hook: Callable) -> RemovableHandle:
-    module.__dict__["_is_hooked"] = True
-    return RemovableHandle(module.__dict__.setdefault(kind, {}), hook)
-
-
-def _call_with_hooks(module: Module, args: tuple, kwargs: dict) -> Any:
-    for hook in hooks_of(module, "_forward_pre_hooks"):
-        changed = hook(module, args)
-        if changed is not None:
-            args = changed if isinstance(changed, tuple) else (changed,)
-    before, after = hooks_of(module, "_backward_pre_hooks"), hooks_of(module, "_backward_hooks")
-    watcher = BackwardHook(module, before, after) if before or after else None
-    args = watcher.inputs(args) if watcher else args
-    output = module.forward(*args, **kwargs)
-    for hook in hooks_of(module, "_forward_hooks"):
-        changed = hook(module, args, output)
-        output = output if changed is None else changed
-    return watcher.output(output) if watcher else output
-
-
 class Module(Stateful):
     """Parameters, buffers and children are ordinary attributes, so that reading one is fast.
 
@@ -145,25 +129,38 @@ class Module(Stateful):
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if self._is_hooked:
-            return _call_with_hooks(self, args, kwargs)
+            return call_with_hooks(self, args, kwargs)
         return self.forward(*args, **kwargs)
 
-    def register_forward_pre_hook(self, hook: Callable) -> RemovableHandle:
-        return _add_hook(self, "_forward_pre_hooks", hook)
+    def register_forward_pre_hook(
+        self, hook: Callable, *, prepend: bool = False, with_kwargs: bool = False
+    ) -> RemovableHandle:
+        return add_hook(self, "_forward_pre_hooks", hook, prepend, with_kwargs=with_kwargs)
 
-    def register_forward_hook(self, hook: Callable) -> RemovableHandle:
-        return _add_hook(self, "_forward_hooks", hook)
+    def register_forward_hook(
+        self,
+        hook: Callable,
+        *,
+        prepend: bool = False,
+        with_kwargs: bool = False,
+        always_call: bool = False,
+    ) -> RemovableHandle:
+        options = {"with_kwargs": with_kwargs, "always_call": always_call}
+        return add_hook(self, "_forward_hooks", hook, prepend, **options)
 
-    def register_full_backward_pre_hook(self, hook: Callable) -> RemovableHandle:
-        return _add_hook(self, "_backward_pre_hooks", hook)
+    def register_full_backward_pre_hook(
+        self, hook: Callable, prepend: bool = False
+    ) -> RemovableHandle:
+        return add_hook(self, "_backward_pre_hooks", hook, prepend)
 
-    def register_full_backward_hook(self, hook: Callable) -> RemovableHandle:
-        return _add_hook(self, "_backward_hooks", hook)
+    def register_full_backward_hook(self, hook: Callable, prepend: bool = False) -> RemovableHandle:
+        return add_hook(self, "_backward_hooks", hook, prepend)
 
-    register_backward_hook = register_full_backward_hook
+    def register_backward_hook(self, hook: Callable) -> RemovableHandle:
+        return add_hook(self, "_last_step_hooks", hook)
 
     def _register_load_state_dict_pre_hook(self, hook: Callable) -> RemovableHandle:
-        return _add_hook(self, "_load_state_dict_pre_hooks", hook)
+        return add_hook(self, "_load_state_dict_pre_hooks", hook)
 
     def forward(self, *args: Any, **kwargs: Any) -> Any:
         name = type(self).__name__
@@ -179,14 +176,19 @@ class Module(Stateful):
             self.register_parameter(name, value)
         elif name in own.get("_own_modules", ()):
             self.add_module(name, value)
+        elif isinstance(value, Tensor) and hasattr(value, "_is_buffer"):
+            self.register_buffer(name, value, value.persistent)
         elif name in own.get("_own_buffers", ()):
             _register(self, "_own_buffers", Tensor, name, value)
+        elif name in own.get("parametrizations", ()):
+            own["parametrizations"][name].right_inverse(value)
         else:
             object.__setattr__(self, name, value)
 
     def __delattr__(self, name: str) -> None:
         for registry in _REGISTRIES:
             self.__dict__[registry].pop(name, None)
+        self._non_persistent_buffers_set.discard(name)
         object.__delattr__(self, name)
 
     def register_parameter(self, name: str, param: Parameter | None) -> None:
@@ -285,21 +287,29 @@ class Module(Stateful):
     def zero_grad(self, set_to_none: bool = True) -> None:
         torch._C.zero_grad(list(self.parameters()), set_to_none)
 
-    def to(self, *args: Any, **kwargs: Any) -> Module:
+    def to(self, *args: Any, memory_format: Any = None, **kwargs: Any) -> Module:
         def convert(tensor: Tensor) -> Tensor:
+            form = {"memory_format": memory_format if tensor.ndim in (4, 5) else None}
             if tensor.is_floating_point():
-                return tensor.detach().to(*args, **kwargs)
+                return tensor.to(*args, **kwargs, **form)
             moved = torch.empty(0, device=tensor.device).to(*args, **kwargs)
-            return tensor.detach().to(moved.device)
+            return tensor.to(moved.device, **form)
 
         return self._apply(convert)
 
-    def _apply(self, convert: Callable[[Tensor], Tensor]) -> Module:
-        for tensor in [*self.parameters(), *self.buffers()]:
-            grad = tensor.grad
-            tensor.data = convert(tensor)
-            if grad is not None:
-                tensor.grad = convert(grad)
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Module:
+        """Parameters and their gradients stay the objects that they are. Buffers are replaced."""
+        for child in self.children() if recurse else ():
+            child._apply(fn)
+        with torch.no_grad():
+            for parameter in self._own_parameters.values():
+                if parameter is not None:
+                    parameter.data = fn(parameter)
+                    if parameter.grad is not None:
+                        parameter.grad.data = fn(parameter.grad)
+        for name, buffer in list(self._own_buffers.items()):
+            if buffer is not None:
+                _register(self, "_own_buffers", Tensor, name, fn(buffer))
         return self
 
     def cpu(self) -> Module:
@@ -309,7 +319,7 @@ class Module(Stateful):
         return self.to("cuda" if device is None else device)
 
     def type(self, dst_type: Any) -> Module:
-        return self.to(torch.empty(0).type(dst_type))
+        return self._apply(lambda tensor: tensor.type(dst_type))
 
     def share_memory(self) -> Module:
         """There are no other processes."""

@@ -131,6 +131,7 @@ from torch.nn.modules.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
+from torch.nn.parameter import Buffer
 
 # Scripts also import layers from where PyTorch defines them.
 _layers = {name: it for name, it in globals().items() if isinstance(it, type)}

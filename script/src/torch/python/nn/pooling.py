@@ -26,7 +26,9 @@ def _as_image(input: Tensor) -> Tensor:
 
 
 def _as_lines(pooled: Any) -> Any:
-    return pooled.squeeze(-2) if isinstance(pooled, Tensor) else tuple(map(_as_lines, pooled))
+    if isinstance(pooled, Tensor):
+        return pooled.squeeze(-2).contiguous()
+    return tuple(map(_as_lines, pooled))
 
 
 def max_unpool2d(

@@ -87,6 +87,15 @@ def pad_packed_sequence(
     return padded.transpose(0, 1) if batch_first else padded, lengths
 
 
+def unpad_sequence(padded_sequences: Tensor, lengths: Any, batch_first: bool = False) -> list:
+    rows = padded_sequences.unbind(0 if batch_first else 1)
+    return [row[:length].clone() for row, length in zip(rows, torch.as_tensor(lengths).tolist())]
+
+
+def unpack_sequence(packed_sequences: PackedSequence) -> list[Tensor]:
+    return unpad_sequence(*pad_packed_sequence(packed_sequences))
+
+
 def pack_sequence(sequences: Sequence[Tensor], enforce_sorted: bool = True) -> PackedSequence:
     lengths = [len(sequence) for sequence in sequences]
     return pack_padded_sequence(pad_sequence(sequences), lengths, False, enforce_sorted)

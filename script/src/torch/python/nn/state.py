@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from torch import Tensor
+from torch._C import Parameter
+from torch.nn._hooks import hooks_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
 
-def hooks_of(module: Any, kind: str) -> list[Callable]:
-    """Few modules have hooks, so each gets a dictionary of them only with its first."""
-    return list(module.__dict__.get(kind, {}).values())
+_EXTRA = "_extra_state"
 
 
 class IncompatibleKeys:
@@ -49,10 +49,30 @@ def _load(module: Any, state: dict, prefix: str, metadata: dict, *problems: list
             _load(child, part, start, metadata, *problems)
 
 
+def _overrides(module: Stateful, method: str) -> bool:
+    return getattr(type(module), method) is not getattr(Stateful, method)
+
+
+def _assigned(source: Tensor, target: Tensor) -> Tensor:
+    """What takes the place of `target` when a state is loaded with `assign`."""
+    if not isinstance(target, Parameter):
+        return source
+    parameter = source if isinstance(source, Parameter) else Parameter(source, False)
+    return parameter.requires_grad_(target.requires_grad)
+
+
 class Stateful:
+    def get_extra_state(self) -> Any:
+        raise RuntimeError(f"{type(self).__name__} does not define get_extra_state")
+
+    def set_extra_state(self, state: Any) -> None:
+        raise RuntimeError(f"{type(self).__name__} does not define set_extra_state")
+
     def _save_to_state_dict(self, destination: dict, prefix: str, keep_vars: bool) -> None:
         for name, tensor in _persistent(self).items():
             destination[prefix + name] = tensor if keep_vars else tensor.detach()
+        if _overrides(self, "get_extra_state"):
+            destination[prefix + _EXTRA] = self.get_extra_state()
 
     def state_dict(
         self, destination: dict | None = None, prefix: str = "", keep_vars: bool = False
@@ -90,12 +110,17 @@ class Stateful:
                 sizes = f"the state has {source.shape}, the model {target.shape}"
                 error_msgs.append(f"size mismatch for {key}: {sizes}.")
             elif local_metadata.get("assign_to_params_buffers"):
-                target.data = source
+                setattr(self, name, _assigned(source, target))
             else:
                 target.detach().copy_(source.detach())
+        extra = [_EXTRA] if _overrides(self, "set_extra_state") else []
+        if extra and prefix + _EXTRA in state_dict:
+            self.set_extra_state(state_dict[prefix + _EXTRA])
+        elif extra:
+            missing_keys.append(prefix + _EXTRA)
         for key in state_dict:
             name, dot, _ = key.removeprefix(prefix).partition(".")
-            if name not in (self._own_modules if dot else own):
+            if name not in (self._own_modules if dot else own) and name not in extra:
                 unexpected_keys.append(key)
 
     def load_state_dict(

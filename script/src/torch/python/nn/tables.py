@@ -13,8 +13,45 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_USUAL = {"max_norm": None, "norm_type": 2, "scale_grad_by_freq": False}
 
-class Embedding(Module):
+
+class _Table(Module):
+    def __init__(
+        self, shape: tuple[int, int], weight: Tensor | None, place: tuple, **settings: Any
+    ) -> None:
+        super().__init__()
+        self.num_embeddings, self.embedding_dim = shape
+        self.__dict__.update(settings)
+        if self.sparse:
+            raise NotImplementedError("sparse gradients are not supported")
+        if settings["padding_idx"] is not None:
+            if not -shape[0] <= settings["padding_idx"] < shape[0]:
+                raise AssertionError("padding_idx must be within num_embeddings")
+            self.padding_idx = settings["padding_idx"] % shape[0]
+        if weight is None:
+            self.weight = _parameter(shape, *place)
+            self.reset_parameters()
+        else:
+            self.weight = Parameter(weight)
+
+    @classmethod
+    def from_pretrained(
+        cls: Any, embeddings: Tensor, freeze: bool = True, *args: Any, **kwargs: Any
+    ) -> Any:
+        rows, columns = embeddings.shape
+        return cls(rows, columns, *args, **kwargs, _weight=embeddings).requires_grad_(not freeze)
+
+    def reset_parameters(self) -> None:
+        init.normal_(self.weight)
+        if self.padding_idx is not None:
+            self.weight.data[self.padding_idx] = 0
+
+    def _describe(self, *settings: str) -> str:
+        return ", ".join([f"{self.num_embeddings}, {self.embedding_dim}", *settings])
+
+
+class Embedding(_Table):
     def __init__(
         self,
         num_embeddings: int,
@@ -28,70 +65,46 @@ class Embedding(Module):
         device: Any = None,
         dtype: Any = None,
     ) -> None:
-        super().__init__()
-        if scale_grad_by_freq or sparse:
-            raise NotImplementedError("scale_grad_by_freq and sparse gradients are not supported")
-        if padding_idx is not None:
-            if not -num_embeddings <= padding_idx < num_embeddings:
-                raise AssertionError("padding_idx must be within num_embeddings")
-            padding_idx %= num_embeddings
-        self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
-        self.padding_idx, self.max_norm, self.norm_type = padding_idx, max_norm, norm_type
-        if _weight is None:
-            self.weight = _parameter((num_embeddings, embedding_dim), device, dtype)
-            self.reset_parameters()
-        else:
-            self.weight = Parameter(_weight)
-
-    @classmethod
-    def from_pretrained(
-        cls, embeddings: Tensor, freeze: bool = True, *args: Any, **kwargs: Any
-    ) -> Embedding:
-        rows, columns = embeddings.shape
-        kwargs["_weight"] = embeddings
-        return cls(rows, columns, *args, **kwargs).requires_grad_(not freeze)
-
-    def reset_parameters(self) -> None:
-        init.normal_(self.weight)
-        if self.padding_idx is not None:
-            self.weight.data[self.padding_idx] = 0
+        settings = dict(zip(_USUAL, (max_norm, norm_type, scale_grad_by_freq)))
+        settings.update(padding_idx=padding_idx, sparse=sparse)
+        super().__init__((num_embeddings, embedding_dim), _weight, (device, dtype), **settings)
 
     def forward(self, input: Tensor) -> Tensor:
-        if self.max_norm is not None:
-            rows = self.weight.data[input]
-            norms = rows.norm(self.norm_type, -1, True)
-            shrunk = rows * (self.max_norm / (norms + 1e-7))
-            self.weight.data[input] = shrunk.where(norms > self.max_norm, rows)
-        return F.embedding(input, self.weight, self.padding_idx)
+        scaling = self.max_norm, self.norm_type, self.scale_grad_by_freq
+        return F.embedding(input, self.weight, self.padding_idx, *scaling)
 
     def extra_repr(self) -> str:
-        unusual = _unusual(self, {"padding_idx": None, "max_norm": None, "norm_type": 2})
-        return ", ".join([f"{self.num_embeddings}, {self.embedding_dim}", *unusual])
+        return self._describe(*_unusual(self, {"padding_idx": None, **_USUAL}))
 
 
-class EmbeddingBag(Module):
+class EmbeddingBag(_Table):
     def __init__(
         self,
         num_embeddings: int,
         embedding_dim: int,
-        *,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
         mode: str = "mean",
         sparse: bool = False,
+        _weight: Tensor | None = None,
+        include_last_offset: bool = False,
+        padding_idx: int | None = None,
         device: Any = None,
         dtype: Any = None,
     ) -> None:
-        super().__init__()
-        if sparse:
-            raise NotImplementedError("sparse gradients are not supported")
-        self.num_embeddings, self.embedding_dim, self.mode = num_embeddings, embedding_dim, mode
-        self.weight = _parameter((num_embeddings, embedding_dim), device, dtype)
-        self.reset_parameters()
+        settings = dict(zip(_USUAL, (max_norm, norm_type, scale_grad_by_freq)))
+        settings.update(padding_idx=padding_idx, sparse=sparse)
+        super().__init__((num_embeddings, embedding_dim), _weight, (device, dtype), **settings)
+        self.mode, self.include_last_offset = mode, include_last_offset
 
-    def reset_parameters(self) -> None:
-        init.normal_(self.weight)
-
-    def forward(self, input: Tensor, offsets: Tensor | None = None) -> Tensor:
-        return F.embedding_bag(input, self.weight, offsets, mode=self.mode)
+    def forward(
+        self, input: Tensor, offsets: Tensor | None = None, per_sample_weights: Tensor | None = None
+    ) -> Tensor:
+        scaling = self.max_norm, self.norm_type, self.scale_grad_by_freq
+        bags = per_sample_weights, self.include_last_offset, self.padding_idx
+        return F.embedding_bag(input, self.weight, offsets, *scaling, self.mode, False, *bags)
 
     def extra_repr(self) -> str:
-        return f"{self.num_embeddings}, {self.embedding_dim}, mode={self.mode!r}"
+        padding = _unusual(self, {"padding_idx": None})
+        return self._describe(*_unusual(self, _USUAL), f"mode={self.mode!r}", *padding)

@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.nn import init
 from torch.nn._attention import MultiheadAttention
-from torch.nn.modules.activation import Dropout
+from torch.nn.modules.activation import GELU, Dropout, ReLU
 from torch.nn.modules.container import ModuleList
 from torch.nn.modules.linear import Linear
 from torch.nn.modules.module import Module
@@ -125,7 +125,25 @@ class _Stack(Module):
     def _through(self, x: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         for layer in self.layers:
             x = layer(x, *args, **kwargs)
+        return x
+
+    def _normalized(self, x: Tensor) -> Tensor:
         return x if self.norm is None else self.norm(x)
+
+
+def _takes_nested(layer: Module) -> bool:
+    if not isinstance(layer, TransformerEncoderLayer):
+        return False
+    attention, activation = layer.self_attn, layer.activation
+    return (
+        attention.batch_first
+        and attention.in_proj_weight is not None
+        and attention.in_proj_bias is not None
+        and attention.num_heads % 2 == 0
+        and (activation in (F.relu, F.gelu) or isinstance(activation, (ReLU, GELU)))
+        and layer.norm1.eps == layer.norm2.eps
+        and not layer.norm_first
+    )
 
 
 class TransformerEncoder(_Stack):
@@ -138,6 +156,20 @@ class TransformerEncoder(_Stack):
         mask_check: bool = True,
     ) -> None:
         super().__init__(encoder_layer, num_layers, norm)
+        self.enable_nested_tensor, self.mask_check = enable_nested_tensor, mask_check
+        self.use_nested_tensor = enable_nested_tensor and _takes_nested(encoder_layer)
+
+    def _drops_padding(self, src: Tensor) -> bool:
+        """Whether PyTorch would run nested tensors, which have no padded positions."""
+        first = self.layers[0]
+        is_recorded = any([it.requires_grad for it in (src, *first.parameters())])
+        return (
+            self.use_nested_tensor
+            and src.ndim == 3
+            and torch.backends.mha.get_fastpath_enabled()
+            and not (first.training or torch.is_autocast_enabled())
+            and not (torch.is_grad_enabled() and is_recorded)
+        )
 
     def forward(
         self,
@@ -146,9 +178,14 @@ class TransformerEncoder(_Stack):
         src_key_padding_mask: Tensor | None = None,
         is_causal: bool | None = None,
     ) -> Tensor:
-        return self._through(
-            src, src_mask=mask, src_key_padding_mask=src_key_padding_mask, is_causal=is_causal
-        )
+        padding = src_key_padding_mask
+        x = self._through(src, src_mask=mask, src_key_padding_mask=padding, is_causal=is_causal)
+        if padding is not None and mask is None and self._drops_padding(src):
+            padded = padding != 0
+            # Padding that is not at the ends makes PyTorch keep it all.
+            is_at_ends = (padded[:, 1:] >= padded[:, :-1]).all()
+            x = x.masked_fill((padded & is_at_ends)[..., None], 0)
+        return self._normalized(x)
 
 
 class TransformerDecoder(_Stack):
@@ -157,7 +194,7 @@ class TransformerDecoder(_Stack):
 
     def forward(self, tgt: Tensor, memory: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """The masks are those of `TransformerDecoderLayer`."""
-        return self._through(tgt, memory, *args, **kwargs)
+        return self._normalized(self._through(tgt, memory, *args, **kwargs))
 
 
 class Transformer(Module):

@@ -50,7 +50,7 @@ def parameters_to_vector(parameters: Iterable[Tensor]) -> Tensor:
 def vector_to_parameters(vec: Tensor, parameters: Iterable[Tensor]) -> None:
     start = 0
     for parameter in parameters:
-        parameter.data.copy_(vec.detach().narrow(0, start, parameter.numel()).view_as(parameter))
+        parameter.data = vec.narrow(0, start, parameter.numel()).view_as(parameter)
         start += parameter.numel()
 
 
@@ -60,27 +60,27 @@ def _derive(module: Any, name: str, compute: Callable[[Any], Tensor]) -> Any:
     return module
 
 
-def _split_norm(module: Any, name: str, dim: int | None, holder: str, parts: list[str]) -> Any:
-    """Replaces a parameter by its lengths and its direction, which are `parts` of `holder`."""
-    weight = getattr(module, name).data
-    others = [axis for axis in range(weight.ndim) if dim in (None, -1) or axis != dim % weight.ndim]
+def _norm_except(x: Tensor, dim: int | None) -> Tensor:
+    others = [axis for axis in range(x.ndim) if dim in (None, -1) or axis != dim % x.ndim]
+    return x.norm(2, others, dim not in (None, -1)) if others else x.abs()
 
-    def norm(x: Tensor) -> Tensor:
-        return x.norm(2, others, dim not in (None, -1)) if others else x.abs()
 
-    def compute(owner: Any) -> Tensor:
-        lengths, direction = [getattr(owner.get_submodule(holder), part) for part in parts]
-        return direction * (lengths / norm(direction))
-
-    delattr(module, name)
-    for part, tensor in zip(parts, (norm(weight), weight)):
-        module.get_submodule(holder).register_parameter(part, _C.Parameter(tensor))
-    setattr(module, name, compute(module))
-    return _derive(module, name, compute)
+def _rescaled(lengths: Tensor, direction: Tensor, dim: int | None) -> Tensor:
+    return direction * (lengths / _norm_except(direction, dim))
 
 
 def weight_norm(module: Any, name: str = "weight", dim: int | None = 0) -> Any:
-    return _split_norm(module, name, dim, "", [f"{name}_g", f"{name}_v"])
+    """Replaces a parameter by its lengths and its direction."""
+    weight, parts = getattr(module, name).data, (f"{name}_g", f"{name}_v")
+
+    def compute(owner: Any) -> Tensor:
+        return _rescaled(getattr(owner, parts[0]), getattr(owner, parts[1]), dim)
+
+    delattr(module, name)
+    for part, tensor in zip(parts, (_norm_except(weight, dim), weight)):
+        module.register_parameter(part, _C.Parameter(tensor))
+    setattr(module, name, compute(module))
+    return _derive(module, name, compute)
 
 
 def spectral_norm(

@@ -42,7 +42,8 @@ def conv3d(
     images = windows.flatten(2, 3).flatten(0, 1)
     images = F.conv2d(images, weight.flatten(1, 2), bias, stride, padding, dilation, groups)
     result = images.unflatten(0, windows.shape[:2]).transpose(1, 2).contiguous()
-    return torch._C.named(result if input.ndim == 5 else result[0], "ConvolutionBackward0")
+    result = torch._C.image_like(result, input) if input.ndim == 5 else result[0]
+    return torch._C.named(result, "ConvolutionBackward0")
 
 
 def _pooled(input: Tensor, pools: tuple[Callable, Callable], sizes: list, *flags: bool) -> Tensor:
@@ -50,7 +51,8 @@ def _pooled(input: Tensor, pools: tuple[Callable, Callable], sizes: list, *flags
     volumes, sizes = _batched(input), [_triple(size) for size in sizes]
     images = pools[0](volumes.flatten(0, 1), *[size[1:] for size in sizes], *flags)
     lines = pools[1](images.flatten(2).mT, *[size[0] for size in sizes], *flags)
-    return lines.mT.reshape(*input.shape[:-3], -1, *images.shape[2:]).contiguous()
+    result = lines.mT.reshape(*input.shape[:-3], -1, *images.shape[2:]).contiguous()
+    return torch._C.image_like(result, input) if input.ndim == 5 else result
 
 
 def max_pool3d(

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+
+import torch
 from torch import _C
 from torch._tensor import stand_in as _stand_in
 from torch.optim.lbfgs import LBFGS  # noqa: F401
@@ -16,7 +19,6 @@ _HINTS = {"foreach": None, "capturable": False, "differentiable": False, "fused"
 
 
 class _BuiltIn(Optimizer):
-    _counts_steps = True
     # The hints that PyTorch lists among this optimiser's settings.
     _hints: tuple = ("foreach", "capturable", "differentiable")
 
@@ -36,6 +38,7 @@ class _BuiltIn(Optimizer):
     def _adapt(self, group: dict[str, Any], method: str, *own: float) -> None:
         shared = group["lr"], group["eps"], group["weight_decay"]
         flags = group.get("decoupled_weight_decay", False), group["maximize"]
+        _C.fetch_counts(group["params"], self.state)
         _C.adaptive_step(group["params"], self.state, method, own, *shared, *flags)
 
 
@@ -87,6 +90,7 @@ class Adam(_BuiltIn):
             return self._adapt(group, "AmsGrad", *group["betas"])
         rates = group["lr"], group["betas"], group["eps"], group["weight_decay"]
         flags = group["decoupled_weight_decay"], group["maximize"]
+        _C.fetch_counts(group["params"], self.state)
         _C.adam_step(group["params"], self.state, *rates, *flags)
 
 
@@ -141,6 +145,17 @@ class NAdam(_BuiltIn):
 
     def _update(self, group: dict[str, Any]) -> None:
         self._adapt(group, "NAdam", *group["betas"], group["momentum_decay"])
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Lockstep 0.1.0 saved no `mu_product`. It follows from the count and the settings."""
+        super().load_state_dict(state_dict)
+        for group in self.param_groups:
+            beta, decay = group["betas"][0], group["momentum_decay"]
+            for state in [self.state[it] for it in group["params"] if self.state.get(it)]:
+                if "mu_product" not in state:
+                    steps = range(1, int(state["step"]) + 1)
+                    momenta = [beta * (1 - 0.5 * 0.96 ** (step * decay)) for step in steps]
+                    state["mu_product"] = torch.tensor(math.prod(momenta))
 
 
 class RAdam(_BuiltIn):
@@ -198,7 +213,7 @@ class Adagrad(_BuiltIn):
         super().add_param_group(param_group)
         for parameter in param_group["params"]:
             start = parameter.new_full(parameter.shape, param_group["initial_accumulator_value"])
-            self.state[parameter].update(step=0, sum=start)
+            self.state[parameter].update(step=torch.tensor(0.0), sum=start)
 
     def _update(self, group: dict[str, Any]) -> None:
         self._adapt(group, "Adagrad", group["lr_decay"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import torch
 from torch import _C, Tensor
+from torch.utils.hooks import RemovableHandle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +23,39 @@ class _States(dict):
         return self.setdefault(parameter, {})
 
 
-class Optimizer:
-    # Whether the state's "step" is a plain number that a built-in update keeps.
-    _counts_steps = False
+def _like(value: Any, parameter: Tensor) -> Any:
+    """A part of a state, with its tensors in the parameter's place and type."""
+    if isinstance(value, Tensor):
+        return value.to(parameter if parameter.is_floating_point() else parameter.device)
+    if isinstance(value, dict):
+        return {name: _like(part, parameter) for name, part in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)([_like(part, parameter) for part in value])
+    return value
 
+
+def _add_step_hook(optimizer: Optimizer, kind: str, hook: Callable) -> RemovableHandle:
+    """The class's `step` is wrapped on its first hook, so that others cost nothing."""
+    plain = type(optimizer).step
+
+    def step(self: Optimizer, *args: Any, **kwargs: Any) -> Any:
+        if type(self).step is not step:
+            return plain(self, *args, **kwargs)
+        given: tuple = (self, *args)
+        for before in list(self.__dict__.get("_step_pre_hooks", {}).values()):
+            given, kwargs = before(self, given, kwargs) or (given, kwargs)
+        loss = plain(*given, **kwargs)
+        for after in list(self.__dict__.get("_step_post_hooks", {}).values()):
+            after(self, given, kwargs)
+        return loss
+
+    if not hasattr(plain, "_calls_hooks"):
+        step.__dict__["_calls_hooks"] = True
+        setattr(type(optimizer), "step", step)  # noqa: B010
+    return RemovableHandle(optimizer.__dict__.setdefault(kind, {}), hook)
+
+
+class Optimizer:
     def __init__(self, params: Iterable, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
             raise TypeError("params must be an iterable of tensors or of dicts, not a tensor")
@@ -67,11 +97,17 @@ class Optimizer:
         _C.flush()
         return loss
 
+    def register_step_pre_hook(self, hook: Callable) -> RemovableHandle:
+        return _add_step_hook(self, "_step_pre_hooks", hook)
+
+    def register_step_post_hook(self, hook: Callable) -> RemovableHandle:
+        return _add_step_hook(self, "_step_post_hooks", hook)
+
     def _update(self, group: dict[str, Any]) -> None:
         raise NotImplementedError(f"{type(self).__name__} must define step")
 
     def state_dict(self) -> dict[str, Any]:
-        """As PyTorch's: numbers stand for the parameters, and counts of steps are tensors."""
+        """Numbers stand for the parameters. The states are the live ones, not copies."""
         state, groups, count = {}, [], 0
         for group in self.param_groups:
             numbers = list(range(count, count + len(group["params"])))
@@ -80,9 +116,7 @@ class Optimizer:
             groups.append({**settings, "params": numbers})
             for number, parameter in zip(numbers, group["params"]):
                 if self.state.get(parameter):
-                    state[number] = own = dict(self.state[parameter])
-                    if self._counts_steps and "step" in own:
-                        own["step"] = torch.tensor(float(own["step"]))
+                    state[number] = self.state[parameter]
         return {"state": state, "param_groups": groups}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -97,11 +131,8 @@ class Optimizer:
             group.update(settings, params=group["params"])
             for number, parameter in zip(settings["params"], group["params"]):
                 for name, value in state_dict["state"].get(number, {}).items():
-                    if name == "step" and self._counts_steps:
-                        value = int(value)
-                    elif isinstance(value, Tensor):
-                        value = value.to(parameter, copy=True)
-                    self.state[parameter][name] = value
+                    is_count = name in ("step", "mu_product")
+                    self.state[parameter][name] = value if is_count else _like(value, parameter)
 
     def __repr__(self) -> str:
         lines = [f"{type(self).__name__} ("]
