@@ -52,11 +52,13 @@ fn functions_of_one_number_are_accurate_everywhere(backend: Backend) -> Outcome 
     x.extend(uniform(3, 10_000, 0.99, 1.01));
     x.extend((1..65_000).map(|k| (f64::from(k) * FRAC_PI_2) as f32));
     type Case = (Unary, f64, fn(f64) -> f64);
-    let functions: [Case; 15] = [
+    let functions: [Case; 17] = [
         (Unary::Exp, 8.0, f64::exp),
         (Unary::Expm1, 8.0, f64::exp_m1),
         (Unary::Log, 8.0, f64::ln),
         (Unary::Log1p, 8.0, f64::ln_1p),
+        (Unary::Log2, 1.0, f64::log2),
+        (Unary::Log10, 1.0, f64::log10),
         (Unary::Sin, 8.0, f64::sin),
         (Unary::Cos, 8.0, f64::cos),
         (Unary::Tanh, 8.0, f64::tanh),

@@ -55,6 +55,8 @@ macro_rules! float_loops {
                     Unary::Expm1 => each!(Self::exp_m1),
                     Unary::Log => each!(Self::ln),
                     Unary::Log1p => each!(Self::ln_1p),
+                    Unary::Log2 => each!(Self::log2),
+                    Unary::Log10 => each!(|x| f64::from(x).log10() as Self),
                     Unary::Sqrt => each!(Self::sqrt),
                     Unary::Sin => each!(Self::sin),
                     Unary::Cos => each!(Self::cos),

@@ -115,6 +115,9 @@ pub enum Unary {
     Expm1,
     Log,
     Log1p,
+    /// Exact wherever a float can hold the result, as `Log10`, `Sqrt` and [`Binary::Pow`] are.
+    Log2,
+    Log10,
     Sqrt,
     Sin,
     Cos,

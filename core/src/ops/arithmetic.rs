@@ -263,8 +263,22 @@ pub(super) fn real_power(x: &Value, exponent: f64) -> Value {
         -1.0 => 1.0 / x,
         // The square could be a subnormal, and flushed, where its reciprocal is still finite.
         -2.0 => 1.0 / x / x,
+        _ if is_inexact_root(exponent) && x.dtype == DType::F32 => {
+            // In float32 a third is too large, which would put the cube root of 125 above 5.
+            let root = x.pow(exponent);
+            let whole = root.unary(Unary::Round);
+            whole
+                .pow(exponent.recip().round())
+                .eq(x)
+                .select(&whole, root)
+        }
         _ => x.pow(exponent),
     }
+}
+
+/// Whether it is one over a small whole number, and float32 cannot hold it.
+fn is_inexact_root(exponent: f64) -> bool {
+    (3..=24_u32).any(|degree| !degree.is_power_of_two() && exponent == f64::from(degree).recip())
 }
 
 /// Squares and multiplies over the exponent's bits. A negative one leaves only 1 and -1 non-zero.

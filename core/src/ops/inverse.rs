@@ -125,7 +125,10 @@ fn erfinv(y: &Value) -> Value {
             .select(&in_tail, (x.erf() - &size) / erf_slope(&x));
         &x - &newton / (&x * &newton + 1.0)
     });
-    with_sign_of(y, size.eq(1.0).select(&y.literal(f64::INFINITY), root))
+    with_sign_of(
+        y,
+        size.eq(1.0).select(&y.literal(f64::INFINITY), root.abs()),
+    )
 }
 
 impl Tensor {

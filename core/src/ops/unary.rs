@@ -43,9 +43,9 @@ real_functions! {
     /// `log(1 + x)`, accurate near zero.
     log1p, "Log1PBackward0": Value::log1p, Input, |grad, x| grad / (x + 1.0);
     /// The logarithm to base 2.
-    log2, "Log2Backward0": |x| x.log() / LN_2, Input, |grad, x| grad / (x * LN_2);
+    log2, "Log2Backward0": |x| x.unary(Unary::Log2), Input, |grad, x| grad / (x * LN_2);
     /// The logarithm to base 10.
-    log10, "Log10Backward0": |x| x.log() / LN_10, Input, |grad, x| grad / (x * LN_10);
+    log10, "Log10Backward0": |x| x.unary(Unary::Log10), Input, |grad, x| grad / (x * LN_10);
     /// The square root.
     sqrt, "SqrtBackward0": Value::sqrt, Result, |grad, y| grad / (y * 2.0);
     /// One over the square root.

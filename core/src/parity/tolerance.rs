@@ -31,6 +31,7 @@ pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &
         Primitive::Binary(Binary::Div) => 3.0,
         Primitive::Binary(Binary::Pow)
         | Primitive::Unary(Unary::Exp | Unary::Expm1 | Unary::Log | Unary::Log1p | Unary::Sqrt)
+        | Primitive::Unary(Unary::Log2 | Unary::Log10)
         | Primitive::Unary(Unary::Sin | Unary::Cos | Unary::Tanh | Unary::Erf) => 8.0,
         // These are trees over short runs, so their error stops growing.
         Primitive::Reduce {

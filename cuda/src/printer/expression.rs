@@ -5,7 +5,7 @@ use lockstep_core::ir::{
 };
 
 use super::prelude::LANES;
-use super::{Printer, qualifier};
+use super::{Printer, exact, qualifier};
 
 /// How tightly an expression's text binds. Only sums and products go without brackets.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,6 +124,8 @@ impl Printer<'_> {
             Unary::Expm1 => "expm1",
             Unary::Log => "log",
             Unary::Log1p => "log1p",
+            Unary::Log2 => return self.scaled_log(a, exact::BASE_2),
+            Unary::Log10 => return self.scaled_log(a, exact::BASE_10),
             Unary::Sqrt => "sqrt",
             Unary::Sin => "sin",
             Unary::Cos => "cos",
@@ -156,7 +158,10 @@ impl Printer<'_> {
                     Binding::Atom,
                 );
             }
-            Binary::Pow => return self.library("pow", &[a, b]),
+            Binary::Pow => {
+                let arguments = self.list([a, b]).join(", ");
+                return self.exact(exact::POW, format!("exact_pow({arguments})"));
+            }
             Binary::Max => return self.library("max", &[a, b]),
             Binary::Min => return self.library("min", &[a, b]),
             Binary::Add => ("+", Binding::Sum),
@@ -191,6 +196,18 @@ impl Printer<'_> {
         let suffix = float_suffix(arguments[0].number());
         let arguments = self.list(arguments.iter().copied()).join(", ");
         (format!("{function}{suffix}({arguments})"), Binding::Atom)
+    }
+
+    fn scaled_log(&mut self, a: &Expr, scale: &str) -> (String, Binding) {
+        let call = format!("exact_scaled_log({}, {scale})", self.expr(a));
+        self.exact(exact::SCALED_LOG, call)
+    }
+
+    /// A `call` to one of the functions in [`exact`], which has this `definition`.
+    fn exact(&mut self, definition: &str, call: String) -> (String, Binding) {
+        self.prelude.define(exact::LN.into());
+        self.prelude.define(definition.into());
+        (call, Binding::Atom)
     }
 
     /// Calls a function that returns `value`, in which `BITS` is the unsigned type of that width.

@@ -1,5 +1,6 @@
 //! Prints the kernel IR as CUDA C that needs no header.
 
+mod exact;
 mod expression;
 mod names;
 mod prelude;

@@ -19,7 +19,14 @@ const RESERVED: &str = "\
     trunc truncf";
 
 /// The names of the prelude's functions start with these.
-const RESERVED_PREFIXES: [&str; 5] = ["wrapping_", "saturating_", "nan_", "widen_", "narrow_"];
+const RESERVED_PREFIXES: [&str; 6] = [
+    "exact_",
+    "wrapping_",
+    "saturating_",
+    "nan_",
+    "widen_",
+    "narrow_",
+];
 
 /// The identifiers in use.
 #[derive(Clone)]

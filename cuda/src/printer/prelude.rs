@@ -145,7 +145,7 @@ impl Prelude {
         name
     }
 
-    fn define(&mut self, definition: String) {
+    pub fn define(&mut self, definition: String) {
         if !self.definitions.contains(&definition) {
             self.definitions.push(definition);
         }

@@ -92,10 +92,19 @@ def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
 
 @method
 def hypot(input: Tensor, other: Tensor) -> Tensor:
-    # The larger side is taken out, so that no square overflows.
-    unit = torch.maximum(input.abs(), other.abs()).detach()
-    unit = unit.masked_fill((unit == 0) | unit.isinf(), 1)
-    return ((input / unit).square() + (other / unit).square()).sqrt() * unit
+    dtype = torch.result_type(input, other)
+    if not dtype.is_floating_point:
+        raise NotImplementedError(f"hypot takes floats, not {dtype}")
+    wide, far = (dtype, 2.0**600) if dtype is torch.float64 else (torch.float32, 2.0**90)
+    a, b = input.to(wide), other.to(wide)
+    # A power of two keeps the squares within range, and rounds nothing.
+    size = torch.maximum(a.abs(), b.abs()).detach()
+    unit = torch.ones_like(size).masked_fill(size > far**0.5, far)
+    unit = unit.masked_fill(size < far**-0.5, 1 / far)
+    length = ((a / unit).square() + (b / unit).square()).sqrt() * unit
+    return torch._C.named(
+        length.masked_fill(a.isinf() | b.isinf(), math.inf).to(dtype), "HypotBackward0"
+    )
 
 
 @method

@@ -92,7 +92,17 @@ pub(super) fn sqrt(b: &mut Builder, x: &Expr) -> Expr {
     })
 }
 
-/// C's `fmod`, by long division of the digits as integers, so that it is exact.
+/// `x · y` modulo `divisor`, where all three have at most 24 bits.
+fn modular_product(b: &mut Builder, x: &Expr, y: &Expr, divisor: &Expr) -> Expr {
+    let arguments = [("a", x), ("b", y), ("divisor", divisor)];
+    b.call("modular_product", arguments, |b, [x, y, divisor]| {
+        [18, 12, 6, 0].into_iter().fold(word(0), |rest, shift| {
+            b.define("rest", (rest * 64 + &x * ((&y >> shift) & 63)) % &divisor)
+        })
+    })
+}
+
+/// C's `fmod`, by modular arithmetic on the digits as integers, so that it is exact.
 pub(super) fn remainder(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
     b.call("fmod", [("a", x), ("b", y)], |b, [x, y]| {
         let undefined = is_finite(&x).unary(Unary::Not) | y.magnitude().equals(0) | is_nan(b, &y);
@@ -105,9 +115,18 @@ pub(super) fn remainder(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
         };
         let ((dividend, high), (divisor, low)) = (unpack(&x), unpack(&y));
         let rest = b.mutable("rest", dividend % &divisor);
-        b.repeat("at", (low.clone(), high.clone(), 8), |b, at| {
-            b.assign(&rest, (&rest << (high - at).least(8)) % divisor);
+        // The digits are short of a factor of 2 to the power `gap`, which is below 256.
+        let gap = b.define("gap", high - &low);
+        b.when(gap.at_least(8), |b| {
+            let mut factor = b.define("factor", (word(1) << (&gap >> 3)) % &divisor);
+            for _ in 0..3 {
+                let square = modular_product(b, &factor, &factor, &divisor);
+                factor = b.define("factor", square);
+            }
+            let product = modular_product(b, &rest, &factor, &divisor);
+            b.assign(&rest, product);
         });
+        b.assign(&rest, (&rest << (gap & 7)) % divisor);
         let shift = b.define("shift", (rest.leading_zeros() - 8).least(&low));
         let size = ((low - &shift) << 23) + (&rest << shift);
         with_sign_of(&x, rest.equals(0).select(&word(0), size))

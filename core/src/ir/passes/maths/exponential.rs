@@ -43,16 +43,11 @@ const LOG_ERFC: &[f64] = &[
     -0.000_013_309_391,
 ];
 
-/// Writes the exponential of `x + tail` as `2ᵏ · (1 + excess)`, and returns `k` and `excess`.
-fn reduce(b: &mut Builder, x: &Expr, tail: Option<&Expr>) -> (Expr, Expr) {
-    let whole = tail.map_or(x.clone(), |tail| x + tail);
-    let k = b.define("k", (whole * LOG2_E).unary(Unary::Round));
+/// Writes `eˣ` as `2ᵏ · (1 + excess)`, and returns `k` and `excess`.
+fn reduce(b: &mut Builder, x: &Expr) -> (Expr, Expr) {
+    let k = b.define("k", (x * LOG2_E).unary(Unary::Round));
     let exact = fma(&k, &real(-LN_2_HIGH), x).opaque();
-    let r = match tail {
-        Some(tail) => exact + fma(&k, &real(-LN_2_LOW), tail),
-        None => fma(&k, &real(-LN_2_LOW), &exact),
-    };
-    let r = b.define("r", r);
+    let r = b.define("r", fma(&k, &real(-LN_2_LOW), &exact));
     let series = polynomial(b, &r, EXPM1);
     let excess = b.define("excess", fma(&(&r * &r), &series, &r));
     (b.define("power", k.cast(Number::I32)), excess)
@@ -62,26 +57,40 @@ fn power_of_two(power: Expr) -> Expr {
     ((power + 127) << 23).bitcast(Number::F32)
 }
 
-/// The exponential of `x + tail`, where `|x| ≤ 128` and `tail` is small.
-pub(super) fn exp_of_sum(b: &mut Builder, x: &Expr, tail: Option<&Expr>) -> Expr {
-    let (power, excess) = reduce(b, x, tail);
-    // In two steps, each a normal number, so that only the last overflows or underflows.
+/// In two steps, each a normal number, so that only the last overflows or underflows.
+fn times_power_of_two(b: &mut Builder, x: Expr, power: Expr) -> Expr {
     let half = b.define("half", &power >> 1);
-    let partly = ((excess + 1.0) * power_of_two(half.clone())).opaque();
-    partly * power_of_two(power - half)
+    (x * power_of_two(half.clone())).opaque() * power_of_two(power - half)
+}
+
+/// The exponential of `x + tail`, where `|x| ≤ 128` and `tail` is small. What the larger sums lose
+/// to rounding is put back, so a result that a float can hold is exact.
+pub(super) fn exp_of_sum(b: &mut Builder, x: &Expr, tail: &Expr) -> Expr {
+    let k = b.define("k", ((x + tail) * LOG2_E).unary(Unary::Round));
+    let exact = b.define("exact", fma(&k, &real(-LN_2_HIGH), x).opaque());
+    let rest = b.define("rest", fma(&k, &real(-LN_2_LOW), tail).opaque());
+    let r = b.define("r", (&exact + &rest).opaque());
+    let r_lost = b.define("r_lost", (rest - (&r - exact).opaque()).opaque());
+    let linear = b.define("linear", (&r + 1.0).opaque());
+    let linear_lost = (&r - (&linear - 1.0).opaque()).opaque();
+    let series = polynomial(b, &r, EXPM1);
+    let small = fma(&(&r * &r), &series, &fma(&r_lost, &linear, &linear_lost));
+    let power = b.define("power", k.cast(Number::I32));
+    times_power_of_two(b, (linear + small.opaque()).opaque(), power)
 }
 
 pub(super) fn exp(b: &mut Builder, x: &Expr) -> Expr {
     b.call("exp_f32", [("x", x)], |b, [x]| {
         let clamped = b.define("clamped", x.greatest(-128.0).least(128.0));
-        let result = exp_of_sum(b, &clamped, None);
+        let (power, excess) = reduce(b, &clamped);
+        let result = times_power_of_two(b, excess + 1.0, power);
         is_nan(b, &x).select(&x, result)
     })
 }
 
 /// `eˣ - 1` for `|x| ≤ 32`.
 fn moderate_expm1(b: &mut Builder, x: &Expr) -> Expr {
-    let (power, excess) = reduce(b, x, None);
+    let (power, excess) = reduce(b, x);
     let scale = b.define("scale", power_of_two(power));
     fma(&scale, &excess, &(&scale - 1.0).opaque())
 }

@@ -1,6 +1,7 @@
 //! Logarithms and powers.
 
 use std::f32::consts::FRAC_1_SQRT_2;
+use std::f64::consts::{LOG2_E, LOG10_E};
 
 use super::exponential::{LN_2_HIGH, LN_2_LOW, exp_of_sum};
 use super::{fma, is_finite, is_nan, is_within, polynomial};
@@ -36,11 +37,16 @@ fn reduce(b: &mut Builder, x: &Expr) -> (Expr, Expr) {
     (b.define("exponent", e.cast(Number::F32)), f)
 }
 
+/// Returns the logarithm of any `x` that is not positive and finite.
+fn return_special_logs(b: &mut Builder, x: &Expr) {
+    b.return_if(x.magnitude().equals(0), real(f64::NEG_INFINITY));
+    let infinite_or_nan = x.bits().equals(INFINITY).select(x, f64::NAN);
+    b.return_if(x.bits().at_least(INFINITY), infinite_or_nan);
+}
+
 pub(super) fn log(b: &mut Builder, x: &Expr) -> Expr {
     b.call("log_f32", [("x", x)], |b, [x]| {
-        b.return_if(x.magnitude().equals(0), real(f64::NEG_INFINITY));
-        let infinite_or_nan = x.bits().equals(INFINITY).select(&x, f64::NAN);
-        b.return_if(x.bits().at_least(INFINITY), infinite_or_nan);
+        return_special_logs(b, &x);
         let (e, f) = reduce(b, &x);
         let series = polynomial(b, &f, LOG1P);
         let rest = b.define("rest", fma(&(&f * &f), &series, &f));
@@ -99,6 +105,24 @@ fn long_log(b: &mut Builder, x: &Expr) -> (Expr, Expr) {
     (high, b.define("low", low))
 }
 
+pub(super) fn log2(b: &mut Builder, x: &Expr) -> Expr {
+    scaled_log(b, "log2_f32", x, LOG2_E)
+}
+
+pub(super) fn log10(b: &mut Builder, x: &Expr) -> Expr {
+    scaled_log(b, "log10_f32", x, LOG10_E)
+}
+
+/// `scale · ln x`. It is rounded once, from about 32 bits, so a whole result is exact.
+fn scaled_log(b: &mut Builder, name: &str, x: &Expr, scale: f64) -> Expr {
+    b.call(name, [("x", x)], |b, [x]| {
+        return_special_logs(b, &x);
+        let (high, low) = long_log(b, &x);
+        let scale_head = (scale * 2048.0).round() / 2048.0;
+        (&high * scale_head).opaque() + (high * (scale - scale_head) + low * scale).opaque()
+    })
+}
+
 /// `xʸ` for a positive, finite `x` and a finite `y`.
 fn positive_pow(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
     b.call("positive_pow", [("x", x), ("y", y)], |b, [x, y]| {
@@ -108,7 +132,7 @@ fn positive_pow(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
         let extreme = product.bits().below(SIGN).select(&real(f64::INFINITY), 0.0);
         b.return_if(is_within(&product, 127.0).unary(Unary::Not), extreme);
         let tail = b.define("tail", ((&y - y_head).opaque() * high + y * low).opaque());
-        exp_of_sum(b, &product, Some(&tail))
+        exp_of_sum(b, &product, &tail)
     })
 }
 

@@ -50,6 +50,8 @@ fn unary(b: &mut Builder, op: Unary, x: &Expr) -> Option<Expr> {
         Unary::Erf => exponential::erf(b, x),
         Unary::Log => logarithm::log(b, x),
         Unary::Log1p => logarithm::log1p(b, x),
+        Unary::Log2 => logarithm::log2(b, x),
+        Unary::Log10 => logarithm::log10(b, x),
         Unary::Sin => trigonometry::sin(b, x),
         Unary::Cos => trigonometry::cos(b, x),
         Unary::Abs | Unary::Not | Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Round => {

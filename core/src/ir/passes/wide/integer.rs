@@ -136,8 +136,8 @@ fn divide_unsigned(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
         let reciprocal = b.define("reciprocal", real(CAUTION) / roughly(&y));
         let quotient = b.mutable("quotient", constant(0));
         let rest = b.mutable("rest", x);
-        b.repeat("turn", (word(0), word(4), 1), |b, _| {
-            let estimate = b.define("estimate", roughly(&rest) * reciprocal);
+        for _ in 0..4 {
+            let estimate = b.define("estimate", roughly(&rest) * &reciprocal);
             let high = b.define("high", (&estimate * (1.0 / WORD)).unary(Unary::Floor));
             let low = estimate - &high * WORD;
             let part = b.define("part", pair(low.cast(Number::U32), high.cast(Number::U32)));
@@ -145,7 +145,7 @@ fn divide_unsigned(b: &mut Builder, x: &Expr, y: &Expr) -> Expr {
             let (sum, left) = (add(b, &quotient, &part), subtract(b, &rest, &taken));
             b.assign(&quotient, sum);
             b.assign(&rest, left);
-        });
+        }
         let last = less(b, &rest, &y, Number::U32).select(&constant(0), constant(1));
         add(b, &quotient, &last)
     })
