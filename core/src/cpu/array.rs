@@ -1,5 +1,7 @@
 //! Strided views of host memory.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 
 use super::number::by_size;
@@ -85,6 +87,57 @@ impl Array {
         Ok(base)
     }
 
+    /// A contiguous array's elements at another shape.
+    pub(super) fn reshaped(mut self, shape: &Shape) -> Self {
+        debug_assert!(self.is_contiguous());
+        self.layout.strides = shape.strides();
+        self.shape.clone_from(shape);
+        self
+    }
+
+    /// Keeps only some positions along `axis`.
+    pub(super) fn narrowed(mut self, axis: usize, range: Range<usize>) -> Self {
+        self.layout.offset += range.start * self.layout.strides[axis];
+        self.shape.0[axis] = range.len();
+        self
+    }
+
+    /// Some of its row-major elements, as a vector.
+    pub(super) fn slab(&self, range: Range<usize>) -> Result<Self> {
+        fn copy<T: Pod + Send + Sync>(array: &Array, range: Range<usize>) -> Result<HostData> {
+            let mut words = allocate::<T>(range.len())?;
+            let mut reader = Reader::starting_at(array, range.start);
+            for count in blocks(range.len()) {
+                words.extend_from_slice(reader.next(count));
+            }
+            Ok(HostData::from_words(array.data.dtype(), words))
+        }
+        let (shape, start) = (Shape::from([range.len()]), self.layout.offset);
+        let (data, stride, offset) = match () {
+            () if self.is_contiguous() => (self.data.clone(), 1, start + range.start),
+            () if self.is_uniform() => (self.data.clone(), 0, start),
+            () => (
+                by_size!(self.data.dtype(), Word => copy::<Word>(self, range)?),
+                1,
+                0,
+            ),
+        };
+        let strides = Dims::from_elem(stride, 1);
+        Ok(Self {
+            dtype: self.dtype,
+            data,
+            shape,
+            layout: Layout { strides, offset },
+        })
+    }
+
+    /// The number of its elements, less the repeats along broadcast axes.
+    pub(super) fn distinct_len(&self) -> usize {
+        let axes = self.shape.iter().zip(&self.layout.strides);
+        let moving = axes.filter(|&(_, &stride)| stride != 0);
+        moving.fold(1, |len, (&size, _)| len.saturating_mul(size))
+    }
+
     /// Cuts each broadcast axis to size 1, so that work on a repeated element is done once.
     pub(super) fn distinct(mut self) -> Self {
         for (size, &stride) in self.shape.0.iter_mut().zip(&self.layout.strides) {
@@ -153,12 +206,18 @@ impl Array {
         Ok(Self::from_words(dtype, results, &self.shape))
     }
 
-    fn is_uniform(&self) -> bool {
+    /// Whether it is a single zero, broadcast.
+    pub(super) fn is_zero(&self) -> bool {
+        let first = self.data.get(self.layout.offset);
+        self.is_uniform() && first.is_some_and(|first| first.to_f64() == 0.0)
+    }
+
+    pub(super) fn is_uniform(&self) -> bool {
         let mut axes = self.shape.iter().zip(&self.layout.strides);
         axes.all(|(&size, &stride)| size == 1 || stride == 0)
     }
 
-    fn is_contiguous(&self) -> bool {
+    pub(super) fn is_contiguous(&self) -> bool {
         let mut expected = 1usize;
         let axes = self.shape.iter().zip(&self.layout.strides);
         axes.rev().all(|(&size, &stride)| {

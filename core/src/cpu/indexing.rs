@@ -1,22 +1,41 @@
 //! Primitives that make, check or follow positions.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 
-use super::Array;
+use super::deferred::Slabs;
 use super::number::{Number, by_number, by_size, working_type};
-use super::reader::{Reader, Rows, blocks};
+use super::reader::{Reader, Rows, Source, blocks};
+use super::{Array, Term};
 use crate::graph::{Check, Combine, Layout};
-use crate::host::allocate;
+use crate::host::{allocate, filled};
 use crate::{DType, HostData, Result, Shape};
 
 /// More slices than this could collide often enough to wear float32 down, so they add in float64.
 const FEW_SLICES: usize = 256;
 
-pub(super) fn iota(dtype: DType, shape: &Shape) -> Result<Array> {
-    let len = shape.numel();
-    let mut positions = allocate(len)?;
-    positions.extend((0..len).map(|position| position as i64));
-    Array::from_words(DType::I64, positions, shape).cast(dtype)
+/// A vector of the numbers in `range`.
+pub(super) fn count(range: Range<usize>, dtype: DType) -> Result<Array> {
+    let shape = [range.len()].into();
+    let mut positions = allocate(range.len())?;
+    positions.extend(range.map(|position| position as i64));
+    Array::from_words(DType::I64, positions, &shape).cast(dtype)
+}
+
+/// Where each element of a view lies in its base, which is what a view of `Primitive::Iota` holds.
+pub(super) fn places(layout: &Layout, dtype: DType, shape: &Shape) -> Result<Array> {
+    let axes = shape.iter().zip(&layout.strides);
+    let distinct: Shape = axes
+        .map(|(&size, &stride)| if stride == 0 { 1 } else { size })
+        .collect();
+    let (mut rows, mut places) = (Rows::new(&distinct, layout), allocate(distinct.numel())?);
+    for _ in 0..distinct.numel() / rows.len {
+        let start = rows.next_offset();
+        places.extend((0..rows.len).map(|i| (start + i * rows.stride) as i64));
+    }
+    let places = Array::from_words(DType::I64, places, &distinct);
+    Ok(places.cast(dtype)?.broadcast(shape))
 }
 
 pub(super) fn check(check: &Check, x: Array, refused: &mut Option<i64>) -> Result<Array> {
@@ -65,6 +84,28 @@ fn write_words<T: Pod>(base: &mut [T], layout: &Layout, source: &Array) {
             at += count * rows.stride;
         }
     }
+}
+
+/// Writes `source` into a stack of zeros, and adds up its planes, each of `shape`, in float64. The
+/// stack is never stored. This is the gradient of overlapping windows.
+pub(super) fn sum_of_planes(layout: &Layout, source: &Term, shape: &Shape) -> Result<Array> {
+    let plane = shape.numel();
+    let mut sums = filled(0.0, plane)?;
+    let (mut rows, mut slabs) = (
+        Rows::new(source.shape(), layout),
+        Slabs::new(source, DType::F64),
+    );
+    let step = rows.stride % plane;
+    for _ in 0..source.shape().numel() / rows.len {
+        let mut at = rows.next_offset() % plane;
+        for count in blocks(rows.len) {
+            for term in Source::<f64>::take(&mut slabs, count)? {
+                sums[at] += term;
+                at = (at + step).checked_sub(plane).unwrap_or(at + step);
+            }
+        }
+    }
+    Ok(Array::from_words(DType::F64, sums, shape))
 }
 
 /// An index into one axis of a row-major table.
@@ -135,6 +176,27 @@ pub(super) fn gather(table: Array, axis: usize, index: Array, shape: &Shape) -> 
         let words = slices.gather::<Word>(table.slice(), shape.numel())?;
         Array::from_words(table.dtype, words, shape)
     }))
+}
+
+/// As [`gather`], from the row-major elements of `strided` at the shape `table`, where they lie.
+pub(super) fn gather_strided(
+    strided: &Array,
+    table: &Shape,
+    axis: usize,
+    index: Array,
+    shape: &Shape,
+) -> Result<Array> {
+    let slices = Slices::new(table, axis, index)?;
+    let mut rows = Rows::new(&strided.shape, &strided.layout);
+    let mut offsets = allocate(shape.numel())?;
+    for plane in (0..table.numel()).step_by(slices.plane()) {
+        for start in slices.starts() {
+            let offset = |i| start.map_or(-1, |start| rows.offset_of(plane + start + i) as i64);
+            offsets.extend((0..slices.width).map(offset));
+        }
+    }
+    let all = Array::new(strided.data.clone(), &[strided.data.len()].into());
+    gather(all, 0, Array::from_words(DType::I64, offsets, shape), shape)
 }
 
 pub(super) fn scatter(

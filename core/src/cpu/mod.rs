@@ -1,7 +1,9 @@
 //! The CPU interpreter: evaluates primitives one by one, sharing nothing with the compiler.
 
 mod array;
+mod attention;
 mod cast;
+mod deferred;
 mod elementwise;
 mod indexing;
 mod matmul;
@@ -13,6 +15,7 @@ mod reduce;
 mod tests;
 
 pub(crate) use array::Array;
+pub(crate) use deferred::Term;
 pub(crate) use recipe::Recipe;
 
 use crate::graph::Primitive;
@@ -40,7 +43,7 @@ pub(crate) fn evaluate(
     let array = match *primitive {
         Primitive::Constant(value) => Array::splat(value, dtype, shape)?,
         Primitive::Parameter(value) => Array::parameter(value, dtype, shape)?,
-        Primitive::Iota => indexing::iota(dtype, shape)?,
+        Primitive::Iota => indexing::count(0..shape.numel(), dtype)?.reshaped(shape),
         Primitive::Unary(op) => elementwise::unary(op, input())?,
         Primitive::Binary(op) => elementwise::binary(op, input(), input())?,
         Primitive::Select => elementwise::select(&input(), input(), input())?,
@@ -62,12 +65,7 @@ pub(crate) fn evaluate(
         Primitive::ArgSort { descending } => reduce::argsort(input(), descending)?,
         Primitive::Matmul => matmul::matmul(input(), input(), shape)?,
         Primitive::Attend { form, scale } => {
-            let inputs = Vec::from_iter(inputs);
-            let recipe = Recipe::attend(form, scale, inputs.iter().map(|input| &input.shape));
-            recipe.follow(&Vec::from_iter(&inputs), |line, inputs| {
-                let inputs = inputs.iter().map(|&input| input.clone()).collect();
-                Ok(evaluate(&line.primitive, inputs, line.dtype, &line.shape)?.array)
-            })?
+            attention::attend(form, scale, &Vec::from_iter(inputs), shape)?
         }
     };
     Ok(Evaluated { array, refused })

@@ -7,6 +7,7 @@ use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::Array;
+use crate::Result;
 use crate::graph::Layout;
 
 /// The most elements read at once: few enough to stay in the nearest cache.
@@ -61,6 +62,21 @@ impl Rows {
         }
     }
 
+    /// Makes this row the next, counting from the first.
+    fn seek(&mut self, mut row: usize) {
+        for axis in &mut self.outer {
+            self.offset -= axis.position * axis.stride;
+            (axis.position, row) = (row % axis.size, row / axis.size);
+            self.offset += axis.position * axis.stride;
+        }
+    }
+
+    /// The offset of the element at a row-major `position`. The rows go on from the next.
+    pub fn offset_of(&mut self, position: usize) -> usize {
+        self.seek(position / self.len);
+        self.next_offset() + position % self.len * self.stride
+    }
+
     pub fn next_offset(&mut self) -> usize {
         let offset = self.offset;
         for axis in &mut self.outer {
@@ -73,6 +89,18 @@ impl Rows {
             axis.position = 0;
         }
         offset
+    }
+}
+
+/// Elements in row-major order.
+pub(super) trait Source<T> {
+    /// The next `count` of them, of which there are at most [`BLOCK`].
+    fn take(&mut self, count: usize) -> Result<&[T]>;
+}
+
+impl<T: Pod> Source<T> for Reader<'_, T> {
+    fn take(&mut self, count: usize) -> Result<&[T]> {
+        Ok(self.next(count))
     }
 }
 
@@ -96,6 +124,14 @@ impl<'a, T: Pod> Reader<'a, T> {
             left: 0,
             buffer: Vec::new(),
         }
+    }
+
+    /// A reader that has passed over the elements before `position`.
+    pub fn starting_at(array: &'a Array, position: usize) -> Self {
+        let mut reader = Self::new(array);
+        reader.at = reader.rows.offset_of(position);
+        reader.left = reader.rows.len - position % reader.rows.len;
+        reader
     }
 
     /// The next `count` elements, of which there are at most [`BLOCK`].

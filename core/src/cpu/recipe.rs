@@ -21,11 +21,21 @@ pub(crate) struct Line {
 
 impl Recipe {
     pub fn attend<'a>(form: Attending, scale: f32, given: impl Iterator<Item = &'a Shape>) -> Self {
+        Self::attend_from(0, form, scale, given)
+    }
+
+    /// For a band of the rows, of which the first is number `first_row`.
+    pub fn attend_from<'a>(
+        first_row: usize,
+        form: Attending,
+        scale: f32,
+        given: impl Iterator<Item = &'a Shape>,
+    ) -> Self {
         let mut recipe = Self {
             given: given.cloned().collect(),
             lines: Vec::new(),
         };
-        let scores = recipe.scores(form, scale);
+        let scores = recipe.scores(first_row, form, scale);
         match form.weights {
             Weights::Softmax { statistics } => recipe.softmax(scores, statistics),
             Weights::Exponential => {
@@ -69,7 +79,7 @@ impl Recipe {
         Ok(last.unwrap_or_else(|| unreachable!("a recipe has lines")))
     }
 
-    fn scores(&mut self, form: Attending, scale: f32) -> usize {
+    fn scores(&mut self, first_row: usize, form: Attending, scale: f32) -> usize {
         let products = self.matmul(0, 1);
         let mut scores = self.with_number(Binary::Mul, products, scale);
         if form.masked {
@@ -80,9 +90,13 @@ impl Recipe {
         };
         let shape = self.shape(scores).clone();
         let [rows, columns] = [shape[shape.len() - 2], shape[shape.len() - 1]];
-        let [row, column] = [[rows, 1], [1, columns]].map(|along| {
-            let counted = self.push(Primitive::Iota, &[], DType::I32, along.into());
-            self.expand(counted, &shape, DType::I32)
+        let [row, column] = [(first_row, [rows, 1]), (0, [1, columns])].map(|(first, along)| {
+            let count = first + along[0] * along[1];
+            let counted = self.push(Primitive::Iota, &[], DType::I32, [count].into());
+            let mut places = Geometry::row_major(&along.into()).expand(&shape);
+            places.offset = first;
+            let view = Primitive::View(places.layout());
+            self.push(view, &[counted], DType::I32, shape.clone())
         });
         let ordered = match triangle {
             Triangle::Lower => [column, row],
@@ -136,7 +150,7 @@ impl Recipe {
 
     /// `y` is broadcast.
     fn binary(&mut self, op: Binary, x: usize, y: usize) -> usize {
-        let y = self.expand(y, &self.shape(x).clone(), DType::F32);
+        let y = self.expand(y, &self.shape(x).clone());
         self.like(x, Primitive::Binary(op), &[x, y])
     }
 
@@ -149,9 +163,9 @@ impl Recipe {
         self.like(like, Primitive::Constant(Scalar::Float(number.into())), &[])
     }
 
-    fn expand(&mut self, x: usize, shape: &Shape, dtype: DType) -> usize {
+    fn expand(&mut self, x: usize, shape: &Shape) -> usize {
         let layout = Geometry::row_major(self.shape(x)).expand(shape).layout();
-        self.push(Primitive::View(layout), &[x], dtype, shape.clone())
+        self.push(Primitive::View(layout), &[x], DType::F32, shape.clone())
     }
 
     /// A float32 line of the same shape as `model`.

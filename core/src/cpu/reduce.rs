@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::Array;
+use super::deferred::Slabs;
 use super::number::{Number, by_number, working_type};
-use super::reader::{BLOCK, Reader, blocks};
+use super::reader::{BLOCK, Reader, Source, blocks};
+use super::{Array, Term};
 use crate::graph::Reduction;
 use crate::host::{allocate, filled};
-use crate::{DType, Result};
+use crate::{DType, Result, Shape};
 
 /// The most elements combined one after another. Longer runs are halved, and the halves combined,
 /// so that a sum's error grows with the logarithm of its length.
@@ -33,76 +34,98 @@ macro_rules! by_reduction {
 pub(super) fn reduce(op: Reduction, x: Array, axes: u64) -> Result<Array> {
     let dtype = x.dtype;
     let mut x = x.widened()?;
-    // Neighbouring axes are reduced together, innermost first; those of size 1 part no others.
-    let reduced = |axis: usize| axes >> axis & 1 == 1;
-    while let Some(last) = (0..x.shape.len()).rfind(|&axis| reduced(axis) && x.shape[axis] > 1) {
-        let kept = (0..last).rfind(|&axis| !reduced(axis) && x.shape[axis] > 1);
-        let run = kept.map_or(0, |axis| axis + 1)..last + 1;
+    while let Some(run) = innermost_run(&x.shape, axes) {
         x = by_number!(x.dtype, T => {
-            by_reduction!(op, combine => reduce_run::<T>(&x, run, combine)?)
+            reduce_run::<T>(op, &mut Reader::new(&x), (x.dtype, &x.shape), run)?
         });
     }
     x.cast(dtype)
 }
 
+/// As [`reduce`], and in the same order, of elements of `dtype` that arrive a slab at a time.
+pub(super) fn reduce_slabs(op: Reduction, x: &Term, dtype: DType, axes: u64) -> Result<Array> {
+    let Some(run) = innermost_run(x.shape(), axes) else {
+        return x.clone().into_array();
+    };
+    let working = working_type(dtype);
+    let partial = by_number!(working, T => {
+        reduce_run::<T>(op, &mut Slabs::new(x, working), (working, x.shape()), run)?
+    });
+    reduce(op, partial, axes)?.cast(dtype)
+}
+
+/// Neighbouring axes are reduced together, innermost first; those of size 1 part no others.
+fn innermost_run(shape: &Shape, axes: u64) -> Option<Range<usize>> {
+    let reduced = |axis: usize| axes >> axis & 1 == 1;
+    let last = (0..shape.len()).rfind(|&axis| reduced(axis) && shape[axis] > 1)?;
+    let kept = (0..last).rfind(|&axis| !reduced(axis) && shape[axis] > 1);
+    Some(kept.map_or(0, |axis| axis + 1)..last + 1)
+}
+
 fn reduce_run<T: Number>(
-    x: &Array,
+    op: Reduction,
+    source: &mut dyn Source<T>,
+    (dtype, shape): (DType, &Shape),
     run: Range<usize>,
-    combine: impl Fn(T, T) -> T + Copy,
 ) -> Result<Array> {
-    let count = crate::Shape::from(&x.shape[run.clone()]).numel();
-    let mut shape = x.shape.clone();
+    let count = Shape::from(&shape[run.clone()]).numel();
+    let mut shape = shape.clone();
     shape.0[run.clone()].fill(1);
     let mut results = filled(T::zeroed(), shape.numel())?;
     let width: usize = shape[run.end..].iter().product();
-    let mut reader = Reader::new(x);
-    for row in results.chunks_exact_mut(width) {
-        match row {
-            [single] => *single = fold(&mut reader, count, combine),
-            _ => fold_rows(&mut reader, count, row, combine)?,
+    by_reduction!(op, combine => {
+        for row in results.chunks_exact_mut(width) {
+            match row {
+                [single] => *single = fold(source, count, combine)?,
+                _ => fold_rows(source, count, row, combine)?,
+            }
         }
-    }
-    Ok(Array::from_words(x.dtype, results, &shape))
+    });
+    Ok(Array::from_words(dtype, results, &shape))
 }
 
 /// Combines the next `count` elements.
-fn fold<T: Number>(reader: &mut Reader<T>, count: usize, combine: impl Fn(T, T) -> T + Copy) -> T {
+fn fold<T: Number>(
+    source: &mut dyn Source<T>,
+    count: usize,
+    combine: impl Fn(T, T) -> T + Copy,
+) -> Result<T> {
     if count > CHAIN * LANES {
-        let first = fold(reader, count / 2, combine);
-        return combine(first, fold(reader, count - count / 2, combine));
+        let first = fold(source, count / 2, combine)?;
+        return Ok(combine(first, fold(source, count - count / 2, combine)?));
     }
     let chain = |elements: &[T]| elements[1..].iter().copied().fold(elements[0], combine);
-    let (groups, rest) = reader.next(count).as_chunks::<LANES>();
+    let (groups, rest) = source.take(count)?.as_chunks::<LANES>();
     let Some((&(mut lanes), groups)) = groups.split_first() else {
-        return chain(rest);
+        return Ok(chain(rest));
     };
     for group in groups {
         accumulate(&mut lanes, group, combine);
     }
     accumulate(&mut lanes, rest, combine);
-    chain(&lanes)
+    Ok(chain(&lanes))
 }
 
 /// Combines the next `count` rows, each as long as `totals`, column by column.
 fn fold_rows<T: Number>(
-    reader: &mut Reader<T>,
+    source: &mut dyn Source<T>,
     count: usize,
     totals: &mut [T],
     combine: impl Fn(T, T) -> T + Copy,
 ) -> Result<()> {
     if count > CHAIN {
-        fold_rows(reader, count / 2, totals, combine)?;
+        fold_rows(source, count / 2, totals, combine)?;
         let mut second = filled(T::zeroed(), totals.len())?;
-        fold_rows(reader, count - count / 2, &mut second, combine)?;
+        fold_rows(source, count - count / 2, &mut second, combine)?;
         accumulate(totals, &second, combine);
         return Ok(());
     }
     for block in totals.chunks_mut(BLOCK) {
-        block.copy_from_slice(reader.next(block.len()));
+        block.copy_from_slice(source.take(block.len())?);
     }
     for _ in 1..count {
         for block in totals.chunks_mut(BLOCK) {
-            accumulate(block, reader.next(block.len()), combine);
+            accumulate(block, source.take(block.len())?, combine);
         }
     }
     Ok(())

@@ -7,6 +7,9 @@ use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor, is_grad_e
 
 /// With fewer queries or keys than this, the scores are small and a tile would be mostly empty.
 const FUSED_FROM: usize = 16;
+/// With longer keys or values than this, the scores are small beside them, and a kernel's loop over
+/// even one tile would be too long for some devices.
+const WIDEST_FUSED: usize = 1 << 16;
 
 options! {
     /// The settings of [`scaled_dot_product_attention`].
@@ -24,7 +27,8 @@ options! {
 /// gives zeros. `dropout` is applied to the weights with the given probability.
 ///
 /// The scores are never stored, for the gradients either, unless there is dropout, the mask needs a
-/// gradient, the type is float64, or there are fewer than 16 queries or keys.
+/// gradient, the type is float64, there are fewer than 16 queries or keys, or one of those or a
+/// value has more than 65,536 elements.
 #[track_caller]
 pub fn scaled_dot_product_attention(
     query: &Tensor,
@@ -52,7 +56,7 @@ pub fn scaled_dot_product_attention(
     let scale = options.scale.unwrap_or(1.0 / (width as f64).sqrt());
     let [queries, keys] = [query, key].map(|side| side.shape()[side.rank() - 2]);
     let batch = batch_of(&shapes[..2])?;
-    let scores = with_matrix(&batch, [queries, keys]).checked()?;
+    let scores = with_matrix(&batch, [queries, keys]);
     if let Some(mask) = &options.mask {
         mask.expect_on(query.device())?;
         if !mask.shape().expands_to(&scores) {
@@ -68,6 +72,7 @@ pub fn scaled_dot_product_attention(
         && !options.mask.as_ref().is_some_and(learnt)
         && query.dtype() != DType::F64
         && queries.min(keys) >= FUSED_FROM
+        && width.max(value.shape()[value.rank() - 1]) <= WIDEST_FUSED
         && [query, key, value].iter().all(|input| input.numel() > 0);
     match fuses {
         true => fused([query, key, value], &batch_of(&shapes)?, scale, options),
@@ -105,10 +110,11 @@ fn in_steps(
 
 fn fused(inputs: [&Tensor; 3], batch: &Shape, scale: f64, options: &Attention) -> Result<Tensor> {
     let last = batch.len() + 1;
-    let [query, key, value] = inputs.map(|input| {
+    let [query, key, value] = inputs.map(|input| -> Result<_> {
         let matrix = [2, 1].map(|back| input.shape()[input.rank() - back]);
-        input.value_as(DType::F32, &with_matrix(batch, matrix))
+        Ok(input.value_as(DType::F32, &with_matrix(batch, matrix).checked()?))
     });
+    let (query, key, value) = (query?, key?, value?);
     let width = value.shape[last];
     query.shape.with(last, width).checked()?;
     let scores = Scores {

@@ -85,7 +85,11 @@ impl Tensor {
             image,
             results: [count(0), count(1)],
         };
-        expect_countable(&sliding, [batch, channels, outputs], self.dtype())?;
+        Shape::from([batch, outputs, count(0), count(1)]).checked()?;
+        if let Err(refusal) = sliding.expect_countable([batch, channels, outputs], self.dtype()) {
+            let result = self.in_halves(0, refusal, |half| half.conv2d(weight, bias, options));
+            return Ok(result?.named(NAME));
+        }
         let (x, w) = (self.value(), weight.value());
         let result = sliding.correlate(&x, &w);
         Record::new(NAME)
@@ -140,7 +144,12 @@ impl Tensor {
             image: [height, width],
             results,
         };
-        expect_countable(&sliding, [batch, groups * depth, channels], self.dtype())?;
+        let outputs = groups.saturating_mul(depth);
+        Shape::from([batch, outputs, height, width]).checked()?;
+        if let Err(refusal) = sliding.expect_countable([batch, outputs, channels], self.dtype()) {
+            let transposed = |half: &Self| half.conv_transpose2d(weight, bias, options);
+            return Ok(self.in_halves(0, refusal, transposed)?.named(NAME));
+        }
         let (x, w) = (self.value(), weight.value());
         let result = sliding.spread(&x, &w);
         Record::new(NAME)
@@ -180,17 +189,4 @@ impl Tensor {
         }
         Ok(self.add(bias.reshape([bias.numel(), 1, 1])?)?.named(NAME))
     }
-}
-
-/// Refuses a convolution whose images, patches or, for integers, terms are too many to count.
-fn expect_countable(sliding: &Sliding, sizes: [usize; 3], dtype: DType) -> Result<()> {
-    let ([batch, channels, outputs], window) = (sizes, sliding.window);
-    let padded = [0, 1].map(|side| sliding.image[side].saturating_add(2 * window.padding[side]));
-    let planes = match dtype.is_float() {
-        true => channels.max(outputs),
-        false => channels.saturating_mul(outputs),
-    };
-    let [height, width] = window.size;
-    Shape::from([batch, planes, padded[0], padded[1], height, width]).checked()?;
-    Ok(())
 }

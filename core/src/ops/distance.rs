@@ -1,6 +1,9 @@
 //! Directions of vectors and distances between them, and the losses that are made of those.
 
-use crate::{Axes, Error, Operation, Reduce, Result, Tensor};
+use super::arithmetic::real_power;
+use crate::autodiff::Record;
+use crate::graph::{Reduction, Value};
+use crate::{Axes, Error, Operation, Reduce, Result, Shape, Tensor};
 
 impl Tensor {
     /// Divides by the `p`-norm over `axes`, or by `least` where that is more.
@@ -27,15 +30,118 @@ pub fn pairwise_distance(a: &Tensor, b: &Tensor, p: f64, eps: f64, keep: bool) -
     Ok(a.sub(b)?.add(eps)?.norm(p, axis)?.named("NormBackward1"))
 }
 
-/// The distance of each row of `a` from each row of `b`.
-pub fn cdist(a: &Tensor, b: &Tensor, p: f64) -> Result<Tensor> {
+/// The `p`-norm of each row of `a` less each row of `b`. The differences are never stored.
+///
+/// A Euclidean distance can come `by_product` of the matrices, which is many times quicker, but
+/// cancels for points that are close together. As in PyTorch, it does unless both have few rows.
+pub fn cdist(a: &Tensor, b: &Tensor, p: f64, by_product: Option<bool>) -> Result<Tensor> {
+    const FEW_ROWS: usize = 25;
+
     let _op = Operation::enter("cdist");
-    if a.rank() < 2 || b.rank() < 2 || a.shape().last() != b.shape().last() {
-        let problem = "expected matrices with rows of one length";
-        return Err(Error::shape(problem, &[a.shape(), b.shape()]));
+    a.expect_float()?;
+    b.expect_like(a)?;
+    let shapes = [a.shape(), b.shape()];
+    let (Some((left, &[rows, length])), Some((right, &[columns, other]))) =
+        (shapes[0].split_last_chunk(), shapes[1].split_last_chunk())
+    else {
+        return Err(Error::shape("expected matrices", &shapes));
+    };
+    if length != other {
+        return Err(Error::shape("expected rows of one length", &shapes));
     }
-    let differences = a.unsqueeze(-2)?.sub(b.unsqueeze(-3)?)?;
-    Ok(differences.norm(p, -1)?.named("CdistBackward0"))
+    if p.is_nan() || p < 0.0 {
+        return Err(Error::argument(format!(
+            "p must not be negative, but is {p}"
+        )));
+    }
+    let batch = Shape::from(left).broadcast(&right.into())?;
+    let batched = |sizes: &[usize]| Shape::from([&batch[..], sizes].concat()).checked();
+    batched(&[rows, columns])?;
+    let x = a.value_as(a.dtype().wide(), &batched(&[rows, length])?);
+    let y = b.value_as(a.dtype().wide(), &batched(&[columns, length])?);
+
+    let (distances, slopes): (_, fn(&Pairs, &Value) -> Value) =
+        if p == 2.0 && by_product.unwrap_or(rows.max(columns) > FEW_ROWS) {
+            (by_expansion(&x, &y), Pairs::slopes_by_product)
+        } else if let Err(refusal) = batched(&[rows, columns, length]) {
+            let result = a.in_halves(-2, refusal, |half| cdist(half, b, p, Some(false)));
+            return Ok(result?.named("CdistBackward0"));
+        } else {
+            (norms(&differences(&x, &y), p), Pairs::slopes)
+        };
+    let result = distances.cast(a.dtype());
+    let reverse = Pairs {
+        own: y.clone(),
+        other: x.clone(),
+        distances: distances.mt(),
+        p,
+    };
+    let pairs = Pairs {
+        own: x,
+        other: y,
+        distances,
+        p,
+    };
+    // Recordings number the gradients in this order.
+    Ok(Record::new("CdistBackward0")
+        .saving(b, move |grad| slopes(&reverse, &grad.wide().mt()))
+        .saving(a, move |grad| slopes(&pairs, &grad.wide()))
+        .finish(result))
+}
+
+/// `[.., m, k]` less `[.., n, k]`, as `[.., m, n, k]`, with the same bits each time.
+fn differences(x: &Value, y: &Value) -> Value {
+    let last = x.shape.len() - 1;
+    let shape = x.shape.spliced(last, &y.shape[last - 1..]);
+    let spread = |z: &Value, axis| z.settled().viewed(|all| all.unsqueeze(axis).expand(&shape));
+    spread(x, last) - spread(y, last - 1)
+}
+
+/// The `p`-norms along the last axis, which is dropped.
+fn norms(x: &Value, p: f64) -> Value {
+    let last = x.shape.len() - 1;
+    let norms = match p {
+        0.0 => x.ne(0.0).cast(x.dtype).sum(1 << last),
+        f64::INFINITY => x.abs().reduce(Reduction::Max, 1 << last),
+        _ => real_power(&real_power(&x.abs(), p).sum(1 << last), 1.0 / p),
+    };
+    norms.reshape(&x.shape[..last].into())
+}
+
+/// Euclidean distances, from `|x - y|² = |x|² - 2 x·y + |y|²`.
+fn by_expansion(x: &Value, y: &Value) -> Value {
+    let squares = |z: &Value| z.square().sum(1 << (z.shape.len() - 1));
+    let sums = x.matmul(&y.mt()) * -2.0 + squares(x) + squares(y).mt();
+    sums.max(0.0).sqrt()
+}
+
+/// The distances of each row of `own` from each row of `other`.
+struct Pairs {
+    own: Value,
+    other: Value,
+    distances: Value,
+    p: f64,
+}
+
+impl Pairs {
+    /// The gradient of `own`, from that of the distances.
+    fn slopes(&self, grad: &Value) -> Value {
+        let (gaps, last) = (differences(&self.own, &self.other), grad.shape.len() - 1);
+        let each = |z: &Value| z.viewed(|all| all.unsqueeze(last + 1));
+        let share = match self.p {
+            0.0 => return self.own.literal(0),
+            1.0 => gaps.literal(1),
+            f64::INFINITY => gaps.abs().eq(each(&self.distances)).cast(gaps.dtype),
+            p => real_power(&(gaps.abs() / each(&self.distances)), p - 1.0),
+        };
+        let slopes = (gaps.sign() * share * each(grad)).unless(&gaps.eq(0.0));
+        slopes.sum(1 << last).reshape(&self.own.shape)
+    }
+
+    fn slopes_by_product(&self, grad: &Value) -> Value {
+        let ratios = (grad / &self.distances).unless(&self.distances.eq(0.0));
+        &self.own * ratios.sum(1 << (grad.shape.len() - 1)) - ratios.matmul(&self.other)
+    }
 }
 
 /// By how much `a` fails to lead `b` by `margin`, or to trail it where `sign` is -1.

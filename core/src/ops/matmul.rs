@@ -76,6 +76,17 @@ fn product(a: &Value, b: &Value, column_major: bool) -> Value {
     }
 }
 
+/// `a @ b`, as the gradient of a factor of this `shape`. If that is one matrix for the whole batch,
+/// the batch is summed within a single product, unless regrouping would take more memory than it saves.
+fn factor_gradient(a: &Value, b: &Value, shape: &Shape, column_major: bool) -> Value {
+    let last = a.shape.len() - 1;
+    let [m, n, k] = [a.shape[last - 1], b.shape[last], a.shape[last]];
+    match shape.numel() == m * n && m * n > k.saturating_mul(m + n) {
+        true => product(&a.mt().rows().mt(), &b.rows(), column_major).reshape(shape),
+        false => product(a, b, column_major),
+    }
+}
+
 impl Tensor {
     /// The matrix product over the last two axes; the others broadcast. A vector stands for a row
     /// on the left and for a column on the right.
@@ -114,8 +125,11 @@ impl Tensor {
             .with(self.rank() - 1, matrix.shape()[1])
             .checked()?;
         let (a, b) = (self.value().rows(), matrix.value());
-        if !self.dtype().is_float() {
-            a.shape.spliced(1, &b.shape).checked()?;
+        if !self.dtype().is_float()
+            && let Err(refusal) = a.shape.spliced(1, &b.shape).checked()
+        {
+            let rows = Self::from_value(a);
+            return (rows.in_halves(0, refusal, |half| half.times_matrix(matrix))?).reshape(&shape);
         }
         let (result, original) = (a.matmul(&b).reshape(&shape), self.shape().clone());
         let by_columns = b.is_column_major();
@@ -155,9 +169,14 @@ impl Tensor {
         let a = self.value_as(self.dtype(), &full(left_matrix)?);
         let b = other.value_as(self.dtype(), &full(right_matrix)?);
         let (result, by_columns) = (a.matmul(&b), [a.is_column_major(), b.is_column_major()]);
+        let (left, right) = (left.clone(), right.clone());
         Ok(Record::new("UnsafeViewBackward0")
-            .saving(self, move |grad| product(grad, &b.mt(), by_columns[0]))
-            .saving(other, move |grad| product(&a.mt(), grad, by_columns[1]))
+            .saving(self, move |grad| {
+                factor_gradient(grad, &b.mt(), &left, by_columns[0])
+            })
+            .saving(other, move |grad| {
+                factor_gradient(&a.mt(), grad, &right, by_columns[1])
+            })
             .finish(result))
     }
 

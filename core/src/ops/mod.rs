@@ -29,6 +29,7 @@ pub(crate) mod distance;
 mod dropout;
 mod einsum;
 mod gather;
+mod halves;
 mod indexing;
 mod inverse;
 mod join;

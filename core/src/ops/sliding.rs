@@ -4,6 +4,7 @@
 use super::window::Window;
 use crate::graph::{Primitive, Value};
 use crate::tensor::Geometry;
+use crate::{DType, Result, Shape};
 
 /// How the `[batch, channels, ..image]` on one side of a convolution lie under the
 /// `[batch, outputs, ..results]` on the other. Weights are `[outputs, channels / groups, ..window]`.
@@ -16,6 +17,35 @@ pub(super) struct Sliding {
 }
 
 impl Sliding {
+    /// Refuses sizes at which the convolution or a gradient has a view too large to count.
+    pub fn expect_countable(&self, sizes: [usize; 3], dtype: DType) -> Result<()> {
+        let ([batch, channels, outputs], window) = (sizes, self.window);
+        let countable = |sizes: &[&[usize]]| Shape::from(sizes.concat()).checked().map(drop);
+        let padded = [0, 1].map(|side| self.image[side].saturating_add(2 * window.padding[side]));
+        countable(&[&[batch, channels], &padded])?;
+
+        // Each is a product of weights, which are broadcast over the batch, with patches.
+        let product =
+            |[from, to]: [usize; 2], phases: &[usize], taps: &[usize], places: &[usize]| {
+                let (patches, weights) = ([batch, from], [batch, from, to / self.groups]);
+                countable(&[&patches, taps, places])?;
+                let terms = if dtype.is_float() { &[][..] } else { places };
+                countable(&[&weights, phases, taps, terms])
+            };
+        product([channels, outputs], &[], &window.size, &self.results)?;
+        let sides = [0, 1].map(|side| Phases::along(self, side));
+        let (taps, steps) = (sides.map(|side| side.taps), sides.map(|side| side.steps));
+        product(
+            [outputs, channels],
+            &sides.map(|side| side.reached),
+            &taps,
+            &steps,
+        )?;
+        countable(&[&[batch, channels], &steps, &sides.map(|side| side.count)])?;
+        let reach = [0, 1].map(|side| steps[side] + (taps[side] - 1) * window.dilation[side]);
+        countable(&[&[batch, outputs], &reach])
+    }
+
     /// The results, from the images.
     pub fn correlate(&self, images: &Value, weight: &Value) -> Value {
         let ([rows, columns], groups) = (self.results, self.groups);

@@ -2,7 +2,7 @@
 
 use super::Batch;
 use super::faults::Watch;
-use crate::cpu::{self, Array};
+use crate::cpu::{self, Array, Term};
 use crate::graph::{Resident, State, Value};
 use crate::parity::{Arriving, Stored, hooks};
 use crate::{Error, HostData, Result};
@@ -19,43 +19,43 @@ pub(super) fn run(
     for &input in batch.entries.iter().flat_map(|entry| &entry.inputs) {
         readers[input] += 1;
     }
-    let mut arrays: Vec<Option<Array>> = Vec::with_capacity(batch.entries.len());
+    let mut terms: Vec<Option<Term>> = Vec::with_capacity(batch.entries.len());
     for (position, entry) in batch.entries.iter().enumerate() {
         let value = &entry.value;
         let Some(primitive) = &entry.primitive else {
-            arrays.push(in_host_memory(value).map(|data| Array::new(data, &value.shape)));
+            let array = in_host_memory(value).map(|data| Array::new(data, &value.shape));
+            terms.push(array.map(Term::Held));
             continue;
         };
         let inputs = entry.inputs.iter().map(|&input| {
             readers[input] -= 1;
             match readers[input] {
-                0 => arrays[input].take(),
-                _ => arrays[input].clone(),
+                0 => terms[input].take(),
+                _ => terms[input].clone(),
             }
         });
         let Some(inputs) = inputs.collect() else {
             unreachable!("inputs are brought to the host before the interpreter runs");
         };
-        let result = cpu::evaluate(primitive, inputs, value.dtype, &value.shape)?;
-        if let (Some(refused), None) = (result.refused, &fault) {
+        let (mut term, refused) = Term::apply(primitive, inputs, value.dtype, &value.shape)?;
+        if let (Some(refused), None) = (refused, &fault) {
             *fault = Watch::of(entry).map(|watch| watch.error(refused));
         }
-        let mut array = result.array;
         let wanted = watched && hooks::wants(batch, position);
         if entry.kept || wanted {
-            let mut data = array.into_data()?;
+            let mut data = term.into_array()?.into_data()?;
             if wanted {
                 let elements = Some(Arriving::Now(data.clone()));
                 let mut replacements =
                     hooks::launched("the CPU interpreter", vec![Stored { value, elements }]);
                 data = replacements.pop().flatten().unwrap_or(data);
             }
-            array = Array::new(data.clone(), &value.shape);
+            term = Term::Held(Array::new(data.clone(), &value.shape));
             if entry.kept {
                 value.finish(ready(data));
             }
         }
-        arrays.push((readers[position] > 0).then_some(array));
+        terms.push((readers[position] > 0).then_some(term));
     }
     Ok(())
 }

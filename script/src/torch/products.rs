@@ -38,8 +38,20 @@ bindings! {
 bindings! {
     static FUNCTIONS;
     einsum(equation: String, operands: Spread<Low>) => Tensor::einsum(&equation, &operands);
-    cdist(x1: Full, x2: Full, p: f64 = 2.0, _compute_mode: Option<String>) =>
-        binding::cdist(&x1, &x2, p);
+    cdist(x1: Full, x2: Full, p: f64 = 2.0, compute_mode: Option<String>) =>
+        binding::cdist(&x1, &x2, p, by_product(compute_mode.as_deref())?);
+}
+
+/// Whether `cdist` is to use a matrix product, unless that is left to it.
+fn by_product(mode: Option<&str>) -> Result<Option<bool>> {
+    match mode {
+        None | Some("use_mm_for_euclid_dist_if_necessary") => Ok(None),
+        Some("use_mm_for_euclid_dist") => Ok(Some(true)),
+        Some("donot_use_mm_for_euclid_dist") => Ok(Some(false)),
+        Some(mode) => Err(Exception::value_error(format!(
+            "{mode} is not a valid value for compute_mode"
+        ))),
+    }
 }
 
 bindings! {

@@ -17,6 +17,8 @@ _CUMMAX, _CUMMIN, _KTHVALUE, _MEDIAN, _MODE = [
 ]
 _AMINMAX = return_type("aminmax", "min", "max")
 _HISTOGRAM = return_type("histogram", "hist", "bin_edges")
+# Comparing with each of so many numbers is quicker than sorting them.
+_FEW = 32
 _ROUNDINGS = {
     "lower": torch.floor,
     "higher": torch.ceil,
@@ -116,6 +118,16 @@ def _beside(value: Any, other: Any) -> Tensor:
     return torch.as_tensor(value, torch.float64 if is_wide else None)
 
 
+def _bisect(ordered: Tensor, values: Tensor, stops: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+    """How many of `ordered` come before one that `stops` each value. Each round settles one bit."""
+    size, passed = ordered.size(-1), torch.zeros_like(values, dtype=torch.int64)
+    for bit in reversed(range(size.bit_length())):
+        further = (passed + 2**bit).clamp(max=size)
+        bound = ordered[further - 1] if ordered.ndim == 1 else ordered.gather(-1, further - 1)
+        passed = torch.where(stops(bound, values), passed, further)
+    return passed
+
+
 @function
 def searchsorted(
     sorted_sequence: Tensor,
@@ -125,19 +137,10 @@ def searchsorted(
     right: bool = False,
     side: str | None = None,
 ) -> Tensor:
-    """Bisects for all values at once, settling one bit of each answer a round."""
     if side not in (None, "left", "right"):
         raise RuntimeError(f"side must be 'left' or 'right', not '{side}'")
-    values, size = _beside(input, sorted_sequence), sorted_sequence.size(-1)
-    passed = torch.zeros_like(values, dtype=torch.int64)
-    for bit in reversed(range(size.bit_length())):
-        further = (passed + 2**bit).clamp(max=size)
-        if sorted_sequence.ndim == 1:
-            bound = sorted_sequence[further - 1]
-        else:
-            bound = sorted_sequence.gather(-1, further - 1)
-        stops = bound > values if right or side == "right" else bound >= values
-        passed = torch.where(stops, passed, further)
+    stops = torch.gt if right or side == "right" else torch.ge
+    passed = _bisect(sorted_sequence, _beside(input, sorted_sequence), stops)
     return passed.int() if out_int32 else passed
 
 
@@ -149,9 +152,17 @@ def bucketize(
 
 
 @function
-def isin(elements: Any, test_elements: Any, *, invert: bool = False) -> Tensor:
-    sought = _beside(elements, test_elements)[..., None]
-    found = (sought == _beside(test_elements, elements).ravel()).any(-1)
+def isin(
+    elements: Any, test_elements: Any, *, assume_unique: bool = False, invert: bool = False
+) -> Tensor:
+    sought, known = _beside(elements, test_elements), _beside(test_elements, elements).ravel()
+    if min(sought.numel(), len(known)) <= _FEW:
+        found = (sought[..., None] == known).any(-1)
+    else:
+        known = known.detach().to(torch.result_type(sought, known)).sort().values
+        # NaN sorts last, and must stop every search.
+        places = _bisect(known, sought, lambda bound, value: ~(bound < value))
+        found = known[places.clamp(max=len(known) - 1)] == sought
     return ~found if invert else found
 
 
