@@ -1,7 +1,9 @@
 //! The CUDA back end: its queues, its memory, its errors and the corners of C.
 
 use lockstep::{DType, Device, HostData, Result, Tensor};
-use lockstep_core::backend::{Backend as _, BufferId, Failure, StreamId, Usage};
+use lockstep_core::backend::{
+    Backend as _, BufferId, Failure, LibraryMatmul, Matrix, StreamId, Usage,
+};
 use lockstep_cuda::{Cuda, Error};
 
 use crate::support::{Backend, Folder, Outcome, Stop, Test, finish, nvrtc};
@@ -17,6 +19,8 @@ pub fn tests() -> Vec<Test> {
         small_uploads_reach_their_first_reader_and_later_ones,
         running_out_of_memory_leaves_the_card_usable,
         a_misnamed_library_is_not_passed_over,
+        a_system_copy_does_not_replace_the_library_that_was_found,
+        the_library_declines_a_product_that_it_cannot_compute,
         a_damaged_cache_is_rebuilt,
         a_card_is_picked_by_its_number,
         auto_says_why_it_passed_over_a_card,
@@ -122,6 +126,72 @@ fn a_misnamed_library_is_not_passed_over() -> Outcome {
             .exited(2)
             .says(variable);
     }
+    Ok(())
+}
+
+fn with_library() -> Outcome<Cuda> {
+    let cuda = open()?;
+    match cuda.capabilities().library_matmul {
+        Some(_) => Ok(cuda),
+        None => Err(Stop::Skipped("skipped: it needs cuBLASLt".into())),
+    }
+}
+
+/// The impostor is this process's own maths library, under the name that a toolkit's link has.
+fn a_system_copy_does_not_replace_the_library_that_was_found() -> Outcome {
+    with_library()?;
+    let folder =
+        Folder::with_script("import torch\nx = torch.eye(8) * 2\nprint((x @ x).sum().item())")?;
+    let Ok(maps) = std::fs::read_to_string("/proc/self/maps") else {
+        return Err(Stop::Skipped("skipped: it needs Linux".into()));
+    };
+    let libm = maps
+        .split_whitespace()
+        .find(|word| word.contains("/libm.so"));
+    std::fs::copy(
+        libm.ok_or("libm is not loaded")?,
+        folder.path("libcublasLt.so"),
+    )?;
+    let usual = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
+    let mut command = folder.command("profile script.py --backend cuda");
+    command.env(
+        "LD_LIBRARY_PATH",
+        format!("{}:{usual}", folder.path("").display()),
+    );
+    let run = finish(&mut command)?.success();
+    let printed = run.stdout + &run.stderr;
+    assert!(
+        printed.contains("32.0") && printed.contains("cuBLASLt NN"),
+        "{printed}"
+    );
+    Ok(())
+}
+
+fn the_library_declines_a_product_that_it_cannot_compute() -> Outcome {
+    let mut cuda = with_library()?;
+    let product = |leading| {
+        let matrix = Matrix {
+            buffer: DATA,
+            offset: 0,
+            transposed: false,
+            leading,
+            batch_stride: 0,
+        };
+        LibraryMatmul {
+            dtype: DType::F32,
+            batch: 1,
+            m: 64,
+            n: 64,
+            k: 64,
+            left: matrix.clone(),
+            right: matrix,
+            finish: None,
+            out: DATA,
+            workspace: DATA,
+        }
+    };
+    assert!(!cuda.accepts(&product(8)), "its rows overlap");
+    assert!(cuda.accepts(&product(64)));
     Ok(())
 }
 

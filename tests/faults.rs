@@ -22,6 +22,8 @@ const CALLS: [Call; 7] = [
 pub fn tests() -> Vec<Test> {
     on_backends!(Backend::GPUS =>
         memory_can_run_out_in_any_call_and_the_device_goes_on,
+        an_allocation_can_fail_unseen_and_no_junk_is_read,
+        a_product_that_the_library_declines_gets_a_kernel,
         a_device_can_be_lost_in_any_call_and_stays_lost,
         a_kernel_that_fails_is_named_with_its_line,
         an_update_that_failed_halfway_is_never_applied_twice,
@@ -52,6 +54,52 @@ fn memory_can_run_out_in_any_call_and_the_device_goes_on(backend: Backend) -> Ou
         assert!(message.contains("use smaller"), "{call:?}: {message}");
         assert_eq!(errand(&device)?, [2, 5, 10], "{call:?}");
     }
+    Ok(())
+}
+
+/// Each allocation in turn: of uploads, results, parameters, the error record and staging. The
+/// driver beneath has no such buffer, so any later use of it is an error of another kind.
+fn an_allocation_can_fail_unseen_and_no_junk_is_read(backend: Backend) -> Outcome {
+    let work = |earlier: &Tensor| -> Result<_> {
+        let rows = Tensor::from_vec(vec![1, 0, 0], [3], earlier.device())?;
+        let picked = earlier.index_select(0, &(&rows + 1)?)?;
+        earlier.device().submit_blocking()?;
+        Ok([(&picked + &rows)?, picked])
+    };
+    for spared in 0.. {
+        let (spy, device) = Spy::on(backend)?;
+        let earlier = Tensor::arange(0, 3, 1, DType::I32, &device)?.bitwise_not()?;
+        device.synchronize_blocking()?;
+        spy.notes().fails_late_after = Some(spared);
+        let results = work(&earlier)?;
+        let Err(error) = results[0].to_vec_blocking::<i32>() else {
+            assert!(spared >= 5 && spy.notes().fails_late_after.is_some());
+            break;
+        };
+        assert!(matches!(error, Error::Exhausted(_)), "{spared}: {error}");
+        for (result, wanted) in results.iter().zip([[-2; 3], [-3, -2, -2]]) {
+            match result.add(0)?.to_vec_blocking::<i32>() {
+                Ok(got) => assert_eq!(got, wanted, "{spared}"),
+                Err(error) => assert!(matches!(error, Error::Exhausted(_)), "{spared}: {error}"),
+            }
+        }
+        drop(results);
+        for _ in 0..2 {
+            assert_eq!(work(&earlier)?[0].to_vec_blocking::<i32>()?, [-2; 3]);
+        }
+    }
+    Ok(())
+}
+
+fn a_product_that_the_library_declines_gets_a_kernel(backend: Backend) -> Outcome {
+    let (spy, device) = Spy::claiming(backend, |it| it.library_matmul = Some(256))?;
+    for step in 0..3 {
+        let x = Tensor::arange(step, step + 4, 1, DType::F16, &device)?.reshape([2, 2])?;
+        let bias = x.select(0, 0)?.copy()?;
+        let wanted = [[1, 4, 3, 14], [6, 13, 12, 27], [15, 26, 25, 44]][step as usize];
+        assert_eq!(x.linear(&x, Some(&bias))?.to_vec_blocking::<i32>()?, wanted);
+    }
+    assert_eq!(spy.notes().declined, 1);
     Ok(())
 }
 

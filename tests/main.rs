@@ -29,9 +29,12 @@ mod kernels;
 mod layers;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 mod packages;
 mod parity;
 mod pool;
+mod portability;
 mod profile;
 mod programs;
 mod promises;
@@ -69,9 +72,12 @@ fn main() -> ExitCode {
         layers::tests(),
         #[cfg(target_os = "linux")]
         limits::tests(),
+        #[cfg(target_os = "linux")]
+        memory::tests(),
         packages::tests(),
         parity::tests(),
         pool::tests(),
+        portability::tests(),
         profile::tests(),
         programs::tests(),
         promises::tests(),

@@ -37,6 +37,13 @@ pub trait Backend: MaybeSend {
     /// [`Capabilities::max_buffer_bytes`]. Only the pool calls this, and it never reuses an id.
     fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure>;
 
+    /// The buffers that [`Backend::allocate`] appeared to create, but that the driver has since
+    /// been found to have had no memory for, each given once. Work that used one did nothing, and
+    /// one of the futures that wait for that work fails with [`Failure::OutOfMemory`].
+    fn failed_allocations(&mut self) -> Vec<BufferId> {
+        Vec::new()
+    }
+
     /// Frees a buffer. Work already queued that uses it must still finish properly.
     fn free(&mut self, id: BufferId);
 
@@ -61,7 +68,14 @@ pub trait Backend: MaybeSend {
     /// Forgets a kernel. Launches already queued must still finish properly.
     fn discard(&mut self, kernel: KernelId);
 
-    /// Queues one run of a plan, without waiting. A [`Failure::Step`] counts among `commands`.
+    /// Whether the vendor's library will compute `product`, whose buffers mean nothing yet. It is
+    /// asked before every launch of one, and what it declines gets a kernel instead.
+    fn accepts(&mut self, _product: &LibraryMatmul) -> bool {
+        true
+    }
+
+    /// Queues a run of a plan, or a part of one, without waiting.
+    /// A [`Failure::Step`] counts among `commands`.
     fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure>;
 
     /// As [`Backend::launch`], and measures each command's seconds on the device. Only called if
@@ -235,6 +249,11 @@ pub struct Capabilities {
     pub max_workgroups: u32,
     /// The most workgroup memory in one kernel. At least 16 KiB.
     pub shared_bytes: u32,
+    /// If present, the most turns that a thread's loops may take, all together.
+    pub max_loop_turns: Option<u64>,
+    /// If a watchdog may reset the device, the most work for one [`Backend::launch`], in units of a
+    /// matrix product's multiply-add. Longer plans, and longer kernels, are launched in pieces.
+    pub max_launch_work: Option<u64>,
     /// If present, threads `i * size..(i + 1) * size` of a workgroup always form a subgroup.
     pub subgroup_size: Option<u32>,
     /// Whether buffers can hold 8- and 16-bit elements. If not, they are packed into words.

@@ -71,6 +71,10 @@ pub enum Error {
         in_use: u64,
         cached: u64,
     },
+    /// The device ran out of memory for work that was already queued, as a browser's may. That
+    /// work's results are lost, and the device stays usable.
+    #[error("{0}")]
+    Exhausted(String),
     /// The device could not compile or launch an operation's kernel.
     #[error("{op} failed on this device, so try another back end: {message}")]
     Kernel { op: Arc<Operation>, message: String },

@@ -20,6 +20,9 @@ pub fn capabilities() -> Capabilities {
         max_workgroups: i32::MAX as u32,
         // More than this must be requested at each launch.
         shared_bytes: 48 << 10,
+        max_loop_turns: None,
+        // Since Pascal, a card can be taken from a kernel at any instruction.
+        max_launch_work: None,
         subgroup_size: Some(32),
         small_types: true,
         float16_loads: true,

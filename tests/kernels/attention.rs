@@ -52,6 +52,20 @@ pub fn attention_with_a_mask(device: &Device) -> Outcome {
     Ok(())
 }
 
+/// More keys than a thread of lavapipe can loop over. All weigh the same, and each value counts.
+pub fn attention_over_a_million_keys(device: &Device) -> Outcome {
+    const KEYS: usize = 1_200_000;
+    let zeros = |rows| Tensor::zeros([rows, 1], DType::F32, device);
+    let values = (0..KEYS).map(|key| f32::from(key >= KEYS / 2));
+    let values = Tensor::from_vec(values.collect(), [KEYS, 1], device)?;
+    let options = Attention::default();
+    let mean = scaled_dot_product_attention(&zeros(16)?, &zeros(KEYS)?, &values, &options, None)?;
+    for mean in mean.to_vec_blocking::<f32>()? {
+        assert!((mean - 0.5).abs() < 1e-6, "{mean}");
+    }
+    Ok(())
+}
+
 pub fn attention_as_sizes_change(device: &Device) -> Outcome {
     let mut compiled = Vec::new();
     for length in [66, 67, 127] {

@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use lockstep::{DType, Device, Result, Tensor, grad};
 use lockstep_cuda::Cuda;
 
-use crate::support::{Backend, Outcome, Test, nvrtc, test};
+use crate::support::{Backend, Outcome, Spy, Test, nvrtc, test};
 
 type Scenario = fn(&Device) -> Outcome;
 
@@ -35,7 +35,8 @@ pub fn tests() -> Vec<Test> {
     let attention = named![
         attention: attention_with_every_tile,
         attention_with_a_mask,
-        attention_as_sizes_change
+        attention_as_sizes_change,
+        attention_over_a_million_keys
     ];
     let others = named![
         routines: sort_of_any_length,
@@ -62,6 +63,14 @@ pub fn tests() -> Vec<Test> {
         add(scenario, "cuda_without_library", |run| {
             Backend::Cuda.require()?;
             let device = Device::new(Cuda::open(0)?.without_library());
+            device.fill_with_junk(true);
+            run(&device)
+        });
+    }
+    // Each tile of scores is then a part of its own.
+    for scenario in &attention[..3] {
+        add(*scenario, "webgpu_short_loops", |run| {
+            let (_, device) = Spy::claiming(Backend::WebGpu, |it| it.max_loop_turns = Some(1))?;
             device.fill_with_junk(true);
             run(&device)
         });

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use lockstep::Device;
 use lockstep_core::backend::{
-    Backend as Driver, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
+    Backend as Driver, BufferId, Capabilities, Command, Failure, KernelId, LibraryMatmul, Pending,
+    StreamId, Usage,
 };
 use lockstep_core::ir::Kernel;
 
@@ -35,6 +36,20 @@ pub struct Notes {
     /// What to answer in place of the next call of one kind. A lost device stays lost.
     pub sabotage: Option<(Call, Failure)>,
     lost: Option<Failure>,
+    /// After so many allocations, one fails as a browser's does: unseen until the next wait.
+    pub fails_late_after: Option<usize>,
+    /// That buffer, until the pool has been told of it. All work that uses it is dropped.
+    void: Option<BufferId>,
+    /// Whether a wait has brought it to light.
+    is_void_known: bool,
+    /// The products that the matmul library was asked about. It declines them all.
+    pub declined: usize,
+}
+
+impl Notes {
+    pub fn count(&self, call: Call) -> usize {
+        self.calls.iter().filter(|made| made.0 == call).count()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -43,8 +58,18 @@ pub struct Spy(Arc<Mutex<Notes>>);
 impl Spy {
     /// Watches a real GPU back end.
     pub fn on(backend: Backend) -> Outcome<(Self, Device)> {
+        Self::claiming(backend, |_| {})
+    }
+
+    /// As [`Spy::on`], but tells the runtime of other capabilities.
+    pub fn claiming(
+        backend: Backend,
+        change: impl FnOnce(&mut Capabilities),
+    ) -> Outcome<(Self, Device)> {
         let driver = backend.driver(lockstep_webgpu::Options::default())?;
-        Ok(Self::with(driver.capabilities().clone(), Some(driver)))
+        let mut capabilities = driver.capabilities().clone();
+        change(&mut capabilities);
+        Ok(Self::with(capabilities, Some(driver)))
     }
 
     /// Watches a device that computes nothing, and whose reads give bytes of all ones.
@@ -82,6 +107,10 @@ impl Watched {
     ) -> Result<Option<&mut Box<dyn Driver>>, Failure> {
         let mut notes = self.spy.notes();
         (notes.calls).push((call, streams.iter().map(|stream| stream.0).collect()));
+        if matches!(call, Call::Read | Call::Fence) && notes.void.is_some() {
+            notes.is_void_known = true;
+            return Err(Failure::OutOfMemory);
+        }
         let sabotage = notes.sabotage.take_if(|(target, _)| *target == call);
         match sabotage.map(|(_, failure)| failure).or(notes.lost.clone()) {
             Some(lost @ Failure::Lost(_)) => Err(notes.lost.insert(lost).clone()),
@@ -97,10 +126,22 @@ impl Driver for Watched {
     }
 
     fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure> {
+        let left = self.spy.notes().fails_late_after;
+        self.spy.notes().fails_late_after = left.and_then(|left| left.checked_sub(1));
+        if left == Some(0) {
+            self.spy.notes().void = Some(id);
+            return Ok(());
+        }
         let driver = self.pass(Call::Allocate, &[])?;
         driver.map_or(Ok(()), |driver| driver.allocate(id, usage, bytes))?;
         self.spy.notes().buffers.insert(id);
         Ok(())
+    }
+
+    fn failed_allocations(&mut self) -> Vec<BufferId> {
+        let mut notes = self.spy.notes();
+        let is_known = std::mem::take(&mut notes.is_void_known);
+        Vec::from_iter(notes.void.take_if(|_| is_known))
     }
 
     fn free(&mut self, id: BufferId) {
@@ -111,6 +152,9 @@ impl Driver for Watched {
     }
 
     fn upload(&mut self, stream: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
+        if self.spy.notes().void == Some(to) {
+            return Ok(());
+        }
         let driver = self.pass(Call::Upload, &[stream])?;
         driver.map_or(Ok(()), |driver| driver.upload(stream, to, bytes))
     }
@@ -142,7 +186,25 @@ impl Driver for Watched {
         }
     }
 
+    fn accepts(&mut self, _: &LibraryMatmul) -> bool {
+        self.spy.notes().declined += 1;
+        false
+    }
+
     fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {
+        let uses = |void: BufferId| {
+            commands.iter().any(|command| match command {
+                Command::Kernel {
+                    buffers,
+                    parameters,
+                    ..
+                } => buffers.contains(&void) || parameters.is_some_and(|it| it.0 == void),
+                Command::Matmul(_) => false,
+            })
+        };
+        if self.spy.notes().void.is_some_and(uses) {
+            return Ok(());
+        }
         let driver = self.pass(Call::Launch, &[stream])?;
         driver.map_or(Ok(()), |driver| driver.launch(stream, commands))
     }

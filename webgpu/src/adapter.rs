@@ -18,6 +18,17 @@ const REMEDY: &str = "install the GPU's driver and, on Linux, the Vulkan loader 
 /// WGSL counts a buffer's bytes in 32 bits, and some drivers treat the count as signed.
 const LARGEST_BUFFER: u64 = (1 << 31) - 256;
 
+/// wgpu keeps two of Metal's 31 slots for buffers, and a shader has up to two uniforms besides its
+/// storage. No kernel gains from more elsewhere.
+const MOST_STORAGE_BUFFERS: u32 = 31 - 2 - 2;
+
+/// lavapipe silently ends a thread's loops after 65,535 turns in all.
+const MOST_LOOP_TURNS: u64 = 65_000;
+
+/// A device that does 50 billion multiply-adds a second, as a slow integrated GPU might, takes 0.7 s
+/// over this many. Windows allows 2 s.
+const LAUNCH_WORK: u64 = 1 << 35;
+
 /// Which adapter to open, and how. The default takes hardware only, at its own limits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -160,11 +171,14 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         max_buffer_bytes,
         // WebGPU does not tell how much memory there is. The largest buffer is the best hint.
         cache_bytes: (4 * max_buffer_bytes).max(1 << 30),
-        // Metal has 31 slots for buffers of all kinds, and no kernel gains from more.
-        max_bindings: limits.max_storage_buffers_per_shader_stage.min(28) as usize,
+        max_bindings: limits
+            .max_storage_buffers_per_shader_stage
+            .min(MOST_STORAGE_BUFFERS) as usize,
         max_threads: threads.min(limits.max_compute_workgroup_size_x),
         max_workgroups: limits.max_compute_workgroups_per_dimension,
         shared_bytes: limits.max_compute_workgroup_storage_size,
+        max_loop_turns: Some(MOST_LOOP_TURNS),
+        max_launch_work: Some(LAUNCH_WORK * if offer.is_discrete { 8 } else { 1 }),
         subgroup_size: offer.subgroup_size,
         small_types: false,
         float16_loads: features.contains(wgpu::Features::SHADER_F16),

@@ -196,17 +196,21 @@ impl Backend for WebGpu {
             mapped_at_creation: false,
         };
         let create = || self.device.create_buffer(&descriptor);
-        let buffer = match self.errors.catch(create) {
+        let buffer = match self.errors.allocate(id, create) {
             // Freed buffers keep their memory until the work that uses them has finished.
             Err(Failure::OutOfMemory) => {
                 self.errors.catch(|| self.queue.submit(None))?;
                 self.errors.drain()?;
-                self.errors.catch(create)?
+                self.errors.allocate(id, create)?
             }
             other => other?,
         };
         self.buffers.0.insert(id, buffer);
         Ok(())
+    }
+
+    fn failed_allocations(&mut self) -> Vec<BufferId> {
+        self.errors.failed_allocations()
     }
 
     fn free(&mut self, id: BufferId) {

@@ -64,11 +64,8 @@ fn alone(job: &Job, output: Output) -> Routine {
     };
     let out = output.operand();
     if let Some(attend) = program.attend(output.stage) {
-        return single(kernels::attention(
-            job.builder(),
-            &attend,
-            program.capabilities,
-        ));
+        let start = |suffix: &str| job.builder_named(suffix);
+        return kernels::attention(start, &attend, program.capabilities);
     }
     let mut routine = match &step.op {
         Op::Scan(op, rows) => return kernels::scan(dense(0), out, rows.map(size), *op),

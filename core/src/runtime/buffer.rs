@@ -1,5 +1,6 @@
 //! Ownership of the pool's blocks.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -24,6 +25,8 @@ struct Loan {
     visitors: SmallVec<[StreamId; 1]>,
     /// Whether a read-back into it is unfinished, so that it cannot serve another.
     busy: bool,
+    /// The pool's age when a kernel last wrote a result there.
+    computed_at: Option<u64>,
 }
 
 impl Buffer {
@@ -54,6 +57,8 @@ pub(super) struct Memory {
     pub pool: Pool,
     /// Whether to fill storage with junk as it is handed out.
     pub junk: bool,
+    /// The pool's ages from each failed allocation until the failure came to light.
+    outages: Vec<RangeInclusive<u64>>,
     returns: Arc<Mutex<Vec<(Block, Loan)>>>,
 }
 
@@ -63,6 +68,7 @@ impl Memory {
             backend,
             pool,
             junk: false,
+            outages: Vec::new(),
             returns: Arc::default(),
         }
     }
@@ -83,6 +89,32 @@ impl Memory {
             self.backend.upload(stream, block.id, &junk)?;
         }
         Ok(buffer)
+    }
+
+    /// Notes that work which has just been launched leaves a result in `buffer`.
+    pub fn note_result(&self, buffer: &Buffer) {
+        buffer.loan.lock().computed_at = Some(self.pool.age());
+    }
+
+    /// Asks which allocations have failed after they seemed to succeed. Says if any have.
+    pub fn learn_of_failures(&mut self) -> Result<bool> {
+        let failed = self.backend.failed_allocations();
+        let Some(earliest) = failed.iter().min() else {
+            return Ok(false);
+        };
+        self.outages.push(earliest.0 + 1..=self.pool.age());
+        let returned = self.take_returns();
+        self.pool.condemn(&mut *self.backend, failed);
+        returned.map(|()| true)
+    }
+
+    /// Whether `buffer` may not hold what was put there. A device drops all of a submission that
+    /// has a void buffer, and later ones go on from its junk, so no result of an outage is trusted.
+    pub fn is_lost(&self, buffer: &Buffer) -> bool {
+        let during = |outage: &RangeInclusive<u64>| {
+            (buffer.loan.lock().computed_at).is_some_and(|age| outage.contains(&age))
+        };
+        self.pool.is_void(buffer.id()) || self.outages.iter().any(during)
     }
 
     /// Lets `stream` read `buffer`, after the work that filled it.
@@ -116,7 +148,7 @@ impl Memory {
         while let Some((block, loan)) = returns.pop() {
             let mut visitors = loan.visitors.iter();
             let ordered = visitors.try_for_each(|&other| self.backend.order(other, block.stream));
-            match loan.busy || ordered.is_err() {
+            match loan.busy || ordered.is_err() || self.pool.is_void(block.id) {
                 true => self.pool.destroy(&mut *self.backend, block),
                 false => self.pool.release(block),
             }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Batch;
-use crate::backend::{Capabilities, Failure, KernelId};
+use crate::backend::{Capabilities, Failure, KernelId, LibraryMatmul};
 use crate::ir::Kernel;
 use crate::schedule::{Plan, Sizes, Step, Trace};
 use crate::{Error, Result};
@@ -53,6 +53,8 @@ pub(super) struct Compiler {
     /// Within a family, variants with fewer variables come first.
     families: FxHashMap<Vec<Step>, Vec<Variant>>,
     kernels: FxHashMap<Kernel, KernelId>,
+    /// The products that the matmul library would not compute, which get kernels instead.
+    declined: Vec<LibraryMatmul>,
     plans: usize,
     clock: u64,
     plans_built: u64,
@@ -67,6 +69,7 @@ impl Compiler {
             capabilities,
             families: FxHashMap::default(),
             kernels: FxHashMap::default(),
+            declined: Vec::new(),
             plans: 0,
             clock: 0,
             plans_built: 0,
@@ -137,6 +140,15 @@ impl Compiler {
         Ok((compiled, variables))
     }
 
+    /// Forgets the plan `compiled` for `trace`, since the library has declined these products of it.
+    pub fn withdraw(&mut self, trace: &Trace, compiled: &Compiled, products: Vec<LibraryMatmul>) {
+        self.declined.extend(products);
+        if let Some(family) = self.families.get_mut(&trace.steps) {
+            let withdrawn = family.extract_if(.., |it| it.compiled.number == compiled.number);
+            self.plans -= withdrawn.count();
+        }
+    }
+
     /// A new plan, and the sizes that it serves.
     fn build(
         &mut self,
@@ -146,7 +158,8 @@ impl Compiler {
         compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
     ) -> Result<(Sizes, Arc<Compiled>)> {
         let build = |sizes: Sizes| {
-            Plan::build(trace, batch, &sizes, &self.capabilities).map(|built| (sizes, built))
+            let built = Plan::build(trace, batch, &sizes, &self.capabilities, &self.declined)?;
+            Ok((sizes, built))
         };
         let (sizes, (plan, kernels)) = match build(sizes) {
             // A bucket's upper end may be too large where these sizes are not.

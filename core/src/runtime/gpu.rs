@@ -17,8 +17,9 @@ use super::pool::Pool;
 use super::profile::{Measurement, Profiler};
 use super::transfer::{Transfer, Verdict};
 use super::{Batch, Stats};
-use crate::backend::{Backend, BufferId, Pending, StreamId, Usage};
+use crate::backend::{Backend, BufferId, KernelId, Pending, StreamId, Usage};
 use crate::graph::{Resident, State, Value};
+use crate::ir::Kernel;
 use crate::parity::hooks;
 use crate::schedule::{Run, Slot, Trace};
 use crate::{Error, Result};
@@ -98,6 +99,7 @@ impl Gpu {
                  be computed on it; open it again. The cause: {cause}"
             )));
         }
+        self.recover(book)?;
         let stream = lane.id;
         let ours = |value: &Value| {
             value
@@ -173,6 +175,7 @@ impl Gpu {
         self.launches += commands.len() as u64;
         self.runs += 1;
         for &(step, slot) in &plan.outputs {
+            self.memory.note_result(&buffers[slot]);
             value_of(step).finish(State::on_device(Resident::Buffer(buffers[slot].clone())));
         }
         self.pace(stream);
@@ -213,9 +216,22 @@ impl Gpu {
         batch: &Batch,
     ) -> Result<(Arc<Compiled>, Vec<u64>)> {
         let backend = &mut self.memory.backend;
-        let found = self.compiler.plan(lane.number, trace, batch, |kernels| {
-            backend.compile(kernels)
-        })?;
+        let found = loop {
+            let compile = |kernels: &[(KernelId, &Kernel)]| backend.compile(kernels);
+            let (compiled, variables) = self.compiler.plan(lane.number, trace, batch, compile)?;
+            let run = Run {
+                variables: &variables,
+                scalars: &trace.scalars,
+                ..Run::default()
+            };
+            let declined = compiled
+                .plan
+                .declined(&run, |product| backend.accepts(product));
+            if declined.is_empty() {
+                break (compiled, variables);
+            }
+            self.compiler.withdraw(trace, &compiled, declined);
+        };
         if let Some(unused) = self.compiler.evict() {
             unused
                 .into_iter()
@@ -229,10 +245,36 @@ impl Gpu {
         Ok(found)
     }
 
+    /// Lets go of its own buffers, if their allocations have turned out to have failed.
+    fn recover(&mut self, book: &mut Book) -> Result<()> {
+        if self.memory.learn_of_failures()? {
+            for queue in self.queues.values_mut() {
+                (queue.parameters).retain(|_, held| !self.memory.is_lost(&held.buffer));
+            }
+        }
+        book.record.take_if(|record| self.memory.is_lost(record));
+        Ok(())
+    }
+
+    /// The buffer that has a ready value's elements, unless only the host has them.
+    fn resident(&mut self, stream: StreamId, value: &Value) -> Result<Option<Arc<Buffer>>> {
+        match value.buffer() {
+            Some(buffer) if !self.memory.is_lost(&buffer) => {
+                self.memory.visit(stream, &buffer)?;
+                Ok(Some(buffer))
+            }
+            Some(_) if value.host().is_none() => Err(Error::Exhausted(format!(
+                "{}: its result was lost when the device ran out of memory; make it again, and \
+                 use smaller tensors, or keep fewer alive",
+                value.operation
+            ))),
+            _ => Ok(None),
+        }
+    }
+
     /// A ready value's buffer, which is filled from the host on its first use.
     fn upload(&mut self, stream: StreamId, value: &Value) -> Result<Arc<Buffer>> {
-        if let Some(buffer) = value.buffer() {
-            self.memory.visit(stream, &buffer)?;
+        if let Some(buffer) = self.resident(stream, value)? {
             return Ok(buffer);
         }
         let Some(data) = value.host() else {
@@ -273,12 +315,12 @@ impl Gpu {
         let queue = self.queues.entry(stream).or_default();
         queue.fences.clear();
         queue.unfenced_plans = 0;
+        self.recover(&mut ledger.book.lock())?;
 
         let mut parts = SmallVec::<[(BufferId, u64); 2]>::new();
         if let Some(value) = value.filter(|value| value.host().is_none())
-            && let Some(buffer) = value.buffer()
+            && let Some(buffer) = self.resident(stream, value)?
         {
-            self.memory.visit(stream, &buffer)?;
             parts.push((buffer.id(), value.bytes().next_multiple_of(4)));
         }
         let limit = self.compiler.capabilities().max_buffer_bytes;

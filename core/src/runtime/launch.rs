@@ -1,5 +1,7 @@
 //! Hands a plan's commands to the back end, and has them timed if someone wants to know.
 
+use std::ops::Range;
+
 use super::Batch;
 use super::compiler::Compiled;
 use super::profile::Measurement;
@@ -36,18 +38,35 @@ impl Work<'_> {
         backend: &mut dyn Backend,
         audience: Option<Audience>,
     ) -> Result<Option<Timing>> {
-        let launched = match audience {
-            None => backend.launch(self.stream, self.commands).map(|()| None),
-            Some(audience) => {
-                let seconds = backend.launch_timed(self.stream, self.commands);
-                seconds.map(|seconds| Some(Timing { audience, seconds }))
-            }
+        let all = 0..self.commands.len();
+        let Some(audience) = audience else {
+            return self.launch_some(backend, all).map(|()| None);
         };
-        launched.map_err(|failure| self.blame(failure, 0))
+        let mut times = Vec::new();
+        for actions in self.compiled.plan.submissions(all) {
+            let timed = backend.launch_timed(self.stream, &self.commands[actions.clone()]);
+            times.push(timed.map_err(|failure| self.blame(failure, actions.start))?);
+        }
+        let seconds = Box::pin(async move {
+            let mut seconds = Vec::new();
+            for submission in times {
+                seconds.extend(submission.await?);
+            }
+            Ok(seconds)
+        });
+        Ok(Some(Timing { audience, seconds }))
+    }
+
+    pub fn launch_some(&self, backend: &mut dyn Backend, actions: Range<usize>) -> Result<()> {
+        for actions in self.compiled.plan.submissions(actions) {
+            let launched = backend.launch(self.stream, &self.commands[actions.clone()]);
+            launched.map_err(|failure| self.blame(failure, actions.start))?;
+        }
+        Ok(())
     }
 
     /// Names the operation behind a failure among the commands from `first` on.
-    pub fn blame(&self, failure: Failure, first: usize) -> Error {
+    fn blame(&self, failure: Failure, first: usize) -> Error {
         let actions = &self.compiled.plan.actions[first..];
         (self.trace).blame(self.batch, failure, |index| actions[index].step)
     }

@@ -1,6 +1,6 @@
 //! The one allocator. It hands out whole buffers, and nothing else calls a driver's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Stats;
 use crate::backend::{Backend, BufferId, Failure, StreamId, Usage};
@@ -30,6 +30,9 @@ pub(crate) fn size_class(bytes: u64, limit: u64) -> u64 {
 pub(super) struct Pool {
     /// Each idle block, with the time of its release.
     free: BTreeMap<Block, u64>,
+    /// The blocks in use that turned out to have no memory behind them.
+    void: BTreeSet<BufferId>,
+    next_id: u64,
     clock: u64,
     cached: u64,
     cache_cap: u64,
@@ -46,6 +49,8 @@ impl Pool {
     pub fn new(buffer_limit: u64, cache_cap: u64) -> Self {
         Self {
             free: BTreeMap::new(),
+            void: BTreeSet::new(),
+            next_id: 0,
             clock: 0,
             cached: 0,
             cache_cap,
@@ -79,7 +84,7 @@ impl Pool {
                 block
             }
             None => {
-                let block = with_id(self.stats.driver_allocations);
+                let block = with_id(self.next_id);
                 self.allocate(backend, block)?;
                 block
             }
@@ -95,6 +100,27 @@ impl Pool {
         self.cached
     }
 
+    /// A number that is greater than the id of every block so far, and no greater than any later's.
+    pub fn age(&self) -> u64 {
+        self.next_id
+    }
+
+    /// Hears that these allocations failed after all. It frees every idle block, as it would have
+    /// had it known at once, and grows older.
+    pub fn condemn(&mut self, backend: &mut dyn Backend, failed: Vec<BufferId>) {
+        self.void.extend(failed);
+        for block in self.free.keys() {
+            self.void.remove(&block.id);
+        }
+        self.trim(backend, 0);
+        self.next_id += 1;
+    }
+
+    /// Whether a block in use has no memory behind it, and so must be destroyed.
+    pub fn is_void(&self, id: BufferId) -> bool {
+        self.void.contains(&id)
+    }
+
     /// Takes a block back for reuse.
     pub fn release(&mut self, block: Block) {
         self.stats.device_bytes -= block.bytes;
@@ -107,6 +133,7 @@ impl Pool {
     pub fn destroy(&mut self, backend: &mut dyn Backend, block: Block) {
         self.stats.device_bytes -= block.bytes;
         self.stats.driver_frees += 1;
+        self.void.remove(&block.id);
         backend.free(block.id);
     }
 
@@ -136,6 +163,7 @@ impl Pool {
             return Err(Failure::OutOfMemory);
         }
         backend.allocate(block.id, block.usage, block.bytes)?;
+        self.next_id += 1;
         self.stats.driver_allocations += 1;
         Ok(())
     }
@@ -161,7 +189,10 @@ impl Pool {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::Device(failure.to_string())
+        match failure {
+            Failure::OutOfMemory => Self::Exhausted(failure.to_string()),
+            _ => Self::Device(failure.to_string()),
+        }
     }
 }
 

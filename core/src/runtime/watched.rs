@@ -19,8 +19,7 @@ impl Work<'_> {
         {
             let actions = stores[0].actions.clone();
             let commands = &self.commands[actions.clone()];
-            let launched = memory.backend.launch(stream, commands);
-            launched.map_err(|failure| self.blame(failure, actions.start))?;
+            self.launch_some(&mut *memory.backend, actions)?;
 
             let mut results = Vec::new();
             for store in stores {

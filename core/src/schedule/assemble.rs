@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::fuse::fuse;
 use super::plan::{Action, Fill, Plan, Room, Slot, Store, Work};
-use super::{Form, Group, Op, Origin, Program, Sizes, Trace};
-use crate::backend::{BufferId, Capabilities, Finish, PARAMETER_ALIGNMENT};
+use super::{Form, Group, Op, Origin, Program, Sizes, Trace, work};
+use crate::backend::{BufferId, Capabilities, Finish, LibraryMatmul, PARAMETER_ALIGNMENT};
 use crate::ir::passes::legalize;
 use crate::ir::{ExprKind, Kernel, Launch, Number, Operand};
 use crate::kernels::Routine;
@@ -18,14 +20,16 @@ use crate::size::Size;
 use crate::{Error, Operation, Result};
 
 impl Plan {
-    /// The plan for a trace, and the kernels that it launches.
+    /// The plan for a trace, and the distinct kernels that it launches. The matmul library is not
+    /// given the products that it has `declined`.
     pub fn build(
         trace: &Trace,
         batch: &Batch,
         sizes: &Sizes,
         capabilities: &Capabilities,
+        declined: &[LibraryMatmul],
     ) -> Result<(Self, Vec<Kernel>)> {
-        let program = Program::new(&trace.steps, sizes, capabilities);
+        let program = Program::new(&trace.steps, sizes, capabilities, declined);
         let groups = fuse(&program);
         let operation = |&entry: &usize| &batch.entries[entry].value.operation;
         let mut assembler = Assembler {
@@ -37,6 +41,8 @@ impl Plan {
             turn: 0,
             plan: Self::default(),
             kernels: Vec::new(),
+            legalized: FxHashMap::default(),
+            unsubmitted: 0,
         };
         for (turn, group) in groups.iter().enumerate() {
             for input in group.inputs(&program) {
@@ -61,6 +67,11 @@ struct Assembler<'a> {
     turn: usize,
     plan: Plan,
     kernels: Vec<Kernel>,
+    /// The position among `kernels`, and the grid, of each kernel and count of workgroups so far.
+    /// An unrolled loop launches the same few again and again.
+    legalized: FxHashMap<(Kernel, u64), (usize, [u32; 2])>,
+    /// The work of the actions since the last that starts a submission.
+    unsubmitted: u64,
 }
 
 impl Assembler<'_> {
@@ -110,7 +121,7 @@ impl Assembler<'_> {
                 title: self.title(&steps),
                 steps: &steps,
             };
-            self.routine(last, lower::lower(&job))?;
+            self.routine(group, last, lower::lower(&job))?;
         }
         let actions = first_action..self.plan.actions.len();
         for output in &outputs {
@@ -178,33 +189,43 @@ impl Assembler<'_> {
         let bias = finish.map(|finish| self.slot(finish.bias));
         let slots = (tensors.map(|&step| self.slot(step)).chain([workspace])).chain(bias);
         let work = Work::Library(Box::new(call), [product.left.offset, product.right.offset]);
-        self.act(step, slots.map(Some).collect(), work);
+        self.act(step, slots.map(Some).collect(), work, 0);
         self.free.push(workspace);
         Ok(())
     }
 
-    fn routine(&mut self, step: usize, routine: Routine) -> Result<()> {
+    fn routine(&mut self, group: &Group, step: usize, routine: Routine) -> Result<()> {
         let scratch = routine
             .scratch
             .iter()
             .map(|&bytes| self.take_slot(step, bytes.into()));
         let scratch = scratch.collect::<Result<Vec<_>>>()?;
-        for launch in routine.launches {
+        for (position, launch) in routine.launches.into_iter().enumerate() {
             let slots = launch.operands.iter().map(|operand| match *operand {
                 Operand::Node(step) => Some(self.slot(step)),
                 Operand::Scratch(position) => Some(scratch[position]),
                 Operand::Faults => None,
             });
-            let slots = slots.collect();
-            let work = self.launch(launch);
-            self.act(step, slots, work);
+            let slots: Vec<_> = slots.collect();
+            let amount = self.program.work(group, position, &launch);
+            let most = self.program.capabilities.max_launch_work;
+            for (launch, amount) in work::divide(launch, amount, most) {
+                let work = self.launch(launch);
+                self.act(step, slots.clone(), work, amount);
+            }
         }
         self.free.extend(scratch);
         Ok(())
     }
 
     fn launch(&mut self, launch: Launch) -> Work {
-        let (kernel, grid) = legalize(launch.kernel, launch.workgroups, self.program.capabilities);
+        let words = launch.kernel.parameter_words as usize;
+        let known = self.legalized.entry((launch.kernel, launch.workgroups));
+        let &mut (kernel, grid) = known.or_insert_with_key(|(kernel, workgroups)| {
+            let (kernel, grid) = legalize(kernel.clone(), *workgroups, self.program.capabilities);
+            self.kernels.push(kernel);
+            (self.kernels.len() - 1, grid)
+        });
         let start = self.plan.parameter_words;
         for (argument, parameter) in launch.arguments {
             if let ExprKind::Parameter(word) = *parameter.kind() {
@@ -215,21 +236,26 @@ impl Assembler<'_> {
                 });
             }
         }
-        let words = kernel.parameter_words as usize;
         self.plan.parameter_words += words.next_multiple_of(PARAMETER_ALIGNMENT as usize / 4);
-        self.kernels.push(kernel);
         Work::Kernel {
-            kernel: self.kernels.len() - 1,
+            kernel,
             grid,
             parameters: (words > 0).then_some(4 * start as u64),
         }
     }
 
-    fn act(&mut self, step: usize, slots: Vec<Option<usize>>, work: Work) {
+    fn act(&mut self, step: usize, slots: Vec<Option<usize>>, work: Work, amount: u64) {
+        self.unsubmitted = self.unsubmitted.saturating_add(amount);
+        let most = self.program.capabilities.max_launch_work;
+        let starts_submission = most.is_some_and(|most| self.unsubmitted > most);
+        if starts_submission {
+            self.unsubmitted = amount;
+        }
         let start = self.plan.bindings.len();
         self.plan.bindings.extend(slots);
         self.plan.actions.push(Action {
             step,
+            starts_submission,
             bindings: start..self.plan.bindings.len(),
             work,
         });

@@ -21,7 +21,7 @@ impl Program<'_> {
             small(product.n())?,
             small(product.k())?,
         );
-        Some(LibraryMatmul {
+        let call = LibraryMatmul {
             dtype: product.left.dtype,
             // The library puts the batch on an axis of its grid.
             batch: small(&product.matrices()).filter(|&batch| batch <= 65535)?,
@@ -33,7 +33,8 @@ impl Program<'_> {
             finish: None,
             out: BufferId(0),
             workspace: BufferId(0),
-        })
+        };
+        (!self.declined.contains(&call)).then_some(call)
     }
 
     /// Hands the library each bias, with or without a GELU, that would otherwise have a kernel to

@@ -6,6 +6,7 @@
 //! program   which steps are stages, computed once; the rest are inlined where they are read
 //! fuse      which stages share a kernel
 //! assemble  the kernels in order, and the slot that holds each result
+//! work      how long each kernel takes, and where a long plan is cut into submissions
 //! plan      what a run needs, and how it becomes commands
 //! cost      the bytes and operations of each group, for the profiler
 //! ```
@@ -23,6 +24,7 @@ mod program;
 mod sizes;
 mod step;
 mod trace;
+mod work;
 
 pub(crate) use cost::Origin;
 pub(crate) use domain::{Domain, WORKGROUP};

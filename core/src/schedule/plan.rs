@@ -67,6 +67,8 @@ pub(crate) struct Store {
 pub(crate) struct Action {
     /// The step that answers for a failure.
     pub step: usize,
+    /// Whether the actions before it have given the device enough to do at once.
+    pub(super) starts_submission: bool,
     pub(super) bindings: Range<usize>,
     pub(super) work: Work,
 }
@@ -101,6 +103,7 @@ pub(super) struct Fill {
 }
 
 /// All that differs between two runs of a plan.
+#[derive(Default)]
 pub(crate) struct Run<'a> {
     pub variables: &'a [u64],
     pub scalars: &'a [u64],
@@ -119,9 +122,45 @@ impl Run<'_> {
             Argument::Ticket(position) => u64::from(self.first_ticket) + position as u64,
         }
     }
+
+    /// Gives a product's factors their offsets in this run.
+    fn place(&self, call: &mut LibraryMatmul, offsets: &[Option<Offset>; 2]) {
+        let elements = |offset: Offset| offset.scale * self.value(offset.argument);
+        [call.left.offset, call.right.offset] = offsets.map(|offset| offset.map_or(0, elements));
+    }
 }
 
 impl Plan {
+    /// Its products that the matmul library does not `accept` in this run, as the scheduler knows
+    /// them: with no offsets, and no work to follow.
+    pub fn declined(
+        &self,
+        run: &Run,
+        mut accept: impl FnMut(&LibraryMatmul) -> bool,
+    ) -> Vec<LibraryMatmul> {
+        let declined = self.actions.iter().filter_map(|action| {
+            let Work::Library(call, offsets) = &action.work else {
+                return None;
+            };
+            let mut placed = (**call).clone();
+            run.place(&mut placed, offsets);
+            (!accept(&placed)).then(|| LibraryMatmul {
+                finish: None,
+                ..(**call).clone()
+            })
+        });
+        declined.collect()
+    }
+
+    /// Cuts a range of actions into those that the back end is given at once.
+    pub fn submissions(&self, actions: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let chunks = self.actions[actions.clone()].chunk_by(|_, next| !next.starts_submission);
+        chunks.scan(actions.start, |start, chunk| {
+            *start += chunk.len();
+            Some(*start - chunk.len()..*start)
+        })
+    }
+
     /// Whether it stores anything in the buffer of an input.
     pub fn overwrites_an_input(&self) -> bool {
         let is_input = |store: &Store| matches!(self.slots[store.slot], Slot::Input(_));
@@ -168,12 +207,8 @@ impl Plan {
                 },
                 Work::Library(call, offsets) => {
                     let mut call = call.clone();
-                    let elements = |offset: Offset| offset.scale * run.value(offset.argument);
-                    for (side, factor) in [&mut call.left, &mut call.right].into_iter().enumerate()
-                    {
-                        factor.buffer = buffers[side];
-                        factor.offset = offsets[side].map_or(0, elements);
-                    }
+                    run.place(&mut call, offsets);
+                    (call.left.buffer, call.right.buffer) = (buffers[0], buffers[1]);
                     (call.out, call.workspace) = (buffers[2], buffers[3]);
                     if let Some(finish) = &mut call.finish {
                         finish.bias = buffers[4];
@@ -185,14 +220,10 @@ impl Plan {
         self.actions.iter().map(command).collect()
     }
 
+    /// The first step that launches the kernel at this position.
     pub fn step_of_kernel(&self, position: usize) -> usize {
-        let launches = self
-            .actions
-            .iter()
-            .filter(|action| matches!(action.work, Work::Kernel { .. }));
-        launches
-            .map(|action| action.step)
-            .nth(position)
-            .unwrap_or_default()
+        let mut actions = self.actions.iter();
+        let first = actions.find(|action| action.kernel() == Some(position));
+        first.map_or(0, |action| action.step)
     }
 }

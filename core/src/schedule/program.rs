@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::{Domain, Op, SizeId, Sizes, Step};
-use crate::backend::Capabilities;
+use crate::backend::{Capabilities, LibraryMatmul};
 use crate::graph::{Binary, Unary};
 use crate::size::Size;
 
@@ -21,6 +21,8 @@ const MAX_BINDINGS: usize = 32;
 pub(crate) struct Program<'a> {
     pub steps: &'a [Step],
     pub capabilities: &'a Capabilities,
+    /// The products that the matmul library has declined.
+    pub(super) declined: &'a [LibraryMatmul],
     sizes: &'a Sizes,
     /// How many live steps read each one.
     readers: Vec<usize>,
@@ -42,10 +44,16 @@ pub(crate) struct Cone {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(steps: &'a [Step], sizes: &'a Sizes, capabilities: &'a Capabilities) -> Self {
+    pub fn new(
+        steps: &'a [Step],
+        sizes: &'a Sizes,
+        capabilities: &'a Capabilities,
+        declined: &'a [LibraryMatmul],
+    ) -> Self {
         let mut program = Self {
             steps,
             capabilities,
+            declined,
             sizes,
             readers: vec![0; steps.len()],
             named: vec![false; steps.len()],
@@ -240,6 +248,7 @@ fn cost(op: &Op) -> usize {
     match op {
         Op::Input | Op::Constant(_) | Op::Parameter(_) | Op::Iota => 0,
         Op::Unary(Unary::Exp | Unary::Expm1 | Unary::Log | Unary::Log1p)
+        | Op::Unary(Unary::Log2 | Unary::Log10)
         | Op::Unary(Unary::Sin | Unary::Cos | Unary::Tanh | Unary::Erf)
         | Op::Binary(Binary::Pow | Binary::Rem) => 8,
         Op::Unary(Unary::Sqrt) | Op::Write { .. } => 6,

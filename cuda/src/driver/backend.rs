@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use lockstep_core::backend::{
-    Backend, BufferId, Capabilities, Command, Failure, KernelId, Pending, StreamId, Usage,
-    on_every_core,
+    Backend, BufferId, Capabilities, Command, Failure, KernelId, LibraryMatmul, Pending, StreamId,
+    Usage, on_every_core,
 };
 use lockstep_core::ir::Kernel;
 use rustc_hash::FxHashMap;
@@ -277,6 +277,11 @@ impl Backend for Cuda {
     fn discard(&mut self, kernel: KernelId) {
         self.replays.forget_kernel(kernel);
         self.resources.modules.remove(&kernel);
+    }
+
+    fn accepts(&mut self, product: &LibraryMatmul) -> bool {
+        let library = self.resources.library.as_mut();
+        self.context.bind().is_ok() && library.is_some_and(|library| library.accepts(product))
     }
 
     fn launch(&mut self, stream: StreamId, commands: &[Command<'_>]) -> Result<(), Failure> {

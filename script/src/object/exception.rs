@@ -180,9 +180,10 @@ impl From<lockstep_core::Error> for Exception {
         let class = match error {
             Error::Index { .. } => &classes::TENSOR_INDEX_ERROR,
             Error::Axis { .. } | Error::Subscript { .. } => &classes::INDEX_ERROR,
-            Error::OutOfMemory { .. } | Error::TooLarge { .. } | Error::TooManyElements { .. } => {
-                &classes::OUT_OF_MEMORY_ERROR
-            }
+            Error::OutOfMemory { .. }
+            | Error::Exhausted(_)
+            | Error::TooLarge { .. }
+            | Error::TooManyElements { .. } => &classes::OUT_OF_MEMORY_ERROR,
             _ => &classes::RUNTIME_ERROR,
         };
         let site = match &error {

@@ -2,14 +2,19 @@
 //!
 //! Error scopes stay open from one fence to the next, which costs a launch nothing. Unlike the
 //! `uncapturederror` event, a scope is sure to have reported by the time that a result is read.
+//! Each allocation has a scope of its own, since nothing else tells which buffer got no memory.
 
 use std::cell::RefCell;
+use std::pin::Pin;
 use std::rc::Rc;
 
 use futures_channel::oneshot;
-use lockstep_core::backend::{Failure, Pending};
+use lockstep_core::backend::{BufferId, Failure, Pending};
 
 use super::{Loss, failure, nudge};
+
+/// What a scope that has been closed will report.
+type Verdict = Pin<Box<dyn Future<Output = Option<wgpu::Error>>>>;
 
 pub(crate) struct Errors {
     device: wgpu::Device,
@@ -18,10 +23,24 @@ pub(crate) struct Errors {
     scopes: Vec<wgpu::ErrorScopeGuard>,
     /// The shaders created within those scopes, by name.
     shaders: RefCell<Vec<(String, wgpu::ShaderModule)>>,
-    /// The first error that no fence has returned. It outlives a fence that is dropped.
-    first: Rc<RefCell<Option<Failure>>>,
-    /// Signalled once the previous fence's scopes have been looked at.
+    /// The allocations made within them.
+    allocations: Vec<(BufferId, Verdict)>,
+    /// How many times the scopes have been closed.
+    rounds: u64,
+    findings: Rc<RefCell<Findings>>,
+    /// Signalled once the previous round's scopes have been looked at.
     previous: Option<oneshot::Receiver<()>>,
+}
+
+/// What closed scopes have reported. It outlives a fence that is dropped.
+#[derive(Default)]
+struct Findings {
+    /// The first error that no fence has returned.
+    first: Option<Failure>,
+    /// The failed allocations that the pool has not heard of.
+    failed: Vec<BufferId>,
+    /// The last round in which the pool may have used such a buffer unawares.
+    last_unaware: u64,
 }
 
 impl Errors {
@@ -31,7 +50,9 @@ impl Errors {
             loss: Loss::watch(device),
             scopes: open_scopes(device),
             shaders: RefCell::default(),
-            first: Rc::default(),
+            allocations: Vec::new(),
+            rounds: 0,
+            findings: Rc::default(),
             previous: None,
         }
     }
@@ -39,6 +60,25 @@ impl Errors {
     /// Makes some calls to wgpu. If one of them fails, the next fence will.
     pub fn catch<T>(&self, calls: impl FnOnce() -> T) -> Result<T, Failure> {
         self.loss.check().map(|()| calls())
+    }
+
+    /// Creates a buffer. If there is no memory for it, the next fence fails.
+    pub fn allocate<T>(&mut self, id: BufferId, create: impl FnOnce() -> T) -> Result<T, Failure> {
+        self.loss.check()?;
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffer = create();
+        self.allocations.push((id, Box::pin(scope.pop())));
+        Ok(buffer)
+    }
+
+    /// The buffers that fences have found to have no memory, each once.
+    pub fn failed_allocations(&mut self) -> Vec<BufferId> {
+        let failed = std::mem::take(&mut self.findings.borrow_mut().failed);
+        if !failed.is_empty() {
+            drop(self.judge());
+            self.findings.borrow_mut().last_unaware = self.rounds;
+        }
+        failed
     }
 
     /// Keeps a shader until the next fence, which asks for its compiler's message if it fails.
@@ -58,37 +98,55 @@ impl Errors {
         queue: &wgpu::Queue,
         _: Option<wgpu::SubmissionIndex>,
     ) -> Pending<()> {
-        let verdicts = Vec::from_iter(self.scopes.drain(..).rev().map(|scope| scope.pop()));
-        self.scopes = open_scopes(&self.device);
+        let judged = self.judge();
         let (work_sender, work) = oneshot::channel();
         queue.on_submitted_work_done(|| {
             let _ = work_sender.send(());
         });
-
-        let (judged_sender, judged) = oneshot::channel();
-        let (next_sender, next) = oneshot::channel();
-        let previous = self.previous.replace(next);
-        let (shaders, first) = (self.shaders.take(), self.first.clone());
-        wasm_bindgen_futures::spawn_local(async move {
-            if let Some(previous) = previous {
-                let _ = previous.await;
-            }
-            for verdict in verdicts {
-                if let Some(error) = verdict.await {
-                    let found = compiler_error(&shaders).await.unwrap_or(failure(error));
-                    first.borrow_mut().get_or_insert(found);
-                }
-            }
-            let _ = (judged_sender.send(()), next_sender.send(()));
-        });
-
-        let (device, loss, first) = (self.device.clone(), self.loss.clone(), self.first.clone());
+        let (device, loss) = (self.device.clone(), self.loss.clone());
+        let findings = self.findings.clone();
         Box::pin(async move {
             nudge::wait(&device, work).await;
             let _ = judged.await;
             loss.check()?;
-            first.take().map_or(Ok(()), Err)
+            findings.borrow_mut().first.take().map_or(Ok(()), Err)
         })
+    }
+
+    /// Closes the scopes and opens new ones. Signals once their reports are among the findings.
+    fn judge(&mut self) -> oneshot::Receiver<()> {
+        let verdicts = Vec::from_iter(self.scopes.drain(..).rev().map(|scope| scope.pop()));
+        self.scopes = open_scopes(&self.device);
+        self.rounds += 1;
+        let (judged_sender, judged) = oneshot::channel();
+        let (next_sender, next) = oneshot::channel();
+        let previous = self.previous.replace(next);
+        let (shaders, allocations) = (self.shaders.take(), std::mem::take(&mut self.allocations));
+        let (round, findings) = (self.rounds, self.findings.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            if let Some(previous) = previous {
+                let _ = previous.await;
+            }
+            for (id, verdict) in allocations {
+                if verdict.await.is_some() {
+                    let mut findings = findings.borrow_mut();
+                    findings.failed.push(id);
+                    findings.first.get_or_insert(Failure::OutOfMemory);
+                }
+            }
+            for verdict in verdicts {
+                if let Some(error) = verdict.await {
+                    let found = compiler_error(&shaders).await.unwrap_or(failure(error));
+                    // Each use of a buffer that has no memory is an error too, but no news.
+                    let mut findings = findings.borrow_mut();
+                    if findings.failed.is_empty() && round > findings.last_unaware {
+                        findings.first.get_or_insert(found);
+                    }
+                }
+            }
+            let _ = (judged_sender.send(()), next_sender.send(()));
+        });
+        judged
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use lockstep_core::backend::{Failure, Pending};
+use lockstep_core::backend::{BufferId, Failure, Pending};
 
 use super::hush::unless_it_panics;
 use super::{Loss, failure};
@@ -41,6 +41,16 @@ impl Errors {
         let result = calls();
         self.loss.check()?;
         take_first().map_or(Ok(result), Err)
+    }
+
+    /// Creates a buffer, and fails if there is no memory for it.
+    pub fn allocate<T>(&self, _: BufferId, create: impl FnOnce() -> T) -> Result<T, Failure> {
+        self.catch(create)
+    }
+
+    /// None, since each failed at once.
+    pub fn failed_allocations(&self) -> Vec<BufferId> {
+        Vec::new()
     }
 
     /// Nothing to note, since naga's message comes with the error.

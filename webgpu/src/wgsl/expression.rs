@@ -40,6 +40,16 @@ impl Scope<'_> {
                 self.call("select", [otherwise, then, condition])
             }
             ExprKind::Cast(x) => self.call(number_name(number), [x]),
+            // Metal compiles with fast maths. It could see that a test of these bits is one for NaN
+            // or infinity, and would then take the answer to be no.
+            ExprKind::Bitcast(x) if x.number() == Number::F32 => {
+                self.module.uses_zero.set(true);
+                let bits = format!("{} ^ zero", self.call("bitcast<u32>", [x]));
+                match number {
+                    Number::U32 => format!("({bits})"),
+                    _ => format!("bitcast<{}>({bits})", number_name(number)),
+                }
+            }
             ExprKind::Bitcast(x) => self.call(&format!("bitcast<{}>", number_name(number)), [x]),
             ExprKind::Vector(lanes) => self.call(&type_name(expr.ty()), lanes),
             ExprKind::Lane(vector, lane) => {

@@ -1,8 +1,8 @@
 //! Rewrites that fit a kernel to a device's capabilities.
 //!
 //! A pass replaces what a device lacks with calls to small functions, which it adds to the kernel.
-//! Those are written for the bare device, so no later pass rewrites them. Their loops are few and
-//! short, because lavapipe silently ends a thread's loops after 65,535 turns in all.
+//! Those are written for the bare device, so no later pass rewrites them. They have no loops,
+//! since those of all their calls would count towards [`Capabilities::max_loop_turns`].
 
 mod bounds;
 mod constants;
@@ -13,6 +13,8 @@ mod packing;
 mod rewrite;
 mod split;
 mod wide;
+
+pub(crate) use split::offset_grid;
 
 use super::Kernel;
 use crate::backend::Capabilities;

@@ -1,7 +1,8 @@
-//! Folds a launch that is too long for one axis of the grid into rows.
+//! Divides a long grid: into rows, where one axis cannot take it, or among several launches.
 
+use super::bounds;
 use super::rewrite::{Pass, rewrite, word};
-use crate::ir::{Builder, Builtin, Expr, ExprKind, Kernel, Stmt};
+use crate::ir::{Builder, Builtin, Expr, ExprKind, Kernel, Number, Stmt};
 
 pub(super) fn fold_grid(kernel: Kernel, workgroups: u64, most: u32) -> (Kernel, [u32; 2]) {
     if workgroups <= most.into() {
@@ -14,20 +15,35 @@ pub(super) fn fold_grid(kernel: Kernel, workgroups: u64, most: u32) -> (Kernel, 
         Expr::builtin(Builtin::WorkgroupY) * columns + Expr::builtin(Builtin::WorkgroupX);
     let mut kernel = rewrite(kernel, Split(position.clone()));
     if rows * columns > workgroups {
-        // A whole workgroup ends or none of it does, so later barriers stay in uniform flow.
-        let spare = Stmt::If {
-            condition: position.at_least(word(workgroups as u32)),
-            then: vec![Stmt::Return(None)],
-            otherwise: Vec::new(),
-        };
-        kernel.body.insert(0, spare);
+        end_spare_workgroups(&mut kernel, &position, workgroups);
     }
     // The device refuses a launch that has too many rows as well.
     let rows = u32::try_from(rows).unwrap_or(u32::MAX);
     (kernel, [columns as u32, rows])
 }
 
-/// Holds the workgroup's position in the unfolded launch.
+/// Lets a launch run any consecutive few of a kernel's `workgroups`. Returns the kernel with its new
+/// parameter, which is the number of the first of them.
+pub(crate) fn offset_grid(kernel: Kernel, workgroups: u64) -> (Kernel, Expr) {
+    let first = Expr::new(Number::U32, ExprKind::Parameter(kernel.parameter_words));
+    let position = &first + Expr::builtin(Builtin::WorkgroupX);
+    let mut kernel = rewrite(bounds::check(kernel, workgroups), Split(position.clone()));
+    kernel.parameter_words += 1;
+    end_spare_workgroups(&mut kernel, &position, workgroups);
+    (kernel, first)
+}
+
+/// A whole workgroup ends or none of it does, so later barriers stay in uniform flow.
+fn end_spare_workgroups(kernel: &mut Kernel, position: &Expr, workgroups: u64) {
+    let spare = Stmt::If {
+        condition: position.at_least(word(workgroups as u32)),
+        then: vec![Stmt::Return(None)],
+        otherwise: Vec::new(),
+    };
+    kernel.body.insert(0, spare);
+}
+
+/// Holds the workgroup's position in the undivided grid.
 struct Split(Expr);
 
 impl Pass for Split {

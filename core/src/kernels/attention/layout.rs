@@ -2,6 +2,7 @@
 
 use super::Attend;
 use crate::backend::Capabilities;
+use crate::graph::Weights;
 use crate::kernels::tiles::Tile;
 
 /// The two products' tiles, which have the same rows and the same threads.
@@ -38,6 +39,17 @@ impl Layout {
             true => roomy,
             false => with(32, 1),
         }
+    }
+
+    /// The most columns of scores that a workgroup can walk along in so many turns of its loops.
+    pub fn columns_within(&self, attend: &Attend, turns: u64) -> u64 {
+        // A loop's last test counts as a turn.
+        let turns_over = |len: u64| len.div_ceil(self.scores.depth.into()) + 1;
+        let depth = |factor: usize| attend.factors[factor].axes[1].len.upper();
+        let sloped = (attend.form.weights == Weights::Slopes).then(|| turns_over(depth(4)));
+        let step = u64::from(self.scores.extent[1]);
+        let per_tile = 1 + turns_over(depth(0)) + sloped.unwrap_or(0) + turns_over(step);
+        (turns / per_tile).max(1) * step
     }
 
     pub fn large_vectors(&self) -> u32 {

@@ -2,14 +2,16 @@
 //!
 //! A workgroup has a tile of rows, and walks along their scores a tile at a time. It multiplies out
 //! those scores, turns them into weights, leaves the weights in workgroup memory, and multiplies
-//! them into its results. Tiles that a causal mask hides are never visited.
+//! them into its results. Tiles that a causal mask hides are never visited. A row that is too long
+//! for a device's loops is split among several workgroups, and a second kernel joins their results.
 
+mod join;
 mod layout;
 mod scores;
 mod softmax;
 
 use super::tiles::{Feed, Panel, Seat, Sums, in_this_run, unravel, when_all, within};
-use super::{Factor, last};
+use super::{Factor, Routine, last};
 use crate::backend::Capabilities;
 use crate::graph::{Attending, Triangle, Weights};
 use crate::ir::{Access, Argument, Builder, Expr, Launch, Memory, Number, Operand, Storage};
@@ -42,30 +44,79 @@ impl Attend {
     fn width(&self) -> &Size {
         &self.factors[2].axes[1].len
     }
+
+    /// The rows of the whole batch.
+    pub fn all_rows(&self) -> Size {
+        self.batch.iter().chain([self.rows()]).product()
+    }
+
+    fn is_softmax(&self) -> bool {
+        matches!(self.form.weights, Weights::Softmax { .. })
+    }
+
+    /// The columns that follow the results of one part of a row.
+    fn partial_columns(&self) -> usize {
+        4 * usize::from(self.is_softmax())
+    }
 }
 
-/// Completes `builder` as the kernel for `attend`.
+/// How the workgroups that share a row divide its scores.
+#[derive(Clone, Copy)]
+struct Split {
+    parts: u64,
+    /// The columns of each, in whole tiles.
+    span: u64,
+    /// Where their results go.
+    scratch: Operand,
+}
+
+/// Computes `attend`. `start` begins a kernel, and ends its name with the given suffix.
 pub(crate) fn attention(
-    mut builder: Builder,
+    start: impl Fn(&str) -> Builder,
     attend: &Attend,
     capabilities: &Capabilities,
-) -> Launch {
-    let (b, layout) = (&mut builder, Layout::choose(attend, capabilities));
+) -> Routine {
+    let (layout, mut routine) = (Layout::choose(attend, capabilities), Routine::default());
+    let longest = (capabilities.max_loop_turns).map(|turns| layout.columns_within(attend, turns));
+    let Some(span) = longest.filter(|&span| span < attend.columns().upper()) else {
+        routine
+            .launches
+            .push(tiled(start(""), attend, layout, None));
+        return routine;
+    };
+    let parts = attend.columns().upper().div_ceil(span);
+    let pitch = attend.width().upper() + attend.partial_columns() as u64;
+    let partial = routine.numbers(Number::F32, parts * attend.all_rows().upper() * pitch);
+    let split = Split {
+        parts,
+        span,
+        scratch: partial.operand,
+    };
+    routine.launches = vec![
+        tiled(start("_parts"), attend, layout, Some(split)),
+        join::join(start(""), attend, partial, parts),
+    ];
+    routine
+}
+
+fn tiled(mut builder: Builder, attend: &Attend, layout: Layout, split: Option<Split>) -> Launch {
+    let (b, parts) = (&mut builder, split.map_or(1, |split| split.parts));
+    let tile = b.workgroup() / parts;
     let [height, width] = layout.results.extent;
     let matrices: Size = attend.batch.iter().product();
     let down = attend.rows().upper().div_ceil(height.into());
     let across = attend.width().upper().div_ceil(width.into());
 
     // The rows that see most start first, so that short work fills the gaps at the end.
-    let band = b.workgroup() / (matrices.upper() * across);
+    let band = &tile / (matrices.upper() * across);
     let band = match attend.form.triangle {
         Some(Triangle::Lower) => b.index(down - 1) - band,
         _ => band,
     };
-    let matrix = b.define("matrix", b.workgroup() / across % matrices.upper());
+    let matrix = b.define("matrix", &tile / across % matrices.upper());
     let first = [
         b.define("first_row", band * height),
-        b.define("first_result", b.workgroup() % across * width),
+        b.define("first_result", tile % across * width),
     ];
     let limits = [&matrix, &first[0], &first[1]].into_iter();
     let needed = in_this_run(b, limits.zip([&matrices, attend.rows(), attend.width()]));
@@ -77,17 +128,23 @@ pub(crate) fn attention(
             seat: Seat::new(b, &layout.scores),
             large: b.shared("weights", Number::F32.times(4), layout.large_vectors()),
             small: b.shared("values", Number::F32.times(4), layout.small_vectors()),
+            split: split.map(|split| (split, b.define("part", b.workgroup() % parts))),
             matrix,
             first,
         };
         group.run(b);
     });
-    builder.finish(layout.scores.threads(), matrices.upper() * down * across)
+    builder.finish(
+        layout.scores.threads(),
+        matrices.upper() * down * across * parts,
+    )
 }
 
 struct Workgroup<'a> {
     attend: &'a Attend,
     layout: Layout,
+    /// With its own part of each row, if it has not the whole.
+    split: Option<(Split, Expr)>,
     matrix: Expr,
     batch: Vec<Expr>,
     /// Its first row, and its first column of results.
@@ -114,8 +171,7 @@ impl Workgroup<'_> {
         let mixed = panel(b, "mixed", 2, 1, &results);
         let (left, mixed) = (scored[0].at(b, &self.first[0]), mixed.at(b, &self.first[1]));
         let sums = Sums::new(b, "sum", Number::F32, results, &self.seat);
-        let softmax = matches!(attend.form.weights, Weights::Softmax { .. })
-            .then(|| Softmax::new(b, self, &sums));
+        let softmax = attend.is_softmax().then(|| Softmax::new(b, self, &sums));
 
         let (zero, step) = (b.index(0), scores.extent[1]);
         let fetch = |b: &mut Builder, column: &Expr| {
@@ -123,7 +179,8 @@ impl Workgroup<'_> {
             scored[1].at(b, column).fetch(b, &zero);
         };
         let (start, end) = self.visible_columns(b);
-        fetch(b, &start);
+        let has_columns = Vec::from_iter(self.split.as_ref().map(|_| start.below(&end)));
+        when_all(b, has_columns, |b| fetch(b, &start));
         b.repeat(
             "first_column",
             (start, end.clone(), step.into()),
@@ -175,10 +232,10 @@ impl Workgroup<'_> {
         self.store(b, &sums, statistics);
     }
 
-    /// The columns, from the start of a tile, that hold all the scores which these rows see.
+    /// The columns, from the start of a tile, that hold all of its scores which these rows see.
     fn visible_columns(&self, b: &mut Builder) -> (Expr, Expr) {
         let (columns, [height, step]) = (self.attend.columns(), self.layout.scores.extent);
-        let (start, end) = match self.attend.form.triangle {
+        let (mut start, mut end) = match self.attend.form.triangle {
             None => (b.index(0), b.size(columns)),
             Some(Triangle::Lower) => (b.index(0), (&self.first[0] + height).least(b.size(columns))),
             Some(Triangle::Upper) => {
@@ -186,6 +243,9 @@ impl Workgroup<'_> {
                 (start, b.size(columns))
             }
         };
+        if let Some((Split { span, .. }, part)) = &self.split {
+            (start, end) = (start.greatest(part * *span), end.least((part + 1) * *span));
+        }
         (b.define("start", start), b.define("end", end))
     }
 
@@ -225,14 +285,21 @@ impl Workgroup<'_> {
     /// `statistics` are the four numbers that follow each row's results, if they are wanted.
     fn store(&self, b: &mut Builder, sums: &Sums, statistics: Option<Vec<[Expr; 4]>>) {
         let (attend, index) = (self.attend, b.index_type());
-        let statistics = statistics.filter(|_| attend.form.extra_columns() > 0);
-        let out = b.buffer("output", attend.out, Storage::F32, Access::Write);
+        let (out, extra, matrix) = match &self.split {
+            None => (attend.out, attend.form.extra_columns(), self.matrix.clone()),
+            Some((split, part)) => {
+                let matrix = part * b.size(&attend.batch.iter().product()) + &self.matrix;
+                (split.scratch, attend.partial_columns(), matrix)
+            }
+        };
+        let statistics = statistics.filter(|_| extra > 0);
+        let out = b.buffer("output", out, Storage::F32, Access::Write);
         let lanes = if attend.width().is_multiple_of(4) {
             4
         } else {
             1
         };
-        let pitch = b.size(attend.width()) + attend.form.extra_columns();
+        let pitch = b.size(attend.width()) + extra;
         let [height, width] = self.layout.results.extent;
         let scale = (attend.form.weights == Weights::Slopes).then(|| self.scale(b));
         let scaled = |sum: &Expr| scale.iter().fold(sum.clone(), |sum, scale| sum * scale);
@@ -241,7 +308,7 @@ impl Workgroup<'_> {
             let row = b.define("row", &self.first[0] + sums.position(0, nth).cast(index));
             let exists = within(b, [(&row, attend.rows(), height)]);
             when_all(b, exists, |b| {
-                let start = (&self.matrix * b.size(attend.rows()) + &row) * &pitch;
+                let start = (&matrix * b.size(attend.rows()) + &row) * &pitch;
                 let start = b.define("row_start", start);
                 for (step, values) in row_sums.chunks(lanes).enumerate() {
                     let column = &self.first[1] + sums.position(1, step * lanes).cast(index);

@@ -54,12 +54,16 @@ impl<'a> Softmax<'a> {
         }
     }
 
-    /// Divides the results by their rows' totals. Returns each row's statistics.
+    /// Divides the results by their rows' totals, unless they are only parts of those rows. Returns
+    /// each row's statistics.
     pub fn finish(&self, b: &mut Builder) -> Vec<[Expr; 4]> {
         let totals = self.across_threads(b, "row_total", &self.totals, |x, y| x + y);
         let [zero, one] = [0, 1].map(|number| Expr::int(Number::F32, number));
         let rows = totals.iter().zip(&self.peaks).zip(&self.results.rows);
         Vec::from_iter(rows.map(|((total, peak), sums)| {
+            if self.group.split.is_some() {
+                return [peak, total, &zero, &zero].map(Expr::clone);
+            }
             let total = b.define("divisor", total.greatest(&one));
             let share = b.define("share", &one / &total);
             sums.iter().for_each(|sum| b.assign(sum, sum * &share));

@@ -3,12 +3,14 @@
 //! The library is column-major, so a row-major `out = left · right` is asked for as
 //! `outᵀ = rightᵀ · leftᵀ`: its first factor is our second.
 
+mod api;
+
 use std::collections::hash_map::Entry;
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr::from_ref;
 use std::sync::Arc;
 
-use cudarc::cublaslt::result::{self, CublasError};
 use cudarc::cublaslt::sys::{
     self, cublasComputeType_t as Compute, cublasLtEpilogue_t as Epilogue,
     cublasLtMatmulDescAttributes_t as Setting, cublasLtMatmulPreferenceAttributes_t as Preference,
@@ -19,8 +21,9 @@ use lockstep_core::backend::{BufferId, Failure, Finish, LibraryMatmul, Matrix};
 use rustc_hash::FxHashMap;
 
 use super::Error;
-use super::context::{Context, Handle, Stream};
-use super::libraries::{self, Wanted};
+use super::context::{Context, Stream};
+use super::libraries::Wanted;
+use api::{Api, Owned, Status};
 
 /// What NVIDIA recommends for its recent cards.
 pub(super) const WORKSPACE_BYTES: u64 = 32 << 20;
@@ -42,6 +45,7 @@ const WANTED: Wanted = Wanted {
 };
 
 pub(super) struct Library {
+    api: Api,
     handle: Owned<sys::cublasLtContext>,
     prepared: FxHashMap<LibraryMatmul, Prepared>,
     context: Arc<Context>,
@@ -54,13 +58,16 @@ impl Library {
         if Self::is_declined() {
             return Ok(None);
         }
-        // cudarc takes no path, but finds by name a library that is already open.
-        let found = (WANTED.candidates(newest).iter()).any(|path| libraries::load(path).is_ok());
-        // SAFETY: this only loads the library again.
-        let present = found && unsafe { sys::is_culib_present() };
-        match (present.then(result::create_handle), WANTED.chosen()) {
-            (Some(Ok(handle)), _) => Ok(Some(Self {
-                handle: Owned(Handle(handle), result::destroy_handle),
+        let started = WANTED.candidates(newest).into_iter().find_map(|path| {
+            let api = Api::load(&path).ok()?;
+            // SAFETY: it writes one pointer.
+            let handle = Owned::new(|raw| unsafe { (api.create)(raw) }, api.destroy);
+            Some((api, handle.ok()?))
+        });
+        match (started, WANTED.chosen()) {
+            (Some((api, handle)), _) => Ok(Some(Self {
+                api,
+                handle,
                 prepared: FxHashMap::default(),
                 context: context.clone(),
             })),
@@ -82,6 +89,24 @@ impl Library {
             .is_some_and(|path| path.as_os_str() == "none")
     }
 
+    /// Whether it has an algorithm for `product`.
+    pub fn accepts(&mut self, product: &LibraryMatmul) -> bool {
+        self.prepare(product).is_ok()
+    }
+
+    fn prepare(&mut self, product: &LibraryMatmul) -> Result<&Prepared, Failure> {
+        if self.prepared.len() >= MAX_PREPARED {
+            self.prepared.clear();
+        }
+        Ok(match self.prepared.entry(problem(product)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let prepared = Prepared::new(&self.api, self.handle.raw(), new.key())?;
+                new.insert(prepared)
+            }
+        })
+    }
+
     /// Queues `product`, given the addresses of its left, right, result and workspace buffers, and of
     /// its bias if it has one.
     pub fn multiply(
@@ -91,23 +116,11 @@ impl Library {
         [left, right, out, workspace]: [u64; 4],
         bias: Option<u64>,
     ) -> Result<(), Failure> {
-        let (handle, problem) = (self.handle.0.0, problem(product));
-        if self.prepared.len() >= MAX_PREPARED {
-            self.prepared.clear();
-        }
-        let prepared = match self.prepared.entry(problem) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let prepared = Prepared::new(handle, new.key()).map_err(failure)?;
-                new.insert(prepared)
-            }
-        };
+        let (handle, matmul, setter) = (self.handle.raw(), self.api.matmul, self.api.set_operation);
+        let prepared = self.prepare(product)?;
         if let Some(address) = bias {
-            let (setter, name) = (
-                result::set_matmul_desc_attribute,
-                Setting::CUBLASLT_MATMUL_DESC_BIAS_POINTER,
-            );
-            set(setter, &prepared.operation, name, address).map_err(failure)?;
+            let name = Setting::CUBLASLT_MATMUL_DESC_BIAS_POINTER;
+            prepared.operation.set(setter, name, address)?;
         }
         let (one, zero): (*const c_void, *const c_void) = match product.dtype {
             DType::F64 => (from_ref(&1f64).cast(), from_ref(&0f64).cast()),
@@ -116,19 +129,19 @@ impl Library {
         let start = |address: u64, matrix: &Matrix| {
             (address + matrix.offset * product.dtype.size() as u64) as *const c_void
         };
-        let [right_layout, left_layout, out_layout] = prepared.layouts.each_ref().map(|l| l.0.0);
+        let [right_layout, left_layout, out_layout] = prepared.layouts.each_ref().map(Owned::raw);
         // SAFETY: the descriptions are alive and are this product's, whose matrices the scheduler
         // keeps inside their buffers. A beta of zero means that the result is not read.
         let status = unsafe {
-            result::matmul(
+            matmul(
                 handle,
-                prepared.operation.0.0,
+                prepared.operation.raw(),
                 one,
-                zero,
                 start(right, &product.right),
                 right_layout,
                 start(left, &product.left),
                 left_layout,
+                zero,
                 out as *const c_void,
                 out_layout,
                 out as *mut c_void,
@@ -139,7 +152,7 @@ impl Library {
                 stream.raw.0.cast(),
             )
         };
-        status.map_err(failure)
+        status.result()
     }
 }
 
@@ -170,16 +183,6 @@ fn problem(product: &LibraryMatmul) -> LibraryMatmul {
     }
 }
 
-/// One of the library's objects, with the function that destroys it.
-struct Owned<T>(Handle<*mut T>, unsafe fn(*mut T) -> Result<(), CublasError>);
-
-impl<T> Drop for Owned<T> {
-    fn drop(&mut self) {
-        // SAFETY: this is the object's only owner. The library copies what queued work needs.
-        unsafe { (self.1)(self.0.0) }.ok();
-    }
-}
-
 /// A product as the library describes it, with the algorithm that it chose.
 struct Prepared {
     operation: Owned<sys::cublasLtMatmulDescOpaque_t>,
@@ -189,36 +192,32 @@ struct Prepared {
 }
 
 impl Prepared {
-    fn new(handle: sys::cublasLtHandle_t, product: &LibraryMatmul) -> Result<Self, CublasError> {
+    fn new(
+        api: &Api,
+        handle: sys::cublasLtHandle_t,
+        product: &LibraryMatmul,
+    ) -> Result<Self, Failure> {
         let LibraryMatmul { m, n, k, .. } = *product;
         let (compute, scale) = match product.dtype {
             DType::F64 => (Compute::CUBLAS_COMPUTE_64F, DataType::CUDA_R_64F),
             _ => (Compute::CUBLAS_COMPUTE_32F, DataType::CUDA_R_32F),
         };
-        let raw = result::create_matmul_desc(compute, scale)?;
-        let operation = Owned(Handle(raw), result::destroy_matmul_desc);
+        // SAFETY: it writes one pointer.
+        let create = |raw| unsafe { (api.create_operation)(raw, compute, scale) };
+        let operation = Owned::new(create, api.destroy_operation)?;
         for (setting, matrix) in [
             (Setting::CUBLASLT_MATMUL_DESC_TRANSA, &product.right),
             (Setting::CUBLASLT_MATMUL_DESC_TRANSB, &product.left),
         ] {
-            let transposed = i32::from(matrix.transposed);
-            set(
-                result::set_matmul_desc_attribute,
-                &operation,
-                setting,
-                transposed,
-            )?;
+            operation.set(api.set_operation, setting, i32::from(matrix.transposed))?;
         }
         if let Some(finish) = product.finish {
             let epilogue = match finish.gelu {
                 true => Epilogue::CUBLASLT_EPILOGUE_GELU_BIAS,
                 false => Epilogue::CUBLASLT_EPILOGUE_BIAS,
             };
-            let (setter, name) = (
-                result::set_matmul_desc_attribute,
-                Setting::CUBLASLT_MATMUL_DESC_EPILOGUE,
-            );
-            set(setter, &operation, name, epilogue as u32)?;
+            let name = Setting::CUBLASLT_MATMUL_DESC_EPILOGUE;
+            operation.set(api.set_operation, name, epilogue as u32)?;
         }
         let out = Matrix {
             buffer: product.out,
@@ -228,13 +227,33 @@ impl Prepared {
             batch_stride: m * n,
         };
         let matrices = [(&product.right, k, n), (&product.left, m, k), (&out, m, n)];
-        let [right, left, out] = matrices.map(|matrix| layout(product, matrix));
+        let [right, left, out] = matrices.map(|matrix| layout(api, product, matrix));
         let layouts = [right?, left?, out?];
-        let preference = preference(product, matrices.map(|(matrix, ..)| matrix))?;
-        let [a, b, c] = layouts.each_ref().map(|layout| layout.0.0);
-        // SAFETY: the handle and all these descriptions are alive.
-        let best =
-            unsafe { result::get_matmul_algo_heuristic(handle, raw, a, b, c, c, preference.0.0) }?;
+        let preference = preference(api, product, matrices.map(|(matrix, ..)| matrix))?;
+        let [a, b, c] = layouts.each_ref().map(Owned::raw);
+        let (raw, wishes) = (operation.raw(), preference.raw());
+        let (mut best, mut found) = (MaybeUninit::zeroed(), 0);
+        // SAFETY: the handle and all these descriptions are alive, and there is room for one answer.
+        unsafe {
+            (api.heuristic)(
+                handle,
+                raw,
+                a,
+                b,
+                c,
+                c,
+                wishes,
+                1,
+                best.as_mut_ptr(),
+                &mut found,
+            )
+        }
+        .result()?;
+        if found == 0 {
+            Status::NOT_SUPPORTED.result()?;
+        }
+        // SAFETY: the library has filled it in.
+        let best = unsafe { best.assume_init() };
         Ok(Self {
             operation,
             layouts,
@@ -244,9 +263,10 @@ impl Prepared {
 }
 
 fn layout(
+    api: &Api,
     product: &LibraryMatmul,
     (matrix, rows, columns): (&Matrix, u64, u64),
-) -> Result<Owned<sys::cublasLtMatrixLayoutOpaque_t>, CublasError> {
+) -> Result<Owned<sys::cublasLtMatrixLayoutOpaque_t>, Failure> {
     let data_type = match product.dtype {
         DType::F16 => DataType::CUDA_R_16F,
         DType::BF16 => DataType::CUDA_R_16BF,
@@ -257,32 +277,38 @@ fn layout(
         true => (rows, columns),
         false => (columns, rows),
     };
-    let raw = result::create_matrix_layout(data_type, contiguous, other, matrix.leading as i64)?;
-    let layout = Owned(Handle(raw), result::destroy_matrix_layout);
+    // SAFETY: it writes one pointer.
+    let create = |raw| unsafe {
+        (api.create_layout)(raw, data_type, contiguous, other, matrix.leading as i64)
+    };
+    let layout = Owned::new(create, api.destroy_layout)?;
     if product.batch > 1 {
-        let setter = result::set_matrix_layout_attribute;
         let count = LayoutSetting::CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT;
-        set(setter, &layout, count, product.batch as i32)?;
+        layout.set(api.set_layout, count, product.batch as i32)?;
         let stride = LayoutSetting::CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET;
-        set(setter, &layout, stride, matrix.batch_stride as i64)?;
+        layout.set(api.set_layout, stride, matrix.batch_stride as i64)?;
     }
     Ok(layout)
 }
 
 /// What an algorithm may assume of the right factor, the left factor and the result.
 fn preference(
+    api: &Api,
     product: &LibraryMatmul,
     [right, left, out]: [&Matrix; 3],
-) -> Result<Owned<sys::cublasLtMatmulPreferenceOpaque_t>, CublasError> {
-    let raw = result::create_matmul_pref()?;
-    let preference = Owned(Handle(raw), result::destroy_matmul_pref);
-    let setter = result::set_matmul_pref_attribute;
+) -> Result<Owned<sys::cublasLtMatmulPreferenceOpaque_t>, Failure> {
+    // SAFETY: it writes one pointer.
+    let create = |raw| unsafe { (api.create_preference)(raw) };
+    let (preference, setter) = (
+        Owned::new(create, api.destroy_preference)?,
+        api.set_preference,
+    );
     let workspace = Preference::CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES;
-    set(setter, &preference, workspace, WORKSPACE_BYTES)?;
+    preference.set(setter, workspace, WORKSPACE_BYTES)?;
     // The other ways to join partial sums round them to the result's type first.
     let full = sys::cublasLtReductionScheme_t::CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
     let schemes = Preference::CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK;
-    set(setter, &preference, schemes, full as u32)?;
+    preference.set(setter, schemes, full as u32)?;
     for (setting, matrix) in [
         (
             Preference::CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES,
@@ -299,31 +325,7 @@ fn preference(
         };
         let bytes = (matrix.offset | stride) * product.dtype.size() as u64;
         let alignment = 1u32 << (bytes | FULL_ALIGNMENT).trailing_zeros();
-        set(setter, &preference, setting, alignment)?;
+        preference.set(setter, setting, alignment)?;
     }
     Ok(preference)
-}
-
-fn set<T, Name, Value>(
-    setter: unsafe fn(*mut T, Name, *const c_void, usize) -> Result<(), CublasError>,
-    object: &Owned<T>,
-    name: Name,
-    value: Value,
-) -> Result<(), CublasError> {
-    // SAFETY: the object is alive. The library copies the value, and refuses one of the wrong size.
-    unsafe {
-        setter(
-            object.0.0,
-            name,
-            from_ref(&value).cast(),
-            size_of::<Value>(),
-        )
-    }
-}
-
-fn failure(error: CublasError) -> Failure {
-    match error.0 {
-        sys::cublasStatus_t::CUBLAS_STATUS_ALLOC_FAILED => Failure::OutOfMemory,
-        status => Failure::Other(format!("cuBLASLt failed: {status:?}")),
-    }
 }
