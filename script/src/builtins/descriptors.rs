@@ -170,10 +170,9 @@ impl Super {
 }
 
 fn annotations(vm: &Vm, this: &Value) -> Result {
-    let (Value::Function(function), Value::None) =
-        (this, described(this, "__annotations__", |_| Value::None)?)
-    else {
-        return described(this, "__annotations__", |_| Value::None);
+    let assigned = described(this, "__annotations__", |_| Value::None)?;
+    let (Value::Function(function), Value::None) = (this, &assigned) else {
+        return Ok(assigned);
     };
     let pair =
         |(name, text): &(Name, Name)| Value::tuple([name, text].map(|it| Value::Str(it.clone())));

@@ -176,20 +176,15 @@ impl<'a> Context<'a> {
         let object = self.vm.exception_object(error);
         if let Some(data) = object.payload::<ExceptionData>() {
             data.column.set(column);
-            let fields = [
-                ("filename", Value::from(&*self.source.file)),
-                ("lineno", i64::from(line).into()),
-            ];
-            for (name, value) in fields {
-                self.vm
-                    .namespace(&object)
-                    .inspect(|it| it.set_name(name, value));
-            }
             data.trace.borrow_mut().push(TraceEntry {
                 source: self.source.clone(),
                 line,
                 function: None,
             });
+        }
+        if let Some(attributes) = self.vm.namespace(&object) {
+            attributes.set_name("filename", &*self.source.file);
+            attributes.set_name("lineno", i64::from(line));
         }
         Exception::from_object(object)
     }

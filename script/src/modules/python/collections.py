@@ -18,7 +18,7 @@ def _store_each(mapping: Any, source: Any, more: dict) -> None:
 
 
 class OrderedDict(dict):
-    def update(self, source: Any = (), /, **more: Any) -> None:  # type: ignore[override]
+    def update(self, source: Any = (), /, **more: Any) -> None:
         if type(self) is OrderedDict:
             dict.update(self, source, **more)
         else:

@@ -10,7 +10,7 @@ import _files
 name, sep, altsep, pathsep, devnull = "posix", "/", None, ":", "/dev/null"
 environ = dict(_files.environment())
 if _files.is_windows():
-    name, sep, altsep, pathsep, devnull = "nt", "\\", "/", ";", "nul"  # type: ignore[assignment]
+    name, sep, altsep, pathsep, devnull = "nt", "\\", "/", ";", "nul"
     environ = {key.upper(): value for key, value in environ.items()}
 linesep, curdir, pardir, extsep = "\n", ".", "..", "."
 SEEK_SET, SEEK_CUR, SEEK_END = range(3)
