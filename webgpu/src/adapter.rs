@@ -7,6 +7,7 @@ use crate::backend::WebGpu;
 use crate::edits::Edits;
 use crate::features::Offer;
 use crate::lifetime::{alone, instance};
+use crate::unknown_limits;
 
 #[cfg(target_arch = "wasm32")]
 const REMEDY: &str = "use a browser that has WebGPU turned on, such as a recent Chrome, and load \
@@ -111,7 +112,7 @@ async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
         ..Default::default()
     };
     let refused = |error| Error::Device(format!("could not open {name}: {error}"));
-    let opening = alone(|| adapter.request_device(&descriptor));
+    let opening = alone(|| unknown_limits::left_out_of(|| adapter.request_device(&descriptor)));
     let (device, queue) = opening.await.map_err(refused)?;
     Ok(WebGpu::new(device, queue, capabilities, edits))
 }

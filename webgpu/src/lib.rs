@@ -13,6 +13,7 @@ mod lifetime;
 mod pipeline;
 mod read_back;
 mod timer;
+mod unknown_limits;
 mod wgsl;
 
 pub use adapter::{Adapter, Options, adapters, backend, open, open_edited, portable_capabilities};
