@@ -13,6 +13,7 @@ mod accuracy;
 mod bench;
 #[cfg(target_os = "linux")]
 mod browser;
+mod browser_search;
 mod command_line;
 mod cuda;
 mod endurance;
@@ -56,6 +57,7 @@ fn main() -> ExitCode {
         bench::tests(),
         #[cfg(target_os = "linux")]
         browser::tests(),
+        browser_search::tests(),
         command_line::tests(),
         cuda::tests(),
         endurance::tests(),

@@ -27,6 +27,10 @@ const FOLDERS: [(&str, usize); 4] = [
 const LOADERS: [&str; 3] = ["libvulkan.so.1", "libEGL.so.1", "libGLdispatch.so.0"];
 
 pub fn build(profile: Profile, folder: &Path) -> Result<()> {
+    ensure!(
+        cfg!(target_os = "linux"),
+        "a bundle is for Linux, and is made there"
+    );
     let is_free = fs::read_dir(folder).map_or(!folder.exists(), |mut all| all.next().is_none());
     ensure!(
         is_free || is_bundle(folder),

@@ -6,6 +6,7 @@ mod files;
 mod lint;
 mod notices;
 mod process;
+mod system;
 mod test;
 mod toolchain;
 mod tools;

@@ -7,7 +7,7 @@ use crate::tools::{self, Python};
 use crate::web::{self, Profile};
 
 pub fn run(arguments: &[&str]) -> Result<()> {
-    tools::browser_and_vulkan();
+    tools::browsers_and_vulkan();
     let python = Python::get()?;
     let nvrtc = python.nvrtc()?;
     web::build(Profile::Dev)?;
@@ -21,7 +21,9 @@ pub fn run(arguments: &[&str]) -> Result<()> {
         return cargo.args(only).args(arguments).run();
     }
     let rust = cargo.arg("--no-fail-fast").run();
+    // By itself, or its dependencies' features would have the others' built again.
+    let tasks = command("cargo", "test --package xtask").run();
     let page = tools::npm_run("test")?.run();
     let benchmark = python.tool("python", "benches/test_harness.py").run();
-    rust.and(page).and(benchmark)
+    rust.and(tasks).and(page).and(benchmark)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use crate::process::{Run, command};
+use crate::system::System;
 use crate::tools;
 
 pub const WASM: &str = "wasm32-unknown-unknown";
@@ -29,7 +30,7 @@ impl WasmToolchain {
             return Ok(Self { prefix: None });
         }
         let prefix = tools::cache()?.join(format!("rust-{CONDA_RUST}"));
-        if !has_wasm(&prefix.join("bin/rustc")) {
+        if !has_wasm(&System::HERE.in_conda(&prefix, "rustc")) {
             let mut rustup = command("rustup", "target add");
             match rustup.arg(WASM).run_within(RUSTUP_LIMIT) {
                 Ok(()) if has_wasm(Path::new("rustc")) => return Ok(Self { prefix: None }),
@@ -67,14 +68,15 @@ impl WasmToolchain {
         let Some(prefix) = &self.prefix else {
             return Ok(command("cargo", &words));
         };
-        let bin = prefix.join("bin");
+        let program = |name| System::HERE.in_conda(prefix, name);
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::iter::once(bin.clone()).chain(std::env::split_paths(&path));
-        let mut cargo = command(bin.join("cargo"), &words);
+        let path = std::iter::once(program("cargo").with_file_name(""))
+            .chain(std::env::split_paths(&path));
+        let mut cargo = command(program("cargo"), &words);
         cargo
             .env("PATH", std::env::join_paths(path)?)
-            .env("CARGO", bin.join("cargo"))
-            .env("RUSTC", bin.join("rustc"))
+            .env("CARGO", program("cargo"))
+            .env("RUSTC", program("rustc"))
             .env("CARGO_TARGET_DIR", self.target_dir()?)
             .env_remove("LD_LIBRARY_PATH")
             .env_remove("RUSTUP_TOOLCHAIN");

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use crate::process::{Run, command};
+use crate::system::System;
 
 /// The npm package.
 const PACKAGE: &str = "web/package";
@@ -18,8 +19,15 @@ pub fn cache() -> Result<PathBuf> {
     Ok(base.context("no home folder")?.join("lockstep-dev"))
 }
 
-/// Chromium, and on Linux a Vulkan driver that needs no GPU.
-pub fn browser_and_vulkan() {
+/// On Linux, Chromium, Firefox and a Vulkan driver that needs no GPU. Elsewhere the tests find the
+/// browsers that are installed.
+pub fn browsers_and_vulkan() {
+    if !cfg!(target_os = "linux") {
+        return;
+    }
+    let lacks = |variable, names: &[&str]| {
+        std::env::var_os(variable).is_none() && !names.iter().copied().any(on_path)
+    };
     let mut missing = Vec::new();
     let names = [
         "chromium-headless-shell",
@@ -27,10 +35,13 @@ pub fn browser_and_vulkan() {
         "chromium-browser",
         "google-chrome",
     ];
-    if std::env::var_os("LOCKSTEP_BROWSER").is_none() && !names.into_iter().any(on_path) {
+    if lacks("LOCKSTEP_BROWSER", &names) {
         missing.extend(["chromium", "chromium-headless-shell"]);
     }
-    if cfg!(target_os = "linux") && !has_lavapipe() {
+    if lacks("LOCKSTEP_FIREFOX", &["firefox", "firefox-esr"]) {
+        missing.push("firefox-esr");
+    }
+    if !has_lavapipe() {
         missing.extend(["libvulkan1", "mesa-vulkan-drivers"]);
     }
     // The tests say what they skip for want of these, and fail for it in CI.
@@ -91,10 +102,11 @@ impl Python {
             folder: cache()?.join("python"),
         };
         unless_current(&python.folder.join("installed.txt"), RECIPE, || {
-            if command("python3", "-m ensurepip --version").read().is_err() {
+            let program = System::HERE.python();
+            if command(program, "-m ensurepip --version").read().is_err() {
                 system_packages(&["python3-venv"])?;
             }
-            command("python3", "-m venv").arg(&python.folder).run()?;
+            command(program, "-m venv").arg(&python.folder).run()?;
             let install = "install --quiet --disable-pip-version-check --requirement";
             python.tool("pip", install).arg(RECIPE).run()
         })?;
@@ -103,7 +115,7 @@ impl Python {
 
     /// A program that one of the packages provides.
     pub fn tool(&self, name: &str, words: &str) -> Command {
-        command(self.folder.join("bin").join(name), words)
+        command(System::HERE.in_venv(&self.folder, name), words)
     }
 
     /// The NVRTC library, on the platforms that NVIDIA builds it for.
@@ -143,7 +155,7 @@ pub fn npm_pack(folder: &Path) -> Command {
 }
 
 fn npm_install(folder: &str) -> Result<()> {
-    if !on_path("npm") {
+    if !on_path(System::HERE.npm()) {
         system_packages(&["npm"])?;
     }
     let stamp = Path::new(folder).join("node_modules/.installed.json");
@@ -153,7 +165,7 @@ fn npm_install(folder: &str) -> Result<()> {
 }
 
 fn npm(folder: &str, words: &str) -> Command {
-    let mut npm = command("npm", words);
+    let mut npm = command(System::HERE.npm(), words);
     npm.current_dir(folder);
     npm
 }

@@ -1,20 +1,11 @@
-//! Finds, starts and clears away a headless Chromium.
+//! Starts and clears away a headless Chromium.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
-
-/// The headless shell is first, since it starts in half the time.
-const NAMES: [&str; 5] = [
-    "chromium-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-];
 
 const FLAGS: [&str; 13] = [
     "--headless",
@@ -79,28 +70,6 @@ impl Adapter {
     }
 }
 
-/// The program that `LOCKSTEP_BROWSER` names, or else a Chromium on the `PATH`.
-pub fn find() -> Result<PathBuf, String> {
-    let on_path = |name: &Path| {
-        let path = std::env::var_os("PATH")?;
-        let mut programs = std::env::split_paths(&path).map(|folder| folder.join(name));
-        programs.find(|program| program.is_file())
-    };
-    match std::env::var_os("LOCKSTEP_BROWSER").map(PathBuf::from) {
-        Some(named) if named.components().count() > 1 && named.is_file() => Ok(named),
-        Some(named) => on_path(&named).ok_or_else(|| {
-            let named = named.display();
-            format!("there is no program {named}; set LOCKSTEP_BROWSER to Chromium's path")
-        }),
-        None => NAMES
-            .into_iter()
-            .find_map(|name| on_path(Path::new(name)))
-            .ok_or_else(|| {
-                "no Chromium is on the PATH; install it, or set LOCKSTEP_BROWSER to its path".into()
-            }),
-    }
-}
-
 /// A running Chromium. Dropping it ends all its processes and removes all its files.
 pub struct Chromium {
     child: Child,
@@ -118,7 +87,7 @@ impl Chromium {
             .args(adapter.flags())
             .arg(profile)
             // What it keeps outside its profile must go when it is killed, too.
-            .env("TMPDIR", folder.path())
+            .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, folder.path())))
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(File::create(folder.path().join("log"))?);

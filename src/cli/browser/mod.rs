@@ -4,6 +4,7 @@
 //! job from a [`session`], through which the script also reaches its files and standard streams.
 
 mod chromium;
+mod search;
 pub mod server;
 mod session;
 pub mod signals;
@@ -27,7 +28,7 @@ const DEFAULT_START_LIMIT: Duration = Duration::from_secs(60);
 
 /// What `lockstep devices` says of this back end, without the cost of starting it.
 pub fn describe() -> Result<String, String> {
-    let program = chromium::find()?;
+    let program = search::find()?;
     Site::playground()?;
     let adapter = match Adapter::candidates() {
         [Adapter::Hardware, ..] => "the GPU if it can use it, else SwiftShader",
@@ -38,7 +39,7 @@ pub fn describe() -> Result<String, String> {
 
 pub fn execute(job: &Job, terminal: &Terminal) -> Result<Report, Failure> {
     let launch = Launch {
-        program: chromium::find().map_err(Failure::Start)?,
+        program: search::find().map_err(Failure::Start)?,
         site: Site::playground().map_err(Failure::Start)?,
         limit: start_limit()?,
         job,
