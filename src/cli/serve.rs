@@ -40,7 +40,7 @@ impl Serve {
         let refuse = |error| Failure::Start(format!("cannot serve on port {port}: {error}"));
         let listener = listener.map_err(refuse)?;
         let site = Arc::new(match &self.file {
-            Some(file) => site::assemble(playground, file, &self.with)?,
+            Some(file) => site::assemble(playground, file, &self.with, site::Files::Live)?,
             None => playground,
         });
         let answer = move |request: Request| {

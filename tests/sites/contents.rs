@@ -72,8 +72,14 @@ fn a_site_has_the_page_the_imports_and_the_files() -> Outcome {
             file("sizes.py", 10),
         ],
         "recording": null,
+        "hashes": null,
     });
-    let manifest = project.manifest()?;
+    let mut manifest = project.manifest()?;
+    let hashes = manifest["scripts"][0]["hashes"].take();
+    assert_eq!(hashes.as_object().map(|hashes| hashes.len()), Some(7));
+    // What `sha256sum` gives.
+    let weights = "9a129038d9a00aed0cf6a7ea059ca50a813449061ab87848cf1a13eafdf33b2c";
+    assert_eq!(hashes["model.pt"], weights);
     assert_eq!(manifest["scripts"], json!([entry]));
     assert_eq!(manifest["suite"], json!([{ "script": "sums.py" }]));
     Ok(())

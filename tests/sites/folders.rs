@@ -1,5 +1,7 @@
 //! Writing a site loses nothing of the user's.
 
+use std::fs::{self, File};
+
 use super::Project;
 use crate::support::{Outcome, Test, finish, finish_after};
 
@@ -7,6 +9,8 @@ pub fn tests() -> Vec<Test> {
     tests![
         only_an_earlier_site_is_replaced,
         a_failed_write_changes_nothing,
+        a_killed_command_leaves_nothing_to_publish,
+        only_abandoned_drafts_are_removed,
         a_command_with_no_page_says_how_to_get_one,
     ]
 }
@@ -56,6 +60,57 @@ fn a_failed_write_changes_nothing() -> Outcome {
     }
     assert!(!project.folder.path("new").exists());
     Ok(())
+}
+
+fn a_killed_command_leaves_nothing_to_publish() -> Outcome {
+    let project = Project::with(&[("large", &"x".repeat(100_000))])?;
+    project.run("site script.py -o earlier")?.success();
+    fs::create_dir(project.folder.path("empty"))?;
+    for folder in ["earlier", "empty", "absent"] {
+        let before = project.files_in(folder).ok();
+        // Passing this limit kills it, halfway through a file.
+        let words = format!("site script.py --with large -o {folder}");
+        let run = finish_after("ulimit -c 0 && ulimit -f 8", &project.command(&words))?;
+        assert_eq!(run.status.code(), None, "{run:?}");
+        assert_eq!(project.files_in(folder).ok(), before);
+        let [draft] = &drafts_in(&project, ".")?[..] else {
+            return Err("want one draft, beside the folder".into());
+        };
+        assert_eq!(project.read(&format!("{draft}/.gitignore"))?, "*\n");
+
+        project.run(&words)?.success();
+        assert_eq!(drafts_in(&project, ".")?, [""; 0]);
+    }
+    Ok(())
+}
+
+fn only_abandoned_drafts_are_removed() -> Outcome {
+    let project = Project::with(&[])?;
+    project.run("site script.py -o out")?.success();
+    for name in [
+        "out/.lockstep-killed/new/files/weights",
+        "out/.lockstep-in_use/.gitignore",
+        "out/.lockstep-theirs/notes.txt",
+        "out/.lockstep-notes/new/notes.txt",
+    ] {
+        project.write(name, "")?;
+    }
+    let lock = File::open(project.folder.path("out/.lockstep-in_use/.gitignore"))?;
+    lock.lock()?;
+    project.run("site script.py -o out")?.success();
+    let kept = [".lockstep-in_use", ".lockstep-notes", ".lockstep-theirs"];
+    assert_eq!(drafts_in(&project, "out")?, kept);
+    Ok(())
+}
+
+fn drafts_in(project: &Project, folder: &str) -> Outcome<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(project.folder.path(folder))? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| name.starts_with(".lockstep-"));
+    names.sort();
+    Ok(names)
 }
 
 fn a_command_with_no_page_says_how_to_get_one() -> Outcome {

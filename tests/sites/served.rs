@@ -42,6 +42,10 @@ fn it_serves_what_site_writes() -> Outcome {
     let (_server, address) = serve(&project, "serve script.py --with data --port 0")?;
     project.run("site script.py --with data -o out")?.success();
     let ask = |host, line: &str| request(&address, host, line, "");
+    // Its files can be edited while it runs, so the page must not hold them to hashes.
+    let mut manifest = project.manifest()?;
+    assert!(manifest["scripts"][0]["hashes"].take().is_object());
+    project.write("out/site.json", &manifest.to_string())?;
     for name in project.files_in("out")? {
         let path = name.replace("a b%é", "a%20b%25%C3%A9");
         let reply = ask("localhost", &format!("GET /{path}"))?;

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::MANIFEST;
+use super::draft::{self, Draft};
 use crate::cli::Failure;
 use crate::cli::browser::server;
 use crate::cli::browser::signals::Signals;
@@ -40,6 +41,7 @@ pub struct Destination {
 impl Destination {
     pub fn at(folder: &Path) -> io::Result<Self> {
         let folder = std::path::absolute(folder)?;
+        draft::sweep(&folder);
         let earlier = match names_in(&folder) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             names => Some(earlier_site(&folder, names?)?),
@@ -63,12 +65,8 @@ impl Destination {
     }
 
     async fn draft_and_install(&self, site: &Site) -> io::Result<()> {
-        // Renaming works only within one file system.
-        let nearest = self.folder.ancestors().find(|folder| folder.exists());
-        let nearest = nearest.ok_or(ErrorKind::NotFound)?;
-        let draft = tempfile::TempDir::with_prefix_in(".lockstep-", nearest)
-            .map_err(|error| io::Error::from(error.kind()))?;
-        let (new, old) = (draft.path().join("new"), draft.path().join("old"));
+        let draft = Draft::beside(&self.folder)?;
+        let (new, old) = (draft.new_site(), draft.old_site());
         for (name, source) in &site.0 {
             copy(source, &new.join(name))
                 .map_err(|error| io::Error::other(format!("{name}: {error}")))?;
@@ -80,12 +78,16 @@ impl Destination {
             return fs::rename(new, &self.folder);
         };
         fs::create_dir(&old)?;
-        let later = names_in(&new)?;
+        let mut later = names_in(&new)?;
         let present = names_in(&self.folder)?;
         let is_in_the_way = |name: &&OsString| present.contains(name) && !earlier.contains(name);
         if let Some(name) = later.iter().find(is_in_the_way) {
             return Err(not_ours(&name.to_string_lossy()));
         }
+        // The manifest leaves last and comes first, so that it lists what a kill would leave.
+        let mut earlier = earlier.clone();
+        earlier.sort_by_key(|name| name == MANIFEST);
+        later.sort_by_key(|name| name != MANIFEST);
         let out = (earlier.iter()).map(|name| (self.folder.join(name), old.join(name)));
         let into = (later.iter()).map(|name| (new.join(name), self.folder.join(name)));
         rename_all(&Vec::from_iter(out.chain(into)))

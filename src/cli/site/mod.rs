@@ -4,15 +4,21 @@
 //! project     the script's files, and the name that each has in the site
 //! recording   the CUDA run that visitors check their GPU against
 //! folder      writes a site whole, or not at all
+//! draft       where it is put together
 //! ```
 
+mod draft;
 mod folder;
 mod project;
 mod recording;
 
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
 
 use super::browser::site::{Site, Source};
 use super::{Failure, output};
@@ -56,7 +62,7 @@ impl Publish {
         // Before the recording, which may be long.
         let destination = Destination::at(&self.output)
             .map_err(|why| Failure::Start(format!("cannot write {name}: {why}")))?;
-        let site = assemble(playground, &self.file, &self.with)?;
+        let site = assemble(playground, &self.file, &self.with, Files::Fixed)?;
         destination.write(&site)?;
 
         output::note(&format!("wrote {name}, for any static server"));
@@ -71,8 +77,22 @@ impl Publish {
     }
 }
 
+/// Whether the script's files stay as they are for as long as the site does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Files {
+    /// The page holds each to its hash, so it never mixes those of two publications.
+    Fixed,
+    /// The page asks for each anew at every run.
+    Live,
+}
+
 /// The site that opens on `script`. This may change the current directory.
-pub fn assemble(playground: Site, script: &Path, with: &[PathBuf]) -> Result<Site, Failure> {
+pub fn assemble(
+    playground: Site,
+    script: &Path,
+    with: &[PathBuf],
+    kind: Files,
+) -> Result<Site, Failure> {
     let Site(mut files) = playground;
     let manifest = files.remove(MANIFEST).and_then(|file| file.read().ok());
     let manifest = manifest.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
@@ -98,6 +118,7 @@ pub fn assemble(playground: Site, script: &Path, with: &[PathBuf]) -> Result<Sit
     }
     files.insert(NO_JEKYLL.into(), Source::Memory(Default::default()));
 
+    let hashes = (kind == Files::Fixed).then(|| hashes(&files));
     let script = project.job.path;
     let manifest = json!({
         "scripts": [{
@@ -106,10 +127,35 @@ pub fn assemble(playground: Site, script: &Path, with: &[PathBuf]) -> Result<Sit
             "script": script,
             "files": listed,
             "recording": recording,
+            "hashes": hashes.transpose()?,
         }],
         "suite": manifest["suite"],
         folder::WRITTEN: Vec::from_iter(files.keys()),
     });
     files.insert(MANIFEST.into(), Source::Memory(manifest.to_string().into()));
     Ok(Site(files))
+}
+
+/// The hash of each of the script's files, by its name among them.
+fn hashes(files: &BTreeMap<String, Source>) -> Result<Map<String, Value>, Failure> {
+    let mut hashes = Map::new();
+    for (path, source) in files {
+        if let Some(name) = path.strip_prefix(FILES) {
+            let unreadable = |error| Failure::Start(format!("cannot carry {name}: {error}"));
+            hashes.insert(name.into(), sha256(source).map_err(unreadable)?.into());
+        }
+    }
+    Ok(hashes)
+}
+
+fn sha256(source: &Source) -> io::Result<String> {
+    let mut contents: Box<dyn Read> = match source {
+        Source::Disk(path) => Box::new(File::open(path)?),
+        Source::Memory(bytes) => Box::new(&bytes[..]),
+    };
+    let (mut hasher, mut part) = (Sha256::new(), [0; 1 << 16]);
+    while let count @ 1.. = contents.read(&mut part)? {
+        hasher.update(&part[..count]);
+    }
+    Ok(hasher.finalize().map(|byte| format!("{byte:02x}")).concat())
 }
