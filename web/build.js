@@ -1,6 +1,7 @@
 // Puts the page together in dist/, around the module that `cargo xtask web` left in generated/.
-import { copyFile, rm } from "node:fs/promises";
+import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { hashes, withVersions } from "./build/hashes.js";
 import { supportedNames } from "./build/names.js";
 import { writeNotices } from "./build/notices.js";
 import { writeSite } from "./build/site.js";
@@ -16,16 +17,27 @@ const options = {
 };
 
 await rm("dist", { recursive: true, force: true });
-// What the playground imports on demand is in files of its own.
-const page = await build({
-  ...options,
-  entryPoints: ["page/*.html", "page/*.svg", "page/style.css", "page/main.ts"],
-  loader: { ".html": "copy", ".svg": "copy" },
-  splitting: true,
-  define: { SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())) },
-});
 const rest = await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
 await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
 await copyFile("generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
+await copyFile("page/icon.svg", "dist/icon.svg");
+// What the playground imports on demand is in files of its own, whose names have their hashes.
+const page = await build({
+  ...options,
+  entryPoints: ["page/style.css", "page/main.ts"],
+  splitting: true,
+  define: {
+    BUILT: JSON.stringify(
+      await hashes("dist", ["worker.js", "lockstep.wasm.xz", "tokenizer.wasm"]),
+    ),
+    SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())),
+  },
+});
+for (const name of ["index.html", "driven.html"]) {
+  await writeFile(
+    `dist/${name}`,
+    await withVersions(await readFile(`page/${name}`, "utf8"), "dist"),
+  );
+}
 await writeNotices("dist/notices.txt", [page, rest]);
 await writeSite("dist");

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { cp, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { hashes } from "./hashes.js";
 
 const EXAMPLES = "../examples";
 const SUITE = "../tests/recordings";
@@ -29,12 +30,13 @@ async function copyAll(scripts, source, site, folder) {
   for (const { title, script, files: paths = [] } of scripts) {
     const beside = script.replace(/\.py$/, ".lockstep");
     const recording = existsSync(join(source, beside)) ? beside : null;
-    for (const name of [script, ...paths, ...(recording ? [recording] : [])]) {
+    const names = [script, ...paths, ...(recording ? [recording] : [])];
+    for (const name of names) {
       await cp(join(source, name), join(site, folder, name));
     }
     const measure = async (path) => ({ path, bytes: (await stat(join(source, path))).size });
     const files = await Promise.all(paths.map(measure));
-    entries.push({ title, folder, script, files, recording });
+    entries.push({ title, folder, script, files, recording, hashes: await hashes(source, names) });
   }
   return entries;
 }

@@ -1,5 +1,4 @@
 /** The page that `lockstep run --backend browser` opens: it does the command line's job. */
-import type { Setup } from "./messages";
 import { Runner } from "./run";
 import { unpack } from "./unpack";
 
@@ -23,10 +22,10 @@ function forward(route: string, body: string): void {
 }
 
 const job = await post(`${session}/job`);
-const setup = fetch("lockstep.wasm.xz")
+const program = fetch("lockstep.wasm.xz")
   .then(unpack)
-  .then((module): Setup => ({ kind: "setup", module, mayUseCpu: false }));
-const runner = new Runner(setup, (news) => {
+  .then((module) => ({ code: "worker.js", module }));
+const runner = new Runner(program, "webgpu", (news) => {
   if (news.kind === "started") {
     forward("started", news.adapter);
   } else if (news.kind === "finished") {

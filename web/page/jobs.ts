@@ -2,6 +2,7 @@
 import type { CheckView } from "./check/check";
 import { contrast } from "./check/verdict";
 import type { Editor, Version } from "./editor/editor";
+import type { FilesView } from "./files/files";
 import type { Workspace } from "./files/workspace";
 import type { KernelsView } from "./kernels/kernels";
 import type { MemoryView } from "./memory/memory";
@@ -10,12 +11,14 @@ import type { Output } from "./output/output";
 import { FigureSaver } from "./output/save";
 import { STOPPED, type Verdict } from "./shell/activity";
 import { button } from "./shell/dom";
+import { builtFile } from "./shell/site";
 import type { Tabs } from "./shell/tabs";
 import type { Workers } from "./shell/workers";
 
 export interface Parts {
   workers: Workers;
   workspace: Workspace;
+  files: FilesView;
   tabs: Tabs;
   editor: Editor;
   output: Output;
@@ -26,9 +29,23 @@ export interface Parts {
 
 const FAILED: Verdict = { text: "Failed", tone: "bad" };
 
-export async function run(parts: Parts, path: string, stop: AbortSignal): Promise<Verdict> {
+/** What a worker needs to run the script at `path`, which it knows by the way from its directory. */
+function prepare({ workspace }: Parts, path: string, source: string): Omit<RunOrder, "kind"> {
+  const directory = workspace.directoryOf({ path, source });
+  return {
+    directory,
+    script: { path: path.slice(directory.length), source },
+    files: workspace.list(),
+    tokenizer: builtFile("tokenizer.wasm"),
+  };
+}
+
+export async function run(parts: Parts, file: string, stop: AbortSignal): Promise<Verdict> {
   const { workers, workspace, tabs, editor, output, kernels, memory } = parts;
+  await parts.files.added;
   const version = editor.begin("run");
+  const order: RunOrder = { kind: "run", ...prepare(parts, file, version.source) };
+  const { path } = order.script;
   output.clear();
   workspace.forgetReads();
   kernels.begin({ path, version });
@@ -37,8 +54,6 @@ export async function run(parts: Parts, path: string, stop: AbortSignal): Promis
     tabs.show("output");
   }
 
-  const script = { path, source: version.source };
-  const order: RunOrder = { kind: "run", script, files: workspace.list() };
   const saver = new FigureSaver(workspace);
   const outcome = await workers.run(order, stop, (news) => hearRun(parts, saver, news));
   await saver.saved;
@@ -66,7 +81,7 @@ function hearRun(parts: Parts, saver: FigureSaver, news: Progress): void {
   const { workspace, output, kernels, memory } = parts;
   switch (news.kind) {
     case "figure":
-      output.showFigure(news.figure);
+      output.showFigure(news.figure, news.path);
       if (news.path !== undefined) {
         saver.save(news.path, news.figure);
       }
@@ -94,7 +109,7 @@ function hearRun(parts: Parts, saver: FigureSaver, news: Progress): void {
 
 function hearAnyJob(workspace: Workspace, output: Output, news: Progress): void {
   if (news.kind === "output") {
-    output.print(news.text, news.isError);
+    output.print(news.text, news.isError, news.rewrites);
   } else if (news.kind === "download") {
     output.showDownload(news.name, news.received, news.total);
   } else if (news.kind === "read") {
@@ -102,15 +117,16 @@ function hearAnyJob(workspace: Workspace, output: Output, news: Progress): void 
   }
 }
 
-export async function check(parts: Parts, path: string, stop: AbortSignal): Promise<Verdict> {
+export async function check(parts: Parts, file: string, stop: AbortSignal): Promise<Verdict> {
   const { workers, workspace, tabs, editor, kernels, checks } = parts;
+  await parts.files.added;
   const version = editor.begin("check");
   checks.begin();
   tabs.show("check");
 
   const { files, isCurrent } = kernels.edited(version.source);
   if (files.length > 0) {
-    const names = files.map((file) => file.path).join(", ");
+    const names = files.map(({ path }) => path).join(", ");
     checks.remark(
       isCurrent
         ? `Your edits run in place of Lockstep's kernels: ${names}.`
@@ -119,12 +135,12 @@ export async function check(parts: Parts, path: string, stop: AbortSignal): Prom
   }
   const order: CheckOrder = {
     kind: "check",
-    script: { path, source: version.source },
-    files: workspace.list(),
+    ...prepare(parts, file, version.source),
     recordings: workspace.recordings(),
     mayInterpret: true,
     kernels: isCurrent ? files : [],
   };
+  const { path } = order.script;
   const outcome = await workers.run(order, stop, (news) =>
     news.kind === "reference"
       ? checks.showReference(news)

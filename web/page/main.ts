@@ -1,20 +1,22 @@
 /** The playground: puts its parts together, and gives each button and key its job. */
 import { CheckView } from "./check/check";
 import { Editor } from "./editor/editor";
-import { forgetLink, Library } from "./editor/library";
 import { FilesView } from "./files/files";
-import { isRecording, Workspace } from "./files/workspace";
+import { isRecording } from "./files/paths";
+import { Workspace } from "./files/workspace";
 import { check, type Parts, run } from "./jobs";
 import { KernelsView } from "./kernels/kernels";
 import { MemoryView } from "./memory/memory";
-import { describe, type Script } from "./messages";
+import { describe } from "./messages";
 import { Output } from "./output/output";
+import { ScriptControls } from "./scripts/controls";
+import { Library } from "./scripts/library";
 import { decode } from "./share/link";
 import { share } from "./share/share";
 import { Activity } from "./shell/activity";
 import { element } from "./shell/dom";
 import { notify } from "./shell/notices";
-import { get, type Site } from "./shell/site";
+import { fetchSite, type Site } from "./shell/site";
 import { Splitter } from "./shell/splitter";
 import { Tabs } from "./shell/tabs";
 import { Workers } from "./shell/workers";
@@ -34,11 +36,16 @@ const tabs = new Tabs((view) => {
 const output = new Output(element("log", HTMLDivElement));
 const memory = new MemoryView();
 const checks = new CheckView();
-const parts: Parts = { workers, workspace, tabs, editor, output, kernels, memory, checks };
 
 const site = await loadSite();
-const library = new Library(site.scripts, editor, () => activity.reset(), clearViews);
-new FilesView(workspace, showAdded, openFile);
+const library = new Library(site.scripts, editor, workspace, () => activity.reset(), clearViews);
+new ScriptControls(library, workspace);
+const files = new FilesView(workspace, {
+  directory: () => workspace.directoryOf(library.script),
+  onAdd: showAdded,
+  onOpen: (path) => library.openFile(path),
+});
+const parts: Parts = { workers, workspace, files, tabs, editor, output, kernels, memory, checks };
 
 editor.onPoint = (position, isOnDot) => {
   kernels.point(position);
@@ -53,13 +60,13 @@ if (!(await openLink())) {
 addEventListener("hashchange", openLink);
 
 const startRun = enable("run", () => {
-  activity.start("Running", (stop) => run(parts, library.path, stop));
+  activity.start("Running", (stop) => run(parts, library.script.path, stop));
 });
 const startCheck = enable("start-check", () => {
-  activity.start("Checking", (stop) => check(parts, library.path, stop));
+  activity.start("Checking", (stop) => check(parts, library.script.path, stop));
 });
 enable("share", () => {
-  share({ path: library.path, source: editor.text }, workspace.neededBy(editor.text));
+  share(library.script, workspace.neededBy(library.script));
 });
 enable("start-self-test", () => {
   activity.start("Testing", async (stop) => {
@@ -73,7 +80,7 @@ addEventListener("keydown", obeyShortcut, { capture: true });
 
 async function loadSite(): Promise<Site> {
   try {
-    return { scripts: [], suite: [], ...(await (await get("site.json")).json()) };
+    return await fetchSite();
   } catch (error) {
     notify("files", `The list of examples could not be loaded: ${describe(error)}`, "bad");
     return { scripts: [], suite: [] };
@@ -95,17 +102,12 @@ function showAdded(paths: string[]): void {
   }
 }
 
-function openFile(script: Script): void {
-  forgetLink();
-  library.adopt(script, "a file");
-}
-
 /** Whether the address has a script. It is opened, and never run. */
 async function openLink(): Promise<boolean> {
   try {
     const script = await decode(location.hash);
     if (script !== undefined) {
-      await library.adopt(script, "a link");
+      await library.openLink(script);
       notify("script", "This script came from a link. Read it before you run it.", "info");
     }
     return script !== undefined;

@@ -1,11 +1,15 @@
 /** What a page and its worker say to each other. A worker is sent a `Setup`, and then one `Order`. */
+import type { Published } from "./published";
+
+/** As the command's `--backend`. */
+export const BACKENDS = ["auto", "webgpu", "cpu"] as const;
+export type Backend = (typeof BACKENDS)[number];
 
 /** Has the worker load the module and open a device, which can be long before there is a job. */
 export interface Setup {
   kind: "setup";
   module: WebAssembly.Module;
-  /** Whether the CPU interpreter stands in for a missing adapter, which is otherwise an error. */
-  mayUseCpu: boolean;
+  backend: Backend;
 }
 
 export type Order = ExecuteOrder | RunOrder | CheckOrder;
@@ -20,8 +24,12 @@ export interface ExecuteOrder {
 
 export interface RunOrder {
   kind: "run";
+  /** The current directory, which the script's path starts from. */
+  directory: string;
   script: Script;
   files: StoredFile[];
+  /** The module of `tokenizers`. */
+  tokenizer: Published;
 }
 
 export interface CheckOrder extends Omit<RunOrder, "kind"> {
@@ -42,18 +50,28 @@ export interface Script {
 export interface StoredFile {
   path: string;
   bytes: number;
-  /** Or their address, which is fetched only if they are read. */
-  contents: Blob | string;
+  /** The site's are fetched only if they are read. */
+  contents: Blob | Published;
 }
 
 /** What a worker sends back. */
-export type News = Opened | Progress | Ending;
+export type News = Opened | Fetched | Progress | Ending;
 
 export type Opened =
-  { kind: "started"; adapter: string } | { kind: "started-on-cpu"; reason: string };
+  | { kind: "started"; adapter: string }
+  /** There is no reason if that is what was asked for. */
+  | { kind: "started-on-cpu"; reason?: string };
+
+/** One of the site's files, for the page to keep. */
+export interface Fetched {
+  kind: "fetched";
+  url: string;
+  contents: Blob;
+}
 
 export type Progress =
-  | { kind: "output"; text: string; isError: boolean }
+  /** If it `rewrites`, it takes the place of the line that has not ended. */
+  | { kind: "output"; text: string; isError: boolean; rewrites?: boolean }
   /** As `Host::plot` has it. */
   | { kind: "figure"; figure: string; path: string | undefined }
   /** The first for a name has `received: 0`. */

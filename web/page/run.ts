@@ -1,32 +1,50 @@
 /** A worker does one job, so that it can be stopped at any moment and leaves nothing behind. */
-import { describe, isEnding, type News, type Order, type Setup } from "./messages";
+import { type Backend, describe, isEnding, type News, type Order, type Setup } from "./messages";
+
+/** What a worker runs. */
+export interface Program {
+  /** The address of worker.js. */
+  code: string;
+  module: WebAssembly.Module;
+}
 
 export class Runner {
   /** Whether it has ended, or been stopped. It then says no more. */
   isOver = false;
-  private readonly worker = new Worker("worker.js", { type: "module" });
-  private readonly setUp: Promise<void>;
+  private worker: Worker | undefined;
+  private readonly started: Promise<void>;
 
   /** Starts the worker, which opens its device and waits. */
   constructor(
-    setup: Promise<Setup>,
+    program: Promise<Program>,
+    backend: Backend,
     public listener: (news: News) => void,
   ) {
-    const fail = (message: string): void => this.hear({ kind: "failed", message });
-    this.worker.onmessage = (event: MessageEvent<News>) => this.hear(event.data);
-    this.worker.onerror = (event) => fail(event.message ?? "the worker could not be loaded");
-    this.setUp = setup
-      .then((ready) => this.worker.postMessage(ready))
-      .catch((error) => fail(describe(error)));
+    this.started = program
+      .then(({ code, module }) => this.start(code, { kind: "setup", module, backend }))
+      .catch((error) => this.fail(describe(error)));
   }
 
   give(order: Order): void {
-    this.setUp.then(() => this.worker.postMessage(order));
+    this.started.then(() => this.worker?.postMessage(order));
   }
 
   stop(): void {
     this.isOver = true;
-    this.worker.terminate();
+    this.worker?.terminate();
+  }
+
+  private start(code: string, setup: Setup): void {
+    if (!this.isOver) {
+      this.worker = new Worker(code, { type: "module" });
+      this.worker.onmessage = (event: MessageEvent<News>) => this.hear(event.data);
+      this.worker.onerror = (event) => this.fail(event.message ?? "the worker could not be loaded");
+      this.worker.postMessage(setup);
+    }
+  }
+
+  private fail(message: string): void {
+    this.hear({ kind: "failed", message });
   }
 
   private hear(news: News): void {

@@ -1,7 +1,7 @@
 /** The worker: loads the module, opens a device and does one job. */
-import init, { Engine, type Surroundings } from "../generated/lockstep";
-import { nameAdapter } from "./adapter";
-import { describe, type Ending, type Order, type Setup } from "./messages";
+import init, { type Engine, type Surroundings } from "../generated/lockstep";
+import { openEngine } from "./engine";
+import { type Backend, describe, type Ending, type Order, type Setup } from "./messages";
 import { check } from "./worker/check";
 import { Playground } from "./worker/playground";
 import { Printer } from "./worker/printer";
@@ -32,6 +32,7 @@ function send(host: string, body: Uint8Array<ArrayBuffer>): Uint8Array {
 
 interface Opened {
   engine: Engine;
+  backend: Backend;
   hasGpu: boolean;
 }
 
@@ -40,19 +41,10 @@ const outside: Surroundings = {
   crash: (message) => fail(`Lockstep crashed: ${message}`),
 };
 
-async function open(mayUseCpu: boolean): Promise<Opened> {
-  try {
-    const adapter = await nameAdapter();
-    const engine = await Engine.webgpu(outside);
-    tell({ kind: "started", adapter });
-    return { engine, hasGpu: true };
-  } catch (error) {
-    if (!mayUseCpu) {
-      throw error;
-    }
-    tell({ kind: "started-on-cpu", reason: describe(error) });
-    return { engine: Engine.cpu(outside), hasGpu: false };
-  }
+async function open(backend: Backend): Promise<Opened> {
+  const [engine, device] = await openEngine(backend, outside);
+  tell(device);
+  return { engine, backend, hasGpu: device.kind === "started" };
 }
 
 async function obey(order: Order, waiting: Opened): Promise<Ending> {
@@ -62,8 +54,10 @@ async function obey(order: Order, waiting: Opened): Promise<Ending> {
     });
     return { kind: "finished", report };
   }
-  const { engine, hasGpu } = (await waiting.engine.isAlive()) ? waiting : await open(true);
-  const page = new Playground(order);
+  const { engine, hasGpu } = (await waiting.engine.isAlive())
+    ? waiting
+    : await open(waiting.backend);
+  const page = new Playground(order, printer);
   const ending: Ending =
     order.kind === "run"
       ? { kind: "finished", report: await engine.run(JSON.stringify(order.script), page) }
@@ -79,7 +73,7 @@ addEventListener("error", (event) => fail(event.error ?? event.message));
 let opened: Promise<Opened>;
 addEventListener("message", async ({ data }: MessageEvent<Setup | Order>) => {
   if (data.kind === "setup") {
-    opened = init({ module_or_path: data.module }).then(() => open(data.mayUseCpu));
+    opened = init({ module_or_path: data.module }).then(() => open(data.backend));
   } else {
     await obey(data, await opened).then(end, fail);
   }

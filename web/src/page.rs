@@ -14,8 +14,10 @@ use crate::thrown;
 
 #[wasm_bindgen(typescript_custom_section)]
 const PAGE: &str = "
-/** The playground, as a script sees it. Paths are as the script wrote them. */
+/** The playground, as a script sees it. Paths are from the root, and may have `..` in them. */
 export interface Page {
+  /** The absolute path of the script's current directory. */
+  directory(): string;
   /** The files that are there now. */
   paths(): string[];
   size(path: string): number;
@@ -46,6 +48,8 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "Page")]
     pub type Page;
 
+    #[wasm_bindgen(method)]
+    fn directory(this: &Page) -> String;
     #[wasm_bindgen(method)]
     fn paths(this: &Page) -> Vec<String>;
     #[wasm_bindgen(method)]
@@ -80,16 +84,30 @@ pub(crate) struct PageHost {
     /// The folders, with an empty file in the place of each of the page's.
     tree: Rc<MemoryHost>,
     page: Page,
+    directory: String,
 }
 
 impl PageHost {
     pub fn new(outside: &Surroundings, page: Page) -> Self {
         let tree = Rc::new(outside.host());
         add_files(&tree, &page);
-        Self { tree, page }
+        Self {
+            tree,
+            directory: page.directory(),
+            page,
+        }
+    }
+
+    /// The path from the root.
+    fn resolve(&self, path: &str) -> String {
+        match path.starts_with('/') {
+            true => path.to_owned(),
+            false => format!("{}/{path}", self.directory),
+        }
     }
 
     fn store(&self, path: &str, bytes: &[u8], is_appended: bool) -> io::Result<()> {
+        let path = &self.resolve(path);
         self.tree.write(path, &[])?;
         self.page.write(path, bytes, is_appended).map_err(thrown)
     }
@@ -115,11 +133,13 @@ impl Host for PageHost {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let path = &self.resolve(path);
         self.tree.read(path)?;
         self.page.read(path).map_err(thrown)
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
+        let path = &self.resolve(path);
         let Some(file) = self.page.open(path) else {
             return Ok(Box::new(Cursor::new(self.read(path)?)));
         };
@@ -136,6 +156,7 @@ impl Host for PageHost {
     }
 
     fn entry(&self, path: &str) -> Option<Entry> {
+        let path = &self.resolve(path);
         Some(match self.tree.entry(path)? {
             Entry::File(_) => Entry::File(self.page.size(path) as u64),
             Entry::Directory => Entry::Directory,
@@ -143,11 +164,11 @@ impl Host for PageHost {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        self.tree.list(path)
+        self.tree.list(&self.resolve(path))
     }
 
     fn create_directory(&self, path: &str) -> io::Result<()> {
-        self.tree.create_directory(path)
+        self.tree.create_directory(&self.resolve(path))
     }
 
     fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
@@ -166,12 +187,18 @@ impl Host for PageHost {
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {
+        let path = &self.resolve(path);
         self.tree.remove(path).map(|()| self.page.remove(path))
     }
 
     fn plot(&self, figure: &str, path: Option<&str>) -> io::Result<()> {
-        self.page.plot(figure, path);
+        let path = path.map(|path| self.resolve(path));
+        self.page.plot(figure, path.as_deref());
         Ok(())
+    }
+
+    fn current_directory(&self) -> String {
+        self.directory.clone()
     }
 
     fn serve(&self, service: Service, request: &str) -> Reply {

@@ -1,7 +1,7 @@
 // The npm package's behaviour, as released, with no bundler. Each function runs in the page.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isHardware, needsBrowser, open } from "./site.js";
+import { isHardware, launch, needsBrowser, open, serve, WEB } from "./site.js";
 
 const SCRIPT = `\
 import numpy as np
@@ -61,7 +61,8 @@ test("the package", needsBrowser, async (t) => {
         let printed = "";
         const note = new TextEncoder().encode("a note").subarray(2);
         const files = { "helper.py": new Blob([helper]), "data/note.txt": note };
-        window.script = await lockstep.load(text, { files, print: (more) => (printed += more) });
+        const print = (more) => (printed += more);
+        window.script = await lockstep.load(text, { files, print, backend: "webgpu" });
         return [Object.keys(lockstep), Object.keys(script), printed, script.backend, script.device];
       },
       [SCRIPT, HELPER],
@@ -69,6 +70,16 @@ test("the package", needsBrowser, async (t) => {
     assert.match(loaded.pop(), isHardware ? /./ : /software adapter/);
     const members = ["backend", "device", "call", "dispose"];
     assert.deepEqual(loaded, [["ScriptError", "load"], members, "loaded script note\n", "webgpu"]);
+  });
+
+  await t.test("takes WebGPU by default only on real hardware", async () => {
+    const [backend, device] = await page.evaluate(async () => {
+      const { backend, device, dispose } = await lockstep.load("");
+      dispose();
+      return [backend, device];
+    });
+    assert.equal(backend, isHardware ? "webgpu" : "cpu");
+    assert.match(device, isHardware ? /./ : /^the CPU interpreter, since .* is a software one/);
   });
 
   await t.test("gives Python each kind of argument", async () => {
@@ -179,3 +190,24 @@ test("without WebGPU the package uses the CPU, unless told not to", needsBrowser
   assert.match(device, /^the CPU interpreter, since .*WebGPU/);
   assert.deepEqual([backend, result], ["cpu", [8]]);
 });
+
+test(
+  "the package gets a file that has changed on a server that caches",
+  needsBrowser,
+  async (t) => {
+    const files = {};
+    const [{ url }, browser] = await Promise.all([serve(WEB, files, { caches: true }), launch()]);
+    t.after(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(`${url}tests/package/blank.html`);
+    const read = async (url) => {
+      const { load } = await import("lockstep-tensor");
+      const files = { "data.txt": new URL("data.txt", url) };
+      return (await load("def read(): return open('data.txt').read()", { files })).call("read");
+    };
+    for (const text of ["old", "new"]) {
+      files["data.txt"] = text;
+      assert.equal(await page.evaluate(read, url), text);
+    }
+  },
+);

@@ -1,6 +1,6 @@
 // The npm package as its users get it: the tarball, in a fresh Vite project outside the checkout.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,17 +11,15 @@ import { needsBrowser, open } from "./site.js";
 
 const VITE = "vite@8.4.6";
 
-/** The demo starts many times sooner on the CPU interpreter than on a software adapter. */
-const QUICKLY = { webgpu: false };
-
 async function freshProject() {
   const root = await mkdtemp(join(tmpdir(), "lockstep-vite-"));
   after(() => rm(root, { recursive: true, force: true }));
-  const npm = (cwd, ...words) => execFileSync("npm", words, { cwd, encoding: "utf8" }).trim();
-  const tarball = npm("package", "pack", "--silent", "--pack-destination", root);
+  // On Windows npm is a batch file, which only a shell can start.
+  const npm = (cwd, words) => execSync(`npm ${words}`, { cwd, encoding: "utf8" }).trim();
+  const tarball = npm("package", `pack --silent --pack-destination "${root}"`);
   await writeFile(join(root, "package.json"), '{ "private": true, "type": "module" }');
-  const flags = ["--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"];
-  npm(root, "install", ...flags, `./${tarball}`, VITE);
+  const flags = "--prefer-offline --ignore-scripts --no-audit --no-fund";
+  npm(root, `install ${flags} ./${tarball} ${VITE}`);
   await cp("package/demo", root, { recursive: true });
   await cp("../examples/digits.npz", join(root, "digits.npz"));
   return root;
@@ -35,19 +33,21 @@ test("the tarball, in a fresh Vite project", needsBrowser, async (t) => {
 
   await t.test("has the types that were promised", async () => {
     await cp("tests/package/types.ts", join(root, "types.ts"));
-    const flags = ["--ignoreConfig", "--noEmit", "--strict", "--module", "nodenext"];
-    execFileSync("node_modules/.bin/tsc", [...flags, join(root, "types.ts")], { stdio: "inherit" });
+    const flags = "--ignoreConfig --noEmit --strict --module nodenext";
+    execSync(`npm exec --no -- tsc ${flags} "${join(root, "types.ts")}"`, { stdio: "inherit" });
   });
 
   await t.test("runs the demo on the development server", async (t) => {
     const server = await (await vite.createServer(settings)).listen();
     t.after(() => server.close());
-    const page = await open("tests/package/blank.html", QUICKLY);
+    const page = await open("tests/package/blank.html");
     await page.goto(server.resolvedUrls.local[0]);
     assert.equal(await read(page, DIGITS[2][0]), 2);
   });
 
   await t.test("runs the demo on WebGPU when it is built", async (t) => {
+    const demo = await readFile(join(root, "index.html"), "utf8");
+    await writeFile(join(root, "index.html"), demo.replace("files:", 'backend: "webgpu", files:'));
     await vite.build(settings);
     const server = await vite.preview(settings);
     t.after(() => server.close());
@@ -61,7 +61,7 @@ test("the tarball, in a fresh Vite project", needsBrowser, async (t) => {
 test("the site's demo reads each digit, however it is drawn", needsBrowser, async () => {
   const lines = (await readFile("package/demo/index.html", "utf8")).trimEnd().split("\n");
   assert.ok(lines.length < 50);
-  const page = await open("dist/index.html", QUICKLY);
+  const page = await open("dist/index.html");
   await page.getByRole("link", { name: "Draw a digit" }).click();
   await page.waitForURL(/demo/);
   for (const [digit, styles] of DIGITS.entries()) {

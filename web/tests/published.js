@@ -9,6 +9,8 @@ try {
   await page.goto(url);
   const once = (selector, hasText) => page.locator(selector, { hasText }).textContent();
 
+  await page.locator("#run:enabled").waitFor();
+  await page.getByLabel("Device").selectOption("webgpu");
   await page.locator("#run").click();
   await once("#status", /^(Finished|Failed|Exited)/);
   const output = await page.locator("#log").textContent();

@@ -1,14 +1,16 @@
-// Opens pages in a real Chromium, from a server of the test's own.
+// Opens pages in a real Chromium or Firefox, from a server of the test's own.
 //
-// LOCKSTEP_BROWSER names the Chromium, and LOCKSTEP_WEB the built site, if it is not web/dist.
+// LOCKSTEP_BROWSER and LOCKSTEP_FIREFOX name the two, and LOCKSTEP_WEB the built site, if not web/dist.
 // LOCKSTEP_ADAPTER=hardware uses the machine's GPU in place of SwiftShader.
-import { existsSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { delimiter, extname, join, resolve } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { CHROMIUM, FIREFOX, findBrowser } from "./browsers.js";
 
 export const WEB = fileURLToPath(new URL("..", import.meta.url));
 export const SITE = resolve(process.env.LOCKSTEP_WEB ?? join(WEB, "dist"));
@@ -38,20 +40,17 @@ const SWIFTSHADER = [
   "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension",
 ];
 
-const names = process.env.LOCKSTEP_BROWSER
-  ? [process.env.LOCKSTEP_BROWSER]
-  : ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
-const executablePath = names
-  .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => resolve(folder, name)))
-  .find(existsSync);
+const [chromiumPath, firefoxPath] = [findBrowser(CHROMIUM), findBrowser(FIREFOX)];
 
-const isRequired = process.env.CI === "true" || /\bbrowser\b/.test(process.env.LOCKSTEP_REQUIRE);
+/** Options for a test that needs a browser. Where that is required, its absence is a failure. */
+function needing(path, title, word) {
+  const { CI, LOCKSTEP_REQUIRE = "" } = process.env;
+  const isRequired = CI === "true" || LOCKSTEP_REQUIRE.split(",").includes(word);
+  return { skip: !path && !isRequired && `no ${title} was found`, timeout: 120_000 };
+}
 
-/** Options for a test that needs Chromium. Where that is required, its absence is a failure. */
-export const needsBrowser = {
-  skip: !executablePath && !isRequired && "no Chromium was found",
-  timeout: 120_000,
-};
+export const needsBrowser = needing(chromiumPath, "Chromium", "browser");
+export const needsFirefox = needing(firefoxPath, "Firefox", "firefox");
 
 /** Why to skip a test that takes too long for every run, or false. */
 export const unlessThorough = !process.env.LOCKSTEP_THOROUGH && "it needs LOCKSTEP_THOROUGH=1";
@@ -60,7 +59,7 @@ export const unlessThorough = !process.env.LOCKSTEP_THOROUGH && "it needs LOCKST
 export function launch({ webgpu = true } = {}) {
   const adapter = ["--enable-unsafe-webgpu", ...(isHardware ? HARDWARE : SWIFTSHADER)];
   return chromium.launch({
-    executablePath,
+    executablePath: chromiumPath,
     args: [
       "--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       "--no-proxy-server",
@@ -70,10 +69,29 @@ export function launch({ webgpu = true } = {}) {
 }
 
 /**
- * Serves a folder under a sub-path, with no special headers, as GitHub Pages would.
- * `files`, by name, are laid over it. `requests` lists the names that were asked for.
+ * A stock Firefox, driven by WebDriver BiDi, that can look up no host's name. Playwright from 1.65
+ * on sends a command that Firefox 157 does not know.
  */
-export async function serve(folder, files = {}) {
+export function launchFirefox() {
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: firefoxPath,
+    firefoxUserPrefs: {
+      // On Linux it is off by default, and so is a software adapter.
+      "dom.webgpu.enabled": true,
+      "gfx.webgpu.ignore-blocklist": true,
+      "network.dns.disabled": true,
+      "network.proxy.type": 0,
+    },
+  });
+}
+
+/**
+ * Serves a folder under a sub-path, with no special headers. One that `caches` lets a browser keep
+ * each file for ten minutes, as GitHub Pages does. `files`, by name, are laid over the folder.
+ * `requests` lists the names that were asked for, and `stop` takes the server away.
+ */
+export async function serve(folder, files = {}, { caches = false } = {}) {
   const prefix = "/someone/project/";
   const requests = [];
   const server = createServer(async (request, response) => {
@@ -82,11 +100,23 @@ export async function serve(folder, files = {}) {
     requests.push(name);
     const read = () => files[name] ?? readFile(join(folder, name)).catch(() => {});
     const body = pathname.startsWith(prefix) && (await read());
+    if (body && caches) {
+      const etag = `"${sha256(body)}"`;
+      response.setHeader("etag", etag).setHeader("cache-control", "max-age=600");
+      if (request.headers["if-none-match"] === etag) {
+        return response.writeHead(304).end();
+      }
+    }
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" });
     response.end(body || "");
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening).unref());
-  return { url: `http://127.0.0.1:${server.address().port}${prefix}`, requests };
+  const url = `http://127.0.0.1:${server.address().port}${prefix}`;
+  return { url, requests, stop: () => server.close().closeAllConnections() };
+}
+
+export function sha256(contents) {
+  return createHash("sha256").update(contents).digest("hex");
 }
 
 /** A page that has loaded `path`, which is relative to web/, in a browser of its own. */

@@ -9,7 +9,7 @@ export interface Load {
   kind: "load";
   /** The module's address. */
   wasm: string;
-  backend: Options["backend"];
+  backend: NonNullable<Options["backend"]>;
   script: Source;
   files: Map<string, Source>;
 }

@@ -42,7 +42,7 @@ export type Argument =
 export interface Options {
   /** The files that the script reads or imports, by the paths that it uses. */
   files?: Record<string, Contents>;
-  /** Where tensors are computed. The default, `auto`, takes the CPU if there is no WebGPU. */
+  /** Where tensors are computed. The default, `auto`, takes WebGPU only on real hardware. */
   backend?: "auto" | "webgpu" | "cpu";
   /** Takes the script's output, which need not be whole lines, in place of the console. */
   print?: (text: string, isError: boolean) => void;

@@ -1,12 +1,12 @@
 /** A script's worker: loads the module and the script, and then answers calls one at a time. */
 import init, {
-  Engine,
+  type Engine,
   Module,
   type Surroundings,
   type Uncaught,
 } from "../../generated/lockstep.js";
-import { nameAdapter } from "../../page/adapter.js";
-import { describe } from "../../page/messages.js";
+import { openEngine } from "../../page/engine.js";
+import { type Backend, describe } from "../../page/messages.js";
 import { unpack } from "../../page/unpack.js";
 import { buffers, type Load, type News, type Opened, type Order, type Source } from "./messages.js";
 
@@ -30,7 +30,10 @@ async function obtain(name: string, source: Source): Promise<Response> {
   const refuse = (why: string): never => {
     throw new Error(`cannot fetch ${name} from ${source}: ${why}`);
   };
-  const response = await fetch(source).catch((error) => refuse(describe(error)));
+  // The browser asks whether its copy will do, or else a new script could meet old weights.
+  const response = await fetch(source, { cache: "no-cache" }).catch((error) =>
+    refuse(describe(error)),
+  );
   if (!response.ok) {
     refuse(`the server answered ${response.status}`);
   }
@@ -41,20 +44,13 @@ async function obtain(name: string, source: Source): Promise<Response> {
   return response;
 }
 
-async function open(backend: Load["backend"]): Promise<[Engine, Opened]> {
-  let device = "the CPU interpreter";
-  if (backend !== "cpu") {
-    try {
-      const adapter = await nameAdapter();
-      return [await Engine.webgpu(outside), { backend: "webgpu", device: adapter }];
-    } catch (error) {
-      if (backend === "webgpu") {
-        throw error;
-      }
-      device += `, since ${describe(error)}`;
-    }
+async function open(backend: Backend): Promise<[Engine, Opened]> {
+  const [engine, device] = await openEngine(backend, outside);
+  if (device.kind === "started") {
+    return [engine, { backend: "webgpu", device: device.adapter }];
   }
-  return [Engine.cpu(outside), { backend: "cpu", device }];
+  const why = device.reason === undefined ? "" : `, since ${device.reason}`;
+  return [engine, { backend: "cpu", device: `the CPU interpreter${why}` }];
 }
 
 async function load({ wasm, backend, script, files }: Load): Promise<[Module, Opened]> {

@@ -4,7 +4,7 @@ import { STOPPED, type Verdict } from "../shell/activity";
 import { nameDevice } from "../shell/device";
 import { copy, element, html } from "../shell/dom";
 import { plural } from "../shell/format";
-import { type Entry, fetchSource, filesOf, recordingsOf } from "../shell/site";
+import { builtFile, type Entry, fetchSource, filesOf, recordingsOf } from "../shell/site";
 import type { Outcome, Workers } from "../shell/workers";
 import { judge } from "./verdict";
 
@@ -66,8 +66,10 @@ async function attempt(entry: Entry, workers: Workers, stop: AbortSignal): Promi
   try {
     const order: CheckOrder = {
       kind: "check",
+      directory: "",
       script: { path: entry.script, source: await fetchSource(entry) },
       files: filesOf(entry),
+      tokenizer: builtFile("tokenizer.wasm"),
       recordings: recordingsOf(entry),
       mayInterpret: false,
       kernels: [],

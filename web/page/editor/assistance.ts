@@ -7,11 +7,15 @@ import {
   type CompletionResult,
   closeBrackets,
   closeBracketsKeymap,
+  completionStatus,
+  selectedCompletionIndex,
+  setSelectedCompletion,
+  startCompletion,
 } from "@codemirror/autocomplete";
 import { python, pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, syntaxTree } from "@codemirror/language";
 import { type Extension, Prec } from "@codemirror/state";
-import { keymap } from "@codemirror/view";
+import { EditorView, keymap, type ViewUpdate } from "@codemirror/view";
 import { editing } from "./editing";
 
 /** JSON, which build/names.js makes from the generated list in docs/pytorch.md. */
@@ -21,16 +25,49 @@ declare const SUPPORTED_NAMES: string;
 const NAMES = new Map(Object.entries<string[]>(JSON.parse(SUPPORTED_NAMES)));
 const PROSE = ["Comment", "String", "FormatString"];
 
+/** Whether Ctrl+Space has asked for a list that has yet to open. */
+let isAsked = false;
+
 export const assistance: Extension = [
   editing,
   python(),
   pythonLanguage.data.of({ autocomplete: complete }),
-  autocompletion({ icons: false }),
+  Prec.highest(keymap.of([{ key: "Ctrl-Space", run: ask }])),
+  // A list that opens by itself has nothing selected, so Enter is still a new line.
+  autocompletion({ icons: false, selectOnOpen: false }),
+  EditorView.updateListener.of(selectIfAsked),
   bracketMatching(),
   closeBrackets(),
+  // Not quotes: inside a docstring, one that is typed would be taken for the three that end it.
+  Prec.high(pythonLanguage.data.of({ closeBrackets: { brackets: ["(", "[", "{"] } })),
   indentOnInput(),
-  Prec.high(keymap.of([...closeBracketsKeymap, { key: "Tab", run: acceptCompletion }])),
+  Prec.high(keymap.of([...closeBracketsKeymap, { key: "Tab", run: acceptAny }])),
 ];
+
+function ask(view: EditorView): boolean {
+  isAsked = startCompletion(view);
+  return isAsked;
+}
+
+function selectIfAsked({ view, state, docChanged }: ViewUpdate): void {
+  if (isAsked && (docChanged || completionStatus(state) !== "pending")) {
+    isAsked = false;
+    if (!docChanged) {
+      selectFirst(view);
+    }
+  }
+}
+
+function acceptAny(view: EditorView): boolean {
+  selectFirst(view);
+  return acceptCompletion(view);
+}
+
+function selectFirst(view: EditorView): void {
+  if (completionStatus(view.state) === "active" && selectedCompletionIndex(view.state) === null) {
+    view.dispatch({ effects: setSelectedCompletion(0) });
+  }
+}
 
 function complete(context: CompletionContext): CompletionResult | null {
   const { state, pos } = context;

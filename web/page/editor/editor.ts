@@ -52,7 +52,7 @@ export class Editor {
   private readonly slot = new Compartment();
   /** Nothing, until the user turns to the editor. */
   private assistance: Extension = [];
-  private assisted: Promise<boolean> | undefined;
+  private assisted: Promise<void> | undefined;
   private readonly versions = new Map<string, Version>();
 
   constructor(host: HTMLElement) {
@@ -85,9 +85,15 @@ export class Editor {
 
   /** An edit like any other, which can be undone. */
   async replace(insert: string): Promise<void> {
-    if (await this.assist()) {
+    await this.assist();
+    this.follow(insert);
+    this.view.focus();
+  }
+
+  /** Takes a text that was written elsewhere. */
+  follow(insert: string): void {
+    if (insert !== this.text) {
       this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
-      this.view.focus();
     }
   }
 
@@ -136,17 +142,15 @@ export class Editor {
     }
   }
 
-  /** Loads the rest of the editor, once, and says whether it could. */
-  private assist(): Promise<boolean> {
+  /** Loads the rest of the editor, once. */
+  private assist(): Promise<void> {
     this.assisted ??= import("./assistance").then(
       ({ assistance }) => {
         this.assistance = assistance;
         this.view.dispatch({ effects: this.slot.reconfigure(assistance) });
-        return true;
       },
       (error) => {
         notify("script", `Undo and completion could not be loaded: ${describe(error)}`, "warning");
-        return false;
       },
     );
     return this.assisted;

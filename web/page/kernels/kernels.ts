@@ -1,7 +1,8 @@
 /** The view of the last run's kernels, linked both ways to the script's lines. */
 import type { Editor, Version } from "../editor/editor";
-import type { KernelSource, KernelUse, Script } from "../messages";
+import { describe, type KernelSource, type KernelUse, type Script } from "../messages";
 import { element, oncePerFrame } from "../shell/dom";
+import { notify } from "../shell/notices";
 import { setBadge } from "../shell/tabs";
 import type { CodePane } from "./code";
 import { KernelTable } from "./table";
@@ -111,7 +112,9 @@ export class KernelsView {
         isEdited: this.isEdited(run.sources.get(use.name)),
       }));
       this.table.draw(rows, run.path);
-      this.showCode(run.sources.get(current.name));
+      this.showCode(run.sources.get(current.name)).catch((error) => {
+        notify("script", `The kernels' code cannot be shown: ${describe(error)}`, "warning");
+      });
     }
   }
 

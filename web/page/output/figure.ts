@@ -37,10 +37,10 @@ const TITLE = 12;
 const DIGIT_WIDTH = 6.4;
 const POINTS_PER_INCH = 72;
 
-/** One that `isThemed` is for the page, and takes its colours. Any other is for a file. */
-export function drawFigure(figure: Figure, isThemed: boolean): SVGSVGElement {
+/** It is on white in a dark page too: any of its colours may stand for a number, even black. */
+export function drawFigure(figure: Figure, dpi: number): SVGSVGElement {
   const [width, height] = figure.size;
-  const scale = (isThemed ? 96 : figure.dpi) / POINTS_PER_INCH;
+  const scale = dpi / POINTS_PER_INCH;
   const titles = [figure.title, ...figure.plots.map((plot) => plot.title)].filter(Boolean);
   const attributes = {
     viewBox: `0 0 ${width} ${height}`,
@@ -49,20 +49,17 @@ export function drawFigure(figure: Figure, isThemed: boolean): SVGSVGElement {
     role: "img",
     "aria-label": ["Figure", ...titles].join(": "),
     "font-family": "system-ui, sans-serif",
-    fill: "currentColor",
   };
   return svg("svg", attributes, [
-    ...(isThemed ? [] : [svg("rect", { width, height, fill: "white" })]),
+    svg("rect", { width, height, fill: "white" }),
     lettering(figure.title, [width / 2, 2 * GAP], TITLE, [1, 0]),
-    ...figure.plots.map((plot) => drawPlot(plot, isThemed)),
+    ...figure.plots.map(drawPlot),
   ]);
 }
 
-function drawPlot(plot: Plot, isThemed: boolean): SVGElement {
+function drawPlot(plot: Plot): SVGElement {
   const [left, top, right, bottom] = plot.box;
-  // What is drawn over an image must contrast with that, and not with the page.
-  const followsPage = isThemed && !plot.shapes.some((shape) => shape.kind === "image");
-  const frame = new Frame(plot.box, { x: plot.x.limits, y: plot.y.limits }, followsPage);
+  const frame = new Frame(plot.box, { x: plot.x.limits, y: plot.y.limits });
   const grid = [
     ...(plot.x.grid ? plot.x.ticks : []).map(([value]) => `M${frame.x(value)} ${top}V${bottom}`),
     ...(plot.y.grid ? plot.y.ticks : []).map(([value]) => `M${left} ${frame.y(value)}H${right}`),
@@ -103,5 +100,5 @@ function drawAxis(axis: Axis, isX: boolean, frame: Frame): { drawing: SVGElement
 }
 
 function rule(d: string, opacity: number): SVGElement {
-  return svg("path", { d, opacity, fill: "none", stroke: "currentColor", "stroke-width": RULE });
+  return svg("path", { d, opacity, fill: "none", stroke: "black", "stroke-width": RULE });
 }

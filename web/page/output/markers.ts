@@ -1,6 +1,6 @@
 /** Draws the markers of a scatter plot or a line. */
 import { html, svg } from "../shell/dom";
-import type { Color, Frame, Pair, Point } from "./frame";
+import { type Color, type Frame, type Pair, type Point, paint } from "./frame";
 
 /** The colours and sizes repeat. */
 export interface Markers {
@@ -46,8 +46,8 @@ export function drawMarkers({ points, shape, colors, sizes }: Markers, frame: Fr
       d: MARKERS[shape] ?? DISC,
       transform: `translate(${at}) scale(${radius})`,
       ...(STROKED.includes(shape)
-        ? { stroke: frame.paint(color), "stroke-width": STROKE_WIDTH / radius }
-        : { fill: frame.paint(color) }),
+        ? { stroke: paint(color), "stroke-width": STROKE_WIDTH / radius }
+        : { fill: paint(color) }),
     });
   return svg("g", {}, marks.map(draw));
 }
@@ -68,10 +68,10 @@ function asImage(marks: Mark[], shape: string, frame: Frame): SVGElement {
     pen.setTransform(PIXELS_PER_POINT, 0, 0, PIXELS_PER_POINT, 0, 0);
     pen.transform(radius, 0, 0, radius, at[0] - x, at[1] - y);
     if (STROKED.includes(shape)) {
-      [pen.strokeStyle, pen.lineWidth] = [frame.paintPixels(color), STROKE_WIDTH / radius];
+      [pen.strokeStyle, pen.lineWidth] = [paint(color), STROKE_WIDTH / radius];
       pen.stroke(outline);
     } else {
-      pen.fillStyle = frame.paintPixels(color);
+      pen.fillStyle = paint(color);
       pen.fill(outline);
     }
   }

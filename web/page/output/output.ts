@@ -4,15 +4,14 @@ import { formatBytes } from "../shell/format";
 import { drawFigure, type Figure } from "./figure";
 
 const MAX_PICTURES = 200;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with one
-const COLOURS = /\x1b\[[\d;]*[A-Za-z]/g;
-/** What a carriage return has gone back over, as a progress bar's does. */
-const OVERWRITTEN = /^.*\r(?=.)/gm;
+const SCREEN_DPI = 96;
 
 export class Output {
   /** The text of the line that is being written, or of several that have just been. */
   private tail: { text: Text; isError: boolean } | undefined;
   private readonly slots = new Map<string, HTMLElement>();
+  /** What each figure in a slot looks like, by the same keys. */
+  private readonly looks = new Map<string, string>();
   /** The latest for each slot, since a script can draw faster than the page. */
   private readonly undrawn = new Map<HTMLElement, () => Promise<Element>>();
   private isDrawing = false;
@@ -33,12 +32,14 @@ export class Output {
   clear(): void {
     this.log.replaceChildren();
     this.slots.clear();
+    this.looks.clear();
     this.undrawn.clear();
     this.tail = undefined;
     this.isFollowing = true;
   }
 
-  print(raw: string, isError: boolean): void {
+  /** If it `rewrites`, it takes the place of the line that has not ended. */
+  print(more: string, isError: boolean, rewrites = false): void {
     if (this.tail?.isError !== isError) {
       this.tail = { text: new Text(), isError };
       const last = this.log.lastElementChild;
@@ -46,13 +47,9 @@ export class Output {
       block.append(isError ? html("span", { className: "aside" }, this.tail.text) : this.tail.text);
     }
     const { text } = this.tail;
-    const returns =
-      raw.includes("\r") || text.substringData(Math.max(0, text.length - 1), 1) === "\r";
-    text.appendData(raw.replace(COLOURS, ""));
-    if (returns) {
-      text.data = text.data.replace(OVERWRITTEN, "");
-    }
-    if (raw.endsWith("\n")) {
+    const start = rewrites ? text.data.lastIndexOf("\n") + 1 : text.length;
+    text.replaceData(start, text.length - start, more);
+    if (more.endsWith("\n")) {
       this.tail = undefined;
     }
     this.refresh();
@@ -62,16 +59,25 @@ export class Output {
     this.add(html("div", { className: "traceback" }, message));
   }
 
-  /** A figure that is shown again takes the place that it had. */
-  showFigure(json: string): void {
+  /** A figure that is shown again takes the place that it had, and so does a file that is saved again. */
+  showFigure(json: string, path: string | undefined): void {
     const figure: Figure = JSON.parse(json);
-    this.showPicture(`figure ${figure.number}`, async () => {
-      const drawing = drawFigure(figure, true);
+    const key = path === undefined ? `figure ${figure.number}` : `file ${path}`;
+    // One that is both saved and shown, or saved in two formats, is still one picture.
+    const look = JSON.stringify({ ...figure, dpi: 0 });
+    if (!this.slots.has(key) && [...this.looks.values()].includes(look)) {
+      return;
+    }
+    this.showPicture(key, async () => {
+      const drawing = drawFigure(figure, SCREEN_DPI);
       // Or else an image that is shown again and again would flicker.
       const images: Partial<HTMLImageElement>[] = [...drawing.querySelectorAll<never>("image")];
       await Promise.allSettled(images.map((image) => image.decode?.()));
-      return drawing;
+      return path === undefined ? drawing : captioned(drawing, path);
     });
+    if (this.slots.has(key)) {
+      this.looks.set(key, look);
+    }
   }
 
   showImage(path: string, contents: () => Blob | undefined): void {
@@ -81,7 +87,7 @@ export class Output {
       URL.revokeObjectURL(image.src);
       // A grid of digits is only a few dozen pixels wide.
       image.width = image.naturalWidth * Math.max(1, Math.floor(320 / image.naturalWidth));
-      return html("figure", {}, image, html("figcaption", {}, path));
+      return captioned(image, path);
     });
   }
 
@@ -135,4 +141,8 @@ export class Output {
       this.log.scrollTop = this.log.scrollHeight;
     }
   }
+}
+
+function captioned(picture: Element, caption: string): HTMLElement {
+  return html("figure", {}, picture, html("figcaption", {}, caption));
 }

@@ -31,7 +31,7 @@ export class FigureSaver {
 }
 
 function toSvg(figure: Figure): Blob {
-  const markup = new XMLSerializer().serializeToString(drawFigure(figure, false));
+  const markup = new XMLSerializer().serializeToString(drawFigure(figure, figure.dpi));
   // XML has no way to write most control characters.
   return new Blob([markup.replace(/\p{Cc}/gu, " ")], { type: "image/svg+xml" });
 }

@@ -1,6 +1,6 @@
 /** Draws the marks of a plot. Legends and colour bars are made of these too. */
 import { html, svg } from "../shell/dom";
-import type { Color, Frame, Pair, Point } from "./frame";
+import { type Color, type Frame, type Pair, type Point, paint } from "./frame";
 import { drawMarkers, type Markers } from "./markers";
 
 export type Shape =
@@ -31,7 +31,7 @@ export function drawShape(shape: Shape, frame: Frame): SVGElement {
       return clipped(frame, line(shape, frame));
     case "area": {
       const corners = shape.points.map((point) => frame.place(point)).filter(Boolean);
-      const area = svg("polygon", { points: corners.join(" "), fill: frame.paint(shape.color) });
+      const area = svg("polygon", { points: corners.join(" "), fill: paint(shape.color) });
       return clipped(frame, area);
     }
     case "image":
@@ -42,7 +42,7 @@ export function drawShape(shape: Shape, frame: Frame): SVGElement {
       const { text, size, anchor, offset } = shape;
       const at = frame.place(shape.point);
       const words = at && lettering(text, [at[0] + offset[0], at[1] - offset[1]], size, anchor);
-      return svg("g", { fill: frame.paint(shape.color) }, words ? [words] : []);
+      return svg("g", { fill: paint(shape.color) }, words ? [words] : []);
     }
   }
 }
@@ -70,7 +70,7 @@ function line({ points, color, width, dashes }: Of<"line">, frame: Frame): SVGEl
   return svg("path", {
     d: steps.join(""),
     fill: "none",
-    stroke: frame.paint(color),
+    stroke: paint(color),
     "stroke-width": width,
     "stroke-linejoin": "round",
     "stroke-dasharray": dashes.map((length) => length * width).join(" ") || "none",

@@ -1,10 +1,13 @@
-/** The scripts to pick from: the site's, a blank one, and those opened from a link or a file. */
+/** The scripts to pick from, the site's and the visitor's, and the one of them that is open. */
+import type { Editor } from "../editor/editor";
+import type { Workspace } from "../files/workspace";
 import { describe, type Script } from "../messages";
-import { element, html } from "../shell/dom";
-import { dismiss, notify } from "../shell/notices";
+import { forgetLink } from "../share/link";
+import { notify } from "../shell/notices";
 import { type Entry, fetchSource } from "../shell/site";
-import { type Draft, loadCurrent, loadDrafts, saveCurrent, saveDraft } from "./drafts";
-import type { Editor } from "./editor";
+import { recall, remember } from "../shell/storage";
+import { type Draft, Drafts, isEdited, withPlainLineEnds } from "./drafts";
+import { Mirror } from "./mirror";
 
 const BLANK_ID = "blank";
 const BLANK_TEXT = "import torch\n\n";
@@ -15,16 +18,25 @@ const BLANK: Draft = {
   text: BLANK_TEXT,
 };
 
+/** A line in the list of scripts. */
+export interface Choice {
+  id: string;
+  title: string;
+  isOwn: boolean;
+  /** Whether it has been edited, and has something to go back to. */
+  canRevert: boolean;
+}
+
 export class Library {
-  private readonly picker = element("picker", HTMLSelectElement);
-  private readonly revert = element("revert", HTMLButtonElement);
+  /** Hears that the list has changed, or which of it is open. */
+  onChange = (): void => {};
+  id = BLANK_ID;
+  draft = BLANK;
   private readonly entries: Map<string, Entry>;
-  /** Those that are stored, and those that have been open in this tab. */
-  private readonly drafts = new Map([[BLANK_ID, { ...BLANK }], ...loadDrafts()]);
-  /** Those whose latest edits the browser would not store. */
-  private readonly unstored = new Set<string>();
-  private id = BLANK_ID;
-  private draft = BLANK;
+  private readonly drafts = new Drafts();
+  private readonly mirror: Mirror;
+  /** Whether the open script's text was written in this tab. */
+  private isWrittenHere = false;
   /** The latest to be asked for, which may still be on its way. */
   private wanted = BLANK_ID;
 
@@ -32,56 +44,55 @@ export class Library {
   constructor(
     entries: Entry[],
     private readonly editor: Editor,
+    private readonly workspace: Workspace,
     private readonly leave: () => Promise<void>,
     private readonly onOpen: () => void,
   ) {
     this.entries = new Map(entries.map((entry) => [`site ${entry.folder}${entry.script}`, entry]));
-    editor.onEdit = (text) => this.save(text);
-    this.revert.onclick = () => editor.replace(this.draft.original);
-    this.picker.onchange = () => {
-      forgetLink();
-      dismiss("script");
-      this.pick(this.picker.value);
-    };
+    this.mirror = new Mirror(this.drafts, workspace);
+    editor.onEdit = (text) => this.hearEdit(text);
+    this.drafts.onChange = (id) => this.hearOtherTab(id);
+    this.mirror.onReplace = (id, path) => this.hearReplacement(id, path);
   }
 
-  get path(): string {
-    return this.draft.path;
+  get script(): Script {
+    return { path: this.draft.path, source: this.draft.text };
   }
 
   /** The site's entry whose files the script gets. A copy from a link has the same name. */
   get entry(): Entry | undefined {
-    const namesake = [...this.entries.values()].find((entry) => entry.script === this.path);
-    return this.entries.get(this.id) ?? (this.id === BLANK_ID ? undefined : namesake);
+    const name = this.draft.basedOn ?? this.draft.path;
+    const namesake = [...this.entries.values()].find(({ script }) => script === name);
+    return this.entries.get(this.id) ?? namesake;
+  }
+
+  choices(): Choice[] {
+    const ids = new Set([...this.entries.keys(), BLANK_ID, ...new Map(this.drafts.list()).keys()]);
+    return Array.from(ids, (id) => {
+      const [entry, draft = BLANK] = [this.entries.get(id), this.drafts.get(id)];
+      const canRevert = isEdited(draft) && draft.original !== BLANK_TEXT;
+      return { id, title: (entry ?? draft).title, isOwn: entry === undefined, canRevert };
+    });
   }
 
   /** Opens the script that was open last time, or else the site's first. */
   async resume(): Promise<void> {
-    const last = loadCurrent() ?? "";
-    const [first = BLANK_ID] = this.entries.keys();
-    if (!(await this.pick(this.entries.has(last) || this.drafts.has(last) ? last : first))) {
+    const ids = this.choices().map(({ id }) => id);
+    if (!(await this.pick(ids.find((id) => id === recall("current")) ?? ids[0] ?? BLANK_ID))) {
       await this.pick(BLANK_ID);
     }
   }
 
-  /** Opens a script from outside as a new one, which is stored once it is edited. */
-  async adopt({ path, source }: Script, origin: string): Promise<void> {
-    const id = `opened ${Date.now()}`;
-    const text = withPlainLineEnds(source);
-    this.drafts.set(id, { title: `${path}, from ${origin}`, path, original: text, text });
-    await this.pick(id);
-  }
-
-  private async pick(id: string): Promise<boolean> {
+  /** Says whether it could be opened. */
+  async pick(id: string): Promise<boolean> {
     this.wanted = id;
     try {
-      const draft = await this.load(id);
+      const start = await this.startOf(id);
       await this.leave();
       if (this.wanted === id) {
-        [this.id, this.draft] = [id, draft];
-        this.drafts.set(id, draft);
-        this.editor.open(draft.text);
-        this.remember();
+        this.turnTo(id, this.withEdits(id, start));
+        this.isWrittenHere = false;
+        this.editor.open(this.draft.text);
         this.onOpen();
       }
       return true;
@@ -89,73 +100,129 @@ export class Library {
       notify("script", `The script could not be opened: ${describe(error)}`, "bad");
       return false;
     } finally {
-      this.draw();
+      this.onChange();
     }
   }
 
-  private async load(id: string): Promise<Draft> {
-    // Another tab may have edited it since this one began.
-    const stored = this.unstored.has(id) ? undefined : loadDrafts().get(id);
-    const draft = stored ?? this.drafts.get(id);
+  /** It is no file until the visitor names it, so no other script imports it unawares. */
+  async openLink({ path, source }: Script): Promise<void> {
+    const text = withPlainLineEnds(source);
+    const draft = { title: `${path}, from a link`, path, original: text, text };
+    const isSame = ([id, it]: [string, Draft]): boolean =>
+      !this.entries.has(id) && it.path === path && it.text === text;
+    await this.pick(this.drafts.list().find(isSame)?.[0] ?? this.drafts.add(draft));
+  }
+
+  async openFile(path: string): Promise<void> {
+    forgetLink();
+    await this.pick(await this.mirror.draftOf(path));
+  }
+
+  async create(path: string): Promise<void> {
+    const basedOn = this.entry?.script;
+    const id = this.drafts.add({ ...BLANK, title: path, path, basedOn, isFile: true });
+    this.mirror.attach(id);
+    forgetLink();
+    await this.pick(id);
+  }
+
+  /** The site's own scripts keep their names, so their edits move to a script of the visitor's. */
+  async rename(path: string): Promise<void> {
+    const renamed = { ...this.draft, title: path, path, basedOn: this.entry?.script, isFile: true };
+    const id = this.drafts.add(renamed);
+    this.mirror.detach(this.id);
+    this.mirror.attach(id);
+    this.drafts.put(this.id, undefined);
+    forgetLink();
+    this.turnTo(id, renamed);
+    await this.pick(id);
+  }
+
+  async delete(): Promise<void> {
+    this.mirror.detach(this.id);
+    this.drafts.put(this.id, undefined);
+    forgetLink();
+    await this.resume();
+  }
+
+  async revert(): Promise<void> {
+    const copy = this.drafts.get(this.drafts.setAside(this.draft, "before Revert"));
+    notify("script", `Your edits are kept in the list, as “${copy?.title}”.`, "info");
+    await this.editor.replace(this.draft.original);
+  }
+
+  /** What a script is while it has no draft. */
+  private async startOf(id: string): Promise<Draft> {
     const entry = this.entries.get(id);
     if (entry === undefined) {
-      return draft ?? { ...BLANK };
+      return BLANK;
     }
     const original = await fetchSource(entry).then(withPlainLineEnds, (error) => {
-      return draft?.original ?? Promise.reject(error);
+      return this.drafts.get(id)?.original ?? Promise.reject(error);
     });
-    const text = draft && isEdited(draft) ? draft.text : original;
-    return { title: entry.title, path: entry.script, original, text };
+    return { title: entry.title, path: entry.script, original, text: original };
   }
 
-  private save(text: string): void {
-    const wasEdited = isEdited(this.draft);
-    this.draft.text = text;
-    if (saveDraft(this.id, this.draft)) {
-      this.unstored.delete(this.id);
-    } else {
-      this.unstored.add(this.id);
+  /** The site's script may have been published again since it was edited. */
+  private withEdits(id: string, start: Draft): Draft {
+    const draft = this.drafts.get(id) ?? start;
+    return this.entries.has(id) ? { ...start, text: draft.text } : draft;
+  }
+
+  private turnTo(id: string, draft: Draft): void {
+    [this.id, this.wanted, this.draft] = [id, id, draft];
+    remember("current", id);
+  }
+
+  private hearEdit(text: string): void {
+    if (text === this.draft.text) {
+      return;
     }
-    if (isEdited(this.draft) !== wasEdited) {
-      forgetLink();
-      this.remember();
-      this.draw();
+    this.draft = { ...this.draft, text };
+    this.isWrittenHere = true;
+    const isAlwaysListed = this.entries.has(this.id) || this.id === BLANK_ID;
+    this.drafts.put(this.id, isAlwaysListed && !isEdited(this.draft) ? undefined : this.draft);
+    this.mirror.update(this.id);
+    forgetLink();
+    remember("current", this.id);
+    this.onChange();
+  }
+
+  /** A tab that only shows a script follows it. One that wrote it goes on with its own text. */
+  private hearOtherTab(id: string): void {
+    this.mirror.update(id);
+    if (id === this.id) {
+      const isAlwaysListed = this.entries.has(id) || id === BLANK_ID;
+      const start = { ...this.draft, text: this.draft.original };
+      const theirs = isAlwaysListed ? this.withEdits(id, start) : this.drafts.get(id);
+      if (theirs?.text !== this.draft.text && this.isWrittenHere) {
+        this.fork();
+      } else if (theirs === undefined) {
+        this.resume();
+      } else {
+        this.draft = theirs;
+        this.editor.follow(theirs.text);
+      }
     }
+    this.onChange();
   }
 
-  /** A script that is not stored cannot be come back to. */
-  private remember(): void {
-    if (!this.id.startsWith("opened") || isEdited(this.draft)) {
-      saveCurrent(this.id);
+  private fork(): void {
+    const id = this.drafts.setAside(this.draft, "from another tab");
+    this.turnTo(id, this.drafts.get(id) ?? this.draft);
+    const text = `Another tab has changed this script. Yours is now “${this.draft.title}”.`;
+    notify("script", text, "info");
+  }
+
+  private async hearReplacement(id: string, path: string): Promise<void> {
+    const earlier = this.drafts.get(id);
+    if (earlier !== undefined) {
+      const text = `Your edits to ${path} are kept in the list, as “${earlier.title}”.`;
+      notify("script", text, "info");
     }
+    if (id === this.id) {
+      await (this.workspace.contents(path) ? this.openFile(path) : this.resume());
+    }
+    this.onChange();
   }
-
-  private draw(): void {
-    const option = ([id, { title }]: [string, { title: string }]): HTMLOptionElement => {
-      const draft = this.drafts.get(id);
-      return new Option(draft && isEdited(draft) ? `${title} (edited)` : title, id);
-    };
-    const own = [...this.drafts].filter(([id]) => !this.entries.has(id));
-    this.picker.replaceChildren(
-      html("optgroup", { label: "On this site" }, ...[...this.entries].map(option)),
-      html("optgroup", { label: "Yours" }, ...own.map(option)),
-    );
-    this.picker.value = this.id;
-    this.revert.hidden = !isEdited(this.draft);
-    element("script-name", HTMLHeadingElement).textContent = this.path;
-  }
-}
-
-function isEdited({ text, original }: Draft): boolean {
-  return text !== original;
-}
-
-/** As the editor gives a text back. */
-function withPlainLineEnds(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
-}
-
-/** Once the visitor has moved on from a link's script, a reload should not bring it back. */
-export function forgetLink(): void {
-  history.replaceState(null, "", location.pathname + location.search);
 }

@@ -38,6 +38,13 @@ export async function decode(fragment: string): Promise<Script | undefined> {
   return { path, source };
 }
 
+/** Once the visitor has moved on from a link's script, a reload should not bring it back. */
+export function forgetLink(): void {
+  if (location.hash !== "") {
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+}
+
 async function unpack(data: string): Promise<Partial<Script> | null> {
   const binary = atob(data.replaceAll("-", "+").replaceAll("_", "/"));
   const packed = new Blob([Uint8Array.from(binary, (byte) => byte.charCodeAt(0))]);

@@ -1,5 +1,9 @@
 /** What the site offers, as its site.json lists it. */
 import type { StoredFile } from "../messages";
+import { keptCopy, type Published, requireSuccess, verify } from "../published";
+
+/** The hashes of the files that were built with this code, which build.js fills in. */
+declare const BUILT: Record<"worker.js" | "lockstep.wasm.xz" | "tokenizer.wasm", string>;
 
 export interface Site {
   scripts: Entry[];
@@ -16,31 +20,64 @@ export interface Entry {
   script: string;
   files: { path: string; bytes: number }[];
   recording: string | null;
+  /** The SHA-256 of each of those, by name. */
+  hashes?: Record<string, string>;
 }
 
-export async function get(address: string): Promise<Response> {
-  // A site that is published again must not mix with what the browser kept of the last one.
-  const response = await fetch(address, { cache: "no-cache" });
-  if (!response.ok) {
-    throw new Error(`the site answered ${response.status} for ${address}`);
-  }
+/** By address. */
+const kept = new Map<string, Blob>();
+
+export function keep(url: string, contents: Blob): void {
+  kept.set(url, contents);
+}
+
+export async function fetchSite(): Promise<Site> {
+  // No cache on the way has this address.
+  const response = await request({ name: "site.json", url: `site.json?at=${Date.now()}` });
+  return { scripts: [], suite: [], ...(await response.json()) };
+}
+
+export async function request(file: Published): Promise<Response> {
+  const response = await fetch(file.url, { cache: "no-cache" }).catch(
+    () => new Response(keptCopy(file)),
+  );
+  requireSuccess(file, response.status);
   return response;
 }
 
+export async function download(file: Published): Promise<Blob> {
+  if (file.kept && file.sha256) {
+    return file.kept;
+  }
+  const contents = new Blob([verify(file, await (await request(file)).arrayBuffer())]);
+  keep(file.url, contents);
+  return contents;
+}
+
+export function builtFile(name: keyof typeof BUILT): Published {
+  return locate("", name, BUILT[name]);
+}
+
 export async function fetchSource(entry: Entry): Promise<string> {
-  return (await get(addressOf(entry, entry.script))).text();
+  return (await download(fileOf(entry, entry.script))).text();
 }
 
 export function filesOf(entry: Entry): StoredFile[] {
-  return entry.files.map((file) => ({ ...file, contents: addressOf(entry, file.path) }));
+  return entry.files.map((file) => ({ ...file, contents: fileOf(entry, file.path) }));
 }
 
 /** None or one. */
 export function recordingsOf(entry: Entry): StoredFile[] {
   const path = entry.recording;
-  return path === null ? [] : [{ path, bytes: 0, contents: addressOf(entry, path) }];
+  return path === null ? [] : [{ path, bytes: 0, contents: fileOf(entry, path) }];
 }
 
-function addressOf({ folder }: Entry, path: string): string {
-  return folder + path.split("/").map(encodeURIComponent).join("/");
+function fileOf({ folder, hashes }: Entry, name: string): Published {
+  return locate(folder, name, hashes?.[name]);
+}
+
+function locate(folder: string, name: string, sha256: string | undefined): Published {
+  const path = folder + name.split("/").map(encodeURIComponent).join("/");
+  const url = new URL(sha256 ? `${path}?v=${sha256.slice(0, 16)}` : path, location.href).href;
+  return { name, url, sha256, kept: kept.get(url) };
 }

@@ -1,32 +1,35 @@
 /** Keeps a worker ready, with the module compiled and a device open, so that Run starts at once. */
 import {
+  type Backend,
   type Ending,
   isEnding,
   type News,
   type Opened,
   type Order,
   type Progress,
-  type Setup,
 } from "../messages";
-import { Runner } from "../run";
+import { type Program, Runner } from "../run";
 import { unpack } from "../unpack";
-import { showDevice, showFailure } from "./device";
-import { get } from "./site";
+import { offerBackends, showDevice, showFailure } from "./device";
+import { builtFile, download, keep, request } from "./site";
 
 export type Outcome = Ending | { kind: "stopped" };
 
 export class Workers {
   /** What the latest worker runs on. */
   device: Opened | undefined;
-  private setup: Promise<Setup> | undefined;
-  private spare = this.start();
+  private backend = offerBackends((backend) => this.switchTo(backend));
+  private program: Promise<Program> | undefined;
+  /** There is none while a job is being done, so as to take no time from that. */
+  private spare: Runner | undefined = this.start();
 
-  /** Does one job. The next worker starts only after it, so as to take no time from it. */
+  /** Does one job. */
   async run(order: Order, stop: AbortSignal, hear: (news: Progress) => void): Promise<Outcome> {
     if (stop.aborted) {
       return { kind: "stopped" };
     }
-    const runner = this.spare.isOver ? this.start() : this.spare;
+    const runner = this.spare?.isOver === false ? this.spare : this.start();
+    this.spare = undefined;
     const outcome = await new Promise<Outcome>((end) => {
       stop.onabort = () => {
         runner.stop();
@@ -39,19 +42,28 @@ export class Workers {
     return outcome;
   }
 
+  /** A job that has begun ends where it is. */
+  private switchTo(backend: Backend): void {
+    this.backend = backend;
+    this.spare?.stop();
+    this.spare &&= this.start();
+  }
+
   private start(): Runner {
-    this.setup ??= compile().catch((error) => {
+    this.program ??= fetchProgram().catch((error) => {
       // The next worker tries again.
-      this.setup = undefined;
+      this.program = undefined;
       throw error;
     });
-    return new Runner(this.setup, (news) => this.hear(news));
+    return new Runner(this.program, this.backend, (news) => this.hear(news));
   }
 
   private hear(news: News, progress?: (news: Progress) => void): void {
     if (news.kind === "started" || news.kind === "started-on-cpu") {
       this.device = news;
       showDevice(news);
+    } else if (news.kind === "fetched") {
+      keep(news.url, news.contents);
     } else if (news.kind === "failed") {
       showFailure(news.message);
     } else if (!isEnding(news)) {
@@ -60,7 +72,11 @@ export class Workers {
   }
 }
 
-async function compile(): Promise<Setup> {
-  const module = await unpack(await get("lockstep.wasm.xz"));
-  return { kind: "setup", module, mayUseCpu: true };
+/** Each worker starts from this, so that none needs the network. */
+async function fetchProgram(): Promise<Program> {
+  const [code, module] = await Promise.all([
+    download(builtFile("worker.js")),
+    request(builtFile("lockstep.wasm.xz")).then(unpack),
+  ]);
+  return { code: URL.createObjectURL(new Blob([code], { type: "text/javascript" })), module };
 }

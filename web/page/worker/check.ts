@@ -1,7 +1,7 @@
 /** Chooses a check's reference, says which, and compares. */
 import { admit, type Engine, type Page } from "../../generated/lockstep";
 import { type CheckOrder, type Comparison, describe, type Reference } from "../messages";
-import { load } from "./playground";
+import { load } from "./files";
 import { tell } from "./tell";
 
 export async function check(
@@ -16,7 +16,8 @@ export async function check(
     throw new Error(refusals.join("\n") || "there is no recording");
   }
   if (recording === undefined && !hasGpu) {
-    const why = "With no WebGPU and no recording, the CPU interpreter has only itself to match.";
+    const why =
+      "With no recording, the CPU interpreter has only itself to match. Check needs WebGPU.";
     throw new Error([...refusals, why].join("\n"));
   }
   tell({ kind: "reference", ...reference });
@@ -32,7 +33,7 @@ function choose({ script, recordings }: CheckOrder): Reference & { bytes?: Uint8
   const refusals = [];
   for (const file of recordings) {
     try {
-      const bytes = load(file);
+      const bytes = load(file.contents);
       const backend = admit(JSON.stringify(script), bytes);
       return { recording: { path: file.path, backend }, refusals, bytes };
     } catch (error) {

@@ -1,5 +1,6 @@
 /** Adds up what the device does in a run. The page hears as it goes, since a Stop gives no notice. */
 import type { KernelSource, KernelUse, PoolHistory } from "../messages";
+import { Pace } from "./pace";
 import { tell } from "./tell";
 
 /** As core/src/runtime/inspect.rs has it. */
@@ -24,14 +25,11 @@ interface Passage {
 }
 
 const MAX_POINTS = 400;
-/** After a first burst, the page hears this often. */
-const REPORT_MILLISECONDS = 250;
-const BURST_REPORTS = 24;
 
 export class Inspection {
   private readonly passages: Passage[] = [];
   private readonly pool: PoolHistory = { runs: 0, stride: 1, points: [] };
-  private nextReport = Number.NEGATIVE_INFINITY;
+  private readonly pace = new Pace(250, 24);
 
   see(sight: Sight): void {
     switch (sight.kind) {
@@ -49,10 +47,7 @@ export class Inspection {
         this.addSample(sight.passage, sight.seconds);
         break;
     }
-    const now = performance.now();
-    if (now >= this.nextReport) {
-      const earliest = now - BURST_REPORTS * REPORT_MILLISECONDS;
-      this.nextReport = Math.max(this.nextReport, earliest) + REPORT_MILLISECONDS;
+    if (this.pace.allows()) {
       this.report();
     }
   }

@@ -1,13 +1,14 @@
 /** The playground as a script sees it: its files, its figures and its clock. */
 import type { OpenFile, Page } from "../../generated/lockstep";
-import type { Script, StoredFile } from "../messages";
-import { type HubRequest, obtain } from "./hub";
+import { normalize } from "../files/paths";
+import type { RunOrder, StoredFile } from "../messages";
+import { load } from "./files";
+import type { HubRequest } from "./hub/client";
+import { obtain } from "./hub/hub";
 import { Inspection } from "./inspection";
+import type { Printer } from "./printer";
 import { tell } from "./tell";
 import { tokenize } from "./tokenizer";
-
-/** Only workers have it, and the page's types are the window's. */
-declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
 /** What a run has added to a file, which may have been there before. */
 interface Contents {
@@ -22,12 +23,20 @@ export class Playground implements Page {
   private readonly inspection = new Inspection();
   private alarm: WebAssembly.Memory | undefined;
 
-  constructor({ script, files }: { script: Script; files: StoredFile[] }) {
+  constructor(
+    private readonly order: Omit<RunOrder, "kind">,
+    private readonly printer: Printer,
+  ) {
+    const { directory, script, files } = order;
     for (const stored of files) {
       this.files.set(normalize(stored.path), { stored, written: [], bytes: stored.bytes });
     }
     const source = new TextEncoder().encode(script.source);
-    this.files.set(normalize(script.path), { written: [source], bytes: source.length });
+    this.files.set(normalize(directory + script.path), { written: [source], bytes: source.length });
+  }
+
+  directory(): string {
+    return `/${normalize(this.order.directory)}`;
   }
 
   paths(): string[] {
@@ -44,7 +53,7 @@ export class Playground implements Page {
       return join(written);
     }
     this.noteRead(stored);
-    return join([load(stored), ...written]);
+    return join([load(stored.contents), ...written]);
   }
 
   open(path: string): OpenFile | undefined {
@@ -55,7 +64,7 @@ export class Playground implements Page {
     this.noteRead(stored);
     const blob = stored.contents;
     return {
-      fill: (start, buffer) => buffer.set(bytesOf(blob.slice(start, start + buffer.length))),
+      fill: (start, buffer) => buffer.set(load(blob.slice(start, start + buffer.length))),
     };
   }
 
@@ -69,7 +78,7 @@ export class Playground implements Page {
   write(path: string, view: Uint8Array, isAppended: boolean): void {
     const [name, bytes] = [normalize(path), view.slice()];
     const file: Contents = (isAppended && this.files.get(name)) || { written: [], bytes: 0 };
-    if (typeof file.stored?.contents === "string") {
+    if (file.stored && !(file.stored.contents instanceof Blob)) {
       // The page has only the address of this one, and so nothing to append to.
       this.write(path, join([this.read(path), bytes]), false);
       return;
@@ -87,17 +96,21 @@ export class Playground implements Page {
   }
 
   plot(figure: string, path: string | undefined): void {
+    this.printer.flush();
     tell({ kind: "figure", figure, path: path && normalize(path) });
   }
 
   sleep(seconds: number): void {
+    this.printer.flush();
     // Static hosts give no SharedArrayBuffer to wait on, but a module's memory can be one.
     this.alarm ??= new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
     Atomics.wait(new Int32Array(this.alarm.buffer), 0, 0, 1000 * seconds);
   }
 
   async serve(isHub: boolean, request: string): Promise<string> {
-    return isHub ? JSON.stringify(await this.download(JSON.parse(request))) : tokenize(request);
+    return isHub
+      ? JSON.stringify(await this.download(JSON.parse(request)))
+      : tokenize(this.order.tokenizer, request);
   }
 
   private async download(request: HubRequest): Promise<unknown> {
@@ -122,25 +135,6 @@ export class Playground implements Page {
   }
 }
 
-/** A script waits for a file where it stands, so this blocks, as only a worker may. */
-export function load({ path, contents }: StoredFile): Uint8Array {
-  if (contents instanceof Blob) {
-    return bytesOf(contents);
-  }
-  const request = new XMLHttpRequest();
-  request.open("GET", contents, false);
-  request.responseType = "arraybuffer";
-  request.send();
-  if (request.status !== 200) {
-    throw new Error(`the site answered ${request.status} for ${path}`);
-  }
-  return new Uint8Array(request.response);
-}
-
-function bytesOf(blob: Blob): Uint8Array {
-  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
-}
-
 function join(parts: Uint8Array[]): Uint8Array {
   if (parts.length === 1 && parts[0]) {
     return parts[0];
@@ -152,17 +146,4 @@ function join(parts: Uint8Array[]): Uint8Array {
     end += part.length;
   }
   return whole;
-}
-
-/** The path from the root, with no `.`, `..` or outer slashes. */
-function normalize(path: string): string {
-  const names: string[] = [];
-  for (const name of path.split("/")) {
-    if (name === "..") {
-      names.pop();
-    } else if (name !== "" && name !== ".") {
-      names.push(name);
-    }
-  }
-  return names.join("/");
 }

@@ -1,16 +1,15 @@
 /** A script's `tokenizers`, whose module is fetched when the script first loads one. */
-import init, { Tokenizers } from "../../generated/tokenizer";
-import { describe } from "../messages";
+import { initSync, Tokenizers } from "../../generated/tokenizer";
+import type { Published } from "../published";
+import { load } from "./files";
 
-let loaded: Promise<Tokenizers> | undefined;
+let tokenizers: Tokenizers | undefined;
 
 /** Does what `request` asks. It and the reply are JSON. */
-export async function tokenize(request: string): Promise<string> {
-  loaded ??= init({ module_or_path: new URL("tokenizer.wasm", import.meta.url) }).then(
-    () => new Tokenizers(),
-    (error) => {
-      throw new Error(`the site's tokenizer.wasm could not be loaded: ${describe(error)}`);
-    },
-  );
-  return (await loaded).answer(request);
+export function tokenize(module: Published, request: string): string {
+  if (tokenizers === undefined) {
+    initSync({ module: load(module) });
+    tokenizers = new Tokenizers();
+  }
+  return tokenizers.answer(request);
 }

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { built, unlessThorough } from "../site.js";
-import { recorded, scenario, smallSite } from "./visitor.js";
+import { mainScenario, recorded, scenario, smallSite } from "./visitor.js";
 
 const said = (visitor) => visitor.page.getByRole("tabpanel", { name: "Check" }).innerText();
 
-scenario("Check uses the bundled recording, or else the CPU, and says which", async (visit) => {
-  const visitor = await visit();
+mainScenario("Check uses the bundled recording, or else the CPU, and says which", async (visit) => {
+  const visitor = await visit({ device: "WebGPU" });
   const { script } = recorded();
   await visitor.pick("creation", script);
   await visitor.focus();
@@ -28,7 +28,7 @@ scenario("Check uses the bundled recording, or else the CPU, and says which", as
 });
 
 scenario("Check uses a dropped recording, and names one that is damaged", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
   const { folder, script, recording } = recorded();
   const whole = built(folder + recording);
   await visitor.write(String(built(folder + script)));
@@ -42,7 +42,7 @@ scenario("Check uses a dropped recording, and names one that is damaged", async 
 });
 
 scenario("an edited kernel differs on its line, until it is reverted", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
   const script = "import torch\nx = torch.tensor([2.0, 3.0])\ny = x * x\nprint(y)";
   await visitor.run(script);
   const wgsl = (await visitor.show("Kernels")).getByRole("textbox", { name: "WGSL" });
@@ -88,7 +88,7 @@ const permissions = ["clipboard-read", "clipboard-write"];
 scenario("the self-test gives a report to copy, with what went wrong", async (visit) => {
   const unrecorded = { ...recorded(), title: "mismatched", script: "casts.py" };
   const files = smallSite({ suite: [recorded(), unrecorded] });
-  const report = await selfTest(await visit({ files, permissions }));
+  const report = await selfTest(await visit({ files, permissions, device: "WebGPU" }));
   assert.match(
     report,
     /^Lockstep self-test: 1 of 2 scripts agree.*\nDevice: WebGPU: .*\nBrowser: /,
@@ -102,7 +102,7 @@ scenario("the self-test gives a report to copy, with what went wrong", async (vi
 scenario(
   "the whole suite agrees with CUDA in the self-test",
   async (visit, t) => {
-    const report = await selfTest(await visit({ files: {}, permissions }));
+    const report = await selfTest(await visit({ files: {}, permissions, device: "WebGPU" }));
     t.diagnostic(report);
     assert.match(report, /^Lockstep self-test: (\d\d) of \1 scripts agree/);
   },

@@ -10,7 +10,7 @@ for step in range(10):
     torch.cuda.synchronize()`;
 
 scenario("kernels are in both languages, linked both ways to their lines", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
   const { page } = visitor;
   await visitor.run(SCRIPT);
   const view = await visitor.show("Kernels");
@@ -55,7 +55,7 @@ scenario("kernels are in both languages, linked both ways to their lines", async
 });
 
 scenario("a run that is stopped still shows its kernels and its memory", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
   await visitor.start(
     "import torch\nx = torch.zeros(4)\nwhile True:\n    x = x + 1\n    x.tolist()",
   );

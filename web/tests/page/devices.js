@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { built, launch, SITE } from "../site.js";
+import { built, isHardware, launch, SITE } from "../site.js";
 import { recorded, scenario, smallSite } from "./visitor.js";
 
 const SUM = "import torch\nprint((torch.arange(3.0) * 2).sum().item())";
@@ -20,10 +20,76 @@ scenario("with no adapter the page says so, and uses the CPU", async (visit, t) 
   assert.equal(await visitor.check(), "Nothing was compared");
   await visitor.pick("creation", recorded().script);
   assert.equal(await visitor.check(), "Agrees with CUDA");
+
+  await visitor.pickDevice("WebGPU");
+  assert.match(await visitor.run(SUM, "Failed"), /WebGPU/, "one that is picked never falls back");
+});
+
+scenario(
+  "Auto takes no software adapter, and the visitor's own choice stays",
+  async (visit) => {
+    const visitor = await visit();
+    assert.equal(await visitor.run(SUM), "6.0\n");
+    assert.equal(await visitor.device.textContent(), "CPU interpreter");
+    assert.match(await visitor.notices.textContent(), /adapter is a software one/);
+    for (const [choice, device] of [
+      ["WebGPU", /^WebGPU: .*software adapter$/],
+      ["CPU", /^CPU interpreter$/],
+    ]) {
+      await visitor.pickDevice(choice);
+      await visitor.device.getByText(device).waitFor();
+      await visitor.reload();
+      assert.equal(await visitor.run(), "6.0\n");
+      assert.match(await visitor.device.textContent(), device);
+      assert.equal(await visitor.notices.textContent(), "");
+    }
+  },
+  { skip: isHardware && "the adapter is not a software one" },
+);
+
+/** Has each of the page's workers first run `patch`, from its next visit on. */
+async function patchWorkers(visitor, patch) {
+  await visitor.page.addInitScript((patch) => {
+    const address = URL.createObjectURL;
+    URL.createObjectURL = (code) => address(new Blob([`(${patch})();`, code], { type: code.type }));
+  }, String(patch));
+  await visitor.open();
+}
+
+scenario("Auto takes an adapter that is real hardware", async (visit) => {
+  const visitor = await visit();
+  await patchWorkers(visitor, () => {
+    Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });
+  });
+  assert.equal(await visitor.run(SUM), "6.0\n");
+  assert.match(await visitor.device.textContent(), /^WebGPU: /);
+});
+
+scenario("a browser is asked for no limit that it does not know", async (visit) => {
+  const visitor = await visit({ device: "WebGPU" });
+  // As Firefox 150 is.
+  await patchWorkers(visitor, () => {
+    const limits = GPUSupportedLimits.prototype;
+    for (const name of Object.keys(limits).filter((name) => /In\w+Stage$/.test(name))) {
+      delete limits[name];
+    }
+    const { requestDevice } = GPUAdapter.prototype;
+    GPUAdapter.prototype.requestDevice = async function (wishes) {
+      const names = Object.keys(wishes.requiredLimits);
+      const unknown = names.find((name) => !(name in limits));
+      if (unknown !== undefined || !names.includes("maxBufferSize")) {
+        throw new Error(`Limit '${unknown}' not recognized.`);
+      }
+      return requestDevice.call(this, wishes);
+    };
+  });
+  assert.equal(await visitor.run(SUM), "6.0\n");
 });
 
 scenario("over plain http the page says that WebGPU needs https", async (visit) => {
-  const visitor = await visit({ address: (url) => url.replace("127.0.0.1", "insecure.test") });
+  const visitor = await visit({
+    address: (url) => url.replace("127.0.0.1", "insecure.test"),
+  });
   assert.equal(await visitor.run(SUM), "6.0\n");
   assert.match(await visitor.notices.textContent(), /needs a page from https or localhost/);
 });
@@ -43,19 +109,19 @@ async function loseDeviceAt(visitor, method) {
 }
 
 scenario("after a lost device, Run works again", async (visit) => {
-  const during = await visit();
+  const during = await visit({ device: "WebGPU" });
   await loseDeviceAt(during, "createShaderModule");
   assert.match(await during.run(SUM, "Failed"), /device was lost/);
   assert.equal(await during.run(), "6.0\n");
 
-  const before = await visit();
+  const before = await visit({ device: "WebGPU" });
   await loseDeviceAt(before, "pushErrorScope");
   assert.equal(await before.run(SUM), "6.0\n");
 });
 
 scenario("after a failed download of the module, Run works again", async (visit) => {
   const files = { ...smallSite(), "lockstep.wasm.xz": "" };
-  const visitor = await visit({ files });
+  const visitor = await visit({ files, device: "WebGPU" });
   await visitor.notices.getByText("could not start: the site answered 404").waitFor();
   files["lockstep.wasm.xz"] = built("lockstep.wasm.xz").subarray(0, 99_999);
   assert.match(await visitor.run(undefined, "Failed"), /lockstep.wasm.xz is cut off or damaged/);
@@ -65,7 +131,7 @@ scenario("after a failed download of the module, Run works again", async (visit)
 });
 
 scenario("opened as a file, the page says that it needs a server", async (visit) => {
-  const { page } = await visit();
+  const { page } = await visit({ device: "WebGPU" });
   const notice = page.getByText("a browser does not run it from a file");
   assert.equal(await notice.count(), 0);
   await page.goto(pathToFileURL(join(SITE, "index.html")).href);
@@ -73,7 +139,11 @@ scenario("opened as a file, the page says that it needs a server", async (visit)
 });
 
 scenario("every view fits a phone, in light and in dark", async (visit) => {
-  const visitor = await visit({ viewport: { width: 360, height: 640 }, hasTouch: true });
+  const visitor = await visit({
+    viewport: { width: 360, height: 640 },
+    hasTouch: true,
+    device: "WebGPU",
+  });
   const { page } = visitor;
   await visitor.run(SUM);
   await visitor.check();
@@ -99,7 +169,8 @@ scenario("every view fits a phone, in light and in dark", async (visit) => {
 });
 
 scenario("the keyboard alone reaches everything", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
+  await visitor.open();
   const { keyboard } = visitor.page;
   const focused = () => visitor.page.evaluate(() => document.activeElement.id);
   const press = async (...keys) => {
@@ -111,12 +182,14 @@ scenario("the keyboard alone reaches everything", async (visit) => {
     return visited;
   };
   const tabs = (count) => Array(count).fill("Tab");
-  assert.deepEqual(await press(...tabs(6)), [
+  assert.deepEqual(await press(...tabs(8)), [
     "picker",
     "run",
     "stop",
     "start-check",
     "share",
+    "rename",
+    "new",
     "editor",
   ]);
   await visitor.write(`${SUM}\nwhile True:\n`);
@@ -137,7 +210,7 @@ scenario("the keyboard alone reaches everything", async (visit) => {
 });
 
 scenario("the page's policy allows no inline script and no plain http elsewhere", async (visit) => {
-  const { page } = await visit();
+  const { page } = await visit({ device: "WebGPU" });
   page.removeAllListeners("console");
   const breaches = await page.evaluate(async () => {
     const breach = () => new Promise((heard) => addEventListener("securitypolicyviolation", heard));

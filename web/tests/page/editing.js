@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { firstLoad, gzipped } from "../first-load.js";
-import { scenario } from "./visitor.js";
+import { mainScenario, scenario } from "./visitor.js";
 
 scenario("the first load is small, and leaves the rest until it is needed", async (visit) => {
-  const { page, requests, editor } = await visit({ files: {} });
+  const { page, requests, editor } = await visit({ files: {}, device: "WebGPU" });
   await page.getByText(/^WebGPU: /).waitFor();
   assert.ok((await editor.textContent()).includes("import torch"));
 
@@ -49,44 +49,42 @@ scenario("the editor completes the supported names", async (visit) => {
   await offered("f(x).index_ad", "index_add_");
   // CodeMirror takes no key for a list that has only just opened.
   await page.waitForTimeout(100);
-  await page.keyboard.press("Enter");
+  await page.keyboard.press("Tab");
   assert.match(await visitor.read(), /\nf\(x\)\.index_add$/);
+
+  for (const key of ["ArrowDown", "Control+Space"]) {
+    await offered("G.multi_m", "multi_margin_loss");
+    await page.waitForTimeout(100);
+    await page.keyboard.press(key);
+    await page.getByRole("option", { name: "multi_margin_loss", selected: true }).waitFor();
+    await page.waitForTimeout(100);
+    await page.keyboard.press("Enter");
+    assert.match(await visitor.read(), /\nG\.multi_margin_loss$/, key);
+  }
 });
 
-scenario(
-  "a draft survives a reload and another example, and Revert can be undone",
-  async (visit) => {
-    const visitor = await visit();
-    assert.ok(await visitor.button("Revert").isHidden(), "its line endings are no edit");
-    await visitor.write("mine = 1");
-    await visitor.pick("Your own script", "script.py");
-    await visitor.write("blank = 2");
-    await visitor.open();
-    assert.equal(await visitor.read(), "blank = 2");
+/** Lines end in words that a completion would change. */
+const TYPED = `import numpy as np
+import torch.nn as nn
+x = [f(1)] * n
+y = torch.ab
+def f(t):
+    """It's "t"."""
+    return t`;
 
-    await visitor.pick("Reader", "reader.py");
-    await visitor.pick("First (edited)", "first.py");
-    assert.equal(await visitor.read(), "mine = 1");
-    await visitor.button("Revert").click();
-    await visitor.editor.getByText("'first'").waitFor();
-    await visitor.page.keyboard.press("ControlOrMeta+z");
-    assert.equal(await visitor.read(), "mine = 1");
-  },
-);
-
-scenario("the visitor hears when a draft cannot be kept", async (visit) => {
+mainScenario("a script that is typed key by key is what was typed", async (visit) => {
   const visitor = await visit();
-  await visitor.write("older = 1");
-  await visitor.page.evaluate(() => {
-    for (let size = 1 << 23; size >= 1; size >>= 1) {
-      try {
-        localStorage.setItem(`filler ${size}`, "x".repeat(size));
-      } catch {}
-    }
-  });
-  assert.equal(await visitor.run("print('still runs')"), "still runs\n");
-  assert.match(await visitor.notices.textContent(), /will not survive a reload/);
-  await visitor.pick("Reader", "reader.py");
-  await visitor.pick("First (edited)", "first.py");
-  assert.equal(await visitor.read(), "print('still runs')");
+  const { page } = visitor;
+  await visitor.focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  let opened = 0;
+  for (const line of TYPED.split("\n")) {
+    await page.keyboard.type(line.trimStart());
+    // As long as a person takes, which is long enough for a list to open.
+    await page.waitForTimeout(400);
+    opened += await page.getByRole("listbox", { name: "Completions" }).count();
+    await page.keyboard.press("Enter");
+  }
+  assert.equal(await visitor.read(), `${TYPED}\n    `);
+  assert.ok(opened >= 2, `only ${opened} lists opened`);
 });

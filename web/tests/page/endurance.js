@@ -25,7 +25,7 @@ scenario(
   async (visit, t) => {
     const browser = await launch();
     t.after(() => browser.close());
-    const visitor = await visit({ using: browser });
+    const visitor = await visit({ using: browser, device: "WebGPU" });
     await visitor.write(SCRIPT);
     const held = [];
     for (let run = 1; run <= 200; run++) {

@@ -4,8 +4,8 @@ import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { built, unlessThorough, WEB } from "../site.js";
-import { scenario } from "./visitor.js";
+import { built, sha256, unlessThorough, WEB } from "../site.js";
+import { mainScenario, scenario } from "./visitor.js";
 
 const project = (path) => readFileSync(join(WEB, "..", path));
 
@@ -21,7 +21,8 @@ function weights(count = 1_500_000) {
 async function listen(t, answer) {
   const requests = [];
   const server = createServer((request, response) => {
-    requests.push(request.url);
+    requests.push(`${request.method} ${request.url}`);
+    response.setHeader("access-control-expose-headers", "*");
     response.setHeader("access-control-allow-origin", "*");
     answer(request.url, response);
   });
@@ -30,7 +31,7 @@ async function listen(t, answer) {
   return { endpoint: `http://127.0.0.1:${server.address().port}`, requests };
 }
 
-/** While `hold` is set, half of the weights come and the rest never do. */
+/** A mirror that knows of no commits. While `hold` is set, only half of the weights come. */
 async function startHub(t) {
   const body = weights();
   const hub = await listen(t, (url, response) => {
@@ -38,11 +39,13 @@ async function startHub(t) {
     if (name === "model.safetensors") {
       response.writeHead(302, { location: "/store/weights" }).end();
     } else if (name === "/store/weights") {
-      response.writeHead(200, { "content-length": body.length });
-      hub.hold ? response.write(body.subarray(0, body.length / 2)) : response.end(body);
+      response.writeHead(200, { "content-length": body.length, etag: '"weights"' });
+      hub.hold && response.req.method === "GET"
+        ? response.write(body.subarray(0, body.length / 2))
+        : response.end(body);
     } else if (name === "cut") {
-      response.writeHead(200, { "content-length": 1000 });
-      response.write(Buffer.alloc(400), () => response.destroy());
+      response.writeHead(200, { "content-length": 1000 }).flushHeaders();
+      response.write(Buffer.alloc(400), () => response.socket.end());
     } else {
       response.writeHead(404).end();
     }
@@ -59,7 +62,7 @@ print(load_file(get("owner/model", "model.safetensors"))["w"][[1, 1100000, -1]].
 const LOADED = /\[1, 1100000, 1499999\]\n$/;
 
 scenario("a download shows its size and a bar, and is cached only when whole", async (visit, t) => {
-  const [visitor, hub] = await Promise.all([visit(), startHub(t)]);
+  const [visitor, hub] = await Promise.all([visit({ device: "WebGPU" }), startHub(t)]);
   const bar = visitor.log.getByRole("progressbar", { name: "owner/model/model.safetensors" });
   hub.hold = true;
   await visitor.start(hub.loader);
@@ -71,13 +74,14 @@ scenario("a download shows its size and a bar, and is cached only when whole", a
   hub.hold = false;
   assert.match(await visitor.run(), LOADED);
   assert.equal(await bar.evaluate(({ position }) => position), 1);
-  assert.equal(hub.requests.splice(0).length, 4);
+  const downloads = () => hub.requests.splice(0).filter((it) => it === "GET /store/weights").length;
+  assert.equal(downloads(), 2);
 
   await visitor.open();
   assert.match(await visitor.run(hub.loader), LOADED);
   assert.equal(await bar.count(), 0);
   assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
-  assert.deepEqual(hub.requests, []);
+  assert.equal(downloads(), 0);
 
   const output = await visitor.run(`${hub.opening}
 for name, offline in [("cut", False), ("cut", True), ("absent", False), ("../x", False)]:
@@ -89,8 +93,99 @@ for name, offline in [("cut", False), ("cut", True), ("absent", False), ("../x",
     output,
     /OSError .+\nLocalEntryNotFoundError .+\nRemoteEntryNotFoundError .+404.\nHFValidationError /,
   );
-  assert.equal(hub.requests.length, 2);
+  assert.equal(hub.requests.filter((it) => it.endsWith("/cut")).length, 2, "one HEAD and one GET");
   assert.ok(!visitor.requests.includes("tokenizer.wasm"));
+});
+
+/**
+ * A hub whose `main` is the last of `commits`. As on the real one, a large file is a redirect to a
+ * store, and so a page cannot see its commit. `trouble` answers in its place, while it is set.
+ */
+async function startRepository(t, commits) {
+  const hashOf = (commit) => sha256(JSON.stringify(commit)).slice(0, 40);
+  const hub = await listen(t, (url, response) => {
+    const [, revision, name] = url.match(/^\/owner\/model\/resolve\/(\w+)\/(.+)/) ?? [];
+    const commit = commits.findLast((it) => revision === "main" || hashOf(it) === revision);
+    const send = (text, headers) => {
+      hub.downloads += response.req.method === "GET" ? 1 : 0;
+      response.writeHead(200, { ...headers, etag: `"${text}"`, "content-length": text.length });
+      response.end(text);
+    };
+    if (hub.trouble) {
+      hub.trouble(response);
+    } else if (url.startsWith("/api/models/owner/model/revision/main")) {
+      response.end(JSON.stringify({ sha: hashOf(commits.at(-1)) }));
+    } else if (url.startsWith("/store/")) {
+      send(url.slice("/store/".length));
+    } else if (commit?.[name] === undefined) {
+      response.writeHead(404, { "x-error-code": "EntryNotFound" }).end();
+    } else if (name === "weights") {
+      response.writeHead(302, { location: `/store/${commit.weights}` }).end();
+    } else {
+      send(commit[name], { "x-repo-commit": hashOf(commit) });
+    }
+    hub.afterReply?.(`${response.req.method} ${url}`);
+  });
+  hub.downloads = 0;
+  /** The contents of some files, or the errors that stand for them, and how many were downloaded. */
+  hub.read = async (visitor, ...names) => {
+    await visitor.run(`from huggingface_hub import hf_hub_download
+for name in ${JSON.stringify(names)}:
+    try:
+        print(open(hf_hub_download("owner/model", name, endpoint="${hub.endpoint}")).read(), end=" ")
+    except Exception as error:
+        print(type(error).__name__, end=" ")`);
+    const { downloads } = hub;
+    hub.downloads = 0;
+    return (await visitor.log.locator("pre").allTextContents()).join("") + downloads;
+  };
+  return hub;
+}
+
+mainScenario("a run has the hub's latest commit, and only that one", async (visit, t) => {
+  const commits = [{ config: "c1", weights: "w1", notes: "n1" }];
+  const [visitor, hub] = await Promise.all([visit(), startRepository(t, commits)]);
+  assert.equal(await hub.read(visitor, "config", "weights", "notes"), "c1 w1 n1 3");
+  assert.equal(await hub.read(visitor, "weights", "config"), "w1 c1 0");
+  commits.push({ config: "c2", weights: "w1" });
+  const latest = await hub.read(visitor, "config", "weights", "notes");
+  assert.equal(latest, "c2 w1 RemoteEntryNotFoundError 1");
+
+  // It moves on between two files.
+  commits.push({ config: "c3", weights: "w3" });
+  hub.afterReply = (request) => {
+    if (request === "GET /store/w3") {
+      commits.push({ config: "c4", weights: "w4" });
+    }
+  };
+  assert.equal(await hub.read(visitor, "weights", "config"), "w3 c3 2");
+});
+
+scenario("with no hub the cache serves, but never from two commits", async (visit, t) => {
+  const commits = [{ config: "c1", weights: "w1" }];
+  const [visitor, hub] = await Promise.all([visit(), startRepository(t, commits)]);
+  assert.equal(await hub.read(visitor, "config", "weights"), "c1 w1 2");
+  for (const trouble of [(it) => it.writeHead(503).end(), (it) => it.destroy()]) {
+    hub.trouble = trouble;
+    assert.equal(await hub.read(visitor, "config", "weights"), "c1 w1 0");
+  }
+
+  hub.trouble = undefined;
+  commits.push({ config: "c2", weights: "w2" });
+  assert.equal(await hub.read(visitor, "config"), "c2 1");
+  hub.trouble = (it) => it.destroy();
+  assert.equal(await hub.read(visitor, "config", "weights"), "c2 LocalEntryNotFoundError 0");
+});
+
+scenario("a download that a release cached serves until the hub answers", async (visit, t) => {
+  const [visitor, hub] = await Promise.all([visit(), startRepository(t, [{ config: "new" }])]);
+  await visitor.page.evaluate(async (url) => {
+    await (await caches.open("lockstep-hub")).put(url, new Response(new Blob(["old"])));
+  }, `${hub.endpoint}/owner/model/resolve/main/config`);
+  hub.trouble = (it) => it.destroy();
+  assert.equal(await hub.read(visitor, "config"), "old 0");
+  hub.trouble = undefined;
+  assert.equal(await hub.read(visitor, "config"), "new 1");
 });
 
 scenario("a script goes on if the cache is full or absent", async (visit, t) => {
@@ -133,10 +228,13 @@ for (const script of ["minilm.py", "distilgpt2.py"]) {
     (!existsSync(cached(`${model}/resolve/main/model.safetensors`)) && `${model} is not cached`);
   const body = async (visit, t) => {
     const { endpoint } = await listen(t, (url, response) => {
+      if (!url.includes("/resolve/")) {
+        return response.writeHead(404).end();
+      }
       response.writeHead(200, { "content-length": statSync(cached(url)).size });
       createReadStream(cached(url)).pipe(response);
     });
-    const visitor = await visit({ files: {} });
+    const visitor = await visit({ files: {}, device: "WebGPU" });
     visitor.page.setDefaultTimeout(0);
     // The browser can reach no other machine, so the command line's cache stands in for the hub.
     await visitor.page.context().route("https://huggingface.co/**", (route) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { scenario } from "./visitor.js";
+import { mainScenario, scenario } from "./visitor.js";
 
 const EVERY_MARK = `import matplotlib.pyplot as plt
 figure, (left, right) = plt.subplots(1, 2, figsize=(6, 3))
@@ -96,4 +96,45 @@ for step in range(3):
   const figure = await visitor.log.getByRole("img", { name: "Figure" }).boundingBox();
   assert.ok(figure.y >= (await visitor.log.boundingBox()).y - 1, "text does not push it away");
   assert.ok((await visitor.log.evaluate((log) => log.scrollTop)) > 1000);
+});
+
+scenario("in a dark page a figure has the colours that it is saved with", async (visit) => {
+  const visitor = await visit({ colorScheme: "dark" });
+  // So many markers are drawn another way.
+  for (const copies of [1, 600]) {
+    await visitor.run(`import matplotlib.pyplot as plt
+plt.scatter([1, 3] * ${copies}, [1, 1] * ${copies}, c=[0.2, 0.8] * ${copies}, s=4000, cmap="gray", vmin=0, vmax=1)
+plt.xlim(0, 4), plt.colorbar(), plt.show()`);
+    const picture = await visitor.log.getByRole("img", { name: "Figure" }).screenshot();
+    const { colours } = await sample(visitor.page, picture, [
+      [0.28, 0.5],
+      [0.67, 0.5],
+      [0.47, 0.2],
+    ]);
+    assert.deepEqual(colours, ["51,51,51,255", "204,204,204,255", "255,255,255,255"]);
+  }
+});
+
+mainScenario("each file that savefig writes is shown, once", async (visit) => {
+  const visitor = await visit();
+  await visitor.run(`import matplotlib.pyplot as plt
+for step in range(3):
+    plt.plot([0, step]), plt.title(f"cleared {step}")
+    plt.savefig(f"{step}.png"), plt.savefig(f"{step}.svg")
+    plt.clf()
+for step in range(2):
+    plt.plot([0, step]), plt.title(f"added {step}")
+    plt.savefig(f"added{step}.png")
+plt.show()
+for step in range(3):
+    plt.figure(), plt.plot([0, step]), plt.title(f"replaced {step}")
+    plt.savefig("latest.png"), plt.close()`);
+  await visitor.log.getByText("replaced 2").waitFor();
+  const titles = await visitor.log
+    .getByRole("img")
+    .evaluateAll((figures) =>
+      figures.map((it) => it.getAttribute("aria-label").replace("Figure: ", "")),
+    );
+  const wanted = ["cleared 0", "cleared 1", "cleared 2", "added 0", "added 1", "replaced 2"];
+  assert.deepEqual(titles, wanted);
 });

@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
-import { scenario } from "./visitor.js";
+import { mainScenario, scenario } from "./visitor.js";
 
-scenario("the tour runs on WebGPU, at Ctrl+Enter", async (visit) => {
-  const visitor = await visit({ files: {} });
+mainScenario("the tour runs on WebGPU, at Ctrl+Enter", async (visit, t) => {
+  const visitor = await visit({ files: {}, device: "WebGPU" });
+  if (!visitor.hasAdapter) {
+    return t.skip("it gives no adapter");
+  }
   await visitor.focus();
   await visitor.page.keyboard.press("Control+Enter");
   assert.equal(await visitor.ended(), "Finished");
   assert.match(await visitor.log.textContent(), /^tensor\(.*\ny = /s);
-  assert.match(await visitor.page.locator("#device").textContent(), /^WebGPU: /);
+  assert.match(await visitor.device.textContent(), /^WebGPU: /);
   assert.ok(await visitor.button("Revert").isHidden(), "the key added no line");
 });
 
-scenario("output and errors are text, and an error marks its line", async (visit) => {
+mainScenario("output and errors are text, and an error marks its line", async (visit) => {
   const visitor = await visit();
   const { page } = visitor;
   const script = "def f():\n    raise ValueError('<b>bad</b>')\nprint('<img src=x>')\nf()";
@@ -33,7 +36,7 @@ scenario("output and errors are text, and an error marks its line", async (visit
   assert.deepEqual(await visitor.marked("problem"), []);
 });
 
-scenario("output streams, and Stop ends an endless loop", async (visit) => {
+mainScenario("output streams, and Stop ends an endless loop", async (visit) => {
   const visitor = await visit();
   await visitor.start("print('begun')\nwhile True:\n    pass");
   await visitor.log.getByText("begun").waitFor();
@@ -47,21 +50,13 @@ scenario("output streams, and Stop ends an endless loop", async (visit) => {
   assert.equal(await visitor.run("print(6 * 7)"), "42\n");
 });
 
-scenario(
-  "a flood keeps its end, a progress bar its last state, and sleep its time",
-  async (visit) => {
-    const visitor = await visit();
-    const flood = await visitor.run(
-      "for _ in range(300):\n    print('x' * 9999)\nprint('the end')",
-    );
-    assert.ok(flood.length < 1_010_000 && flood.endsWith("x\nthe end\n"));
-
-    const bar = "for i in range(3):\n    print(f'\\r\\x1b[1m{i}/2', end='')\nprint()";
-    assert.equal(await visitor.run(bar), "2/2\n");
-    const nap = "import time\nt = time.time()\ntime.sleep(0.05)\nprint(time.time() - t > 0.04)";
-    assert.equal(await visitor.run(nap), "True\n");
-  },
-);
+scenario("a flood keeps its end, and sleep its time", async (visit) => {
+  const visitor = await visit();
+  const flood = await visitor.run("for _ in range(300):\n    print('x' * 9999)\nprint('the end')");
+  assert.ok(flood.length < 1_010_000 && flood.endsWith("x\nthe end\n"));
+  const nap = "import time\nt = time.time()\ntime.sleep(0.05)\nprint(time.time() - t > 0.04)";
+  assert.equal(await visitor.run(nap), "True\n");
+});
 
 scenario("each run ends its worker, and the module is fetched once", async (visit) => {
   const visitor = await visit();
@@ -73,4 +68,21 @@ scenario("each run ends its worker, and the module is fetched once", async (visi
   await visitor.run();
   await Promise.all(closed);
   assert.equal(visitor.requests.filter((name) => name === "lockstep.wasm.xz").length, 1);
+});
+
+scenario("a line that is rewritten counts once against the cap", async (visit) => {
+  const visitor = await visit();
+  const bars = await visitor.run(`import sys
+for start, end, file in [("\\r", "", sys.stdout), ("", "\\r", sys.stderr), ("\\r", "\\r", None)]:
+    for i in range(30_000):
+        print(f"{start}\\x1b[1m{i:>40}", end=end, file=file, flush=True)
+    print(file=file)
+print("a\\r\\nb\\rc", end="")
+print("d", end="")`);
+  assert.equal(bars, `${`${"29999".padStart(40)}\n`.repeat(3)}a\ncd`);
+
+  await visitor.start("import itertools\nfor i in itertools.count():\n    print(i, end='\\r')");
+  await visitor.log.getByText(/^\d{6,}$/).waitFor();
+  await visitor.button("Stop").click();
+  assert.equal(await visitor.ended(), "Stopped");
 });

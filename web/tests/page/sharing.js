@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
-import { scenario } from "./visitor.js";
+import { mainScenario, scenario } from "./visitor.js";
 
 /** Links are out there, so this must open for ever. Never change it. */
 const VERSION_1 =
@@ -18,7 +19,7 @@ async function share(visitor) {
 }
 
 scenario("a link of version 1 opens without running, and spares the draft", async (visit) => {
-  const visitor = await visit();
+  const visitor = await visit({ device: "WebGPU" });
   await visitor.write("mine = 1");
   await visitor.open(visitor.url + VERSION_1);
   assert.equal(await visitor.read(), 'print("π ≈ 3.14 <b>")\n');
@@ -43,7 +44,28 @@ scenario("a link of version 1 opens without running, and spares the draft", asyn
   assert.equal(await visitor.read(), "theirs = 2");
 });
 
-scenario("Share carries the script, and warns of the files that it lacks", async (visit) => {
+mainScenario("a released link opens, and its script stays", async (visit) => {
+  const read = (name) =>
+    readFileSync(new URL(`../released/cae26e8/${name}`, import.meta.url), "utf8");
+  const link = read("link.txt").trim();
+  const visitor = await visit({
+    address: (url) => url + link,
+    device: "WebGPU",
+    viewport: { width: 1280, height: 900 },
+  });
+  assert.equal(await visitor.read(), read("link.py"));
+  assert.match(await visitor.run(), /^(epoch \d loss \d\.\d{4}\n){6}$/);
+
+  await visitor.reload();
+  await visitor.pick("First", "first.py");
+  await visitor.reload();
+  assert.deepEqual(await visitor.own(), ["Your own script", "script.py, from a link"]);
+  await visitor.pick("script.py, from a link", "script.py");
+  await visitor.open();
+  assert.equal(await visitor.read(), read("link.py"));
+});
+
+mainScenario("Share carries the script, and warns of the files that it lacks", async (visit) => {
   const visitor = await visit();
   await visitor.pick("Reader", "reader.py");
   await visitor.drop({ "helper.py": "", "part1.csv": "", "unused.txt": "" });

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { built, launch, needsBrowser, SITE, serve } from "../site.js";
+import { built, launch, launchFirefox, needsBrowser, needsFirefox, SITE, serve } from "../site.js";
 
-let browser;
-after(async () => (await browser)?.close());
+const CHROMIUM = { launch, needs: needsBrowser };
+const FIREFOX = { launch: launchFirefox, needs: needsFirefox };
+after(() => Promise.all([CHROMIUM, FIREFOX].map(async (it) => (await it.running)?.close())));
 
 /** The suite's quickest script, with its recording from CUDA. */
 export function recorded() {
@@ -36,38 +37,61 @@ export function smallSite({ suite = [] } = {}) {
 
 /** A test that is given `visit`. It fails on any uncaught error or breach of the page's policy. */
 export function scenario(name, body, options = {}) {
-  const skip = needsBrowser.skip || options.skip;
-  test(name, { ...needsBrowser, ...options, skip }, async (t) => {
+  register(CHROMIUM, name, body, options);
+}
+
+/** A scenario that is run in Firefox too. */
+export function mainScenario(name, body) {
+  register(CHROMIUM, name, body, {});
+  register(FIREFOX, `${name}, in Firefox`, body, {});
+}
+
+function register(browser, name, body, options) {
+  const skip = browser.needs.skip || options.skip;
+  test(name, { ...browser.needs, ...options, skip }, async (t) => {
     const complaints = [];
-    await body(async ({ files = smallSite(), address = (url) => url, using, ...settings } = {}) => {
-      browser ??= launch();
-      const { url, requests } = await serve(SITE, files);
-      const context = await (using ?? (await browser)).newContext(settings);
+    /** It picks `device` from the list, if there is one. */
+    const visit = async (wishes = {}) => {
+      const { files = smallSite(), address = (url) => url, caches, ...rest } = wishes;
+      const { using, device, ...settings } = rest;
+      browser.running ??= browser.launch();
+      const server = await serve(SITE, files, { caches });
+      const context = await (using ?? (await browser.running)).newContext(settings);
       t.after(() => context.close());
       context.setDefaultTimeout(60_000);
-      const page = await context.newPage();
-      page.on("pageerror", (error) => complaints.push(error.stack));
-      page.on("console", (message) => {
-        // Chromium itself tries an inline style on text that is typed over a selection.
-        if (/^(?!Applying inline style).*Content Security Policy/.test(message.text())) {
-          complaints.push(message.text());
-        }
-      });
-      const visitor = new Visitor(page, url, requests);
-      await visitor.open(address(url));
+      context.on("page", (page) => watch(page, complaints));
+      const visitor = new Visitor(await context.newPage(), server);
+      await visitor.open(address(server.url));
+      const adapter = async () => Boolean(await navigator.gpu?.requestAdapter());
+      visitor.hasAdapter = browser === CHROMIUM || (await visitor.page.evaluate(adapter));
+      if (device && visitor.hasAdapter) {
+        await visitor.pickDevice(device);
+      }
       return visitor;
-    }, t);
+    };
+    await body(visit, t);
     assert.deepEqual(complaints, []);
   });
 }
 
+function watch(page, complaints) {
+  page.on("pageerror", (error) => complaints.push(error.stack));
+  page.on("console", (message) => {
+    // Chromium itself tries an inline style on text that is typed over a selection.
+    if (/^(?!Applying inline style).*Content.Security.Policy/.test(message.text())) {
+      complaints.push(message.text());
+    }
+  });
+}
+
 class Visitor {
-  constructor(page, url, requests) {
-    Object.assign(this, { page, url, requests });
+  constructor(page, server) {
+    Object.assign(this, { page, server, url: server.url, requests: server.requests });
     this.editor = page.getByRole("textbox", { name: "Script" });
     this.log = page.getByRole("log");
     this.status = page.getByRole("status");
     this.notices = page.getByRole("alert");
+    this.device = page.locator("#device");
   }
 
   /** As a new visit, even if only the fragment differs. */
@@ -75,6 +99,22 @@ class Visitor {
     await this.page.goto("about:blank");
     await this.page.goto(url);
     await this.page.locator("#run:enabled").waitFor();
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.page.locator("#run:enabled").waitFor();
+  }
+
+  /** The same person, in another tab. */
+  async newTab() {
+    const tab = new Visitor(await this.page.context().newPage(), this.server);
+    await tab.open();
+    return tab;
+  }
+
+  pickDevice(label) {
+    return this.page.getByLabel("Device").selectOption({ label });
   }
 
   button(name) {
@@ -87,8 +127,31 @@ class Visitor {
   }
 
   async pick(label, file) {
-    await this.page.getByLabel("Open a script").selectOption({ label });
-    await this.page.getByRole("heading", { name: file }).waitFor();
+    await this.turnTo(file, () => this.page.getByLabel("Open a script").selectOption({ label }));
+  }
+
+  async openFile(file) {
+    await this.show("Files");
+    await this.turnTo(file, () => this.button(`Open ${file}`).click());
+  }
+
+  /** Presses a button that asks for a script's name. */
+  async name(button, name) {
+    await this.button(button).click();
+    await this.page.getByRole("textbox", { name: "Name" }).fill(name);
+    await this.turnTo(name, () => this.page.keyboard.press("Enter"));
+  }
+
+  /** Does what opens another script, and waits for that, even if it has the same name. */
+  async turnTo(file, act) {
+    await this.page.locator("#script-name").evaluate((heading) => heading.replaceChildren());
+    await act();
+    await this.page.locator("#script-name", { hasText: file }).waitFor();
+  }
+
+  /** The titles of the visitor's own scripts. */
+  own() {
+    return this.page.locator("optgroup[label=Yours] option").allTextContents();
   }
 
   /** The editor loads its keys and its completion when it is first used. */
@@ -100,6 +163,8 @@ class Visitor {
   async write(text, editor = this.editor) {
     await this.focus();
     await editor.press("ControlOrMeta+a");
+    // Firefox's driver cannot put text in the place of several lines.
+    await this.page.keyboard.press("Backspace");
     await this.page.keyboard.insertText(text);
   }
 
@@ -142,15 +207,35 @@ class Visitor {
   /** Drops files, by name, on the editor. */
   async drop(files) {
     const entries = Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]]);
-    const dataTransfer = await this.page.evaluateHandle((entries) => {
-      const transfer = new DataTransfer();
-      for (const [name, bytes] of entries) {
-        transfer.items.add(new File([new Uint8Array(bytes)], name));
+    await this.add(() =>
+      this.editor.evaluate((editor, entries) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, bytes] of entries) {
+          dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        }
+        const how = { dataTransfer, bubbles: true, cancelable: true, composed: true };
+        editor.dispatchEvent(new DragEvent("drop", how));
+      }, entries),
+    );
+  }
+
+  /** Drops files and folders from the disk, in Chromium. */
+  async dropFromDisk(...files) {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const drag = { x: 200, y: 300, data: { items: [], files, dragOperationsMask: 1 } };
+    await this.add(async () => {
+      for (const type of ["dragEnter", "dragOver", "drop"]) {
+        await devtools.send("Input.dispatchDragEvent", { type, ...drag });
       }
-      return transfer;
-    }, entries);
-    await this.editor.dispatchEvent("drop", { dataTransfer });
-    await this.page.getByRole("cell", { name: entries.at(-1)[0], exact: true }).waitFor();
+    });
+  }
+
+  /** Does what adds files, and waits for the page to show them. */
+  async add(act) {
+    await this.show("Output");
+    await act();
+    await this.page.getByRole("tabpanel", { name: "Files" }).waitFor();
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
   }
 
   async download(name) {

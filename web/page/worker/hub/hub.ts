@@ -1,93 +1,63 @@
-/** Downloads for a script's `hf_hub_download`. A file stays a Blob, outside the module's memory. */
-import { describe } from "../messages";
-import { tell } from "./tell";
+/**
+ * Downloads for a script's `hf_hub_download`. A file stays a Blob, outside the module's memory.
+ *
+ * A run's first file from a revision settles which commit that is, and all the rest come from it.
+ * The hub says which, or else the cache, if the hub cannot be asked.
+ */
+import { describe } from "../../messages";
+import { type HubFile, recall, remember } from "./cache";
+import { Client, type HubRequest, isCommit, Refusal, Unreachable } from "./client";
 
-/** The part of what `huggingface_hub` asks that has a meaning here. It has checked the names. */
-export interface HubRequest {
-  url: string;
-  title: string;
-  folder: string;
-  revision: string;
-  name: string;
-  source: "cache" | "hub" | "either";
-  token: { text?: string } | null;
-}
+/** Why there is no file, as `huggingface_hub` reads it. */
+type Excuse = "absent" | { refused: Refusal } | { unreachable: string };
 
-interface Refusal {
-  refused: { status: number; code: string | null };
-}
+/** By the address of each revision. A worker does one run. */
+const commits = new Map<string, string>();
 
-const CACHE = "lockstep-hub";
-const REPORT_MILLISECONDS = 100;
-
-export async function obtain(request: HubRequest): Promise<Blob | Refusal | "absent"> {
+export async function obtain(request: HubRequest): Promise<Blob | Excuse> {
+  const client = new Client(request);
   const cached = request.source === "hub" ? undefined : await recall(request.url);
-  if (cached !== undefined || request.source === "cache") {
-    return cached ?? "absent";
+  if (cached !== undefined && isCommit(request.revision)) {
+    return cached.contents;
   }
-  const file = await download(request).catch((error) => {
-    throw new Error(`cannot download ${request.url}: ${describe(error)}`);
-  });
-  if (file instanceof Blob) {
-    await remember(request, file);
-  }
-  return file;
-}
-
-async function download({ url, title, token }: HubRequest): Promise<Blob | Refusal> {
-  // A browser drops the token when it follows a redirect to another origin.
-  const headers: HeadersInit = token?.text ? { authorization: `Bearer ${token.text}` } : {};
-  const ask = (method: string) => fetch(url, { method, headers, cache: "no-store" });
-  const response = await ask("GET");
-  if (!response.ok) {
-    return { refused: { status: response.status, code: response.headers.get("x-error-code") } };
-  }
-  // If the file comes compressed, this is less than it will be.
-  const promised = length(response) || (await ask("HEAD").then(length, () => 0));
-
-  let [received, nextReport] = [0, 0];
-  const report = (total: number): void => {
-    tell({ kind: "download", name: title, received, total });
-    nextReport = performance.now() + REPORT_MILLISECONDS;
+  const useCache = (): Blob | undefined => {
+    if (cached === undefined || (commits.get(client.revision) ?? cached.commit) !== cached.commit) {
+      return undefined;
+    }
+    commits.set(client.revision, cached.commit);
+    return cached.contents;
   };
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(part, controller) {
-      received += part.length;
-      if (performance.now() >= nextReport) {
-        report(received <= promised ? promised : 0);
-      }
-      controller.enqueue(part);
-    },
-  });
-  report(promised);
-  const file = await new Response(response.body?.pipeThrough(counter)).blob().catch(() => {});
-  if (file === undefined || file.size < promised) {
-    throw new Error(`it ended after ${received} of its ${promised} bytes`);
+  if (request.source === "cache") {
+    return useCache() ?? "absent";
   }
-  report(received);
-  return file;
-}
-
-function length(response: Response): number {
-  return response.ok ? Number(response.headers.get("content-length")) : 0;
-}
-
-async function recall(url: string): Promise<Blob | undefined> {
   try {
-    return await (await caches.match(url, { cacheName: CACHE }))?.blob();
-  } catch {
-    // There is no `caches` but under https and localhost, and a private window may refuse it.
-    return undefined;
-  }
-}
-
-/** The script goes on without the cache, if that is absent or full. */
-async function remember({ url, title }: HubRequest, file: Blob): Promise<void> {
-  try {
-    await (await caches.open(CACHE)).put(url, new Response(file));
+    const settled = commits.has(client.revision) ? useCache() : undefined;
+    return settled ?? (await refresh(request, client, cached));
   } catch (error) {
-    const why = "caches" in globalThis ? describe(error) : "the page is not under https";
-    const text = `${title} could not be cached, so the next run downloads it again: ${why}\n`;
-    tell({ kind: "output", text, isError: true });
+    if (error instanceof Refusal) {
+      // The hub knows best that a file is gone. For any other trouble of its own, the cache will do.
+      return (error.status === 404 ? undefined : useCache()) ?? { refused: error };
+    }
+    if (error instanceof Unreachable) {
+      return useCache() ?? { unreachable: error.message };
+    }
+    throw new Error(`cannot download ${request.url}: ${describe(error)}`);
   }
+}
+
+/** The file as the run's commit has it. It is downloaded only if that is not what is cached. */
+async function refresh(request: HubRequest, client: Client, cached?: HubFile): Promise<Blob> {
+  const commit = commits.get(client.revision) || (await client.findCommit());
+  if (commit !== "") {
+    commits.set(client.revision, commit);
+    if (cached?.commit === commit) {
+      return cached.contents;
+    }
+  }
+  const isSame = cached?.etag && cached.etag === (await client.findEtag(commit));
+  const file = isSame ? { ...cached, commit } : await client.download(commit);
+  if (!isSame || commit !== cached.commit) {
+    await remember(request.url, request.title, file);
+  }
+  return file.contents;
 }

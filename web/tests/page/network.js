@@ -1,0 +1,86 @@
+// A site that is published again, on a server that caches, and one that cannot be reached.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { built, sha256, WEB } from "../site.js";
+import { mainScenario, scenario, smallSite } from "./visitor.js";
+
+/** What `lockstep site` writes for a script, a module and two files, each of which has `mark`. */
+function publication(mark) {
+  const own = {
+    "main.py": `import net\nprint("${mark}", net.MARK, open("data.txt").read())`,
+    "net.py": `MARK = "${mark}"`,
+    "data.txt": mark,
+    "more.txt": mark,
+  };
+  const entries = Object.entries(own);
+  const entry = {
+    title: "main.py",
+    folder: "files/",
+    script: "main.py",
+    files: entries.slice(1).map(([path, text]) => ({ path, bytes: text.length })),
+    recording: null,
+    hashes: Object.fromEntries(entries.map(([path, text]) => [path, sha256(text)])),
+  };
+  const files = Object.fromEntries(entries.map(([path, text]) => [`files/${path}`, text]));
+  return { ...files, "site.json": JSON.stringify({ scripts: [entry] }) };
+}
+
+mainScenario("a visitor never gets the files of two publications", async (visit) => {
+  const files = publication("old");
+  const visitor = await visit({ files, caches: true });
+  assert.equal(await visitor.run(), "old old old\n");
+  Object.assign(files, publication("new"));
+  assert.equal(await visitor.run(), "old old old\n", "an open page keeps to its own");
+  await visitor.open();
+  assert.equal(await visitor.run(), "new new new\n");
+
+  Object.assign(files, publication("3rd"));
+  const reader = "print(open('more.txt').read())";
+  assert.match(await visitor.run(reader, "Failed"), /more.txt is not the one .*; reload it/);
+  await visitor.reload();
+  assert.equal(await visitor.run(), "3rd\n");
+});
+
+scenario("a file that has no hash is asked for at each run", async (visit) => {
+  const files = smallSite();
+  const visitor = await visit({ files, caches: true });
+  await visitor.pick("Reader", "reader.py");
+  assert.equal(await visitor.run(), "hello\n");
+  files["own/a #1.txt"] = "again";
+  assert.equal(await visitor.run(), "again\n");
+  visitor.server.stop();
+  assert.equal(await visitor.run(), "again\n");
+});
+
+scenario("a page that was cached runs with no other build's worker", async (visit) => {
+  const files = smallSite();
+  const visitor = await visit({ files, caches: true });
+  assert.equal(await visitor.run(), "first\n");
+  files["worker.js"] = `${built("worker.js")}\n// A later one.`;
+  await visitor.open();
+  await visitor.notices.getByText(/worker.js is not the one .*; reload it/).waitFor();
+  for (const name of ["main.js", "style.css"]) {
+    const address = `"${name}?v=${sha256(built(name)).slice(0, 16)}"`;
+    assert.ok(String(built("index.html")).includes(address), "a reload gets the later build's");
+  }
+});
+
+mainScenario("with no network, every Run works that needs nothing new", async (visit) => {
+  const visitor = await visit({ files: publication("kept") });
+  const vocabulary = readFileSync(join(WEB, "../tests/cases/packages/wordpiece.json"));
+  await visitor.drop({ "wordpiece.json": vocabulary });
+  const script = `import net, tokenizers, torch
+tokenizers.Tokenizer.from_file("wordpiece.json")
+print(net.MARK, open("data.txt").read(), torch.ones(3).sum().item())`;
+  assert.equal(await visitor.run(script), "kept kept 3.0\n");
+  visitor.server.stop();
+  for (let run = 0; run < 3; run++) {
+    assert.equal(await visitor.run(), "kept kept 3.0\n");
+  }
+  const absent = await visitor.run("open('more.txt').read()", "Failed");
+  assert.match(absent, /OSError: .*the site could not be reached for more.txt/);
+  await visitor.pick("Your own script", "script.py");
+  await visitor.pick("main.py (edited)", "main.py");
+  assert.equal(await visitor.run("print(1)"), "1\n");
+});
