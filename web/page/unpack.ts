@@ -7,6 +7,6 @@ export async function unpack({ body, url }: Response): Promise<WebAssembly.Modul
     const unpacked = new Response(body && new XzReadableStream(body));
     return await WebAssembly.compile(await unpacked.arrayBuffer());
   } catch (cause) {
-    throw new Error(`${url} is cut off or damaged`, { cause });
+    throw new Error(`${url.replace(/\?.*/, "")} is cut off or damaged`, { cause });
   }
 }

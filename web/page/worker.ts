@@ -71,10 +71,11 @@ addEventListener("unhandledrejection", (event) => fail(event.reason));
 addEventListener("error", (event) => fail(event.error ?? event.message));
 
 let opened: Promise<Opened>;
-addEventListener("message", async ({ data }: MessageEvent<Setup | Order>) => {
+addEventListener("message", ({ data }: MessageEvent<Setup | Order>) => {
   if (data.kind === "setup") {
     opened = init({ module_or_path: data.module }).then(() => open(data.backend));
+    opened.catch(fail);
   } else {
-    await obey(data, await opened).then(end, fail);
+    opened.then((waiting) => obey(data, waiting)).then(end, fail);
   }
 });

@@ -131,7 +131,7 @@ for step in range(3):
     plt.savefig("latest.png"), plt.close()`);
   await visitor.log.getByText("replaced 2").waitFor();
   const titles = await visitor.log
-    .getByRole("img")
+    .locator("[role=img]")
     .evaluateAll((figures) =>
       figures.map((it) => it.getAttribute("aria-label").replace("Figure: ", "")),
     );

@@ -28,6 +28,11 @@ mainScenario("output and errors are text, and an error marks its line", async (v
   assert.deepEqual(await visitor.marked("problem"), ["y = (]"]);
   assert.match(await page.locator(".problem-message").textContent(), /^SyntaxError/);
 
+  await visitor.run("x = max(1, 2\ny = 3\n", "Failed");
+  assert.deepEqual(await visitor.marked("problem"), ["x = max(1, 2"]);
+  const unclosed = "SyntaxError: '(' was never closed";
+  assert.equal(await page.locator(".problem-message").textContent(), unclosed);
+
   await visitor.drop({ "helper.py": "def f():\n    return 1 / 0\n" });
   await visitor.run("import helper\n\n\nhelper.f()", "Failed");
   assert.deepEqual(await visitor.marked("problem"), ["helper.f()"]);
