@@ -15,7 +15,7 @@ concurrency:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    # As root on Debian, the tasks install Chromium and a software Vulkan driver themselves.
+    # As root on Debian, the tasks install Chromium, Firefox and a software Vulkan driver themselves.
     container: &container
       image: rust:1.95-bookworm
       options: --init --shm-size=1g

@@ -44,6 +44,7 @@ fn a_site_has_the_page_the_imports_and_the_files() -> Outcome {
     let wanted = [
         ".nojekyll",
         "chunks/editor.js",
+        "files/.gitattributes",
         "files/data/a b#é.txt",
         "files/model.pt",
         "files/net/__init__.py",
@@ -96,7 +97,7 @@ fn names_start_where_the_script_needs_them_to() -> Outcome {
         project.write("app/main.py", &format!("open('{reads}')"))?;
         let run = project.run(&format!("site app/main.py --with {with} -o out"))?;
         assert!(!run.success().stderr.contains("warning"), "{reads}");
-        assert_eq!(project.files_in("out/files")?, wanted);
+        assert_eq!(project.carried_in("out")?, wanted);
         assert_eq!(project.manifest()?["scripts"][0]["script"], wanted[0]);
     }
     Ok(())

@@ -31,12 +31,12 @@ fn only_an_earlier_site_is_replaced() -> Outcome {
     // The second finds the first inside the folder that it carries.
     for _ in 0..2 {
         project.run("site script.py --with . -o www/out")?.success();
-        assert_eq!(project.files_in("www/out/files")?, untouched);
+        assert_eq!(project.carried_in("www/out")?, untouched);
     }
     project.write("www/out/CNAME", "kept")?;
     project.write("www/out/.git/HEAD", "kept")?;
     project.run("site script.py -o www/out")?.success();
-    assert_eq!(project.files_in("www/out/files")?, ["script.py"]);
+    assert_eq!(project.carried_in("www/out")?, ["script.py"]);
     assert_eq!(project.read("www/out/CNAME")?, "kept");
     assert_eq!(project.read("www/out/.git/HEAD")?, "kept");
 

@@ -92,6 +92,13 @@ impl Project {
         Ok(names)
     }
 
+    /// The script's own files in the site in `folder`.
+    fn carried_in(&self, folder: &str) -> Outcome<Vec<String>> {
+        let mut names = self.files_in(&format!("{folder}/files"))?;
+        names.retain(|name| name != ".gitattributes");
+        Ok(names)
+    }
+
     /// The manifest of the site in `out`.
     fn manifest(&self) -> Outcome<Value> {
         Ok(serde_json::from_str(&self.read("out/site.json")?)?)

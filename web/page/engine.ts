@@ -13,7 +13,7 @@ export async function openEngine(
   try {
     const { name, isSoftware } = await findAdapter();
     if (isSoftware && backend === "auto") {
-      throw new Error("this browser's WebGPU adapter is a software one, which is slower still");
+      throw new Error("this browser's WebGPU adapter is a software one");
     }
     const adapter = isSoftware ? `${name}, a software adapter` : name;
     return [await Engine.webgpu(outside), { kind: "started", adapter }];

@@ -98,11 +98,11 @@ impl PageHost {
         }
     }
 
-    /// The path from the root.
+    /// The path from the root. An empty one names nothing, and stays so.
     fn resolve(&self, path: &str) -> String {
-        match path.starts_with('/') {
+        match path.is_empty() || path.starts_with('/') {
             true => path.to_owned(),
-            false => format!("{}/{path}", self.directory),
+            false => format!("{}/{path}", self.directory.trim_end_matches('/')),
         }
     }
 
@@ -172,6 +172,7 @@ impl Host for PageHost {
     }
 
     fn status(&self, path: &str, follow_links: bool) -> io::Result<Status> {
+        let path = &self.resolve(path);
         let mut status = self.tree.status(path, follow_links)?;
         if status.kind == FileKind::File {
             status.len = self.page.size(path) as u64;
@@ -181,7 +182,9 @@ impl Host for PageHost {
 
     fn change(&self, path: &str, change: &Change) -> io::Result<()> {
         match change {
-            Change::SetMode(_) | Change::SetTimes(..) => self.tree.change(path, change),
+            Change::SetMode(_) | Change::SetTimes(..) => {
+                self.tree.change(&self.resolve(path), change)
+            }
             _ => change.imitate(self, path),
         }
     }

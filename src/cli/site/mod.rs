@@ -34,6 +34,9 @@ const FILES: &str = "files/";
 /// Stops GitHub Pages from running Jekyll, which would drop such files as `__init__.py`.
 const NO_JEKYLL: &str = ".nojekyll";
 
+/// Stops git from changing the line endings of the script's files, and so their hashes.
+const GIT_ATTRIBUTES: (&str, &str) = ("files/.gitattributes", "* -text\n");
+
 /// What the playground has and one script's site has no use for, by the start of its path.
 const LEFT_OUT: [&str; 5] = [
     "demo/",
@@ -66,7 +69,8 @@ impl Publish {
         destination.write(&site)?;
 
         output::note(&format!("wrote {name}, for any static server"));
-        let mut own = site.0.keys().filter(|path| path.starts_with(FILES));
+        let is_own = |path: &&String| path.starts_with(FILES) && *path != GIT_ATTRIBUTES.0;
+        let mut own = site.0.keys().filter(is_own);
         if let Some(path) = own.find(|path| path.contains("/_") || path.contains("/.")) {
             output::note(&format!(
                 "on GitHub Pages, {NO_JEKYLL} must be at the top of all that is published, \
@@ -119,6 +123,8 @@ pub fn assemble(
     files.insert(NO_JEKYLL.into(), Source::Memory(Default::default()));
 
     let hashes = (kind == Files::Fixed).then(|| hashes(&files));
+    let (path, text) = GIT_ATTRIBUTES;
+    (files.entry(path.into())).or_insert(Source::Memory(text.into()));
     let script = project.job.path;
     let manifest = json!({
         "scripts": [{
@@ -157,5 +163,6 @@ fn sha256(source: &Source) -> io::Result<String> {
     while let count @ 1.. = contents.read(&mut part)? {
         hasher.update(&part[..count]);
     }
-    Ok(hasher.finalize().map(|byte| format!("{byte:02x}")).concat())
+    let digest: [u8; 32] = hasher.finalize().into();
+    Ok(digest.map(|byte| format!("{byte:02x}")).concat())
 }

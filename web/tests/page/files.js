@@ -110,7 +110,9 @@ scenario("a dropped project runs from its own directory", async (visit, t) => {
   const root = await onDisk(t, {
     "app/train.py": `import os, net.sizes
 print(os.getcwd(), net.sizes.N, open("data/x.txt").read(), sorted(os.listdir()))
-open("log.txt", "w").write("written")
+open("draft.txt", "w").write("written")
+os.rename("draft.txt", "log.txt")
+assert os.stat("log.txt").st_size == 7 and not os.path.exists("")
 print(open("more/z.txt").read())`,
     "app/net/sizes.py": "N = 3",
     "app/data/x.txt": "x",
