@@ -39,6 +39,7 @@ mod portability;
 mod profile;
 mod programs;
 mod promises;
+mod randomness;
 mod recordings;
 mod scripts;
 #[cfg(unix)]
@@ -83,6 +84,7 @@ fn main() -> ExitCode {
         profile::tests(),
         programs::tests(),
         promises::tests(),
+        randomness::tests(),
         recordings::tests(),
         scripts::tests(),
         #[cfg(unix)]

@@ -7,15 +7,20 @@ pub use crate::autodiff::{
 pub use crate::dtype::set_default_float;
 use crate::graph::Value;
 pub use crate::ops::arithmetic::*;
+pub use crate::ops::discrete::bernoulli_;
 pub use crate::ops::distance::*;
 pub use crate::ops::logic::*;
 pub use crate::ops::numeric::*;
 pub use crate::ops::rectifiers::*;
+pub use crate::ops::restride::as_strided;
+pub use crate::ops::sample::random_;
+pub use crate::ops::validate::{Constraint, Validator};
 pub use crate::ops::{
     adaptive_max_pool, embedding_by_frequency, gaussian_nll_loss, huber_loss, kl_div_of_logs,
     limit_rows, needs_unmask, soft_margin_loss, strided_as_indexed,
 };
 pub use crate::optim::{Adaptive, Method, adam_update, nesterov_momentum, sgd_update};
+pub use crate::random::{Seeding, Twister, fresh_seed};
 pub use crate::tensor::strides::*;
 use crate::tensor::{Frame, Geometry};
 use crate::{DType, Error, Operand, Operation, Result, Scalar, Tensor};

@@ -43,7 +43,10 @@ impl Bench {
     pub fn execute(self) -> Result<u8, Failure> {
         let load = |file: &PathBuf| engine::load(file, Task::Bench, Vec::new());
         let mut jobs = self.files.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-        jobs.iter_mut().for_each(|job| job.profile = self.profile);
+        for job in &mut jobs {
+            // Digests are there to be compared, even for a workload that sets no seed.
+            (job.profile, job.seed) = (self.profile, Some(0));
+        }
         let width = self.files.iter().map(|file| workload(file).len()).max();
         let width = width.unwrap_or(0).max("workload".len());
 

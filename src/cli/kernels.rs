@@ -9,7 +9,7 @@ use lockstep_core::ir::Kernel;
 
 use super::engine;
 use super::terminal::Terminal;
-use super::{Failure, output};
+use super::{Failure, output, reference};
 
 #[derive(clap::Args)]
 pub struct Kernels {
@@ -36,7 +36,8 @@ enum Target {
 
 impl Kernels {
     pub fn execute(self) -> Result<u8, Failure> {
-        let job = engine::load(&self.file, Task::Run, self.arguments)?;
+        let mut job = engine::load(&self.file, Task::Run, self.arguments)?;
+        job.seed = Some(seed_for(&self.file));
         if let Some(folder) = &self.output {
             std::fs::create_dir_all(folder).map_err(|error| {
                 Failure::Start(format!("cannot create {}: {error}", folder.display()))
@@ -67,6 +68,13 @@ impl Kernels {
         }
         Ok(report.status)
     }
+}
+
+/// A script's kernels may depend on what it draws, so `parity --kernels` must repeat the run that
+/// wrote them. Both take the seed of the recording beside the script, or else a fixed one.
+pub fn seed_for(script: &Path) -> u64 {
+    let recording = reference::read(&script.with_extension("lockstep"));
+    recording.ok().and_then(|it| it.seed()).unwrap_or(0)
 }
 
 /// Writes a file and lists it.

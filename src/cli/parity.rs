@@ -63,6 +63,7 @@ impl Parity {
                 return Err(Failure::Start(why.into()));
             }
             job.parity.kernels = Some(read_kernels(folder)?);
+            job.seed = Some(super::kernels::seed_for(&self.file));
         }
         // Before the reference runs, which may take long.
         let candidate = reference::open(self.backend)?;

@@ -10,6 +10,7 @@ pub mod remote;
 
 use std::rc::Rc;
 
+use lockstep_core::binding::Seeding;
 use serde::{Deserialize, Serialize};
 
 use crate::script::{Host, Interpreter, ScriptError};
@@ -30,6 +31,9 @@ pub struct Job {
     pub source: String,
     /// `sys.argv`, after the path.
     pub arguments: Vec<String>,
+    /// What generators start from when the script gives them no seed. With none, a run starts from
+    /// entropy. A check always takes its recording's.
+    pub seed: Option<u64>,
     /// See [`Device::fill_with_junk`].
     pub fill_with_junk: bool,
     /// Whether [`Task::Run`] or [`Task::Bench`] also times each kernel.
@@ -61,6 +65,8 @@ pub struct Report {
     pub error: Option<String>,
     /// As [`Device::backend`].
     pub backend: String,
+    /// The [`Job::seed`] that repeats this run.
+    pub seed: u64,
     /// What the device did.
     pub counts: Counts,
     /// What [`Task::Bench`] measured.
@@ -115,6 +121,8 @@ impl Job {
     /// Does the job on `device`.
     pub async fn execute(&self, device: &Device, host: Rc<dyn Host>) -> Report {
         device.fill_with_junk(self.fill_with_junk);
+        let seed = self.seed.unwrap_or_else(Seeding::for_new_run);
+        let _seeding = Seeding::start(Some(seed));
         let argv = std::iter::once(&self.path).chain(&self.arguments).cloned();
         let mut interpreter = Interpreter::new(device.clone(), host.clone(), argv.collect());
         let (mut comparison, mut profile) = (None, None);
@@ -163,6 +171,7 @@ impl Job {
             status,
             error,
             backend: device.backend().to_owned(),
+            seed,
             counts,
             timing,
             profile,

@@ -8,17 +8,6 @@ use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor};
 /// How many of the hash's bits are compared with the probability.
 const BITS: u32 = 24;
 
-impl Generator {
-    /// The key of the next mask, by SplitMix64. It takes nothing from the stream.
-    fn next_key(&mut self) -> u64 {
-        self.masks = self.masks.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let key = self.masks.wrapping_add(self.seed());
-        let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let key = (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        key ^ key >> 31
-    }
-}
-
 /// `x ^ (x >> count)`, shifting zeros in.
 fn fold(x: Value, count: u32) -> Value {
     x.xor(x.shr(f64::from(count)).and(f64::from(u32::MAX >> count)))

@@ -25,6 +25,7 @@ mod bounds;
 mod choose;
 mod classify;
 mod conv;
+pub(crate) mod discrete;
 pub(crate) mod distance;
 mod dropout;
 mod einsum;
@@ -45,13 +46,15 @@ pub(crate) mod rectifiers;
 mod recurrent;
 mod reduce;
 mod resample;
-mod sample;
+pub(crate) mod restride;
+pub(crate) mod sample;
 mod sliding;
 mod softmax;
 mod subscript;
 #[cfg(test)]
 mod tests;
 mod unary;
+pub(crate) mod validate;
 mod view;
 mod window;
 

@@ -2,9 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::bounds::Also;
 use crate::{
-    Axes, DType, Device, Error, Generator, HostData, Operation, Result, Shape, Tensor, no_grad,
+    DType, Device, Error, Generator, HostData, Operation, Result, Scalar, Shape, Tensor, no_grad,
 };
 
 /// Which of a weight's sides an initialiser scales by, so that variance is preserved.
@@ -58,15 +57,7 @@ impl Tensor {
         generator: &mut Generator,
     ) -> Result<Self> {
         let _op = Operation::enter("randint");
-        let shape = shape.into().checked()?;
-        let fits =
-            |end: i64| dtype.is_float() || crate::Scalar::Int(end).cast(dtype).to_i64() == end;
-        if range.is_empty() || !fits(range.start) || !fits(range.end - 1) {
-            let problem = format!("{range:?} is not a range of {dtype} numbers");
-            return Err(Error::argument(problem));
-        }
-        let data = generator.randint(dtype, shape.numel(), range.start, range.end)?;
-        Self::from_data(data, shape, device)
+        random_(&Self::zeros(shape, dtype, device)?, Some(range), generator).cloned()
     }
 
     /// The int64 numbers in `0..count`, shuffled.
@@ -115,9 +106,17 @@ impl Tensor {
         self.redraw(|dtype, count| generator.exponential(dtype, count, rate))
     }
 
-    /// Fills this tensor in the order of its storage, as PyTorch does.
+    /// [`Tensor::refill`] with floats.
     fn redraw(&self, draw: impl FnOnce(DType, usize) -> Result<HostData>) -> Result<&Self> {
         self.expect_float()?;
+        self.refill(draw)
+    }
+
+    /// Fills this tensor in the order of its storage, as PyTorch does.
+    pub(super) fn refill(
+        &self,
+        draw: impl FnOnce(DType, usize) -> Result<HostData>,
+    ) -> Result<&Self> {
         let mut order: Vec<usize> = (0..self.rank()).collect();
         order.sort_by_key(|&axis| std::cmp::Reverse(self.strides()[axis]));
         let target = if self.is_contiguous() {
@@ -201,62 +200,26 @@ impl Tensor {
                 .max(1.0)
                 .sqrt())
     }
+}
 
-    /// Ones with these probabilities, and otherwise zeros.
-    #[track_caller]
-    pub fn bernoulli(&self, generator: &mut Generator) -> Result<Self> {
-        let _op = Operation::enter("bernoulli");
-        let draws = Self::rand(self.shape(), self.dtype().wide(), self.device(), generator)?;
-        draws.lt(self)?.to_dtype(self.dtype())
-    }
-
-    /// Draws `count` positions from each row, with chances in proportion to its elements.
-    ///
-    /// A row with a negative or NaN element, or without a positive finite sum, fails the next
-    /// read as index -1.
-    #[track_caller]
-    pub fn multinomial(
-        &self,
-        count: usize,
-        replacement: bool,
-        generator: &mut Generator,
-    ) -> Result<Self> {
-        let _op = Operation::enter("multinomial");
-        self.expect_float()?;
-        let (&[classes] | &[_, classes]) = &self.shape()[..] else {
-            return Err(Error::shape(
-                "expected a vector or a matrix",
-                &[self.shape()],
-            ));
+/// Overwrites `target` with whole numbers that are uniform in `range`, or else from 0 to the
+/// greatest up to which its type holds them all.
+#[track_caller]
+pub fn random_<'a>(
+    target: &'a Tensor,
+    range: Option<Range<i64>>,
+    generator: &mut Generator,
+) -> Result<&'a Tensor> {
+    let _op = Operation::enter("random_");
+    target.refill(|dtype, count| {
+        let Some(range) = range else {
+            return generator.random(dtype, count);
         };
-        if count == 0 || classes == 0 || (count > classes && !replacement) {
-            return Err(Error::shape(
-                format!("cannot draw {count} samples"),
-                &[self.shape()],
-            ));
+        let fits = |end: i64| dtype.is_float() || Scalar::Int(end).cast(dtype).to_i64() == end;
+        if range.is_empty() || !fits(range.start) || !fits(range.end - 1) {
+            let problem = format!("{range:?} is not a range of {dtype} numbers");
+            return Err(Error::argument(problem));
         }
-        let chances = self.detach().to_dtype(self.dtype().wide())?;
-        let total = chances.sum(Axes::keep(-1))?;
-        let drawn = if replacement && count > 1 {
-            let shape = self.shape().with(self.rank() - 1, count).checked()?;
-            let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;
-            let draws = Self::from_data(draws.cast(chances.dtype())?, shape, self.device())?;
-            let bounds = chances.cumsum(-1)?;
-            let bounds = bounds.div(bounds.narrow(-1, -1, 1)?)?;
-            bounds.unsqueeze(-2)?.lt(draws.unsqueeze(-1)?)?.sum(-1)?
-        } else {
-            let race = chances.div(self.zeros_like()?.exponential_(1.0, generator)?)?;
-            match count {
-                1 => race.argmax(Axes::keep(-1))?,
-                _ => race.topk(count, -1, true)?.1,
-            }
-        };
-        let usable = total.gt(0)?.logical_and(total.isfinite()?)?;
-        let usable = usable.logical_and(chances.ge(0)?.all(Axes::keep(-1))?)?;
-        let drawn =
-            usable
-                .if_else(drawn, -1)?
-                .checked_index(self.device(), classes, Also::Nothing)?;
-        Ok(Self::from_value(drawn))
-    }
+        generator.randint(dtype, count, range.start, range.end)
+    })
 }

@@ -12,6 +12,8 @@ const MAGIC: &[u8; 8] = b"LOCKSTEP";
 const VERSION: u32 = 1;
 /// The magic, the version, the body's length and the body's hash.
 const HEADER_BYTES: usize = 8 + 4 + 8 + 4;
+/// The name of the note that holds [`Recording::seed`].
+const SEED: &str = "seed";
 
 /// Element types by their number in a file, which must never change.
 const DTYPES: [DType; 10] = {
@@ -172,6 +174,17 @@ impl Recording {
     /// Whether it reaches the end of the run, and was not cut short by its budget.
     pub fn is_complete(&self) -> bool {
         self.0.complete
+    }
+
+    /// The number from which the run's generators were seeded, unless the program seeded them.
+    /// The first release kept none.
+    #[doc(hidden)]
+    pub fn seed(&self) -> Option<u64> {
+        Some(u64::from_le_bytes(self.note(SEED)?.try_into().ok()?))
+    }
+
+    pub(super) fn set_seed(&mut self, seed: u64) {
+        self.set_note(SEED, seed.to_le_bytes().into());
     }
 
     /// What was attached under `name`.

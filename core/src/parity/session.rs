@@ -2,13 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::marker::PhantomData;
 
 use super::check::Check;
 use super::keys::Keys;
 use super::record::{Budget, Record};
 use super::{Recording, Report};
 use crate::graph::Value;
+use crate::random::Seeding;
 use crate::runtime::Transfer;
 use crate::{DType, Device, Error, HostData, Operation, Result};
 
@@ -46,36 +46,46 @@ pub(crate) struct Stored<'a> {
 }
 
 /// Records what this thread computes on a device, from now until [`Recorder::finish`].
-pub struct Recorder(Guard);
+pub struct Recorder {
+    guard: Guard,
+    seed: u64,
+}
 
 impl Recorder {
     /// Fails if this thread is recording or checking already.
     #[track_caller]
     pub fn start(device: &Device, budget: Budget) -> Result<Self> {
-        Guard::start(device, Role::Record(Box::new(Record::new(device, budget)))).map(Self)
+        let seed = Seeding::for_new_run();
+        let role = Role::Record(Box::new(Record::new(device, budget)));
+        let guard = Guard::start(device, role, Some(seed))?;
+        Ok(Self { guard, seed })
     }
 
     /// Runs the work that is still pending, and gives the recording.
     pub async fn finish(self) -> Result<Recording> {
-        let session = self.0.finish().await?;
-        match session.role {
-            Role::Record(record) => Ok(record.finish(session.keys.operations())),
-            Role::Check(_) => unreachable!("a recorder records"),
-        }
+        let session = self.guard.finish().await?;
+        let Role::Record(record) = session.role else {
+            unreachable!("a recorder records");
+        };
+        let mut recording = record.finish(session.keys.operations());
+        recording.set_seed(self.seed);
+        Ok(recording)
     }
 }
 
 /// Compares what this thread computes on a device with a recording of the same program.
 ///
-/// Tensors that are read give the recording's values. After the first difference, or the
-/// recording's end, the program runs on unchecked.
+/// Tensors that are read give the recording's values, and generators that are given no seed get the
+/// recording's. After the first difference, or the recording's end, the program runs on unchecked.
 pub struct Checker(Guard);
 
 impl Checker {
     /// Fails if this thread is recording or checking already.
     #[track_caller]
     pub fn start(device: &Device, reference: Recording) -> Result<Self> {
-        Guard::start(device, Role::Check(Box::new(Check::new(device, reference)))).map(Self)
+        let seed = reference.seed();
+        let role = Role::Check(Box::new(Check::new(device, reference)));
+        Guard::start(device, role, seed).map(Self)
     }
 
     /// Runs the work that is still pending, traces any difference, and gives the report.
@@ -95,12 +105,13 @@ impl Checker {
 /// Ends the session when it is dropped.
 struct Guard {
     device: Device,
-    on_this_thread: PhantomData<*const ()>,
+    /// It also keeps the guard on this thread.
+    _seeding: Seeding,
 }
 
 impl Guard {
     #[track_caller]
-    fn start(device: &Device, role: Role) -> Result<Self> {
+    fn start(device: &Device, role: Role, seed: Option<u64>) -> Result<Self> {
         if ACTIVE.get() {
             let _op = Operation::enter("parity");
             return Err(Error::argument(
@@ -118,7 +129,7 @@ impl Guard {
         ACTIVE.set(true);
         Ok(Self {
             device: device.clone(),
-            on_this_thread: PhantomData,
+            _seeding: Seeding::start(seed),
         })
     }
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use rand_mt::Mt;
-
+use super::Twister;
+use super::seeds::{fresh_seed, split_mix};
 use crate::host::allocate;
 use crate::{DType, Element, HostData, Result};
 
@@ -13,21 +13,25 @@ const WIDE_RANGE: u64 = 1 << 28;
 /// A seeded stream of random numbers: PyTorch's Mersenne Twister on the CPU.
 ///
 /// Numbers are drawn on the host, so a seed gives the same tensors on every device.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Generator {
-    twister: Mt,
-    seed: u64,
+    pub(super) twister: Twister,
+    pub(super) seed: u64,
     /// Normal numbers come in pairs, and the second waits here for the next call.
     pub(super) spare_normal: Option<f64>,
     /// Advances with each dropout mask, apart from the stream.
-    pub(crate) masks: u64,
+    pub(super) masks: u64,
 }
 
 impl Generator {
+    /// The seed of a new `torch.Generator()`.
+    #[doc(hidden)]
+    pub const INITIAL_SEED: u64 = 67_280_421_310_721;
+
     /// The stream after `torch.manual_seed(seed)`, which depends on the low 32 bits alone.
     pub fn new(seed: u64) -> Self {
         Self {
-            twister: Mt::new(seed as u32),
+            twister: Twister::new(seed as u32),
             seed,
             spare_normal: None,
             masks: 0,
@@ -42,8 +46,12 @@ impl Generator {
     /// Draws 64 random bits.
     #[inline]
     pub fn next_u64(&mut self) -> u64 {
-        let high = self.twister.next_u32();
-        u64::from(high) << 32 | u64::from(self.twister.next_u32())
+        self.twister.next_u64()
+    }
+
+    /// The key of dropout's next mask. It takes nothing from the stream.
+    pub(crate) fn next_key(&mut self) -> u64 {
+        split_mix(&mut self.masks, self.seed)
     }
 
     /// A number in `0..1`, with as many random bits as a float of `digits` binary digits holds.
@@ -103,6 +111,36 @@ impl Generator {
         convert(numbers, dtype)
     }
 
+    /// `len` whole numbers from 0 to the greatest up to which `dtype` holds them all.
+    pub(crate) fn random(&mut self, dtype: DType, len: usize) -> Result<HostData> {
+        let range = match dtype {
+            DType::Bool => 2,
+            DType::U8 => 1 << u8::BITS,
+            DType::F64 => (1 << f64::MANTISSA_DIGITS) + 1,
+            _ if dtype.is_float() => (1 << digits(dtype)) + 1,
+            _ => 1 << (8 * dtype.size() - 1),
+        };
+        let numbers = self.draw(len, |stream| {
+            let bits = match dtype.size() {
+                8 => stream.next_u64(),
+                _ => stream.twister.next_u32().into(),
+            };
+            (bits % range).cast_signed()
+        })?;
+        convert(numbers, dtype)
+    }
+
+    /// `len` numbers that are 1 with this `probability`, and otherwise 0.
+    pub(crate) fn bernoulli(
+        &mut self,
+        dtype: DType,
+        len: usize,
+        probability: f64,
+    ) -> Result<HostData> {
+        let numbers = self.draw(len, |stream| u8::from(stream.unit_f64() < probability))?;
+        convert(numbers, dtype)
+    }
+
     /// The int64 numbers in `0..len`, shuffled.
     pub(crate) fn randperm(&mut self, len: usize) -> Result<HostData> {
         let mut order = allocate(len)?;
@@ -121,9 +159,10 @@ impl Generator {
 }
 
 impl Default for Generator {
-    /// The stream of a new `torch.Generator()`.
+    /// A stream that is seeded from the system's entropy, and so differs from run to run. Both runs
+    /// of [`crate::parity::compare`] get the same one.
     fn default() -> Self {
-        Self::new(67_280_421_310_721)
+        Self::new(fresh_seed().unwrap_or(Self::INITIAL_SEED))
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 
+use lockstep_core::binding::{Twister, fresh_seed};
+
 use crate::builtins::as_class;
 use crate::native::{Args, NativeClass, NativeModule, function};
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
-const WORDS: usize = 624;
-const MIDDLE: usize = 397;
-
 pub(super) static RANDOM: NativeModule = NativeModule::new("random")
+    .functions(&[&[function("_fresh_seed", |_, _| {
+        Ok(fresh_seed().map(u64::cast_signed).into())
+    })]])
     .classes(&[&TWISTER])
     .source(include_str!("python/random.py"));
 
@@ -21,21 +23,23 @@ static TWISTER: NativeClass = NativeClass::new("random", "_Twister").methods(&[&
     }),
     function("seed", |vm, args| {
         let [this, seed] = args.exactly()?;
-        twister(this)?.replace(Twister::new(vm.int(seed)?.unsigned_abs()));
+        let seed = vm.int(seed)?.unsigned_abs();
+        twister(this)?.replace(match [seed as u32, (seed >> 32) as u32] {
+            [low, 0] => Twister::with_key(&[low]),
+            key => Twister::with_key(&key),
+        });
         Ok(Value::None)
     }),
     function("random", |_, args| {
-        let mut twister = twister(&args.exactly::<1>()?[0])?.borrow_mut();
-        let bits = u64::from(twister.word() >> 5) << 26 | u64::from(twister.word() >> 6);
-        Ok((bits as f64 / (1_u64 << 53) as f64).into())
+        let twister = twister(&args.exactly::<1>()?[0])?;
+        Ok(twister.borrow_mut().next_f64().into())
     }),
     function("getrandbits", random_bits),
     function("_words", |_, args| {
-        let Twister { state, next } = *twister(&args.exactly::<1>()?[0])?.borrow();
-        let words = state[next..].iter().chain(&state[..next]);
-        let words = words.map(|&word| Value::Int(word.into()));
-        // The last number says, as in CPython, that every word has been used.
-        Ok(Value::tuple(words.chain([WORDS.into()])))
+        let twister = twister(&args.exactly::<1>()?[0])?.borrow();
+        let (block, position) = twister.state();
+        let words = block.iter().map(|&word| Value::Int(word.into()));
+        Ok(Value::tuple(words.chain([position.into()])))
     }),
     function("_set_words", set_words),
 ]]);
@@ -44,19 +48,15 @@ fn twister(value: &Value) -> Result<&RefCell<Twister>> {
     value.payload().ok_or_else(|| value.expected("Random"))
 }
 
+/// Takes a block of words, followed by the position in it.
 fn set_words(vm: &Vm, args: Args) -> Result {
     let [this, words] = args.exactly()?;
-    let words = vm.unpack(words, WORDS + 1)?;
-    if vm.int(&words[WORDS])? != WORDS as i64 {
-        return Err(Exception::value_error(
-            "this state did not come from Lockstep's getstate()",
-        ));
-    }
-    let mut state = [0; WORDS];
-    for (word, value) in state.iter_mut().zip(&words) {
-        *word = vm.int(value)? as u32;
-    }
-    twister(this)?.replace(Twister { state, next: 0 });
+    let invalid = || Exception::value_error("this is not a state that getstate() gives");
+    let word = |word| u32::try_from(vm.int(word)?).map_err(|_| invalid());
+    let words = vm.unpack(words, Twister::WORDS + 1)?;
+    let words = words.iter().map(word).collect::<Result<Vec<_>>>()?;
+    let restored = Twister::from_state(&words[..Twister::WORDS], words[Twister::WORDS] as usize);
+    twister(this)?.replace(restored.ok_or_else(invalid)?);
     Ok(Value::None)
 }
 
@@ -64,7 +64,7 @@ fn random_bits(vm: &Vm, args: Args) -> Result {
     let [this, count] = args.exactly()?;
     let count = vm.int(count)?;
     let mut twister = twister(this)?.borrow_mut();
-    let mut top = |bits: i64| i64::from(twister.word() >> (32 - bits));
+    let mut top = |bits: i64| i64::from(twister.next_u32() >> (32 - bits));
     Ok(Value::Int(match count {
         ..0 => {
             return Err(Exception::value_error(
@@ -76,46 +76,4 @@ fn random_bits(vm: &Vm, args: Args) -> Result {
         33..=63 => top(32) | top(count - 32) << 32,
         _ => return Err(Exception::overflow()),
     }))
-}
-
-struct Twister {
-    state: [u32; WORDS],
-    next: usize,
-}
-
-impl Twister {
-    /// Matsumoto and Nishimura's seeding by an array, which here is the seed's 32-bit words.
-    fn new(seed: u64) -> Self {
-        let words = [seed as u32, (seed >> 32) as u32];
-        let key = &words[..if words[1] == 0 { 1 } else { 2 }];
-        let spread = |word: u32, factor: u32| (word ^ (word >> 30)).wrapping_mul(factor);
-        let mut state = [19_650_218; WORDS];
-        for index in 1..WORDS {
-            state[index] = spread(state[index - 1], 1_812_433_253).wrapping_add(index as u32);
-        }
-        for (round, index) in (1..WORDS).cycle().take(2 * WORDS - 1).enumerate() {
-            let (factor, addend) = match (round < WORDS, round % key.len()) {
-                (true, place) => (1_664_525, key[place].wrapping_add(place as u32)),
-                (false, _) => (1_566_083_941, (index as u32).wrapping_neg()),
-            };
-            state[index] = (state[index] ^ spread(state[index - 1], factor)).wrapping_add(addend);
-            if index == WORDS - 1 {
-                state[0] = state[index];
-            }
-        }
-        state[0] = 1 << 31;
-        Self { state, next: 0 }
-    }
-
-    fn word(&mut self) -> u32 {
-        let at = |offset| self.state[(self.next + offset) % WORDS];
-        let joined = (at(0) & 0x8000_0000) | (at(1) & 0x7fff_ffff);
-        let mut word = at(MIDDLE) ^ (joined >> 1) ^ ((joined & 1) * 0x9908_b0df);
-        self.state[self.next] = word;
-        self.next = (self.next + 1) % WORDS;
-        word ^= word >> 11;
-        word ^= (word << 7) & 0x9d2c_5680;
-        word ^= (word << 15) & 0xefc6_0000;
-        word ^ (word >> 18)
-    }
 }

@@ -8,10 +8,9 @@ use super::argument::{Keyword, Unsupported, invalid};
 use super::autocast::{FullOnCuda, Low};
 use super::call::bindings;
 use super::output::{Either, Later};
-use super::random::Stream;
+use super::generator::DefaultStream;
 use super::reductions::in_type;
 use crate::object::Exception;
-use crate::vm::Vm;
 
 bindings! {
     static LAYERS;
@@ -59,7 +58,6 @@ bindings! {
     ) => input.layer_norm(&normalized_shape, weight.as_ref(), bias.as_ref(), eps);
 
     scaled_dot_product_attention(
-        vm: Vm,
         query: Low,
         key: Low,
         value: Low,
@@ -68,6 +66,7 @@ bindings! {
         is_causal: bool = false,
         scale: Option<f64>,
         enable_gqa: bool = false,
+        stream: DefaultStream,
     ) => {
         let _op = Operation::enter("scaled_dot_product_attention");
         let shared = |heads: Low| match enable_gqa {
@@ -75,8 +74,7 @@ bindings! {
             false => Ok(heads.0),
         };
         let settings = Attention::default().mask(attn_mask).causal(is_causal).scale(scale);
-        let stream = Stream::global(&vm);
-        let mut generator = stream.get();
+        let mut generator = stream.0.get();
         let dropout = (dropout_p != 0.0).then_some((dropout_p, &mut *generator));
         let (key, value) = (shared(key)?, shared(value)?);
         let mixed = scaled_dot_product_attention(&query, &key, &value, &settings, dropout)?;
@@ -129,14 +127,26 @@ bindings! {
         Some("tanh") => input.gelu_tanh(),
         Some(other) => return Err(invalid("approximate", other, "'none' or 'tanh'")),
     };
-    dropout(vm: Vm, input: Tensor, p: f64 = 0.5, training: bool = true, inplace: bool = false) =>
+    dropout(
+        input: Tensor,
+        p: f64 = 0.5,
+        training: bool = true,
+        inplace: bool = false,
+        stream: DefaultStream,
+    ) =>
         maybe_in_place("dropout", &input, inplace && training, |x| match training {
-            true => x.dropout(p, &mut Stream::global(&vm).get()),
+            true => x.dropout(p, &mut stream.0.get()),
             false => Ok(x.clone()),
         });
-    dropout2d(vm: Vm, input: Tensor, p: f64 = 0.5, training: bool = true, inplace: bool = false) =>
+    dropout2d(
+        input: Tensor,
+        p: f64 = 0.5,
+        training: bool = true,
+        inplace: bool = false,
+        stream: DefaultStream,
+    ) =>
         maybe_in_place("dropout2d", &input, inplace && training, |x| match training {
-            true => x.channel_dropout(p, &mut Stream::global(&vm).get()),
+            true => x.channel_dropout(p, &mut stream.0.get()),
             false => Ok(x.clone()),
         });
 }

@@ -14,6 +14,7 @@ mod data;
 pub(crate) mod datum;
 mod elementwise;
 mod functional;
+mod generator;
 mod images;
 mod index;
 mod layout;
@@ -88,6 +89,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             autograd::INTERNAL,
             create::INTERNAL,
             functional::INTERNAL,
+            generator::INTERNAL,
             optim::INTERNAL,
             random::INTERNAL,
             tensor::INTERNAL,
@@ -96,7 +98,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             &arrays::ARRAY,
             &autograd::BACKWARD,
             &exceptions::OUT_OF_MEMORY_ERROR,
-            &random::GENERATOR,
+            &generator::GENERATOR,
             &tensor::PARAMETER,
             &tensor::TENSOR,
             &types::DEVICE,
@@ -208,7 +210,6 @@ pub(crate) static MODULES: &[&NativeModule] = &[
 
 /// What one interpreter's `torch` remembers.
 struct State {
-    stream: random::Stream,
     print_options: RefCell<PrintOptions>,
     dtypes: RefCell<FxHashMap<DType, Value>>,
     contexts: autograd::Contexts,
@@ -223,7 +224,6 @@ struct State {
 impl Default for State {
     fn default() -> Self {
         Self {
-            stream: random::Stream::default(),
             print_options: RefCell::default(),
             dtypes: RefCell::default(),
             contexts: autograd::Contexts::default(),

@@ -1,105 +1,50 @@
-//! Generators and samplers.
+//! Samplers. Each takes its `generator` last, once the device of its result is known.
 
-use std::cell::{RefCell, RefMut};
-use std::rc::Rc;
+use std::cell::RefCell;
 
-use lockstep_core::{DType, Generator, Operation, Shape, Tensor, no_grad};
+use lockstep_core::binding::{Constraint, Validator};
+use lockstep_core::{DType, Generator, Operation, Shape, Tensor, binding, no_grad};
 
-use super::State;
 use super::argument::{Argument, Other, Spread, parameter_groups};
 use super::call::{Call, bindings};
 use super::create::Options;
+use super::generator::Stream;
+use super::layout::Layout;
 use super::output::Either;
-use super::tensor::{TensorObject, instance};
-use super::types::Place;
-use crate::native::NativeClass;
+use super::tensor::TensorObject;
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
-/// What a `torch.Generator` holds. As a parameter, it defaults to the one of `torch.manual_seed`.
-#[derive(Clone, Default)]
-pub(super) struct Stream(Rc<RefCell<Generator>>);
-
-impl Stream {
-    pub fn global(vm: &Vm) -> Self {
-        vm.state::<State>().stream.clone()
-    }
-
-    pub fn get(&self) -> RefMut<'_, Generator> {
-        self.0.borrow_mut()
-    }
-
-    fn seed(&self, seed: i64) {
-        self.0.replace(Generator::new(seed.cast_unsigned()));
-    }
-}
-
-impl Argument for Stream {
-    fn convert(_: &mut Call, value: &Value) -> Result<Self> {
-        let stream = value.payload().cloned();
-        stream.ok_or_else(|| value.expected("torch.Generator"))
-    }
-
-    fn read(call: &mut Call, name: &str) -> Result<Option<Self>> {
-        let given = call.keyword_argument(name)?;
-        Ok(given.or_else(|| Some(Self::global(call.vm))))
-    }
-}
-
-pub(super) static GENERATOR: NativeClass =
-    NativeClass::new("torch", "Generator").methods(&[GENERATOR_METHODS]);
-
-bindings! {
-    static GENERATOR_METHODS;
-    __new__(cls: Value, _device: Option<Place>) => instance(&cls, Stream::default());
-    manual_seed(this: Value, seed: i64) => own_stream(&this).map(|it| it.seed(seed)).and(Ok(this));
-    initial_seed(this: Value) => own_stream(&this)?.get().seed().cast_signed();
-}
-
-fn own_stream(generator: &Value) -> Result<&Stream> {
-    let stream = generator.payload();
-    stream.ok_or_else(|| generator.expected("torch.Generator"))
-}
-
 bindings! {
     static FUNCTIONS;
-    manual_seed(vm: Vm, seed: i64) => {
-        Stream::global(&vm).seed(seed);
-        vm.object(&GENERATOR, Stream::global(&vm))
-    };
-    initial_seed(vm: Vm) => Stream::global(&vm).get().seed().cast_signed();
-    rand(size: Spread<usize>, generator: Stream, with: Options) =>
+    rand(size: Spread<usize>, with: Options, generator: Stream) =>
         with.make(with.float, |dtype, on| Tensor::rand(&size[..], dtype, on, &mut generator.get()));
-    randn(size: Spread<usize>, generator: Stream, with: Options) =>
+    randn(size: Spread<usize>, with: Options, generator: Stream) =>
         with.make(with.float, |dtype, on| {
             Tensor::randn(&size[..], dtype, on, &mut generator.get())
         });
-    rand_like(input: Tensor, generator: Stream, with: Options) =>
-        with.make(input.dtype(), |dtype, on| {
-            Tensor::rand(input.shape(), dtype, on, &mut generator.get())
+    rand_like(input: Tensor, with: Like, generator: Stream) =>
+        with.fill("rand", &input, |it| it.uniform_(0.0, 1.0, &mut generator.get()));
+    randn_like(input: Tensor, with: Like, generator: Stream) =>
+        with.fill("randn", &input, |it| it.normal_(0.0, 1.0, &mut generator.get()));
+    randint_like(input: Tensor, bounds: Bounds, with: Like, generator: Stream) =>
+        with.fill("randint", &input, |it| {
+            binding::random_(it, Some(bounds.0), &mut generator.get())
         });
-    randn_like(input: Tensor, generator: Stream, with: Options) =>
-        with.make(input.dtype(), |dtype, on| {
-            Tensor::randn(input.shape(), dtype, on, &mut generator.get())
-        });
-    randint(bounds: Bounds, size: Shape, generator: Stream, with: Options) =>
+    randint(bounds: Bounds, size: Shape, with: Options, generator: Stream) =>
         with.make(DType::I64, |dtype, on| {
             Tensor::randint(bounds.0, size, dtype, on, &mut generator.get())
         });
-    randperm(n: usize, generator: Stream, with: Options) =>
+    randperm(n: usize, with: Options, generator: Stream) =>
         with.make(DType::I64, |dtype, on| {
             Tensor::randperm(n, on, &mut generator.get())?.to_dtype(dtype)
-        });
-    randint_like(input: Tensor, bounds: Bounds, generator: Stream, with: Options) =>
-        with.make(input.dtype(), |dtype, on| {
-            Tensor::randint(bounds.0, input.shape(), dtype, on, &mut generator.get())
         });
     normal(
         mean: Moment = Either::Left(0.0),
         std: Moment = Either::Left(1.0),
         size: Option<Shape>,
-        generator: Stream,
         with: Options,
+        generator: Stream,
     ) =>
         match (mean, std, size) {
             (Either::Left(mean), Either::Left(std), Some(size)) => with.make(with.float, |dtype, on| {
@@ -112,7 +57,14 @@ bindings! {
 
 bindings! {
     static SHARED;
-    bernoulli(input: Tensor, generator: Stream) => input.bernoulli(&mut generator.get());
+    bernoulli(input: Tensor, p: Option<f64>, generator: Stream) => match p {
+        Some(p) => {
+            let _op = Operation::enter("bernoulli");
+            let result = Tensor::zeros(input.shape(), input.dtype(), input.device())?;
+            binding::bernoulli_(&result, &p.into(), &mut generator.get()).cloned()
+        }
+        None => input.bernoulli(&mut generator.get()),
+    };
     multinomial(input: Tensor, num_samples: usize, replacement: bool = false, generator: Stream) =>
         input.multinomial(num_samples, replacement, &mut generator.get());
 }
@@ -123,20 +75,14 @@ bindings! {
         input.uniform_(from, to, &mut generator.get());
     normal_(input: Tensor, mean: f64 = 0.0, std: f64 = 1.0, generator: Stream) =>
         input.normal_(mean, std, &mut generator.get());
-    bernoulli_(input: Tensor, p: Other = 0.5.into(), generator: Stream) => {
-        let _op = Operation::enter("bernoulli_");
-        let draws = Tensor::rand(input.shape(), DType::F32, input.device(), &mut generator.get())?;
-        input.copy_(&draws.lt(p)?)
-    };
+    bernoulli_(input: Tensor, p: Other = 0.5.into(), generator: Stream) =>
+        binding::bernoulli_(&input, &p, &mut generator.get());
     random_(input: Tensor, from: Option<i64>, to: Option<i64>, generator: Stream) => {
-        let _op = Operation::enter("random_");
         let range = match (from, to) {
-            (Some(from), Some(to)) => from..to,
-            (Some(to), None) | (None, Some(to)) => 0..to,
-            (None, None) => return Err(Exception::not_implemented("random_() needs a bound")),
+            (Some(from), Some(to)) => Some(from..to),
+            _ => from.or(to).map(|to| 0..to),
         };
-        let (dtype, device) = (input.dtype(), input.device());
-        input.copy_(&Tensor::randint(range, input.shape(), dtype, device, &mut generator.get())?)
+        binding::random_(&input, range, &mut generator.get())
     };
     exponential_(input: Tensor, lambd: f64 = 1.0, generator: Stream) =>
         input.exponential_(lambd, &mut generator.get());
@@ -144,16 +90,54 @@ bindings! {
 
 bindings! {
     static INTERNAL;
-    draw_seed(generator: Stream) => generator.get().next_u64().cast_signed() & i64::MAX;
-    copy_generator(from: Value, to: Value) => {
-        let state = own_stream(&from)?.get().clone();
-        *own_stream(&to)?.get() = state;
+    validate(
+        vm: Vm,
+        value: Tensor,
+        problem: String,
+        low: Other,
+        high: Other,
+        is_open: bool,
+        is_whole: bool,
+    ) => {
+        let constraint = Constraint { low, high, is_open, is_whole };
+        vm.state::<RefCell<Validator>>().borrow_mut().check(&value, &constraint, &problem)
     };
-    default_generator(vm: Vm) => vm.object(&GENERATOR, Stream::global(&vm));
     orthogonal_(tensor: Tensor, gain: f64, generator: Stream) =>
         tensor.init_orthogonal_(gain, &mut generator.get());
     trunc_normal_(tensor: Tensor, mean: f64, std: f64, a: f64, b: f64, generator: Stream) =>
         tensor.init_truncated_normal_((mean, std), a..=b, &mut generator.get());
+}
+
+/// The keywords of a `*_like` sampler. Its result's strides decide the order of the draws, so the
+/// result has to have them before it is filled.
+struct Like(Options, Layout);
+
+parameter_groups! {
+    Like => |call| {
+        call.layout = Layout::Preserved;
+        let options = call.argument("options")?.ok_or_else(|| call.missing("options"))?;
+        Self(options, std::mem::replace(&mut call.layout, Layout::Plain))
+    };
+}
+
+impl Like {
+    fn fill(
+        &self,
+        name: &'static str,
+        input: &Tensor,
+        draw: impl FnOnce(&Tensor) -> lockstep_core::Result<&Tensor>,
+    ) -> Result<Tensor> {
+        let _op = Operation::enter(name);
+        self.0.make(input.dtype(), |dtype, device| {
+            let blank = Tensor::zeros(input.shape(), dtype, device)?;
+            let blank = match self.1 {
+                Layout::Plain => blank,
+                Layout::ChannelsLast(rank) => binding::with_channels_last(blank, rank)?,
+                _ => binding::strided_like(blank, std::slice::from_ref(input)),
+            };
+            draw(&blank).cloned()
+        })
+    }
 }
 
 /// A mean or a standard deviation.

@@ -110,16 +110,14 @@ assert list(open('grid.png', 'rb').read()[16:26]) == [0, 0, 0, 10, 0, 0, 0, 5, 8
 }
 
 #[test]
-fn what_is_only_logged_or_seeded_differently_still_runs() {
+fn what_is_only_logged_still_runs() {
     run("
-import numpy, os, torch
+import os, torch
 from torch.utils.tensorboard import SummaryWriter
 
 with SummaryWriter('logs') as writer:
     writer.add_scalar('loss', 1.0, 0)
 assert not os.path.exists('logs') and not hasattr(writer, 'scalar')
-first, second = [numpy.random.default_rng(1).normal(size=3).tolist() for _ in range(2)]
-assert first == second
 ");
 }
 
@@ -220,7 +218,7 @@ for use, message in [
     (lambda: torch.onnx.export(None), 'torch.onnx.export cannot be used'),
     (matplotlib.gridspec.GridSpec, 'leaves out matplotlib.gridspec'),
     (lambda: torch.fft.rfft(x), 'leaves out torch.fft'),
-    (torch.utils.data.DistributedSampler, 'leaves out torch.utils.data.distributed'),
+    (lambda: torch.utils.data.DistributedSampler([]), 'leaves out torch.distributed'),
     (torch.sparse_coo_tensor, 'sparse'),
     (torch.sparse_csr_tensor, 'sparse'),
     (torch.spmm, 'sparse'),
@@ -250,11 +248,9 @@ import logging, numpy, torch
 from matplotlib import pyplot
 from torchvision.transforms.functional import normalize
 
-def write_flat():
-    numpy.ones((2, 2)).T.flat[0] = 0
-
 for use, message in [
-    (write_flat, 'flat is a copy'),
+    (lambda: numpy.ones(2, 'uint8').sum() - 3, 'below 2**63'),
+    (lambda: numpy.random.default_rng(0).bit_generator.state, '128 bits'),
     (lambda: numpy.genfromtxt(['False'], bool), 'not True and False'),
     (lambda: normalize(torch.ones(2, 1, 2), torch.ones(1, 1, 2), 1), 'not each pixel'),
     (lambda: pyplot.hist([1], cumulative=-1), 'only from the left'),
@@ -262,7 +258,7 @@ for use, message in [
 ]:
     try:
         use()
-    except (NotImplementedError, ValueError) as error:
+    except (NotImplementedError, OverflowError, ValueError) as error:
         assert message in str(error), error
     else:
         assert False, message

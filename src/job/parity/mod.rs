@@ -19,6 +19,7 @@ mod stage;
 
 use std::rc::Rc;
 
+use lockstep_core::binding::Seeding;
 use lockstep_core::parity::{Budget, Checker, Recorder};
 use serde::{Deserialize, Serialize};
 
@@ -108,6 +109,7 @@ pub async fn record(
     let is_shown = matches!(room, Room::File(_));
     let stage = Rc::new(Stage::for_reference(job, host, part, is_shown));
 
+    let _seeding = job.seed.map(|seed| Seeding::start(Some(seed)));
     let recorder = Recorder::start(device, budget).map_err(|error| error.to_string())?;
     let error = run(job, &job.arguments, device, stage.clone()).await;
     let mut recording = match recorder.finish().await {

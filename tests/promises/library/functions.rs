@@ -169,6 +169,8 @@ functions! {
     fn new(seed: u64) -> Generator;
     fn seed(this: &Generator) -> u64;
     fn next_u64(this: &mut Generator) -> u64;
+    fn to_bytes(this: &Generator) -> Vec<u8>;
+    fn from_bytes(bytes: &[u8]) -> Option<Generator>;
 }
 
 functions! {

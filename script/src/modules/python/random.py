@@ -5,8 +5,15 @@
 import math
 import time
 
-# Parity gives both runs the same clock, so a seed may depend on nothing else but this count.
-_unseeded = [0]
+_clock_seeds = [0]
+
+
+def _any_seed() -> int:
+    if (seed := _fresh_seed()) is not None:
+        return seed
+    # A recording that has no seed is being checked. Its run took these from the clock.
+    _clock_seeds[0] += 1
+    return time.time_ns() ^ (_clock_seeds[0] << 32)
 
 
 class Random(_Twister):
@@ -15,8 +22,7 @@ class Random(_Twister):
 
     def seed(self, a: int | None = None) -> None:
         if a is None:
-            _unseeded[0] += 1
-            a = time.time_ns() ^ (_unseeded[0] << 32)
+            a = _any_seed()
         if not hasattr(a, "__index__"):
             raise TypeError(f"a seed must be an integer in Lockstep, not {type(a).__name__}")
         super().seed(a)
@@ -28,6 +34,15 @@ class Random(_Twister):
     def setstate(self, state: tuple) -> None:
         self._set_words(state[1])
         self._spare_normal = state[2]
+
+    def __copy__(self) -> Any:
+        twin = _Twister.__new__(type(self))
+        twin.__dict__.update(vars(self))
+        twin.setstate(self.getstate())
+        return twin
+
+    def __deepcopy__(self, memo: dict) -> Any:
+        return self.__copy__()
 
     def _below(self, bound: int) -> int:
         bits = bound.bit_length()

@@ -12,6 +12,7 @@ from torch.cuda.streams import current_stream as current_stream
 from torch.cuda.streams import default_stream as default_stream
 from torch.cuda.streams import set_stream as set_stream
 from torch.cuda.streams import stream as stream
+from torch.random import _on_cuda, _use_on_cuda
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,11 +70,37 @@ def synchronize(device: Any = None) -> None:
     _C.synchronize()
 
 
-def manual_seed(seed: int) -> None:
-    """Seeds nothing: every sampler draws from the stream that `torch.manual_seed` seeds."""
+def manual_seed(seed: Any) -> None:
+    _use_on_cuda(_C.Generator().manual_seed(int(seed)))
 
 
-manual_seed_all = manual_seed
+def seed() -> None:
+    manual_seed(_C.Generator().seed())
+
+
+manual_seed_all, seed_all = manual_seed, seed
+
+
+def initial_seed() -> int:
+    return _on_cuda().initial_seed()
+
+
+def get_rng_state(device: Any = "cuda") -> _C.Tensor:
+    return _on_cuda().get_state()
+
+
+def set_rng_state(new_state: _C.Tensor, device: Any = "cuda") -> None:
+    _use_on_cuda(_C.Generator().set_state(new_state))
+
+
+def get_rng_state_all() -> list[_C.Tensor]:
+    return [get_rng_state()]
+
+
+def set_rng_state_all(new_states: Any) -> None:
+    """The states of any further cards have nothing to go to."""
+    for state in list(new_states)[:1]:
+        set_rng_state(state)
 
 
 def empty_cache() -> None:

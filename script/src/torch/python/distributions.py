@@ -1,4 +1,4 @@
-"""The distributions that policies and autoencoders sample from. Arguments are not validated."""
+"""The distributions that policies and autoencoders sample from."""
 
 from __future__ import annotations
 
@@ -17,10 +17,37 @@ if TYPE_CHECKING:
 _LOG_ROOT_TAU = math.log(2 * math.pi) / 2
 
 
-def _broadcast(*values: Any) -> tuple[Tensor, ...]:
+class _Constraint:
+    """Completes the sentence "it must be ...", and gives the range that this means."""
+
+    def __init__(
+        self,
+        wording: str,
+        low: Any = -math.inf,
+        high: Any = math.inf,
+        is_open: bool = False,
+        is_whole: bool = False,
+    ) -> None:
+        self.wording, self.bounds = wording, (low, high, is_open, is_whole)
+
+
+_REAL = _Constraint("a number, not nan")
+_POSITIVE = _Constraint("positive", 0, is_open=True)
+_NOT_NEGATIVE = _Constraint("zero or more", 0)
+_PROBABILITY = _Constraint("from 0 to 1", 0, 1)
+_BOOLEAN = _Constraint("0 or 1", 0, 1, is_whole=True)
+# These two are held against what is normalised, where each of the faults has become a nan.
+_LOGITS = _Constraint("free of nan and inf, and not all -inf")
+_WEIGHTS = _Constraint("finite, zero or more, and not all zero", 0)
+
+
+def _tensors(*values: Any) -> list[Tensor]:
     like = next((value for value in values if isinstance(value, Tensor)), torch.zeros(()))
-    tensors = [value if isinstance(value, Tensor) else like.new_tensor(value) for value in values]
-    return torch.broadcast_tensors(*tensors)
+    return [value if isinstance(value, Tensor) else like.new_tensor(value) for value in values]
+
+
+def _broadcast(*values: Any) -> tuple[Tensor, ...]:
+    return torch.broadcast_tensors(*_tensors(*values))
 
 
 def _inside(probs: Tensor) -> Tensor:
@@ -36,11 +63,31 @@ def _expect_one(probs: Any, logits: Any) -> None:
 class Distribution:
     batch_shape = event_shape = Size()
     _shown: tuple = ()
+    _validate_args = True
 
     def __init__(
         self, batch_shape: Any = (), event_shape: Any = (), validate_args: bool | None = None
     ) -> None:
         self.batch_shape, self.event_shape = Size(batch_shape), Size(event_shape)
+        self._validate(validate_args)
+
+    @staticmethod
+    def set_default_validate_args(value: bool) -> None:
+        Distribution._validate_args = value
+
+    def _validate(self, choice: bool | None, **arguments: tuple[Tensor, _Constraint]) -> None:
+        """Elements that the device has yet to compute fail the next read instead."""
+        if choice is not None:
+            self._validate_args = choice
+        for name, (tensor, constraint) in arguments.items() if self._validate_args else ():
+            problem = f"the {name} of {type(self).__name__} must be {constraint.wording}"
+            if not torch._C.validate(tensor, problem, *constraint.bounds):
+                raise ValueError(problem)
+
+    def _validate_sample(self, value: Any, support: _Constraint = _REAL) -> None:
+        if self._validate_args and not isinstance(value, Tensor):
+            raise ValueError("The value argument to log_prob must be a Tensor")
+        self._validate(None, value=(value, support))
 
     def _shape(self, sample_shape: Sequence[int]) -> tuple[int, ...]:
         return (*sample_shape, *self.batch_shape)
@@ -63,6 +110,8 @@ class Normal(Distribution):
     _shown = ("loc", "scale")
 
     def __init__(self, loc: Any, scale: Any, validate_args: bool | None = None) -> None:
+        loc, scale = _tensors(loc, scale)
+        self._validate(validate_args, loc=(loc, _REAL), scale=(scale, _POSITIVE))
         self.loc, self.scale = _broadcast(loc, scale)
         self.mean, self.batch_shape = self.loc, self.loc.shape
 
@@ -73,9 +122,11 @@ class Normal(Distribution):
         return self.loc + self.loc.new_empty(self._shape(sample_shape)).normal_() * self.scale
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value)
         return -(value - self.loc).square() / (2 * self.variance) - self.scale.log() - _LOG_ROOT_TAU
 
     def cdf(self, value: Tensor) -> Tensor:
+        self._validate_sample(value)
         return (((value - self.loc) / self.scale / math.sqrt(2)).erf() + 1) / 2
 
     def entropy(self) -> Tensor:
@@ -86,6 +137,8 @@ class Uniform(Distribution):
     _shown = ("low", "high")
 
     def __init__(self, low: Any, high: Any, validate_args: bool | None = None) -> None:
+        low, high = _tensors(low, high)
+        self._validate(validate_args, high=(high, _Constraint("above low", low, is_open=True)))
         self.low, self.high = _broadcast(low, high)
         self.batch_shape = self.low.shape
 
@@ -97,6 +150,7 @@ class Uniform(Distribution):
         return self.low + unit * (self.high - self.low)
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value, _Constraint("from low to high", self.low, self.high))
         return torch.where((self.low <= value) & (value < self.high), -self.entropy(), -math.inf)
 
     def entropy(self) -> Tensor:
@@ -107,7 +161,8 @@ class Exponential(Distribution):
     _shown = ("rate",)
 
     def __init__(self, rate: Any, validate_args: bool | None = None) -> None:
-        (self.rate,) = _broadcast(rate)
+        (self.rate,) = _tensors(rate)
+        self._validate(validate_args, rate=(self.rate, _POSITIVE))
         self.batch_shape = self.rate.shape
 
     mean = property(lambda self: self.rate.reciprocal())
@@ -117,6 +172,7 @@ class Exponential(Distribution):
         return self.rate.new_empty(self._shape(sample_shape)).exponential_() / self.rate
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value, _NOT_NEGATIVE)
         return self.rate.log() - self.rate * value
 
     def entropy(self) -> Tensor:
@@ -128,10 +184,12 @@ class Bernoulli(Distribution):
         self, probs: Any = None, logits: Any = None, validate_args: bool | None = None
     ) -> None:
         _expect_one(probs, logits)
-        (given,) = _broadcast(logits if probs is None else probs)
+        (given,) = _tensors(logits if probs is None else probs)
+        name, constraint = ("logits", _REAL) if probs is None else ("probs", _PROBABILITY)
+        self._validate(validate_args, **{name: (given, constraint)})
         self.probs = self.mean = given.sigmoid() if probs is None else given
         self.logits = given if probs is None else _inside(given).logit()
-        self.batch_shape, self._shown = given.shape, ("logits" if probs is None else "probs",)
+        self.batch_shape, self._shown = given.shape, (name,)
 
     variance = property(lambda self: self.probs * (1 - self.probs))
 
@@ -139,11 +197,15 @@ class Bernoulli(Distribution):
         return self.probs.expand(self._shape(sample_shape)).bernoulli()
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value, _BOOLEAN)
+        return self._log_likelihood(value)
+
+    def _log_likelihood(self, value: Tensor) -> Tensor:
         logits, value = _broadcast(self.logits, value)
         return -F.binary_cross_entropy_with_logits(logits, value, reduction="none")
 
     def entropy(self) -> Tensor:
-        return -self.log_prob(self.probs)
+        return -self._log_likelihood(self.probs)
 
 
 class Categorical(Distribution):
@@ -154,9 +216,11 @@ class Categorical(Distribution):
         if probs is None:
             self.logits = logits.log_softmax(-1)
             self.probs = self.logits.softmax(-1)
+            self._validate(validate_args, logits=(self.logits, _LOGITS))
         else:
             self.probs = probs / probs.sum(-1, keepdim=True)
             self.logits = _inside(self.probs).log()
+            self._validate(validate_args, probs=(self.probs, _WEIGHTS))
         self.batch_shape = self.probs.shape[:-1]
         self._shown = ("logits" if probs is None else "probs",)
 
@@ -165,6 +229,8 @@ class Categorical(Distribution):
         return rows.multinomial(math.prod(sample_shape), True).T.reshape(self._shape(sample_shape))
 
     def log_prob(self, value: Tensor) -> Tensor:
+        last = self.probs.size(-1) - 1
+        self._validate_sample(value, _Constraint(f"a class from 0 to {last}", 0, last, False, True))
         value, logits = _broadcast(value.long()[..., None], self.logits)
         return logits.gather(-1, value[..., :1]).squeeze(-1)
 
@@ -179,6 +245,9 @@ class OneHotCategorical(Categorical):
         return F.one_hot(super().sample(sample_shape), self.probs.size(-1)).to(self.probs)
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value, _BOOLEAN)
+        if self._validate_args:
+            self._validate(None, value=(value.sum(-1), _Constraint("one-hot", 1, 1)))
         return super().log_prob(value.argmax(-1))
 
 
@@ -195,6 +264,11 @@ class MultivariateNormal(Distribution):
     ) -> None:
         if (covariance_matrix is None) == (scale_tril is None):
             raise ValueError("give either covariance_matrix or scale_tril, but not both")
+        self._validate(validate_args, loc=(loc, _REAL))
+        if scale_tril is not None and self._validate_args:
+            diagonal = _Constraint("positive on its diagonal", 0, is_open=True)
+            self._validate(None, scale_tril=(scale_tril.diagonal(0, -2, -1), diagonal))
+            self._validate(None, scale_tril=(scale_tril.triu(1), _Constraint("triangular", 0, 0)))
         root = torch.linalg.cholesky(covariance_matrix) if scale_tril is None else scale_tril
         self.batch_shape = torch.broadcast_shapes(loc.shape[:-1], root.shape[:-2])
         self.event_shape = loc.shape[-1:]
@@ -212,6 +286,7 @@ class MultivariateNormal(Distribution):
         return (self.scale_tril.diagonal(0, -2, -1).log() + _LOG_ROOT_TAU).sum(-1)
 
     def log_prob(self, value: Tensor) -> Tensor:
+        self._validate_sample(value)
         whitened = self.scale_tril.inverse() @ (value - self.loc)[..., None]
         return -whitened.square().sum((-2, -1)) / 2 - self._log_volume()
 

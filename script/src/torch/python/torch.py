@@ -22,6 +22,14 @@ from torch._tensor import refuse_sparse as _refuse_sparse
 from torch._type_info import finfo, iinfo
 from torch.amp import GradScaler, autocast, get_autocast_dtype, is_autocast_enabled
 from torch.autograd.grad_mode import enable_grad, inference_mode, no_grad, set_grad_enabled
+from torch.random import (
+    default_generator,
+    get_rng_state,
+    initial_seed,
+    manual_seed,
+    seed,
+    set_rng_state,
+)
 from torch.serialization import load, save
 
 TYPE_CHECKING = False
@@ -36,7 +44,6 @@ sparse_coo_tensor = sparse_csr_tensor = spmm = _refuse_sparse
 contiguous_format, preserve_format = "torch.contiguous_format", "torch.preserve_format"
 channels_last, channels_last_3d = "torch.channels_last", "torch.channels_last_3d"
 strided = "torch.strided"
-default_generator = torch._C.default_generator()
 newaxis = None
 _TRIANGULAR = torch._tensor.return_type("triangular_solve", "solution", "cloned_coefficient")
 
@@ -67,17 +74,6 @@ def get_default_device() -> device:
 
 def set_default_device(device: Any) -> None:
     torch._C.set_defaults(get_default_dtype(), torch.device(device or "cpu").type == "cuda")
-
-
-def get_rng_state() -> Generator:
-    """A copy of the generator, where PyTorch gives its bytes."""
-    state = Generator()
-    torch._C.copy_generator(default_generator, state)
-    return state
-
-
-def set_rng_state(new_state: Generator) -> None:
-    torch._C.copy_generator(new_state, default_generator)
 
 
 def det(input: Tensor) -> Tensor:

@@ -1,20 +1,21 @@
-"""`ndarray`, its subscripts, and how other values become one. `methods.py` has its other methods.
+"""`ndarray`, and how other values become one. `methods.py` gives it its other methods.
 
 An operation takes its operands `on_cpu`, applies torch's own functions to them, and makes a
-`result` of what they give, or a `view` if that is to share memory.
+`result` of what they give, or else shares memory through `restrided`.
 """
 
 from __future__ import annotations
 
 import torch
 from numpy import _C
-from numpy._dtypes import BOOL, FLOAT, INT, check_fits, generic, promote_types, scalar
+from numpy._dtypes import BOOL, FLOAT, PAST_UINT, UINT, check_fits, generic, promote_types, scalar
 from numpy._dtypes import dtype as DType
+from numpy._layout import is_packed, named_order
 from torch import Tensor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Sequence
     from typing import Any
 
 
@@ -27,20 +28,26 @@ class ndarray(torch._C.Array):
     _frozen = ""
 
     @property
+    def _tensor(self) -> Tensor:
+        """Its elements: `_forward` itself, unless some of that one's axes are `_reversed`."""
+        backwards = self._reversed
+        return _C.moved(self._forward).flip(backwards) if backwards else self._forward
+
+    @property
     def dtype(self) -> DType:
-        return self._dtype or DType(self._tensor.dtype)
+        return self._dtype or DType(self._forward.dtype)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(self._tensor.shape)
+        return tuple(self._forward.shape)
 
     @property
     def ndim(self) -> int:
-        return self._tensor.ndim
+        return self._forward.ndim
 
     @property
     def size(self) -> int:
-        return self._tensor.numel()
+        return self._forward.numel()
 
     @property
     def itemsize(self) -> int:
@@ -53,13 +60,7 @@ class ndarray(torch._C.Array):
     def __len__(self) -> int:
         if self.ndim == 0:
             raise TypeError("len() of unsized object")
-        return len(self._tensor)
-
-    def __iter__(self) -> Iterator[Any]:
-        if self.ndim == 1:
-            element_type = self.dtype
-            return (scalar(item, element_type) for item in self.tolist())
-        return (self[position] for position in range(len(self)))
+        return len(self._forward)
 
     def __bool__(self) -> bool:
         if self.size != 1:
@@ -80,32 +81,9 @@ class ndarray(torch._C.Array):
             raise TypeError("only integer scalar arrays can be converted to a scalar index")
         return self.item()
 
-    def __getitem__(self, index: Any) -> Any:
-        subscript = _Subscript(self, index)
-        picked = self._tensor[subscript.parts]
-        if picked.ndim == 0 and not subscript.has_ellipsis:
-            return scalar(picked.item(), self.dtype)
-        if subscript.is_advanced:
-            return result(picked, self._dtype)
-        if not subscript.backwards:
-            return view(self, picked)
-        reversed_copy = result(_C.moved(picked).flip(subscript.backwards), self._dtype)
-        reversed_copy._frozen = "a slice with a negative step is not a view here: copy() it"
-        return reversed_copy
-
-    def __setitem__(self, index: Any, value: Any) -> None:
-        if self._frozen:
-            raise ValueError(f"assignment destination is read-only, since {self._frozen}")
-        subscript, target = _Subscript(self, index), self._tensor
-        source = on_cpu(value, self.dtype)
-        if subscript.backwards:
-            source = source.expand(target[subscript.parts].shape).flip(subscript.backwards)
-        target[subscript.parts] = _C.moved(source, target)
-        _C.keep_pace()
-
     def item(self, *index: int) -> Any:
         if len(index) == 1:
-            return self._tensor.reshape(-1)[index[0]].item()
+            return self.flat[index[0]].item()
         if not index and self.size != 1:
             raise ValueError("can only convert an array of size 1 to a Python scalar")
         return self._tensor[index].item()
@@ -114,78 +92,49 @@ class ndarray(torch._C.Array):
         return self._tensor.tolist()
 
 
-class _Subscript:
-    """One of numpy's subscripts, as torch takes it."""
-
-    def __init__(self, indexed: ndarray, index: Any) -> None:
-        parts = list(index) if isinstance(index, tuple) else [index]
-        self.is_advanced = self.has_ellipsis = has_backward_slice = False
-        for place, part in enumerate(parts):
-            if type(part) is slice:
-                has_backward_slice = has_backward_slice or (part.step or 1) < 0
-            elif part is Ellipsis:
-                self.has_ellipsis = True
-            elif not (part is None or isinstance(part, int)):
-                parts[place] = self._positions(part)
-        # The axes of the result that are to be reversed.
-        self.backwards: list[int] = []
-        if has_backward_slice:
-            self._turn_slices(parts, indexed.shape)
-        if self.is_advanced:
-            # Beside an array, numpy takes an integer as one more array.
-            parts = [_C.full([1], it, torch.int64) if isinstance(it, int) else it for it in parts]
-            beside = indexed._tensor
-            parts = [_C.moved(it, beside) if isinstance(it, Tensor) else it for it in parts]
-        self.parts = tuple(parts)
-
-    def _positions(self, part: Any) -> Any:
-        positions = asarray(part)
-        if positions.dtype.kind == "f" and positions.size:
-            raise IndexError("arrays used as indices must be of integer (or boolean) type")
-        # A tensor of one integer is an index by itself, at any rank.
-        is_single = isinstance(part, Tensor) and positions.size == 1 and positions.dtype is not BOOL
-        if positions.ndim == 0 or is_single:
-            return positions.item()
-        self.is_advanced = True
-        return on_cpu(positions, BOOL if positions.dtype is BOOL else INT)
-
-    def _turn_slices(self, parts: list, shape: tuple) -> None:
-        """Torch's slices only go forwards."""
-        if self.is_advanced:
-            raise NotImplementedError("apply a negative step and an array index one at a time")
-        skipped = len(shape) - sum(part is not None and part is not Ellipsis for part in parts)
-        axis = result_axis = 0
-        for place, part in enumerate(parts):
-            if type(part) is slice and (part.step or 1) < 0:
-                picked = range(shape[axis])[part]
-                parts[place] = slice(picked[-1], picked[0] + 1, -part.step) if picked else slice(0)
-                self.backwards.append(result_axis)
-            axis += skipped if part is Ellipsis else part is not None
-            result_axis += skipped if part is Ellipsis else not isinstance(part, int)
-
-
-def result(tensor: Tensor, element_type: DType | None = None) -> ndarray:
-    """A new array of `tensor`'s elements, converted if a type is given."""
+def result(
+    tensor: Tensor, element_type: DType | None = None, order: Sequence[int] | None = None
+) -> ndarray:
+    """A new array of `tensor`'s elements, converted if a type is given, in one of `layout.py`'s
+    orders."""
+    if order is not None:
+        made = result(tensor.permute(order), element_type)
+        return permuted(made, [order.index(axis) for axis in range(len(order))])
     made = ndarray(_C.settled(tensor if element_type is None else converted(tensor, element_type)))
-    if element_type is not None and element_type.itemsize != made._tensor.element_size():
+    if element_type is not None and element_type._is_borrowed:
         made._dtype = element_type
+        if element_type is UINT and (made._forward < 0).any():
+            raise OverflowError(PAST_UINT)
     return made
 
 
-def result_or_scalar(tensor: Tensor, element_type: DType | None = None) -> Any:
-    made = result(tensor, element_type)
-    return made if tensor.ndim else scalar(made._tensor.item(), made.dtype)
+def result_or_scalar(
+    tensor: Tensor, element_type: DType | None = None, order: Sequence[int] | None = None
+) -> Any:
+    made = result(tensor, element_type, order)
+    return made if tensor.ndim else scalar(made._forward.item(), made.dtype)
 
 
-def view(parent: ndarray, tensor: Tensor) -> ndarray:
-    """`tensor` must be what one operation made of the parent's."""
-    made = ndarray(tensor, parent)
-    made._dtype, made._frozen = parent._dtype, parent._frozen
+def restrided(a: ndarray, shape: Sequence[int], strides: Sequence[int], offset: int) -> ndarray:
+    """A view of `a`'s memory, whose first element is at `offset`."""
+    made = a._restrided(ndarray, shape, strides, offset)
+    made._dtype, made._frozen = a._dtype, a._frozen
     return made
+
+
+def permuted(a: ndarray, axes: Sequence[int]) -> ndarray:
+    shape, strides = a.shape, a._strides
+    return restrided(a, [shape[it] for it in axes], [strides[it] for it in axes], a._offset)
+
+
+def axis_of(axis: int, ndim: int) -> int:
+    if not -ndim <= axis < ndim:
+        raise IndexError(f"axis {axis} is out of bounds for array of dimension {ndim}")
+    return int(axis) % ndim
 
 
 def converted(tensor: Tensor, element_type: DType) -> Tensor:
-    if element_type.kind == "u" and element_type.itemsize > 1:
+    if element_type.kind == "u" and 1 < element_type.itemsize < 8:
         tensor = tensor.long() & (256**element_type.itemsize - 1)
     return tensor.to(element_type._torch)
 
@@ -200,26 +149,51 @@ def on_cpu(value: Any, element_type: DType | None = None) -> Tensor:
     return tensor if element_type is None else converted(tensor, element_type)
 
 
-def asarray(a: Any, dtype: Any = None) -> ndarray:
-    wanted = None if dtype is None else DType(dtype)
-    if isinstance(a, Tensor):
-        a = a.numpy()
-    elif hasattr(a, "__array__"):
-        a = a.__array__()
+def _existing(a: Any) -> ndarray | None:
+    """The array that `a` is, or whose memory it has."""
     if isinstance(a, ndarray):
-        return a if wanted is None or wanted is a.dtype else result(on_cpu(a), wanted)
-    if isinstance(a, generic):
-        return result(_C.full((), a, a.dtype._torch), wanted or a.dtype)
-    return _from_sequence(a, wanted)
+        return a
+    if isinstance(a, Tensor):
+        return a.numpy()
+    return a.__array__() if hasattr(a, "__array__") else None
 
 
-def array(object: Any, dtype: Any = None, *, copy: bool | None = True, ndmin: int = 0) -> ndarray:
-    made = asarray(object, dtype)
-    if copy and not isinstance(object, (list, tuple)):
-        made = result(made._tensor, made._dtype)
+def asarray(a: Any, dtype: Any = None, order: str | None = None) -> ndarray:
+    if dtype is None and order is None and isinstance(a, ndarray):
+        return a
+    return array(a, dtype, copy=None, order=order)
+
+
+def array(
+    object: Any,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str | None = "K",
+    ndmin: int = 0,
+) -> ndarray:
+    wanted, made = None if dtype is None else DType(dtype), _existing(object)
+    is_shared = made is not None
+    if isinstance(object, generic):
+        made = result(_C.full((), object, object.dtype._torch), wanted or object.dtype)
+    elif made is None:
+        made = _from_sequence(object, wanted)
+    is_fit = wanted is None or wanted is made.dtype
+    if order not in ("K", "A", None):
+        is_fit = is_fit and is_packed(made, named_order(made, order))
+    if copy is False and not (is_shared and is_fit):
+        raise ValueError("Unable to avoid copy while creating an array as requested.")
+    if not is_fit:
+        made = result(on_cpu(made), wanted or made.dtype, named_order(made, order))
+    elif copy and is_shared:
+        made = result(made._tensor, made._dtype, named_order(made, order))
     for _ in range(made.ndim, ndmin):
         made = made[None]
     return made
+
+
+def copy(a: Any, order: str = "K") -> ndarray:
+    return array(a, order=order)
 
 
 def _from_sequence(data: Any, wanted: DType | None) -> ndarray:

@@ -8,6 +8,7 @@ from numpy import _C
 from numpy._array import asarray, ndarray, on_cpu, result
 from numpy._dtypes import INT, result_type
 from numpy._dtypes import dtype as DType
+from numpy._layout import named_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def ones(shape: Any, dtype: Any = None) -> ndarray:
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None) -> ndarray:
     a = asarray(a)
-    return full(a.shape, fill_value, dtype or a.dtype)
+    fill = asarray(fill_value, dtype or a.dtype)
+    return result(on_cpu(fill).expand(a.shape), fill.dtype, named_order(a, "K"))
 
 
 def zeros_like(a: Any, dtype: Any = None) -> ndarray:

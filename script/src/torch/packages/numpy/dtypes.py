@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _KNOWN: dict = {}
+PAST_UINT = "a uint64 must be below 2**63 in Lockstep, so it cannot wrap around from below zero"
 
 
 class dtype:
@@ -26,8 +27,9 @@ class dtype:
     itemsize: int
     name: str
     type: Any
-    # What holds the elements. For uint16 and uint32, which torch lacks, it is a wider type.
+    # What holds the elements. The unsigned types that torch lacks borrow a signed one.
     _torch: Any
+    _is_borrowed: bool
 
     def __new__(cls, description: Any) -> Any:
         if isinstance(description, dtype):
@@ -54,9 +56,20 @@ class dtype:
 
     def _holding(self, number: Any) -> Any:
         """The Python number that an element of this type would hold."""
-        if self.kind == "u":
+        if self.kind != "u":
+            return _C.cast(number, self._torch)
+        if self.itemsize < 8:
             return int(number) % 256**self.itemsize
-        return _C.cast(number, self._torch)
+        if int(number) < 0:
+            raise OverflowError(PAST_UINT)
+        return int(number)
+
+    @property
+    def _limits(self) -> tuple[int, int]:
+        """The least and the greatest integer that it holds here."""
+        digits = min(8 * self.itemsize - (self.kind == "i"), 63)
+        greatest = (2 ** (digits - 1) - 1) * 2 + 1
+        return -greatest - 1 if self.kind == "i" else 0, greatest
 
 
 class generic:
@@ -111,7 +124,7 @@ class floating(number):
 def _define(name: str, code: str, base: type, held_as: str = "") -> Any:
     described: Any = object.__new__(dtype)
     described.name, described.kind, described.itemsize = name, code[0], int(code[1])
-    described._torch = getattr(torch, held_as or name)
+    described._torch, described._is_borrowed = getattr(torch, held_as or name), bool(held_as)
     members = {"dtype": described, "_tensor_type": described._torch, "__module__": "numpy"}
     described.type = type(name, (base, float if base is floating else int), members)
     for key in (name, code, described.type, held_as or described._torch):
@@ -124,10 +137,11 @@ int8, int16 = _define("int8", "i1", integer), _define("int16", "i2", integer)
 int32, int64 = _define("int32", "i4", integer), _define("int64", "i8", integer)
 uint8, uint16 = _define("uint8", "u1", integer), _define("uint16", "u2", integer, "int32")
 uint32 = _define("uint32", "u4", integer, "int64")
+uint64 = _define("uint64", "u8", integer, "int64")
 float16, float32 = _define("float16", "f2", floating), _define("float32", "f4", floating)
 float64 = _define("float64", "f8", floating)
 
-BOOL, INT, FLOAT = bool_.dtype, int64.dtype, float64.dtype
+BOOL, INT, UINT, FLOAT = bool_.dtype, int64.dtype, uint64.dtype, float64.dtype
 _KNOWN.update({bool: BOOL, int: INT, float: FLOAT, None: FLOAT, "f": float32.dtype, "d": FLOAT})
 _KNOWN.update({"int": INT, "long": INT, "float": FLOAT, "double": FLOAT})
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2}
@@ -155,6 +169,8 @@ def promote_types(first: Any, second: Any) -> dtype:
         low, high = high, low
     if low is high or low.kind == "b":
         return high
+    if low is UINT and high.kind == "i":
+        return FLOAT
     needed = low.itemsize if low.kind == high.kind else min(2 * low.itemsize, 8)
     return _KNOWN[f"{high.kind}{max(needed, high.itemsize)}"]
 
@@ -180,9 +196,9 @@ class iinfo:
         self.dtype = dtype(getattr(int_type, "dtype", int_type))
         if self.dtype.kind not in "iu":
             raise ValueError(f"Invalid integer data type {self.dtype.kind!r}.")
-        self.bits, signed = 8 * self.dtype.itemsize, self.dtype.kind == "i"
-        self.max = (2 ** (self.bits - signed - 1) - 1) * 2 + 1
-        self.min = -self.max - 1 if signed else 0
+        if self.dtype is UINT:
+            raise OverflowError("the greatest uint64 does not fit Lockstep's 64-bit integers")
+        self.bits, (self.min, self.max) = 8 * self.dtype.itemsize, self.dtype._limits
 
 
 class finfo:

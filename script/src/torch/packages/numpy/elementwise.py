@@ -8,6 +8,7 @@ import torch
 from numpy._array import asarray, ndarray, on_cpu, result, result_or_scalar
 from numpy._dtypes import BOOL, FLOAT, INT, finfo, promote_types, rank, result_type, scalar
 from numpy._dtypes import dtype as DType
+from numpy._layout import common_order, named_order
 from torch import Tensor
 
 TYPE_CHECKING = False
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 
 def _operands(values: tuple) -> list:
     return [it if isinstance(it, (ndarray, int, float)) else asarray(it) for it in values]
+
+
+def _order(operands: list) -> list[int] | None:
+    return common_order([it for it in operands if isinstance(it, ndarray)])
 
 
 def _check_broadcast(tensors: list[Tensor]) -> None:
@@ -53,7 +58,7 @@ class ufunc:
                 pass  # Arrays give an infinity or wrap around, as numpy does.
         tensors = [on_cpu(operand, working) for operand in operands]
         _check_broadcast(tensors)
-        answer = result_or_scalar(self._apply(*tensors), final)
+        answer = result_or_scalar(self._apply(*tensors), final, _order(operands))
         if out is None:
             has_tensor = isinstance(values[0], Tensor) or isinstance(values[-1], Tensor)
             return torch.from_numpy(asarray(answer)) if has_tensor else answer
@@ -142,11 +147,11 @@ left_shift, right_shift = ufunc(torch.bitwise_left_shift), ufunc(torch.bitwise_r
 def where(condition: Any, *choices: Any) -> Any:
     if not choices:
         return nonzero(condition)
-    x, y = _operands(choices)
+    condition, x, y = operands = _operands((condition, *choices))
     common = result_type(x, y)
     tensors = [on_cpu(condition, BOOL), on_cpu(x, common), on_cpu(y, common)]
     _check_broadcast(tensors)
-    return result(torch.where(*tensors), common)
+    return result(torch.where(*tensors), common, _order(operands))
 
 
 def argwhere(a: Any) -> ndarray:
@@ -169,7 +174,7 @@ def around(a: Any, decimals: int = 0) -> Any:
         return positive(a)
     x, scale = on_cpu(a, _fraction(a.dtype)), 10.0 ** abs(decimals)
     rounded = (x * scale).round() / scale if decimals >= 0 else (x / scale).round() * scale
-    return result_or_scalar(rounded, a.dtype)
+    return result_or_scalar(rounded, a.dtype, named_order(a, "A" if decimals else "K"))
 
 
 def nan_to_num(x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
@@ -180,7 +185,7 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = No
     replaced = tensor.masked_fill(tensor.isnan(), nan)
     replaced.masked_fill_(tensor == math.inf, largest if posinf is None else posinf)
     replaced.masked_fill_(tensor == -math.inf, -largest if neginf is None else neginf)
-    return result_or_scalar(replaced)
+    return result_or_scalar(replaced, None, named_order(x, "K"))
 
 
 def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:

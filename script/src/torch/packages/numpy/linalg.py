@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from numpy._array import alike, asarray, on_cpu, result_or_scalar
 from numpy._dtypes import FLOAT
-from numpy._reductions import reduced
+from numpy._reductions import reduced, remaining_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,8 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
         raise NotImplementedError("the only norm of a matrix here is Frobenius's")
     power = 2 if ord in (None, "fro") else ord
     tensor = on_cpu(x, None if x.dtype.kind == "f" else FLOAT)
-    return result_or_scalar(reduced(lambda rows: rows.norm(power, -1), tensor, axis, keepdims))
+    answer = reduced(lambda rows: rows.norm(power, -1), tensor, axis, keepdims)
+    return result_or_scalar(answer, None, remaining_order(x, axis, keepdims))
 
 
 class LinAlgError(ValueError):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import numpy
+import torch
 from numpy._array import array, asarray, ndarray
 from numpy._dtypes import generic
+from numpy._indexing import flatiter, get_item, iterate, set_item
 from numpy._printing import array_repr, array_str, scalar_text
 
 TYPE_CHECKING = False
@@ -38,7 +40,12 @@ _COMPARISONS = {
 _UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
 _SHARED = """all any argmax argmin argsort clip cumprod cumsum diagonal dot max mean min nonzero
 prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var""".split()
-_ARRAY_LIKE = ndarray, int, float, list, tuple, range
+# numpy hands these on to the argument's own class, so a tensor gives a tensor.
+_DELEGATED = """argmax argmin argsort around clip cumprod cumsum repeat reshape round searchsorted
+squeeze swapaxes take transpose array_split split""".split()
+# With these, what the tensor's own method means takes over.
+_OWN_METHODS = {"nonzero": lambda x: x.nonzero(), "argwhere": lambda x: x.nonzero().T}
+_ARRAY_LIKE = ndarray, flatiter, int, float, list, tuple, range
 
 
 def _operator(function: Callable, is_reflected: bool, operands: tuple = _ARRAY_LIKE) -> Callable:
@@ -50,6 +57,20 @@ def _operator(function: Callable, is_reflected: bool, operands: tuple = _ARRAY_L
         return function(other, this) if is_reflected else function(this, other)
 
     return apply
+
+
+def _delegating(function: Callable, own: Callable | None = None) -> Callable:
+    def apply(a: Any, *args: Any, **kwargs: Any) -> Any:
+        if not isinstance(a, torch.Tensor):
+            return function(a, *args, **kwargs)
+        answer = (own or function)(a, *args, **kwargs)
+        return list(map(_as_tensor, answer)) if type(answer) is list else _as_tensor(answer)
+
+    return apply
+
+
+def _as_tensor(a: Any) -> torch.Tensor:
+    return torch.from_numpy(asarray(a))
 
 
 def _install_operators(cls: type) -> None:
@@ -69,17 +90,16 @@ def _spread(arguments: tuple) -> Any:
 class _Methods:
     __hash__ = None  # type: ignore[assignment]
     __repr__, __str__ = array_repr, array_str
+    __getitem__, __setitem__, __iter__ = get_item, set_item, iterate
 
     @property
     def T(self) -> ndarray:
         return numpy.transpose(self)
 
-    @property
-    def flat(self) -> ndarray:
-        elements = numpy.ravel(self)
-        if not self._tensor.is_contiguous():
-            elements._frozen = "flat is a copy here unless the array is contiguous"
-        return elements
+    def _fill_flat(self: Any, value: Any) -> None:
+        self.flat[:] = value
+
+    flat = property(flatiter, _fill_flat)
 
     def __imatmul__(self: Any, other: Any) -> ndarray:
         self[...] = self @ other
@@ -101,21 +121,20 @@ class _Methods:
     def __deepcopy__(self, memo: dict) -> ndarray:
         return array(self)
 
-    def copy(self) -> ndarray:
-        return array(self)
+    def copy(self, order: str = "C") -> ndarray:
+        return array(self, order=order)
 
-    def astype(self, dtype: Any, *, copy: bool = True) -> ndarray:
-        converted = asarray(self, numpy.dtype(dtype))
-        return array(self) if copy and converted is self else converted
+    def astype(self, dtype: Any, order: str = "K", *, copy: bool = True) -> ndarray:
+        return array(self, numpy.dtype(dtype), copy=copy or None, order=order)
 
-    def reshape(self, *shape: Any) -> ndarray:
-        return numpy.reshape(self, _spread(shape))
+    def reshape(self, *shape: Any, order: str = "C") -> ndarray:
+        return numpy.reshape(self, _spread(shape), order)
 
     def transpose(self, *axes: Any) -> ndarray:
         return numpy.transpose(self, _spread(axes) if axes else None)
 
-    def flatten(self) -> ndarray:
-        return numpy.ravel(array(self))
+    def flatten(self, order: str = "C") -> ndarray:
+        return array(numpy.ravel(self, order))
 
     def fill(self: Any, value: Any) -> None:
         self[...] = value
@@ -140,6 +159,12 @@ def install() -> None:
             setattr(ndarray, f"__i{name}__", lambda a, b, apply=apply: apply(a, b, out=a))
     for name in _SHARED:
         setattr(ndarray, name, getattr(numpy, name))
+    for name, function in _COMPARISONS.items():
+        setattr(flatiter, f"__{name}__", _operator(getattr(numpy, function), False))
+    for name in _DELEGATED:
+        setattr(numpy, name, _delegating(getattr(numpy, name)))
+    for name, own in _OWN_METHODS.items():
+        setattr(numpy, name, _delegating(getattr(numpy, name), own))
     for name, member in _Methods.__dict__.items():
         if name not in ("__module__", "__doc__", "__qualname__"):
             setattr(ndarray, name, member)

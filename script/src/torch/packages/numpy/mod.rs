@@ -1,9 +1,15 @@
 //! `numpy._C`: tensors on the CPU interpreter, where numpy's operations run.
 
-mod twister;
+mod draws;
+mod pcg;
+mod random_state;
+mod seed_sequence;
+mod ziggurat;
+mod ziggurat_widths;
 
-use lockstep_core::{DType, Device, HostData, Scalar, Shape, Tensor};
-pub(super) use twister::TWISTER;
+use lockstep_core::{DType, Device, HostData, Scalar, Shape, Tensor, binding};
+pub(super) use pcg::PCG;
+pub(super) use random_state::TWISTER;
 
 use crate::builtins::as_bytes;
 use crate::object::{Exception, Result, Value};
@@ -25,6 +31,11 @@ bindings! {
         Tensor::full(shape, number, dtype, &Device::cpu());
     count(end: i64) => Tensor::arange(0, end, 1, DType::I64, &Device::cpu());
     cast(number: Scalar, dtype: DType) => from_number(number.cast(dtype));
+    fresh_seed() => binding::fresh_seed().map(u64::cast_signed);
+    expand_seed(entropy: Vec<i64>, count: usize) => {
+        let mut words = seed_sequence::expand(&draws::words(&entropy)?);
+        draws::numbers(count, |_| words.next().map(i64::from))
+    };
     from_bytes(buffer: Value, dtype: DType, offset: usize, count: usize) =>
         from_bytes(as_bytes(&buffer)?, dtype, offset, count);
     to_bytes(tensor: Tensor) => read(&tensor, |data, _| Ok(Value::bytes(data.bytes())));

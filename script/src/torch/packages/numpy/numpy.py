@@ -6,7 +6,7 @@ from __future__ import annotations
 from math import e, inf, nan, pi
 
 from numpy import _methods
-from numpy._array import array, asarray, ndarray
+from numpy._array import array, asarray, copy, ndarray
 from numpy._creation import (
     arange,
     eye,
@@ -43,6 +43,7 @@ from numpy._dtypes import (
     uint8,
     uint16,
     uint32,
+    uint64,
 )
 from numpy._elementwise import (
     absolute,
@@ -164,36 +165,21 @@ from numpy._reductions import some as any
 from numpy._reductions import total as sum
 from numpy._shapes import (
     append,
-    array_split,
-    ascontiguousarray,
-    atleast_1d,
-    atleast_2d,
-    broadcast_to,
     c_,
     column_stack,
     concatenate,
     delete,
     diag,
     diag_indices,
-    diagonal,
-    expand_dims,
-    flip,
     hstack,
-    moveaxis,
     pad,
     r_,
-    ravel,
     repeat,
-    reshape,
     roll,
-    split,
-    squeeze,
     stack,
-    swapaxes,
     take,
     take_along_axis,
     tile,
-    transpose,
     tril,
     tril_indices,
     triu,
@@ -201,6 +187,26 @@ from numpy._shapes import (
     vstack,
 )
 from numpy._text import genfromtxt, loadtxt, savetxt
+from numpy._views import (
+    array_split,
+    ascontiguousarray,
+    atleast_1d,
+    atleast_2d,
+    broadcast_to,
+    diagonal,
+    expand_dims,
+    flip,
+    fliplr,
+    flipud,
+    moveaxis,
+    ravel,
+    reshape,
+    rot90,
+    split,
+    squeeze,
+    swapaxes,
+    transpose,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -211,7 +217,7 @@ __version__ = "2.5.0+lockstep"
 newaxis = None
 bool, int_, intp, long, half, single, double = bool_, int64, int64, int64, float16, float32, float64
 abs, round, max, min, pow = absolute, around, amax, amin, power
-empty, empty_like, copy, asanyarray = zeros, zeros_like, array, asarray
+empty, empty_like, asanyarray = zeros, zeros_like, asarray
 True_, False_ = bool_(True), bool_(False)
 
 

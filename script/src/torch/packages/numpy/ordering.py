@@ -9,6 +9,7 @@ from numpy import _C
 from numpy._array import alike, asarray, ndarray, on_cpu, result, result_or_scalar
 from numpy._creation import linspace
 from numpy._dtypes import BOOL, FLOAT, INT
+from numpy._layout import named_order
 from numpy._reductions import reduced
 from torch import Tensor
 
@@ -25,7 +26,7 @@ def _sorted(a: ndarray, axis: int | None) -> tuple[Tensor, Tensor]:
 def sort(a: Any, axis: int | None = -1, kind: str | None = None) -> ndarray:
     """Every kind is stable."""
     a = asarray(a)
-    return result(_sorted(a, axis)[0], a.dtype)
+    return result(_sorted(a, axis)[0], a.dtype, None if axis is None else named_order(a, "K"))
 
 
 def argsort(a: Any, axis: int | None = -1, kind: str | None = None) -> ndarray:

@@ -5,9 +5,19 @@ from __future__ import annotations
 import math
 
 import torch
-from numpy._array import alike, asarray, ndarray, on_cpu, result, result_or_scalar
-from numpy._dtypes import BOOL, FLOAT, INT, result_type
+from numpy._array import (
+    alike,
+    asarray,
+    axis_of,
+    ndarray,
+    on_cpu,
+    restrided,
+    result,
+    result_or_scalar,
+)
+from numpy._dtypes import BOOL, FLOAT, INT, UINT, result_type
 from numpy._dtypes import dtype as DType
+from numpy._layout import common_order
 from torch import Tensor
 
 TYPE_CHECKING = False
@@ -16,14 +26,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def _axes(axis: Any, ndim: int) -> list[int]:
+    given = range(ndim) if axis is None else axis if isinstance(axis, tuple) else [axis]
+    return [axis_of(it, ndim) for it in given]
+
+
 def reduced(apply: Callable, x: Tensor, axis: Any, keepdims: bool) -> Tensor:
     """`apply` is given the axes to reduce as the last one, in row-major order."""
-    every = range(x.ndim)
-    axes = list(every) if axis is None else list(axis) if isinstance(axis, tuple) else [axis]
-    for it in axes:
-        if not -x.ndim <= it < x.ndim:
-            raise IndexError(f"axis {it} is out of bounds for array of dimension {x.ndim}")
-    axes = [every[it] for it in axes]
+    every, axes = range(x.ndim), _axes(axis, x.ndim)
     kept = [it for it in every if it not in axes]
     count = math.prod([x.shape[it] for it in axes])
     answer = apply(x.permute(kept + axes).reshape([x.shape[it] for it in kept] + [count]))
@@ -32,15 +42,27 @@ def reduced(apply: Callable, x: Tensor, axis: Any, keepdims: bool) -> Tensor:
     )
 
 
+def remaining_order(a: ndarray, axis: Any, keepdims: bool) -> list[int] | None:
+    """The axes that a reduction leaves keep their order in memory."""
+    order = common_order([a])
+    if order is None or keepdims:
+        return order
+    kept = sorted(set(order) - set(_axes(axis, a.ndim)))
+    return [kept.index(it) for it in order if it in kept] or None
+
+
 def _type_for(a: ndarray, dtype: Any, for_integers: DType) -> DType:
-    return DType(dtype) if dtype is not None else a.dtype if a.dtype.kind == "f" else for_integers
+    if dtype is not None or a.dtype.kind == "f":
+        return a.dtype if dtype is None else DType(dtype)
+    return UINT if a.dtype.kind == "u" and for_integers is INT else for_integers
 
 
 def _accumulation(apply: Callable, for_integers: DType) -> Callable:
     def accumulate(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
         a = asarray(a)
         working = _type_for(a, dtype, for_integers)
-        return result_or_scalar(reduced(apply, on_cpu(a, working), axis, keepdims), working)
+        answer = reduced(apply, on_cpu(a, working), axis, keepdims)
+        return result_or_scalar(answer, working, remaining_order(a, axis, keepdims))
 
     return accumulate
 
@@ -53,14 +75,18 @@ def _choice(name: str, apply: Callable, gives: DType | None = None) -> Callable:
 
     def choose(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
         a = asarray(a)
-        return result_or_scalar(reduced(checked, on_cpu(a), axis, keepdims), gives or a.dtype)
+        answer = reduced(checked, on_cpu(a), axis, keepdims)
+        order = None if gives else remaining_order(a, axis, keepdims)
+        return result_or_scalar(answer, gives or a.dtype, order)
 
     return choose
 
 
 def _counting(apply: Callable) -> Callable:
     def count(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-        return result_or_scalar(reduced(lambda x: apply(x, -1), on_cpu(a, BOOL), axis, keepdims))
+        a = asarray(a)
+        answer = reduced(lambda x: apply(x, -1), on_cpu(a, BOOL), axis, keepdims)
+        return result_or_scalar(answer, None, remaining_order(a, axis, keepdims))
 
     return count
 
@@ -80,7 +106,9 @@ def _scan(apply: Callable) -> Callable:
         a = asarray(a)
         working = _type_for(a, dtype, INT)
         x = on_cpu(a, working)
-        return result(apply(x.reshape(-1), 0) if axis is None else apply(x, axis), working)
+        if axis is None:
+            return result(apply(x.reshape(-1), 0), working)
+        return result(apply(x, axis), working, common_order([a]))
 
     return scan
 
@@ -145,7 +173,27 @@ def outer(a: Any, b: Any) -> ndarray:
 
 def einsum(subscripts: str, *operands: Any) -> Any:
     tensors, common = alike(operands)
-    return result_or_scalar(torch.einsum(subscripts, *tensors), common)
+    answer = torch.einsum(subscripts, *tensors)
+    if len(operands) == 1 and answer.ndim:
+        if (view := _relabelled(asarray(operands[0]), subscripts, answer.shape)) is not None:
+            return view
+    return result_or_scalar(answer, common)
+
+
+def _relabelled(a: ndarray, subscripts: str, shape: Any) -> ndarray | None:
+    """The view that `einsum` gives if it has nothing to add up."""
+    inputs, arrow, outputs = subscripts.replace(" ", "").partition("->")
+    if not arrow:
+        singles = [it for it in sorted(inputs) if it != "." and inputs.count(it) == 1]
+        outputs = "..." + "".join(singles)
+    # Each axis of an ellipsis gets a label that is no letter.
+    unnamed = "".join(map(chr, range(a.ndim - len(inputs.replace(".", "")))))
+    inputs, outputs = inputs.replace("...", unnamed), outputs.replace("...", unnamed)
+    if set(inputs) != set(outputs):
+        return None
+    steps = list(zip(inputs, a._strides))
+    strides = [sum([step for label, step in steps if label == it]) for it in outputs]
+    return restrided(a, shape, strides, a._offset)
 
 
 def convolve(a: Any, v: Any, mode: str = "full") -> ndarray:

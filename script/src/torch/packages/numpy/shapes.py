@@ -1,12 +1,14 @@
-"""Functions that rearrange, join and split arrays."""
+"""Functions that join arrays, or rearrange their elements into new ones."""
 
 from __future__ import annotations
 
 import torch
 from numpy import _C
-from numpy._array import alike, array, asarray, ndarray, on_cpu, result, view
+from numpy._array import alike, array, asarray, axis_of, ndarray, on_cpu, result
 from numpy._creation import arange, as_shape, full, zeros
 from numpy._dtypes import BOOL, INT
+from numpy._layout import common_order, named_order
+from numpy._views import atleast_1d, atleast_2d, broadcast_to, diagonal, expand_dims, ravel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,90 +16,31 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def _viewed(a: Any, apply: Callable) -> ndarray:
+def _copied(a: Any, apply: Callable, order: str = "C") -> ndarray:
     a = asarray(a)
-    return view(a, apply(a._tensor))
+    return result(apply(on_cpu(a)), a.dtype, named_order(a, order))
 
 
-def _copied(a: Any, apply: Callable) -> ndarray:
-    a = asarray(a)
-    return result(apply(on_cpu(a)), a.dtype)
-
-
-def reshape(a: Any, shape: Any) -> ndarray:
-    a, sizes = asarray(a), [shape] if isinstance(shape, int) else list(shape)
-    try:
-        return view(a, a._tensor.reshape(sizes))
-    except RuntimeError:
-        problem = f"cannot reshape array of size {a.size} into shape {tuple(sizes)}"
-        raise ValueError(problem) from None
-
-
-def ravel(a: Any) -> ndarray:
-    a = asarray(a)
-    return reshape(a if a._tensor.is_contiguous() else array(a), a.size)
-
-
-def transpose(a: Any, axes: Any = None) -> ndarray:
-    return _viewed(a, lambda x: x.permute(list(range(x.ndim)[::-1] if axes is None else axes)))
-
-
-def swapaxes(a: Any, axis1: int, axis2: int) -> ndarray:
-    return _viewed(a, lambda x: x.transpose(axis1, axis2))
-
-
-def moveaxis(a: Any, source: int, destination: int) -> ndarray:
-    return _viewed(a, lambda x: x.movedim(source, destination))
-
-
-def expand_dims(a: Any, axis: int) -> ndarray:
-    return _viewed(a, lambda x: x.unsqueeze(axis))
-
-
-def squeeze(a: Any, axis: Any = None) -> ndarray:
-    a, axes = asarray(a), [axis] if isinstance(axis, int) else axis
-    if any(a.shape[it] != 1 for it in axes or ()):
-        raise ValueError("cannot select an axis to squeeze out which has size not equal to one")
-    return view(a, a._tensor.squeeze() if axes is None else a._tensor.squeeze(axes))
-
-
-def broadcast_to(array: Any, shape: Any) -> ndarray:
-    return _viewed(array, lambda x: x.expand(as_shape(shape)))
-
-
-def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
-    return _viewed(a, lambda x: x.diagonal(offset, axis1, axis2))
-
-
-def atleast_1d(a: Any) -> ndarray:
-    return array(a, copy=None, ndmin=1)
-
-
-def atleast_2d(a: Any) -> ndarray:
-    return array(a, copy=None, ndmin=2)
-
-
-def ascontiguousarray(a: Any, dtype: Any = None) -> ndarray:
-    a = array(a, dtype, copy=None, ndmin=1)
-    return a if a._tensor.is_contiguous() and not a._frozen else array(a)
-
-
-def _joined(join: Callable, arrays: Any, axis: int) -> ndarray:
+def _joined(arrays: Any, axis: int) -> ndarray:
+    arrays = [asarray(a) for a in arrays]
     tensors, common = alike(arrays)
     try:
-        joined = join(tensors, axis)
+        joined = torch.cat(tensors, axis)
     except RuntimeError:
-        shapes = [tuple(tensor.shape) for tensor in tensors]
+        shapes = [a.shape for a in arrays]
         raise ValueError(f"arrays of the shapes {shapes} cannot be joined on axis {axis}") from None
-    return result(joined, common)
+    return result(joined, common, common_order(arrays, is_joined=True))
 
 
 def concatenate(arrays: Any, axis: int | None = 0) -> ndarray:
-    return _joined(torch.cat, map(ravel, arrays) if axis is None else arrays, axis or 0)
+    return _joined(map(ravel, arrays) if axis is None else arrays, axis or 0)
 
 
 def stack(arrays: Any, axis: int = 0) -> ndarray:
-    return _joined(torch.stack, arrays, axis)
+    arrays = [asarray(a) for a in arrays]
+    if len({a.shape for a in arrays}) > 1:
+        raise ValueError("all input arrays must have the same shape")
+    return _joined([expand_dims(a, axis) for a in arrays], axis)
 
 
 def vstack(tup: Any) -> ndarray:
@@ -139,24 +82,12 @@ def append(arr: Any, values: Any, axis: int | None = None) -> ndarray:
     return concatenate([arr, values], axis)
 
 
-def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
-    ary, cuts = asarray(ary), asarray(indices_or_sections, INT).tolist()
-    return [view(ary, part) for part in ary._tensor.tensor_split(cuts, axis)]
-
-
-def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
-    if isinstance(indices_or_sections, int) and asarray(ary).shape[axis] % indices_or_sections:
-        raise ValueError("array split does not result in an equal division")
-    return array_split(ary, indices_or_sections, axis)
-
-
 def take(a: Any, indices: Any, axis: int | None = None) -> Any:
     a = ravel(a) if axis is None else asarray(a)
     places = asarray(indices)
-    places = places.astype(INT) if places.dtype is BOOL else places
-    taken = a[(slice(None),) * range(a.ndim)[axis or 0] + (places,)]
-    # A single position gave a view.
-    return taken.copy() if taken.ndim and not places.ndim else taken
+    places = places.astype(INT) if places.dtype is BOOL or not places.size else places
+    taken = a[(slice(None),) * axis_of(axis or 0, a.ndim) + (places,)]
+    return asarray(taken, order="C") if taken.ndim else taken
 
 
 def take_along_axis(arr: Any, indices: Any, axis: int = -1) -> ndarray:
@@ -169,7 +100,10 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> ndarray:
     arr = ravel(arr) if axis is None else asarray(arr)
     kept = full(arr.shape[axis or 0], True)
     kept[obj] = False
-    return take(arr, kept.nonzero()[0], axis)
+    rest = arr[(slice(None),) * axis_of(axis or 0, arr.ndim) + (kept,)]
+    if isinstance(obj, slice) or asarray(obj).size == 1:
+        return result(on_cpu(rest), rest.dtype, named_order(arr, "A"))
+    return rest
 
 
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> ndarray:
@@ -181,18 +115,15 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> ndarray:
 
 
 def tile(A: Any, reps: Any) -> ndarray:
+    if set(as_shape(reps)) <= {1}:
+        return array(A, ndmin=len(as_shape(reps)))
     return _copied(A, lambda x: x.tile(as_shape(reps)))
 
 
-def flip(m: Any, axis: Any = None) -> ndarray:
-    m = asarray(m)
-    axes = range(m.ndim) if axis is None else [axis] if isinstance(axis, int) else axis
-    turned = [range(m.ndim)[it] for it in axes]
-    return m[tuple(slice(None, None, -1 if it in turned else 1) for it in range(m.ndim))]
-
-
 def roll(a: Any, shift: int, axis: int | None = None) -> ndarray:
-    return _copied(a, lambda x: x.roll(shift) if axis is None else x.roll(shift, axis))
+    if axis is None:
+        return _copied(a, lambda x: x.roll(shift))
+    return _copied(a, lambda x: x.roll(shift, axis), "K")
 
 
 def triu(m: Any, k: int = 0) -> ndarray:
@@ -220,21 +151,22 @@ def diag(v: Any, k: int = 0) -> ndarray:
     if v.ndim != 1:
         return diagonal(v, k)
     square = zeros((v.size + abs(k),) * 2, v.dtype)
-    diagonal(square, k)[:] = v
+    square[arange(v.size) + max(-k, 0), arange(v.size) + max(k, 0)] = v
     return square
 
 
 def pad(array: Any, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> ndarray:
     a = asarray(array)
     widths = broadcast_to(pad_width, (a.ndim, 2)).tolist()
+    order = named_order(a, "A")
     if mode == "edge":
         for axis, (before, after) in enumerate(widths):
             size = a.shape[axis]
             a = take(a, result((_C.count(before + size + after) - before).clamp(0, size - 1)), axis)
-        return a
+        return result(on_cpu(a), a.dtype, order)
     if mode != "constant" or not isinstance(constant_values, (int, float)):
         raise NotImplementedError("pad takes the mode 'edge', or 'constant' with one value")
     spans = [(before, before + size, after) for size, (before, after) in zip(a.shape, widths)]
     padded = full([end + after for _, end, after in spans], constant_values, a.dtype)
     padded[tuple(slice(start, end) for start, end, _ in spans)] = a
-    return padded
+    return padded if order is None else result(on_cpu(padded), a.dtype, order)
