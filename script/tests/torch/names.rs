@@ -33,7 +33,7 @@ const PAGES: [(&str, &str); 2] = [
 ];
 
 /// A case cannot show a refusal. `main.rs` has these instead.
-const WITHOUT_CASES: &str = "DistributedSampler sparse_coo_tensor sparse_csr_tensor spmm to_sparse";
+const WITHOUT_CASES: &str = "sparse_coo_tensor sparse_csr_tensor spmm to_sparse";
 
 /// What else cases call an owner. A function of `torch` and its method are one line of a table.
 const ALIASES: [(&str, &str); 7] = [

@@ -1,7 +1,8 @@
 """`torch.utils.data`: data sets, the orders in which they are read, and their batches."""
 
 # ruff: noqa: F401
-from torch.utils.data.dataloader import DataLoader, default_collate, get_worker_info
+from torch.utils.data._collate import default_collate, default_convert
+from torch.utils.data.dataloader import DataLoader, get_worker_info
 from torch.utils.data.dataset import (
     ConcatDataset,
     Dataset,

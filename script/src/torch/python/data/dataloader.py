@@ -1,39 +1,24 @@
-"""Batches, loaded in the one thread whatever `num_workers` says."""
+"""`DataLoader`, and how it turns indices into a batch."""
 
 from __future__ import annotations
 
 import torch
-from torch import Generator, Tensor
+from torch import Generator
+from torch.utils.data._collate import default_collate, default_convert
 from torch.utils.data.dataset import IterableDataset, Subset, TensorDataset
-from torch.utils.data.sampler import BatchSampler, RandomSampler, SequentialSampler
+from torch.utils.data.sampler import BatchSampler, RandomSampler, SequentialSampler, _grouped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
+# Set while one of a loader's workers has its turn.
+_worker_info = None
 
-def get_worker_info() -> None:
-    """There are no workers."""
 
-
-def default_collate(batch: list | tuple) -> Any:
-    first = batch[0]
-    if isinstance(first, (Tensor, torch._C.Array)):
-        return torch.stack([torch.as_tensor(item) for item in batch])
-    if isinstance(first, (int, float)):
-        is_double = isinstance(first, float) and not hasattr(first, "dtype")
-        return torch.tensor(batch, dtype=torch.float64 if is_double else None)
-    if isinstance(first, (str, bytes)):
-        return batch
-    if isinstance(first, dict):
-        return {key: default_collate([item[key] for item in batch]) for key in first}
-    if not isinstance(first, (tuple, list)):
-        raise TypeError(f"default_collate cannot batch items of type {type(first).__name__}")
-    if any(len(item) != len(first) for item in batch):
-        raise RuntimeError("each element in list of batch should be of equal size")
-    columns = [default_collate(column) for column in zip(*batch)]
-    return type(first)(*columns) if hasattr(first, "_fields") else columns
+def get_worker_info() -> Any:
+    return _worker_info
 
 
 class DataLoader:
@@ -64,10 +49,16 @@ class DataLoader:
             )
         if batch_sampler is not None and (batch_size != 1 or drop_last):
             raise ValueError("batch_sampler excludes batch_size and drop_last")
+        if num_workers < 0 or (prefetch_factor is not None and prefetch_factor < 1):
+            raise ValueError(
+                "num_workers must not be negative, and prefetch_factor must be positive"
+            )
+        if num_workers == 0 and (persistent_workers or prefetch_factor is not None):
+            raise ValueError("persistent_workers and prefetch_factor need num_workers > 0")
         if shuffle:
             sampler = RandomSampler(dataset, generator=generator)
         elif sampler is None:
-            # A stream gives its items themselves, where a sampler gives their indices.
+            # A stream has no indices, so this one serves only to count its batches.
             sampler = dataset if self._streams else SequentialSampler(dataset)
         if batch_sampler is not None:
             batch_size = None
@@ -76,7 +67,10 @@ class DataLoader:
         self.dataset, self.batch_size, self.drop_last = dataset, batch_size, drop_last
         self.sampler, self.batch_sampler, self.generator = sampler, batch_sampler, generator
         self.num_workers, self.pin_memory = num_workers, pin_memory
-        self.collate_fn = collate_fn or (_convert if batch_sampler is None else default_collate)
+        self.worker_init_fn, self.persistent_workers = worker_init_fn, persistent_workers
+        self.prefetch_factor = (prefetch_factor or 2) if num_workers else None
+        usual = default_convert if batch_sampler is None else default_collate
+        self.collate_fn, self._persistent = usual if collate_fn is None else collate_fn, None
 
     def __class_getitem__(cls, item: Any) -> type:
         return cls
@@ -87,45 +81,71 @@ class DataLoader:
     def __len__(self) -> int:
         return len(self._order())
 
-    def __iter__(self) -> _Batches:
-        return _Batches(self)
+    def _indices(self) -> Iterator[Any]:
+        return iter(_endless() if self._streams else self._order())
 
-    def _fetch(self, indices: Any) -> Any:
-        dataset = self.dataset
-        if self._streams:
-            return self.collate_fn(indices)
-        if self.batch_sampler is None:
-            return self.collate_fn(dataset[indices])
+    def __iter__(self) -> _BaseDataLoaderIter:
+        if self.num_workers == 0:
+            return _Batches(self)
+        if self._persistent is not None:
+            self._persistent.rewind()
+            return self._persistent
+        from torch.utils.data._worker import SharedBatches
+
+        batches = SharedBatches(self)
+        self._persistent = batches if self.persistent_workers else None
+        return batches
+
+
+def _endless() -> Iterator[None]:
+    while True:
+        yield None
+
+
+class _Fetcher:
+    """Makes one epoch's batches from a loader's data set, or from a worker's copy of it."""
+
+    def __init__(self, loader: DataLoader, dataset: Any, collate: Callable) -> None:
+        self._dataset, self._collate = dataset, collate
+        self._is_batched, self._stream = loader.batch_sampler is not None, None
+        if loader._streams:
+            self._stream = iter(dataset)
+            if self._is_batched:
+                self._stream = _grouped(self._stream, loader.batch_size, loader.drop_last)
+
+    def fetch(self, indices: Any) -> Any:
+        dataset = self._dataset
+        if self._stream is not None:
+            return self._collate(next(self._stream))
+        if not self._is_batched:
+            return self._collate(dataset[indices])
         while type(dataset) is Subset:
             dataset, indices = dataset.dataset, [dataset.indices[at] for at in indices]
         # Whole tensors give a batch with one gather each.
-        if type(dataset) is TensorDataset and self.collate_fn is default_collate:
+        if type(dataset) is TensorDataset and self._collate is default_collate:
             return list(dataset[torch.tensor(indices)])
         if hasattr(dataset, "__getitems__"):
-            return self.collate_fn(dataset.__getitems__(indices))
-        return self.collate_fn([dataset[index] for index in indices])
+            return self._collate(dataset.__getitems__(indices))
+        return self._collate([dataset[index] for index in indices])
 
 
-class _Batches:
+class _BaseDataLoaderIter:
     def __init__(self, loader: DataLoader) -> None:
-        self._loader, self._order = loader, iter(loader._order())
-        # PyTorch draws a seed for its workers here, so later draws match only if we do too.
-        torch._C.draw_seed(generator=loader.generator)
+        self._loader, self._order = loader, loader._indices()
+        # PyTorch draws this even if there are no workers to seed.
+        self._base_seed = torch._C.draw_seed(generator=loader.generator)
 
-    def __iter__(self) -> _Batches:
+    def __iter__(self) -> _BaseDataLoaderIter:
         return self
-
-    def __next__(self) -> Any:
-        return self._loader._fetch(next(self._order))
 
     def __len__(self) -> int:
         return len(self._loader)
 
 
-def _convert(item: Any) -> Any:
-    """What becomes of an item that is not batched: arrays turn into tensors."""
-    if isinstance(item, dict):
-        return {key: _convert(value) for key, value in item.items()}
-    if type(item) in (tuple, list):
-        return [_convert(part) for part in item]
-    return torch.as_tensor(item) if isinstance(item, torch._C.Array) else item
+class _Batches(_BaseDataLoaderIter):
+    def __init__(self, loader: DataLoader) -> None:
+        super().__init__(loader)
+        self._fetcher = _Fetcher(loader, loader.dataset, loader.collate_fn)
+
+    def __next__(self) -> Any:
+        return self._fetcher.fetch(next(self._order))
