@@ -52,6 +52,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &package!("numpy.typing", "numpy/hints.py"),
     &NativeModule::new("torchvision").source("__version__ = '0.25.0+lockstep'"),
     &NativeModule::new("torchvision._C").functions(&[torchvision::FUNCTIONS]),
+    &package!("torchvision._resampling", "torchvision/resampling.py"),
     &package!("torchvision.datasets", "torchvision/datasets.py"),
     &package!("torchvision.io", "../python/left_out.py"),
     &package!("torchvision.models", "../python/left_out.py"),

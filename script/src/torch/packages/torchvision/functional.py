@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from numpy._array import on_cpu, result
 from torch import Tensor
 from torch.nn.modules.utils import _pair
+from torchvision import _resampling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,8 +37,24 @@ def _planes_on_cpu(pic: Any) -> Tensor:
 
 
 def _tensor_on_cpu(pic: Any) -> Tensor:
+    """`pic` must be one that `_has_bytes`."""
+    return _planes_on_cpu(pic).to(torch.get_default_dtype()) / 255
+
+
+def _has_bytes(pic: Any) -> bool:
+    """Whether `ToTensor` scales it, and so shares no memory with it."""
+    if isinstance(pic, np.ndarray):
+        return pic.dtype == np.uint8
+    return isinstance(pic, Image)
+
+
+def _shared_planes(pic: Any) -> Tensor:
+    """An array's memory is shared if its planes are contiguous as they lie."""
     planes = _planes_on_cpu(pic)
-    return planes.float() / 255 if planes.dtype is torch.uint8 else planes
+    if not isinstance(pic, np.ndarray):
+        return _for_script(planes)
+    pixels = pic[None] if pic.ndim == 2 else pic.transpose(2, 0, 1)
+    return torch.from_numpy(np.ascontiguousarray(pixels))
 
 
 def _for_script(tensor: Tensor) -> Tensor:
@@ -66,7 +83,7 @@ def _numbers(given: Any) -> list[float]:
 
 
 def to_tensor(pic: Any) -> Tensor:
-    return _for_script(_tensor_on_cpu(pic))
+    return _for_script(_tensor_on_cpu(pic)) if _has_bytes(pic) else _shared_planes(pic)
 
 
 def normalize(tensor: Tensor, mean: Any, std: Any, inplace: bool = False) -> Tensor:
@@ -114,23 +131,18 @@ def center_crop(img: Any, output_size: Any) -> Any:
     return crop(img, top, left, *wanted)
 
 
-def _resampled(x: Tensor, count: int, antialias: bool) -> Tensor:
-    """Along the last axis, with a triangle that widens to cover what shrinking would skip."""
-    scale = x.size(-1) / count
-    centres = (np.arange(count) + 0.5) * scale - 0.5
-    distances = np.abs(np.arange(x.size(-1))[:, None] - centres)
-    weights = np.maximum(1 - distances / (max(scale, 1) if antialias else 1), 0)
-    weights = np._C.moved(on_cpu(weights / weights.sum(0)), x)
-    if x.is_floating_point():
-        return x @ weights.to(x.dtype)
-    return (x.float() @ weights.float() + 0.5).floor().to(x.dtype)
-
-
 def resize(img: Any, size: Any, *, antialias: bool | None = True) -> Any:
     """Bilinearly. One number is the length of the shorter side."""
+    return _resize(img, size, antialias, _resampling.in_floats)
+
+
+def _resize(img: Any, size: Any, antialias: bool | None, for_tensors: Callable) -> Any:
     sizes, sides = [size] if isinstance(size, int) else size, _sides(img)
-    height, width = sizes if len(sizes) == 2 else [sizes[0] * it // min(sides) for it in sides]
-    smooth = bool(antialias) or not isinstance(img, Tensor)
-    if (height, width) == sides:
+    wanted = tuple(sizes if len(sizes) == 2 else [sizes[0] * it // min(sides) for it in sides])
+    if min(wanted) <= 0:
+        raise ValueError(f"an image cannot be resized to {wanted}")
+    if wanted == sides:
         return img
-    return _changed(img, lambda x: _resampled(_resampled(x, width, smooth).mT, height, smooth).mT)
+    if isinstance(img, Tensor):
+        return for_tensors(img, wanted, bool(antialias))
+    return _changed(img, lambda x: _resampling.as_pil(x, wanted))

@@ -112,7 +112,7 @@ class Compose:
         steps = list(self.transforms)
         while steps:
             step = steps.pop(0)
-            if type(step) is not ToTensor:
+            if type(step) is not ToTensor or not F._has_bytes(img):
                 img = step(img)
                 continue
             # One image is too little work for a device, so the usual next steps stay on the CPU.

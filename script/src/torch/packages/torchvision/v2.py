@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor
+from torchvision import _resampling, transforms
 from torchvision.transforms import (  # noqa: F401
     CenterCrop,
     Compose,
     Lambda,
     Normalize,
-    Resize,
     ToTensor,
 )
 from torchvision.transforms import functional as F
@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 
 class ToImage(torch.nn.Module):
     def forward(self, inpt: Any) -> Tensor:
-        return inpt if isinstance(inpt, Tensor) else F._for_script(F._planes_on_cpu(inpt))
+        if isinstance(inpt, Tensor):
+            return inpt[None] if inpt.ndim == 2 else inpt
+        return F._shared_planes(inpt)
+
+
+class Resize(transforms.Resize):
+    def forward(self, img: Any) -> Any:
+        has_bytes = isinstance(img, Tensor) and img.dtype is torch.uint8
+        method = _resampling.in_bytes if has_bytes else _resampling.in_floats
+        return F._resize(img, self.size, self.antialias, method)
 
 
 class ToDtype(torch.nn.Module):
