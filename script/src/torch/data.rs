@@ -2,11 +2,13 @@
 
 use std::mem::discriminant;
 
-use lockstep_core::{DType, HostData, Operation, PrintOptions, Scalar, Shape, Tensor, no_grad};
+use lockstep_core::{
+    DType, HostData, Operation, PrintOptions, Scalar, Shape, Tensor, binding, no_grad,
+};
 
 use super::State;
 use super::argument::number;
-use super::arrays::number_type;
+use super::arrays::{Array, number_type};
 use super::call::bindings;
 use super::output::{Later, from_number};
 use super::tensor::TensorObject;
@@ -126,7 +128,10 @@ pub(super) fn from_python(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result
     let _op = Operation::enter("tensor");
     if let Some(source) = TensorObject::or_array(data) {
         let source = source.detach();
-        return Ok(source.to_dtype(dtype.unwrap_or(source.dtype()))?.copy()?);
+        let copy = source.to_dtype(dtype.unwrap_or(source.dtype()))?.copy()?;
+        // The layout of a call follows only tensors.
+        let array = data.payload::<Array>().map(|_| source);
+        return Ok(binding::strided_like(copy, array.as_slice()));
     }
     let mut nest = Nest::default();
     nest.visit(vm, data, 0)?;

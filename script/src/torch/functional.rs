@@ -7,8 +7,8 @@ use lockstep_core::{
 use super::argument::{Keyword, Unsupported, invalid};
 use super::autocast::{FullOnCuda, Low};
 use super::call::bindings;
-use super::output::{Either, Later};
 use super::generator::DefaultStream;
+use super::output::{Either, Later};
 use super::reductions::in_type;
 use crate::object::Exception;
 
