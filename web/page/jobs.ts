@@ -67,7 +67,8 @@ export async function run(parts: Parts, file: string, stop: AbortSignal): Promis
   if (outcome.kind !== "finished") {
     return outcome.kind === "failed" ? fail(outcome.message) : STOPPED;
   }
-  const { status, error, counts }: Report = JSON.parse(outcome.report);
+  const { status, error, seed, counts }: Report = JSON.parse(outcome.report);
+  kernels.setSeed(seed);
   memory.addCounts(counts);
   if (error !== null) {
     return fail(error);
@@ -124,7 +125,7 @@ export async function check(parts: Parts, file: string, stop: AbortSignal): Prom
   checks.begin();
   tabs.show("check");
 
-  const { files, isCurrent } = kernels.edited(version.source);
+  const { files, isCurrent, seed } = kernels.edited(version.source);
   if (files.length > 0) {
     const names = files.map(({ path }) => path).join(", ");
     checks.remark(
@@ -139,6 +140,7 @@ export async function check(parts: Parts, file: string, stop: AbortSignal): Prom
     recordings: workspace.recordings(),
     mayInterpret: true,
     kernels: isCurrent ? files : [],
+    seed: files.length > 0 ? seed : undefined,
   };
   const { path } = order.script;
   const outcome = await workers.run(order, stop, (news) =>

@@ -40,6 +40,8 @@ export interface CheckOrder extends Omit<RunOrder, "kind"> {
   mayInterpret: boolean;
   /** The user's WGSL, to run in place of Lockstep's. */
   kernels: Script[];
+  /** That of the run which gave those kernels, since they may depend on what the script draws. */
+  seed?: number | undefined;
 }
 
 export interface Script {
@@ -128,6 +130,7 @@ export interface Reference {
 export interface Report {
   status: number;
   error: string | null;
+  seed: number;
   counts: { driver_allocations: number; pool_hits: number };
 }
 

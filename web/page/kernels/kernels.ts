@@ -15,6 +15,8 @@ interface Run {
   version: Version;
   sources: Map<string, KernelSource>;
   uses: KernelUse[];
+  /** Known once it has ended. */
+  seed?: number;
 }
 
 export class KernelsView {
@@ -56,17 +58,23 @@ export class KernelsView {
     }
   }
 
+  setSeed(seed: number): void {
+    if (this.run) {
+      this.run.seed = seed;
+    }
+  }
+
   has(name: string): boolean {
     return this.run?.sources.has(name) ?? false;
   }
 
   /** The user's shaders, and whether they are of a run of `source`, as they must be to fit. */
-  edited(source: string): { files: Script[]; isCurrent: boolean } {
+  edited(source: string): { files: Script[]; isCurrent: boolean; seed: number | undefined } {
     const files = [...(this.run?.sources.values() ?? [])].flatMap((kernel) => {
       const edit = this.edits.get(key(kernel));
       return edit === undefined ? [] : { path: `${kernel.name}.wgsl`, source: edit };
     });
-    return { files, isCurrent: this.run?.version.source === source };
+    return { files, isCurrent: this.run?.version.source === source, seed: this.run?.seed };
   }
 
   /** Selects a kernel of the line at `position`, unless one is selected already. */

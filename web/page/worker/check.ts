@@ -26,7 +26,8 @@ export async function check(
     kernels: order.kernels.length > 0 ? order.kernels : null,
     adapter_limits: true,
   };
-  return JSON.parse(await engine.check(JSON.stringify({ ...order.script, parity }), page, bytes));
+  const job = JSON.stringify({ ...order.script, seed: order.seed, parity });
+  return JSON.parse(await engine.check(job, page, bytes));
 }
 
 function choose({ script, recordings }: CheckOrder): Reference & { bytes?: Uint8Array } {
