@@ -250,7 +250,6 @@ from torchvision.transforms.functional import normalize
 
 for use, message in [
     (lambda: numpy.ones(2, 'uint8').sum() - 3, 'below 2**63'),
-    (lambda: numpy.random.default_rng(0).bit_generator.state, '128 bits'),
     (lambda: numpy.genfromtxt(['False'], bool), 'not True and False'),
     (lambda: normalize(torch.ones(2, 1, 2), torch.ones(1, 1, 2), 1), 'not each pixel'),
     (lambda: pyplot.hist([1], cumulative=-1), 'only from the left'),

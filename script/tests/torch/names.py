@@ -8,7 +8,7 @@ TOOLS = set(
     """annotations TYPE_CHECKING namedtuple nullcontext RemovableHandle Backward add_hook
     record_custom get_autocast_dtype is_autocast_enabled FunctionCtx once_differentiable cell
     ndarray result asarray as_shape on_cpu alike FLOAT reduced result_or_scalar Tensor Size
-    Generator Module ModuleDict Dataset Optimizer Image""".split()
+    Generator Module ModuleDict Dataset Optimizer Image remaining_order""".split()
 )
 # The tools that are a module's own names too.
 OWN = {

@@ -30,6 +30,12 @@ with torch.random.fork_rng():
     torch.manual_seed(3)
 # The CPU's stream is not the card's.
 torch.cuda.manual_seed(5), torch.cuda.manual_seed_all(6), torch.cuda.seed(), torch.cuda.seed_all()
+if torch.cuda.is_available():
+    seed, state, states = torch.cuda.initial_seed(), torch.cuda.get_rng_state(), torch.cuda.get_rng_state_all()
+    first = torch.rand(3, device="cuda")
+    for restore in lambda: torch.cuda.set_rng_state(state), lambda: torch.cuda.set_rng_state_all(states):
+        restore()
+        assert torch.equal(torch.rand(3, device="cuda"), first) and torch.cuda.initial_seed() == seed
 print(torch.rand(2), torch.random.initial_seed(), torch.random.default_generator is torch.default_generator)
 
 chances = torch.linspace(0, 1, 12).view(3, 4)
