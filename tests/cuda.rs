@@ -153,7 +153,7 @@ fn a_system_copy_does_not_replace_the_library_that_was_found() -> Outcome {
         folder.path("libcublasLt.so"),
     )?;
     let usual = std::env::var("LD_LIBRARY_PATH").unwrap_or_default();
-    let mut command = folder.command("profile script.py --backend cuda");
+    let mut command = folder.command(&format!("{RUN} --profile"));
     command.env(
         "LD_LIBRARY_PATH",
         format!("{}:{usual}", folder.path("").display()),

@@ -14,9 +14,10 @@ static __device__ void exact_ln(T a, T& high, T& low) {
         m += m;
         exponent -= 1;
     }
-    const T f = m - 1, sum = f + 2, sum_lost = f - (sum - 2);
-    const T s = f / sum, s_lost = (fma(-s, sum, f) - s * sum_lost) / sum;
-    const T square = s * s, cube = square * s, third = cube / 3;
+    const T f = m - 1, sum = f + 2, sum_lost = f - (sum - 2), inverse = 1 / sum;
+    // Adding zero rounds these two here, where a later sum would otherwise be fused with them.
+    const T s = fma(f, inverse, T(0)), s_lost = (fma(-s, sum, f) - s * sum_lost) * inverse;
+    const T square = s * s, cube = square * s, third = fma(cube, T(1.0 / 3), T(0));
     const T cube_lost = fma(fma(s, s, -square), s, fma(square, s, -cube));
     const T third_lost = (fma(T(-3), third, cube) + cube_lost) * T(1.0 / 3);
     T series = 0;
@@ -25,12 +26,14 @@ static __device__ void exact_ln(T a, T& high, T& low) {
         series = fma(series, square, T(1.0 / n));
     }
     const T head = s + third, whole = exponent * T(22713.0 / 32768);
-    const T tail = fma(series * square, cube, (s - head) + third + third_lost + s_lost / (1 - square));
+    const T lost = fma(s_lost, fma(square, square, square), s_lost) + third_lost;
+    const T tail = fma(series * square, cube, (s - head) + third + lost);
     high = whole + 2 * head;
     low = ((whole - high) + 2 * head) + fma(T(exponent), T(1.4286068203094173e-6), 2 * tail);
 }";
 
-/// One step of Newton's method. At zeros, infinities and NaN the step is NaN, and is not taken.
+/// One step of Newton's method. At zeros, infinities and NaN the step is large or NaN, and is not
+/// taken.
 pub(super) const POW: &str = "\
 template <class T>
 static __device__ T exact_pow(T a, T b) {

@@ -25,7 +25,7 @@ for dtype, digits, reach in [(torch.float32, 24, 126), (torch.float64, 53, 1022)
     base, exponent, power = table([(b, e, b**e) for b, e in whole], dtype)
     misses("powers", power, base**exponent, power)
     misses("negative bases", power, (-base) ** exponent, power * (1 - exponent % 2 * 2))
-    misses("fractions", power, (base / 64) ** exponent, power * (-6 * exponent).exp2())
+    misses("fractions", power, (base / 32) ** exponent, power * (-5 * exponent).exp2())
 
     n = torch.arange(1, 64, dtype=dtype)
     square = n * n
