@@ -112,6 +112,12 @@ impl Tensor {
         Ok(())
     }
 
+    /// Whether [`Tensor::retain_grad`] has been called on it.
+    #[doc(hidden)]
+    pub fn retains_grad(&self) -> bool {
+        self.0.history.lock().retains
+    }
+
     /// A tensor that shares this one's elements but not its gradient: also PyTorch's `.data`.
     pub fn detach(&self) -> Self {
         self.detach_at(self.geometry().clone())

@@ -38,7 +38,7 @@ impl Tensor {
     }
 
     fn recurrent_share(&self, hidden: &Self, weight: &Self, bias: Option<&Self>) -> Result<Self> {
-        let share = hidden.linear(weight, bias)?;
+        let share = hidden.to_dtype(self.dtype())?.linear(weight, bias)?;
         if share.shape() != self.shape() {
             let problem = "the state must have the input's batch size";
             return Err(Error::shape(problem, &[self.shape(), hidden.shape()]));

@@ -102,19 +102,20 @@ impl Tensor {
             return Err(Error::shape(problem, &[self.shape()]));
         };
         Shape::from(&[&self.shape()[..first], sizes].concat()[..]).checked()?;
+        let is_small_image = matches!(sizes, [height, width] if height + width <= 128);
         let mut image = self.clone();
         for (at, &size) in sizes.iter().enumerate().rev() {
             let factor = factors.map(|factors| factors[at]);
-            image = image.resized(first + at, size, factor, options)?;
+            image = image.resized((first + at, size), factor, is_small_image, options)?;
         }
         Ok(image)
     }
 
     fn resized(
         &self,
-        axis: usize,
-        count: usize,
+        (axis, count): (usize, usize),
         factor: Option<f64>,
+        is_small_image: bool,
         options: &Resize,
     ) -> Result<Self> {
         let size = self.shape()[axis];
@@ -129,10 +130,12 @@ impl Tensor {
             let within = |at| (position(at) as i64).clamp(0, size as i64 - 1);
             self.index_select(axis as isize, &self.tabulate(count, within)?)
         };
-        // PyTorch finds the nearest element in float32, which decides ties.
+        // PyTorch finds the nearest element in float32, which decides ties. Its kernel for small
+        // images rounds once, and its other kernel twice.
         let nearest =
             |centre: f32| match step * count as f64 == size as f64 && count.is_multiple_of(size) {
                 true => self.repeat_interleave(count / size, axis as isize),
+                false if is_small_image => pick(&|at| ((at as f32 + centre) * step as f32).into()),
                 false => pick(&|at| {
                     let source = (at as f32 + centre).mul_add(step as f32, -centre);
                     (source + centre).into()

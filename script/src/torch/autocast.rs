@@ -19,8 +19,9 @@ pub(super) struct Regions([Cell<Option<DType>>; 2]);
 bindings! {
     static INTERNAL;
     autocast_type(vm: Vm, on_cuda: bool) => region(&vm, on_cuda);
-    // What `Full` does, for the functions that are written in Python.
+    // For the functions that are written in Python.
     autocast_to_full(tensor: Full) => tensor.0;
+    autocast_to_full_on_cpu(tensor: FullOnCpu) => tensor.0;
     set_autocast_type(vm: Vm, on_cuda: bool, dtype: Option<DType>) =>
         vm.state::<State>().autocast.0[usize::from(on_cuda)].set(dtype);
 }
@@ -78,10 +79,27 @@ macro_rules! casts {
 casts! {
     /// An operand of a product, which takes the region's type.
     Low => |low, _| Some(low);
+    /// A recurrent state, which takes the region's type only on `cuda`.
+    LowOnCuda => |low, on_cuda| on_cuda.then_some(low);
     /// An operand of a loss, which becomes float32.
     Full => |_, _| Some(DType::F32);
     /// An operand of a sum or an exponential, which becomes float32 only on `cuda`.
     FullOnCuda => |_, on_cuda| on_cuda.then_some(DType::F32);
+    /// An operand that becomes float32 only on `cpu`.
+    FullOnCpu => |_, on_cuda| (!on_cuda).then_some(DType::F32);
+}
+
+/// The `input` of `pad`, which is [`FullOnCpu`] for the modes that reflect or replicate.
+pub(super) struct Padded(pub Tensor);
+
+impl Argument for Padded {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        let is_full = |it: &Value| matches!(it.as_str(), Some("reflect" | "replicate"));
+        Ok(Self(match call.given().any(is_full) {
+            true => FullOnCpu::convert(call, value)?.0,
+            false => Tensor::convert(call, value)?,
+        }))
+    }
 }
 
 /// An operand of a power: a number, or a tensor that is treated as [`FullOnCuda`].

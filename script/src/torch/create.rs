@@ -89,7 +89,10 @@ impl Options {
     }
 
     fn full(&self, shape: &[usize], number: Scalar, usual: DType) -> Result<Tensor> {
-        fitting("full", number.into(), self.dtype.unwrap_or(usual))?;
+        // PyTorch lets a single float overflow to infinity.
+        if shape.iter().any(|&size| size > 1) {
+            fitting("full", number.into(), self.dtype.unwrap_or(usual))?;
+        }
         self.make(usual, |dtype, device| {
             Tensor::full(shape, number, dtype, device)
         })

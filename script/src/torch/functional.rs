@@ -5,7 +5,7 @@ use lockstep_core::{
 };
 
 use super::argument::{Keyword, Unsupported, invalid};
-use super::autocast::{FullOnCuda, Low};
+use super::autocast::{FullOnCuda, Low, LowOnCuda};
 use super::call::bindings;
 use super::generator::DefaultStream;
 use super::output::{Either, Later};
@@ -79,7 +79,7 @@ bindings! {
         let (key, value) = (shared(key)?, shared(value)?);
         let mixed = scaled_dot_product_attention(&query, &key, &value, &settings, dropout)?;
         // PyTorch's fused kernels, which take heads of one size, follow the query.
-        match mixed.rank() == 4 && query.strides()[3] == 1 {
+        match matches!(query.strides(), [_, _, _, 1]) {
             true => binding::strided_like(mixed, &[query.0]),
             false => mixed,
         }
@@ -193,7 +193,7 @@ bindings! {
     static INTERNAL;
     lstm_step(gates: Low, hidden: Low, cell: Tensor, weight: Low, bias: Option<Low>) =>
         gates.lstm_step((&hidden, &cell), &weight, bias.as_deref());
-    gru_step(gates: Low, hidden: Low, weight: Low, bias: Option<Low>) =>
+    gru_step(gates: Low, hidden: LowOnCuda, weight: Low, bias: Option<Low>) =>
         gates.gru_step(&hidden, &weight, bias.as_deref());
 }
 

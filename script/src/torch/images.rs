@@ -3,9 +3,10 @@
 use lockstep_core::{Border, Conv, Interpolation, Operation, Resize, Scalar, Tensor, binding};
 
 use super::argument::{Few, Unsupported, arguments, invalid, parameter_groups};
-use super::autocast::{FullOnCuda, Low};
+use super::autocast::{FullOnCuda, Low, Padded};
 use super::call::bindings;
 use super::elementwise::fitting;
+use super::layout::image_like;
 use crate::object::{Exception, Result, Value};
 
 bindings! {
@@ -51,13 +52,15 @@ bindings! {
 
 bindings! {
     static PADDING;
-    pad(input: Tensor, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) => {
-        let mode = mode.as_deref().unwrap_or("constant");
+    pad(input: Padded, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) => {
+        let (input, mode) = (input.0, mode.as_deref().unwrap_or("constant"));
         let result = padded(&input, &pad, mode, value)?;
-        let only_crops = mode == "constant" && pad.iter().all(|&width| width <= 0);
-        match only_crops || (mode != "circular" && binding::suggests_channels_last(&input)) {
-            true => binding::strided_like(result, &[input]),
-            false => result,
+        match mode {
+            "constant" if pad.iter().all(|&width| width <= 0) => {
+                binding::strided_like(result, &[input])
+            }
+            "circular" => result,
+            _ => image_like(result, &input),
         }
     };
 }

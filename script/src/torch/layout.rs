@@ -80,6 +80,14 @@ impl Layout {
     }
 }
 
+/// A new `result`, with its channels innermost if those of `input` are.
+pub(super) fn image_like(result: Tensor, input: &Tensor) -> Tensor {
+    match binding::suggests_channels_last(input) {
+        true => binding::strided_like(result, std::slice::from_ref(input)),
+        false => result,
+    }
+}
+
 fn all_channels_last(tensors: &Value) -> Option<bool> {
     let suggests = |it: &TensorObject| binding::suggests_channels_last(&it.tensor());
     tensors.with_items(|items| items.iter().all(|it| it.payload().is_some_and(suggests)))

@@ -78,7 +78,6 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             shapes::COPIES,
             shapes::FUNCTIONS,
             shapes::JOINS,
-            shapes::ROLL,
             shapes::SHARED,
         ])
         .setup(define_dtypes),

@@ -4,7 +4,7 @@ use lockstep_core::{DType, Tensor, binding};
 
 use super::argument::{Argument, Few, Keyword, Spread, parameter_groups};
 use super::call::{Call, bindings};
-use super::layout::Format;
+use super::layout::{Format, image_like};
 use super::output::{Either, Later};
 use super::tensor::TensorObject;
 use crate::object::{Exception, Result, Value, reserve};
@@ -35,6 +35,15 @@ bindings! {
     select(input: Tensor, dim: isize, index: i64) => input.select(dim, index);
     diagonal(input: Tensor, offset: i64 = 0, dim1: isize = 0, dim2: isize = 1) =>
         input.diagonal(offset, dim1, dim2);
+    roll(input: Tensor, shifts: Few<i64>, dims: Option<Few<isize>>) => match (&shifts[..], dims) {
+        (&[shift], None) => input.flatten(0, -1)?.roll(shift, 0)?.reshape(input.shape()),
+        (_, Some(dims)) if dims.len() == shifts.len() => {
+            let mut moves = shifts.iter().zip(&*dims);
+            let rolled = moves.try_fold(input.clone(), |x, (&shift, &dim)| x.roll(shift, dim))?;
+            Ok(image_like(rolled, &input))
+        }
+        _ => return Err(Exception::runtime_error("roll() needs one axis for each shift")),
+    };
     tile(input: Tensor, dims: Spread<usize>) =>
         input.repeat(&[&vec![1; input.rank().saturating_sub(dims.len())], &dims[..]].concat());
     repeat_interleave(
@@ -60,17 +69,6 @@ bindings! {
             Cuts::Even(count) => input.tensor_split_evenly(count, dim),
             Cuts::Listed(positions) => input.tensor_split(&positions, dim),
         };
-}
-
-bindings! {
-    static ROLL: Image;
-    roll(input: Tensor, shifts: Few<i64>, dims: Option<Few<isize>>) => match (&shifts[..], dims) {
-        (&[shift], None) => input.flatten(0, -1)?.roll(shift, 0)?.reshape(input.shape()),
-        (_, Some(dims)) if dims.len() == shifts.len() => {
-            shifts.iter().zip(&*dims).try_fold(input, |x, (&shift, &dim)| x.roll(shift, dim))
-        }
-        _ => return Err(Exception::runtime_error("roll() needs one axis for each shift")),
-    };
 }
 
 bindings! {

@@ -6,7 +6,7 @@ use lockstep_core::{DType, Index, Tensor, binding};
 
 use super::argument::Argument;
 use super::call::{Call, bindings};
-use super::layout::{Format, Layout};
+use super::layout::{self, Format, Layout};
 use super::output::{Either, Output};
 use super::types::{self, Place};
 use super::{autograd, create, data, elementwise, index, products, random, reductions, shapes};
@@ -142,7 +142,6 @@ pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
         reductions::SORTS,
         shapes::COPIES,
         shapes::METHODS,
-        shapes::ROLL,
         shapes::SHARED,
     ])
     .properties(&[
@@ -150,6 +149,7 @@ pub(super) static TENSOR: NativeClass = NativeClass::new("torch", "Tensor")
         attribute!("ndim", |x| x.rank()),
         attribute!("dtype", |x| x.dtype()),
         attribute!("is_leaf", |x| x.is_leaf()),
+        attribute!("retains_grad", |x| x.retains_grad()),
         attribute!("grad_fn", |x| x.grad_fn()),
         attribute!("mT", |x| x.transpose(-2, -1)),
         attribute!("T", |x| x
@@ -211,16 +211,16 @@ bindings! {
         let (dtype, format) = (other.tensor().dtype(), Format(Layout::Preserved));
         Conversion::of(input, Some(dtype), other.on_cuda(), format)
     };
-    bool(input: Tensor) => input.to_dtype(DType::Bool);
-    byte(input: Tensor) => input.to_dtype(DType::U8);
-    char(input: Tensor) => input.to_dtype(DType::I8);
-    short(input: Tensor) => input.to_dtype(DType::I16);
-    int(input: Tensor) => input.to_dtype(DType::I32);
-    long(input: Tensor) => input.to_dtype(DType::I64);
-    half(input: Tensor) => input.to_dtype(DType::F16);
-    bfloat16(input: Tensor) => input.to_dtype(DType::BF16);
-    float(input: Tensor) => input.to_dtype(DType::F32);
-    double(input: Tensor) => input.to_dtype(DType::F64);
+    bool(input: Tensor, _memory_format: Format) => input.to_dtype(DType::Bool);
+    byte(input: Tensor, _memory_format: Format) => input.to_dtype(DType::U8);
+    char(input: Tensor, _memory_format: Format) => input.to_dtype(DType::I8);
+    short(input: Tensor, _memory_format: Format) => input.to_dtype(DType::I16);
+    int(input: Tensor, _memory_format: Format) => input.to_dtype(DType::I32);
+    long(input: Tensor, _memory_format: Format) => input.to_dtype(DType::I64);
+    half(input: Tensor, _memory_format: Format) => input.to_dtype(DType::F16);
+    bfloat16(input: Tensor, _memory_format: Format) => input.to_dtype(DType::BF16);
+    float(input: Tensor, _memory_format: Format) => input.to_dtype(DType::F32);
+    double(input: Tensor, _memory_format: Format) => input.to_dtype(DType::F64);
 }
 
 bindings! {
@@ -235,11 +235,7 @@ bindings! {
     // A new `result`, with the strides of an elementwise function of `operands`.
     strided_like(result: Tensor, operands: Vec<Tensor>) =>
         binding::strided_like(result.contiguous()?, &operands);
-    // A new `result`, with its channels innermost if those of `input` are.
-    image_like(result: Tensor, input: Tensor) => match binding::suggests_channels_last(&input) {
-        true => binding::with_channels_last(result.contiguous()?, input.rank()),
-        false => result.contiguous(),
-    };
+    image_like(result: Tensor, input: Tensor) => layout::image_like(result.contiguous()?, &input);
     require(tensor: Tensor, condition: Tensor, problem: String) =>
         tensor.require(&condition, &problem);
 }
@@ -348,6 +344,10 @@ impl Output for Conversion {
         };
         let alone = Call::new(call.vm, Args::new(std::slice::from_ref(&self.source), &[]));
         let result = self.layout.apply(result, &alone)?;
+        // Where there is no GPU such a move gives the leaf itself, and scripts go on to train it.
+        if self.on_cuda && self.dtype.is_none() && source.is_leaf() && result.requires_grad() {
+            result.retain_grad()?;
+        }
         Ok(TensorObject::wrap(call.vm, result, self.on_cuda))
     }
 }

@@ -51,6 +51,21 @@ class autocast:
         return call
 
 
+def in_full_precision(function: Any) -> Any:
+    """For a function that is one operation to PyTorch, and here is made of products that autocast
+    must leave alone. Its operands become float32 instead."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not (is_autocast_enabled("cpu") or is_autocast_enabled("cuda")):
+            return function(*args, **kwargs)
+        full = [_C.autocast_to_full(it) if isinstance(it, Tensor) else it for it in args]
+        with autocast("cpu", enabled=False), autocast("cuda", enabled=False):
+            return function(*full, **kwargs)
+
+    call.__name__ = call.__qualname__ = function.__name__
+    return call
+
+
 def is_autocast_enabled(device_type: str = "cuda") -> bool:
     return _C.autocast_type(_is_cuda(device_type)) is not None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 from torch._tensor import return_type
+from torch.amp import in_full_precision
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def _away(signed: Tensor, size: Tensor) -> Tensor:
     return signed + torch.where(signed < 0, -size, size)
 
 
+@in_full_precision
 def cholesky(A: Tensor, *, upper: bool = False) -> Tensor:
     expect_matrices(A, square=True)
     rest = A.mT if upper else A
@@ -60,6 +62,7 @@ def cholesky(A: Tensor, *, upper: bool = False) -> Tensor:
     return by_columns(lower.mT if upper else lower)
 
 
+@in_full_precision
 def qr(A: Tensor, mode: str = "reduced") -> Any:
     """By Householder's reflections, with LAPACK's signs."""
     expect_matrices(A)
@@ -106,6 +109,7 @@ def _orthogonalised(A: Tensor) -> tuple[Tensor, Tensor]:
     return both[..., height:, :], both[..., :height, :]
 
 
+@in_full_precision
 def svd(A: Tensor, full_matrices: bool = True) -> Any:
     expect_matrices(A)
     if A.size(-2) < A.size(-1):
@@ -129,6 +133,7 @@ def svdvals(A: Tensor) -> Tensor:
     return svd(A, False).S
 
 
+@in_full_precision
 def eigh(A: Tensor, UPLO: str = "L") -> Any:
     """Shifted until no eigenvalue is negative, a matrix has its eigenvectors as singular ones."""
     expect_matrices(A, square=True)
@@ -154,6 +159,7 @@ def matrix_rank(A: Tensor, *, rtol: float | None = None) -> Tensor:
     return (~_negligible(A, svdvals(A), rtol)).sum(-1)
 
 
+@in_full_precision
 def pinv(A: Tensor, *, rtol: float | None = None) -> Tensor:
     U, S, Vh = svd(A, False)
     inverted = _safe(S).reciprocal().masked_fill(_negligible(A, S, rtol), 0)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, _factor
 from torch._factor import cholesky, eigh, eigvalsh, matrix_rank, pinv, qr, svd, svdvals  # noqa: F401
 from torch._tensor import return_type as _return_type
+from torch.amp import in_full_precision as _in_full_precision
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,6 +80,7 @@ def slogdet(A: Tensor) -> Any:
     return _SLOGDET(pivots.detach().sign().prod(-1), pivots.abs().log().sum(-1))
 
 
+@_in_full_precision
 def solve(A: Tensor, B: Tensor) -> Tensor:
     is_vector = B.ndim == 1 or B.shape == A.shape[:-1]
     solution, pivots = _eliminate(A, B[..., None] if is_vector else B)
@@ -91,6 +93,7 @@ def inv(A: Tensor) -> Tensor:
     return solve(A, torch.eye(A.size(-1), dtype=A.dtype, device=A.device).expand(A.shape))
 
 
+@_in_full_precision
 def solve_triangular(
     A: Tensor, B: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False
 ) -> Tensor:
@@ -100,6 +103,7 @@ def solve_triangular(
     return _eliminate(A, B)[0] if left else _eliminate(A.mT, B.mT)[0].mT
 
 
+@_in_full_precision
 def lstsq(A: Tensor, B: Tensor, rcond: float | None = None) -> Any:
     """As PyTorch's default on the CPU, it gives no residuals and no singular values."""
     is_vector = B.ndim == 1 or B.shape == A.shape[:-1]

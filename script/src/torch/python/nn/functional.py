@@ -5,6 +5,7 @@ from __future__ import annotations
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.amp import in_full_precision as _in_full_precision
 from torch.nn._bags import embedding_bag  # noqa: F401
 from torch.nn._grids import affine_grid, grid_sample  # noqa: F401
 from torch.nn._pooling import (  # noqa: F401
@@ -131,6 +132,7 @@ def dropout3d(
     return F.dropout2d(input, p, training, inplace)
 
 
+@_in_full_precision
 def bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     products = torch.einsum("...i,oij,...j->...o", input1, weight, input2)
     return products if bias is None else products + bias

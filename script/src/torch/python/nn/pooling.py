@@ -44,7 +44,7 @@ def max_unpool2d(
     if output_size is None:
         sizes = zip(input.shape[-2:], *map(_pair, (kernel_size, stride or kernel_size, padding)))
         output_size = [(count - 1) * step + taps - 2 * side for count, taps, step, side in sizes]
-    sides = tuple(output_size)[-2:]
+    input, sides = torch._C.autocast_to_full_on_cpu(input), tuple(output_size)[-2:]
     zeros = input.new_zeros(*input.shape[:-2], math.prod(sides))
     image = zeros.scatter(-1, indices.flatten(-2), input.flatten(-2)).unflatten(-1, sides)
     return torch._C.named(image, "MaxUnpool2DBackward0")

@@ -48,7 +48,8 @@ def conv3d(
 
 def _pooled(input: Tensor, pools: tuple[Callable, Callable], sizes: list, *flags: bool) -> Tensor:
     """Pools each slice, and then along the depth."""
-    volumes, sizes = _batched(input), [_triple(size) for size in sizes]
+    volumes = _batched(torch._C.autocast_to_full_on_cpu(input))
+    sizes = [_triple(size) for size in sizes]
     images = pools[0](volumes.flatten(0, 1), *[size[1:] for size in sizes], *flags)
     lines = pools[1](images.flatten(2).mT, *[size[0] for size in sizes], *flags)
     result = lines.mT.reshape(*input.shape[:-3], -1, *images.shape[2:]).contiguous()
