@@ -14,7 +14,7 @@ use crate::{DType, HostData, Result, Scalar, Shape};
 /// Elements in host memory, perhaps as a strided view of them. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub(crate) struct Array {
-    /// The type of `data`, except that a half-precision parameter's data is float32.
+    /// The type of `data`, except that half precision which is not yet rounded is float32.
     pub(super) dtype: DType,
     pub(super) data: HostData,
     pub(super) shape: Shape,

@@ -77,6 +77,12 @@ impl Term {
         Ok((Self::Deferred(Rc::new(deferred)), None))
     }
 
+    /// These float32 elements as a half type, but not rounded until they are stored or computed with.
+    pub fn unrounded(self, dtype: DType) -> Result<Self> {
+        let array = self.into_array()?;
+        Ok(Self::Held(Array { dtype, ..array }))
+    }
+
     /// All its elements, which its clones then share.
     pub fn into_array(self) -> Result<Array> {
         let deferred = match self {
@@ -177,7 +183,7 @@ fn without_holding(
             indexing::gather_strided(strided, table.shape(), axis, index, shape)?
         }
         (Matmul, [a, b @ Term::Deferred(_)], _) if b.has_slabs() => {
-            matmul::matmul_by_slabs(a.clone().into_array()?, b, shape)?
+            matmul::matmul_by_slabs(a.clone().into_array()?, b, shape)?.cast(dtype)?
         }
         _ => return Ok(None),
     }))

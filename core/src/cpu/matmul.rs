@@ -23,6 +23,7 @@ const SLAB_ELEMENTS: usize = 1 << 20;
 /// but rows enough to be worth a pass over the result.
 const FEWEST_ROWS: usize = 8;
 
+/// The product, in the type that it is summed in.
 pub(super) fn matmul(a: Array, b: Array, shape: &Shape) -> Result<Array> {
     let (b, k) = (b.widened()?, a.shape[shape.len() - 1]);
     product(a, shape, k, &|batch, _| Ok(b.matrix(batch)))
@@ -46,13 +47,11 @@ type Rows<'a> = &'a dyn Fn(usize, Range<usize>) -> Result<Array>;
 
 /// Asks for `depth` of the right factor's rows at a time.
 fn product(a: Array, shape: &Shape, depth: usize, b: Rows) -> Result<Array> {
-    let dtype = a.dtype;
     let a = a.widened()?;
-    let product = match a.dtype {
-        DType::F64 => multiply(&a, b, shape, depth, matrixmultiply::dgemm)?,
-        _ => multiply(&a, b, shape, depth, matrixmultiply::sgemm)?,
-    };
-    product.cast(dtype)
+    match a.dtype {
+        DType::F64 => multiply(&a, b, shape, depth, matrixmultiply::dgemm),
+        _ => multiply(&a, b, shape, depth, matrixmultiply::sgemm),
+    }
 }
 
 impl Array {

@@ -63,7 +63,7 @@ pub(crate) fn evaluate(
         Primitive::Reduce { op, axes } => reduce::reduce(op, input(), axes)?,
         Primitive::Scan(op) => reduce::scan(op, input())?,
         Primitive::ArgSort { descending } => reduce::argsort(input(), descending)?,
-        Primitive::Matmul => matmul::matmul(input(), input(), shape)?,
+        Primitive::Matmul => matmul::matmul(input(), input(), shape)?.cast(dtype)?,
         Primitive::Attend { form, scale } => {
             attention::attend(form, scale, &Vec::from_iter(inputs), shape)?
         }

@@ -3,7 +3,7 @@
 use super::Batch;
 use super::faults::Watch;
 use crate::cpu::{self, Array, Term};
-use crate::graph::{Resident, State, Value};
+use crate::graph::{Binary, Primitive, Resident, State, Value};
 use crate::parity::{Arriving, Stored, hooks};
 use crate::{Error, HostData, Result};
 
@@ -16,8 +16,18 @@ pub(super) fn run(
 ) -> Result<()> {
     let watched = hooks::watch(batch).is_some();
     let mut readers = vec![0_usize; batch.entries.len()];
-    for &input in batch.entries.iter().flat_map(|entry| &entry.inputs) {
-        readers[input] += 1;
+    // Whether a step goes straight into a sum of its own operation, as a product does into its bias.
+    let mut is_addend = vec![false; batch.entries.len()];
+    for (position, entry) in batch.entries.iter().enumerate().rev() {
+        let adds = match entry.primitive {
+            Some(Primitive::View(_)) => is_addend[position] && !entry.kept,
+            _ => entry.primitive == Some(Primitive::Binary(Binary::Add)),
+        };
+        for &input in &entry.inputs {
+            let [own, its] = [entry, &batch.entries[input]].map(|it| it.value.operation.number());
+            is_addend[input] = adds && own == its && readers[input] == 0;
+            readers[input] += 1;
+        }
     }
     let mut terms: Vec<Option<Term>> = Vec::with_capacity(batch.entries.len());
     for (position, entry) in batch.entries.iter().enumerate() {
@@ -37,7 +47,14 @@ pub(super) fn run(
         let Some(inputs) = inputs.collect() else {
             unreachable!("inputs are brought to the host before the interpreter runs");
         };
-        let (mut term, refused) = Term::apply(primitive, inputs, value.dtype, &value.shape)?;
+        let dtype = match primitive {
+            Primitive::Matmul if is_addend[position] => value.dtype.wide(),
+            _ => value.dtype,
+        };
+        let (mut term, refused) = Term::apply(primitive, inputs, dtype, &value.shape)?;
+        if dtype != value.dtype {
+            term = term.unrounded(value.dtype)?;
+        }
         if let (Some(refused), None) = (refused, &fault) {
             *fault = Watch::of(entry).map(|watch| watch.error(refused));
         }

@@ -83,14 +83,20 @@ impl Tensor {
     ) -> Result<Self> {
         let _op = Operation::enter("arange");
         let (start, end, step) = (start.into(), end.into(), step.into());
-        let whole = [start, end, step].iter().all(|n| !n.dtype().is_float());
+        // For int64 alone, PyTorch drops the fractions before it counts.
+        let whole = [start, end, step].iter().all(|n| !n.dtype().is_float()) || dtype == DType::I64;
         let span = i128::from(end.to_i64()) - i128::from(start.to_i64());
         let distance = if whole {
             span as f64
         } else {
             end.to_f64() - start.to_f64()
         };
-        let steps = distance / step.to_f64();
+        let steps = distance
+            / if whole {
+                step.to_i64() as f64
+            } else {
+                step.to_f64()
+            };
         if !(steps.is_finite() && steps >= 0.0) {
             let (start, end, step) = (start.to_f64(), end.to_f64(), step.to_f64());
             let problem = format!("steps of {step} do not lead from {start} to {end}");
@@ -138,7 +144,10 @@ impl Tensor {
             DType::F32 => f64::from(number as f32),
             _ => number,
         };
-        let (start, end) = (round(start), round(end));
+        let (start, end) = match dtype.is_float() {
+            true => (round(start), round(end)),
+            false => (start.trunc(), end.trunc()),
+        };
         let step = round(round(end - start) / (count.max(2) - 1) as f64);
         // Each half counts from its own end, so that both ends are exact.
         tabulate(&shape, dtype, device, |at| match at < (count / 2).max(1) {

@@ -87,7 +87,7 @@ bindings! {
 
 bindings! {
     static FUNCTIONS;
-    stack(tensors: Vec<Tensor>, dim: isize = 0) => Tensor::stack(&tensors, dim);
+    stack(tensors: Vec<Tensor>, dim: isize = 0) => stack(&tensors, dim);
 }
 
 bindings! {
@@ -103,6 +103,20 @@ bindings! {
     expand_as(input: Tensor, other: Tensor) => input.expand(other.shape());
     unfold(input: Tensor, dimension: isize, size: usize, step: usize) =>
         input.unfold(dimension, size, step);
+}
+
+/// PyTorch stacks by joining along `axis` and splitting that, which keeps channels innermost.
+fn stack(parts: &[Tensor], axis: isize) -> lockstep_core::Result<Tensor> {
+    let stacked = Tensor::stack(parts, axis)?;
+    let axis = axis.rem_euclid(stacked.rank().cast_signed());
+    if !parts.iter().all(binding::suggests_channels_last) || parts[0].size(axis).is_err() {
+        return Ok(stacked);
+    }
+    let joined = image_like(stacked.flatten(axis, axis + 1)?, &parts[0]);
+    Ok(binding::named(
+        joined.view(stacked.shape())?,
+        "StackBackward0",
+    ))
 }
 
 /// What `view` changes.

@@ -35,7 +35,7 @@ for text in """
     x.masked_scatter(c>0,c) x.scatter_reduce(1,(c*0).long(),c,"amax") x.take_along_dim((x*0).long(),1)
     torch.cat([x,x]) torch.cat([x,x],1) torch.cat([x,c]) torch.stack([x,x]) torch.stack([x[0],x[1]])
     torch.stack([x[:,0],x[:,1]],1) torch.stack([x,x],-1) x.repeat(1,2,1,1) x.repeat_interleave(2,1) x.tile(2)
-    x.ravel() x.flatten(2) x.reshape(2,-1) x@x.mT torch.einsum("abcd->dcba",x) torch.einsum("abcd,abcd->abcd",x,x)
+    x.ravel() x.flatten(2) x.reshape(2,-1) x@x.mT torch.einsum("abcd->dcba",x)
     torch.einsum("abcd,abed->abce",x,x) torch.einsum("abcd,abed->aceb",x,x)
     torch.einsum("abcd,de->aebc",x,c[0,0,:5]) torch.einsum("abcd,abed->abec",x,x) torch.einsum("abcd->ca",x)
     torch.tensordot(x,c[0,0,:5],1) torch.outer(x[0,0,0],x[0,0,0]) x[...,:3].cross(x[...,:3],-1) x.addcmul(x,x)

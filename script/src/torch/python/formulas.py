@@ -54,13 +54,15 @@ def cross(input: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
         dim = input.shape.index(3) if 3 in input.shape else -1
     if input.size(dim) != 3 or other.size(dim) != 3:
         raise RuntimeError(f"cross needs axis {dim} to have size 3")
-    return (input * other.roll(-1, dim) - input.roll(-1, dim) * other).roll(-1, dim)
+    product = input * other.roll(-1, dim) - input.roll(-1, dim) * other
+    return product.roll(-1, dim).contiguous()
 
 
 @method
 def trace(input: Tensor) -> Tensor:
     if input.ndim != 2:
         raise RuntimeError(f"trace takes a matrix, not a {input.ndim}D tensor")
+    input = torch._C.autocast_to_full_on_cpu(input)
     return torch._C.named(input.diagonal().sum(), "TraceBackward0")
 
 
@@ -72,8 +74,10 @@ def diff(
     prepend: Tensor | None = None,
     append: Tensor | None = None,
 ) -> Tensor:
-    parts = (prepend, input, append) if n else (input,)
-    x = torch.cat([part for part in parts if part is not None], dim)
+    if n == 0:
+        return input.clone()
+    parts = [part for part in (prepend, input, append) if part is not None]
+    x = torch.cat(parts, dim) if len(parts) > 1 else input
     for _ in range(min(n, x.size(dim))):
         later, earlier = x.narrow(dim, 1, x.size(dim) - 1), x.narrow(dim, 0, x.size(dim) - 1)
         x = later != earlier if x.dtype is torch.bool else later - earlier
@@ -180,7 +184,7 @@ def heaviside(input: Tensor, values: Tensor) -> Tensor:
 @method
 def sinc(input: Tensor) -> Tensor:
     angle = input.masked_fill(input == 0, 1) * math.pi
-    return (angle.sin() / angle).masked_fill(input == 0, 1)
+    return torch._C.strided_like((angle.sin() / angle).masked_fill(input == 0, 1), [input])
 
 
 @method
@@ -190,7 +194,7 @@ def logcumsumexp(input: Tensor, dim: int) -> Tensor:
     while reach < sums.size(-1):
         later = sums[..., reach:].logaddexp(sums[..., :-reach])
         sums, reach = torch.cat([sums[..., :reach], later], -1), 2 * reach
-    return sums.movedim(-1, dim).contiguous()
+    return sums.movedim(-1, dim).clone(memory_format=torch.contiguous_format)
 
 
 @function

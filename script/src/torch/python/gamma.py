@@ -62,7 +62,8 @@ def _reflected(input: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 def _like(input: Tensor, result: Tensor, name: str) -> Tensor:
-    return torch._C.named(result.to(input.dtype) if input.is_floating_point() else result, name)
+    result = result.to(input.dtype) if input.is_floating_point() else result
+    return torch._C.named(torch._C.strided_like(result, [input]), name)
 
 
 @method

@@ -47,7 +47,12 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
     if dim is None and input.numel() == 0:
         return input.new_full((), torch.nan)
     if dim is None:
-        return torch._C.named(median(input.reshape(-1), 0).values, "MedianBackward0")
+        middle = median(input.detach().reshape(-1), 0).values
+        if not input.requires_grad:
+            return middle
+        # Equal elements share the gradient, as they do that of a maximum.
+        equals = input.where((input == middle) | input.isnan(), -torch.inf)
+        return torch._C.named(equals.max(), "MedianBackward0")
     # NaN sorts last, and the first one is the answer if there is any.
     size, missing = input.size(dim), input.isnan().sum(dim, keepdim=True)
     rank = torch.where(missing > 0, size - missing, (size - 1) // 2)
@@ -95,6 +100,7 @@ def quantile(
     *,
     interpolation: str = "linear",
 ) -> Tensor:
+    input = torch._C.autocast_to_full_on_cpu(input)
     levels = torch.as_tensor(q, dtype=input.dtype)
     if levels.ndim > 1 or not ((levels >= 0) & (levels <= 1)).all():
         raise RuntimeError("q must be a number or a vector of numbers from 0 to 1")
@@ -230,7 +236,7 @@ def _runs(
     starts = torch.ones_like(order, dtype=torch.bool)
     starts[1:] = (rows[1:] != rows[:-1]).any(1)
     firsts = starts.nonzero()[:, 0]
-    results = [items[order[firsts]].movedim(0, dim or 0)]
+    results = [items[order[firsts]].contiguous().movedim(0, dim or 0)]
     if return_inverse:
         inverse = order.scatter(0, order, starts.cumsum(0) - 1)
         results.append(inverse.view(input.shape) if dim is None else inverse)

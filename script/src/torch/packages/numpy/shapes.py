@@ -155,17 +155,31 @@ def diag(v: Any, k: int = 0) -> ndarray:
     return square
 
 
+def _mirrored(places: Any, period: int, repeats_edge: bool) -> Any:
+    return (places % period).minimum((-places - int(repeats_edge)) % period)
+
+
+# For each mode of `pad`, which position of an axis stands at each place, inside it or not.
+_BORDERS = {
+    "edge": lambda places, size: places.clamp(0, size - 1),
+    "wrap": lambda places, size: places % size,
+    "reflect": lambda places, size: _mirrored(places, 2 * size - 2 or 1, False),
+    "symmetric": lambda places, size: _mirrored(places, 2 * size, True),
+}
+
+
 def pad(array: Any, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> ndarray:
     a = asarray(array)
     widths = broadcast_to(pad_width, (a.ndim, 2)).tolist()
     order = named_order(a, "A")
-    if mode == "edge":
+    if mode in _BORDERS:
         for axis, (before, after) in enumerate(widths):
             size = a.shape[axis]
-            a = take(a, result((_C.count(before + size + after) - before).clamp(0, size - 1)), axis)
+            places = _BORDERS[mode](_C.count(before + size + after) - before, size)
+            a = take(a, result(places), axis)
         return result(on_cpu(a), a.dtype, order)
     if mode != "constant" or not isinstance(constant_values, (int, float)):
-        raise NotImplementedError("pad takes the mode 'edge', or 'constant' with one value")
+        raise NotImplementedError(f"pad takes {', '.join(_BORDERS)}, or constant with one value")
     spans = [(before, before + size, after) for size, (before, after) in zip(a.shape, widths)]
     padded = full([end + after for _, end, after in spans], constant_values, a.dtype)
     padded[tuple(slice(start, end) for start, end, _ in spans)] = a

@@ -129,4 +129,9 @@ class MultiheadAttention(Module):
             output = self.out_proj(mixed[0].transpose(0, 1).flatten(1))
             return output, None if weights is None else weights[0]
         mixed = mixed.transpose(1, 2) if self.batch_first else mixed.movedim(2, 0)
-        return self.out_proj(mixed.flatten(2)), weights
+        output = self.out_proj(mixed.flatten(2))
+        if self.batch_first and output.requires_grad:
+            # Unless it can take its path for inference, PyTorch computes with the steps first.
+            steps_first = output.new_empty(output.transpose(0, 1).shape)
+            output = torch._C.strided_like(output, [steps_first.transpose(0, 1)])
+        return output, weights

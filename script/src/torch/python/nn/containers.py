@@ -27,7 +27,7 @@ class _Ordered(Module):
         self._renumber(modules)
 
     def __iadd__(self, modules: Iterable[Module]) -> _Ordered:
-        return self.extend(list(modules))
+        return self.extend(list(modules) if modules is self else modules)
 
     def _renumber(self, modules: list[Module]) -> _Ordered:
         for name in list(self._own_modules):
@@ -139,7 +139,7 @@ class _Keyed(Module):
         return item
 
     def update(self, items: Any) -> None:
-        for key, item in dict(items).items():
+        for key, item in list(items.items()) if hasattr(items, "items") else items:
             self.__setitem__(key, item)
 
 
