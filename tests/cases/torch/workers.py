@@ -52,6 +52,7 @@ named = Global()
 class Shards(data.IterableDataset):
     def __init__(self, sizes):
         self.sizes, self.epochs = sizes, 0
+        self.with_history = torch.ones(1, requires_grad=True) * 2
 
     def __iter__(self):
         self.epochs += 1

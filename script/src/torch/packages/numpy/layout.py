@@ -59,7 +59,7 @@ def common_order(arrays: Sequence[Any], is_joined: bool = False) -> list[int] | 
     if all([a._forward.is_contiguous() for a in arrays]):
         return None
     ndim, direction = max([a.ndim for a in arrays]), 1 if is_joined else -1
-    all_steps = [[None] * (ndim - a.ndim) + _steps(a, is_joined) for a in arrays]
+    all_steps: list[Any] = [[None] * (ndim - a.ndim) + _steps(a, is_joined) for a in arrays]
     order: list[int] = []
     for axis in range(ndim)[::direction]:
         # It passes each axis about which all the arrays that have both say so.

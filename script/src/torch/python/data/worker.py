@@ -71,14 +71,23 @@ def _is_stateless(dataset: Any) -> bool:
     return type(dataset) in (TensorDataset, torch.Tensor, range)
 
 
-def _tables(value: Any, seen: set[int]) -> list[list]:
-    """A data set's lists of plain items or rows, which `deepcopy` would take long over."""
+def _special_parts(value: Any, seen: set[int]) -> list:
+    """What `deepcopy` is not to be given of a data set: tensors that have a history, which it
+    refuses, and lists of plain items or rows, which it would take long over."""
+    if isinstance(value, torch.Tensor):
+        return [] if value.is_leaf else [value]
     if type(value) is list:
         return [value] if _is_row(value) or all(map(_is_row, value)) else []
     if not isinstance(value, Dataset) or id(value) in seen:
         return []
     seen.add(id(value))
-    return [table for part in vars(value).values() for table in _tables(part, seen)]
+    return [it for part in vars(value).values() for it in _special_parts(part, seen)]
+
+
+def _copy_special(part: Any) -> Any:
+    if isinstance(part, torch.Tensor):
+        return part.clone()
+    return [row[:] for row in part] if part and type(part[0]) in (list, tuple) else part[:]
 
 
 def _is_row(items: Any) -> bool:
@@ -91,11 +100,9 @@ def _is_generator(value: Any) -> bool:
 
 
 class Worker:
-    def __init__(self, loader: Any, number: int, base_seed: int, tables: list[list]) -> None:
-        parts, copies = (loader.dataset, loader.collate_fn, loader.worker_init_fn), {}
-        for table in tables:
-            has_rows = table and type(table[0]) in (list, tuple)
-            copies[id(table)] = [row[:] for row in table] if has_rows else table[:]
+    def __init__(self, loader: Any, number: int, base_seed: int, special: list) -> None:
+        parts = loader.dataset, loader.collate_fn, loader.worker_init_fn
+        copies = {id(part): _copy_special(part) for part in special}
         if loader.worker_init_fn is not None or not _is_stateless(loader.dataset):
             parts = copy.deepcopy(parts, copies)
         self._loader, (dataset, self._collate, self._init) = loader, parts
@@ -141,8 +148,8 @@ class SharedBatches(dataloader._BaseDataLoaderIter):
 
     def __init__(self, loader: Any) -> None:
         super().__init__(loader)
-        seed, tables = self._base_seed, _tables(loader.dataset, set())
-        self._workers = [Worker(loader, it, seed, tables) for it in range(loader.num_workers)]
+        seed, special = self._base_seed, _special_parts(loader.dataset, set())
+        self._workers = [Worker(loader, it, seed, special) for it in range(loader.num_workers)]
         self._tasks: list[tuple[Worker, Any]] = []
         self.rewind()
 
