@@ -1,16 +1,34 @@
 //! A hub on this machine, with a second origin that stands for its store of large files.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 pub const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+/// What `main` can be moved on to, in which `config` and `weights` are new and `added` exists.
+pub const LATER: &str = "89abcdef0123456789abcdef0123456789abcdef";
 /// The elements of the one tensor in `deep/weights.safetensors`, which count from zero.
 const COUNT: u32 = 300_000;
 
 pub struct Mock {
     pub endpoint: String,
-    heard: Arc<Mutex<Vec<String>>>,
+    /// The address of a SOCKS5 proxy, which answers as the hub itself whatever it is asked for.
+    pub socks: String,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    heard: Vec<String>,
+    /// After how many more requests `main` moves on.
+    until_later: Option<usize>,
+    outage: Option<Outage>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Outage {
+    HangsUp,
+    Answers(u16),
 }
 
 /// A status, headers, the length to promise if any, and the body.
@@ -19,28 +37,60 @@ struct Response(u16, Vec<String>, Option<usize>, Vec<u8>);
 impl Mock {
     pub fn start() -> io::Result<Self> {
         let listen = || TcpListener::bind("127.0.0.1:0");
-        let (hub, store) = (listen()?, listen()?);
-        let endpoint = format!("http://{}", hub.local_addr()?);
+        let (hub, store, proxy) = (listen()?, listen()?, listen()?);
         let store_origin = format!("http://{}", store.local_addr()?);
-        let heard = Arc::<Mutex<_>>::default();
-        for listener in [hub, store] {
-            let (heard, store) = (Arc::clone(&heard), store_origin.clone());
+        let mock = Self {
+            endpoint: format!("http://{}", hub.local_addr()?),
+            socks: format!("socks5://{}", proxy.local_addr()?),
+            state: Arc::default(),
+        };
+        for (listener, is_proxy) in [(hub, false), (store, false), (proxy, true)] {
+            let (state, store) = (Arc::clone(&mock.state), store_origin.clone());
+            let serve = move |stream: TcpStream| {
+                if is_proxy {
+                    let host = greet_as_proxy(&stream)?;
+                    state.lock().unwrap().heard.push(format!("SOCKS {host}"));
+                }
+                answer(&stream, &store, &state)
+            };
             std::thread::spawn(move || {
                 for stream in listener.incoming().flatten() {
-                    let _the_client_sees_it = answer(&stream, &store, &heard);
+                    let _the_client_sees_it = serve(stream);
                 }
             });
         }
-        Ok(Self { endpoint, heard })
+        Ok(mock)
     }
 
     /// The method, path and any token of each request since the last call.
     pub fn requests(&self) -> Vec<String> {
-        std::mem::take(&mut self.heard.lock().unwrap())
+        std::mem::take(&mut self.state.lock().unwrap().heard)
+    }
+
+    pub fn move_main_after(&self, requests: usize) {
+        self.state.lock().unwrap().until_later = Some(requests);
+    }
+
+    pub fn go_down(&self, outage: Outage) {
+        self.state.lock().unwrap().outage = Some(outage);
     }
 }
 
-fn answer(mut stream: &TcpStream, store: &str, heard: &Mutex<Vec<String>>) -> io::Result<()> {
+/// Gives the host that the client wants, which it must send as a name.
+fn greet_as_proxy(mut stream: &TcpStream) -> io::Result<String> {
+    let read = |mut stream: &TcpStream, len: u8| {
+        let mut bytes = vec![0; len.into()];
+        stream.read_exact(&mut bytes).map(|()| bytes)
+    };
+    read(stream, read(stream, 2)?[1])?;
+    stream.write_all(&[5, 0])?;
+    let host = read(stream, read(stream, 5)?[4])?;
+    let _port = read(stream, 2)?;
+    stream.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+    Ok(String::from_utf8_lossy(&host).into())
+}
+
+fn answer(mut stream: &TcpStream, store: &str, state: &Mutex<State>) -> io::Result<()> {
     let lines = BufReader::new(stream).lines().map_while(Result::ok);
     let head = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
     let request = head.first().and_then(|line| line.strip_suffix(" HTTP/1.1"));
@@ -49,9 +99,20 @@ fn answer(mut stream: &TcpStream, store: &str, heard: &Mutex<Vec<String>>) -> io
         .unwrap_or_default();
     let token = (head.iter()).find_map(|line| line.strip_prefix("authorization: Bearer"));
     let request = format!("{method} {path}{}", token.unwrap_or_default());
-    heard.lock().unwrap().push(request);
+    let mut state = state.lock().unwrap();
+    state.heard.push(request);
+    let is_later = state.until_later == Some(0);
+    state.until_later = state.until_later.map(|left| left.saturating_sub(1));
 
-    let Response(status, mut headers, length, body) = respond(path, store)?;
+    let Response(status, mut headers, length, body) = match state.outage {
+        Some(Outage::HangsUp) => return Ok(()),
+        Some(Outage::Answers(status)) => Response(status, Vec::new(), Some(0), Vec::new()),
+        None if let Some(path) = path.strip_prefix("/owner/moving/resolve/") => {
+            respond_as_moving(path, is_later)
+        }
+        None => respond(path, store)?,
+    };
+    drop(state);
     headers.extend(length.map(|length| format!("content-length: {length}")));
     headers.push("connection: close".into());
     write!(
@@ -60,6 +121,23 @@ fn answer(mut stream: &TcpStream, store: &str, heard: &Mutex<Vec<String>>) -> io
         headers.join("\r\n")
     )?;
     stream.write_all(if method == "GET" { &body } else { &[] })
+}
+
+/// Each file's contents are its name, and whether it is old or new.
+fn respond_as_moving(path: &str, is_later: bool) -> Response {
+    let (revision, name) = path.split_once('/').unwrap_or_default();
+    let (commit, age) = match revision == LATER || (revision == "main" && is_later) {
+        true => (LATER, "new"),
+        false => (COMMIT, "old"),
+    };
+    let mut headers = vec![format!("x-repo-commit: {commit}")];
+    if matches!((name, age), ("added", "old") | ("removed", "new")) {
+        headers.push("x-error-code: EntryNotFound".into());
+        return Response(404, headers, Some(0), Vec::new());
+    }
+    let body = format!("{age}-{name}");
+    headers.push(format!("etag: \"{body}\""));
+    Response(200, headers, Some(body.len()), body.into())
 }
 
 fn respond(path: &str, store: &str) -> io::Result<Response> {

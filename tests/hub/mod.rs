@@ -7,11 +7,15 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::support::{Backend, Folder, Outcome, Test, finish};
-use mock::{COMMIT, Mock};
+use mock::{COMMIT, LATER, Mock, Outage};
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         options_choose_the_file_the_cache_and_the_token,
+        a_cached_file_is_replaced_once_its_branch_has_moved,
+        a_run_keeps_to_one_commit,
+        the_cache_serves_when_the_hub_cannot,
+        a_proxy_is_used_or_refused,
         a_name_that_would_leave_the_cache_is_refused_unasked,
         a_recording_holds_with_another_cache_and_names_a_changed_file,
         what_would_crash_a_tokenizer_is_an_error,
@@ -40,12 +44,12 @@ impl Setting {
 
     fn command(&self, words: &str) -> Command {
         let mut command = self.folder.command(words);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("HF_")) {
+        let is_setting = |it: &str| it.starts_with("HF_") || it.to_uppercase().ends_with("_PROXY");
+        for (name, _) in std::env::vars().filter(|(name, _)| is_setting(name)) {
             command.env_remove(name);
         }
         command.env("HF_HOME", self.folder.path("home"));
         command.env("HF_ENDPOINT", &self.hub.endpoint);
-        command.env("NO_PROXY", "127.0.0.1");
         command
     }
 
@@ -94,7 +98,101 @@ fn a_file_is_downloaded_once_into_the_real_layout(backend: Backend) -> Outcome {
     let second = finish(&mut command)?.success();
     assert_eq!(second.stdout, LOADED);
     assert!(!second.stderr.contains("downloading"));
-    assert_eq!(setting.hub.requests(), [""; 0]);
+    let asked = "HEAD /owner/model/resolve/main/two%20words.txt secret";
+    assert_eq!(setting.hub.requests(), [asked, "HEAD /moved secret"]);
+    Ok(())
+}
+
+/// Prints each file that its arguments name.
+const MOVING: &str = "
+import sys
+for name in sys.argv[1:]:
+    try:
+        print(open(get('owner/moving', name)).read(), end=' ')
+    except OSError as error:
+        print(type(error).__name__, end=' ')
+";
+
+impl Setting {
+    fn files(&self, names: &str) -> Outcome<String> {
+        let mut command = self.command(&format!("run script.py --backend cpu -- {names}"));
+        Ok(finish(&mut command)?.success().stdout.trim().into())
+    }
+}
+
+fn a_cached_file_is_replaced_once_its_branch_has_moved() -> Outcome {
+    let setting = Setting::new(MOVING)?;
+    assert_eq!(setting.files("config removed")?, "old-config old-removed");
+    setting.hub.move_main_after(0);
+    assert_eq!(setting.files("removed")?, "RemoteEntryNotFoundError");
+    assert_eq!(setting.files("config weights")?, "new-config new-weights");
+    let reference = "home/hub/models--owner--moving/refs/main";
+    assert_eq!(fs::read_to_string(setting.folder.path(reference))?, LATER);
+    Ok(())
+}
+
+fn a_run_keeps_to_one_commit() -> Outcome {
+    let setting = Setting::new(MOVING)?;
+    setting.hub.move_main_after(2);
+    assert_eq!(
+        setting.files("config weights added removed")?,
+        "old-config old-weights RemoteEntryNotFoundError old-removed"
+    );
+    Ok(())
+}
+
+fn the_cache_serves_when_the_hub_cannot() -> Outcome {
+    let setting = Setting::new(MOVING)?;
+    assert_eq!(setting.files("config")?, "old-config");
+    for (outage, error) in [
+        (Outage::HangsUp, "LocalEntryNotFoundError"),
+        (Outage::Answers(503), "HfHubHTTPError"),
+        (Outage::Answers(401), "RepositoryNotFoundError"),
+    ] {
+        setting.hub.go_down(outage);
+        let mut command = setting.command("run script.py --backend cpu -- config weights");
+        let finished = finish(&mut command)?.says("using the cached owner/moving/config");
+        assert_eq!(finished.stdout, format!("old-config {error} "));
+    }
+    Ok(())
+}
+
+fn a_proxy_is_used_or_refused() -> Outcome {
+    let setting = Setting::new(
+        "
+import os, sys
+os.environ.update(word.split('=') for word in sys.argv[1:])
+get('owner/moving', 'config', force_download=True)
+",
+    )?;
+    let endpoint = setting.hub.endpoint.replace("127.0.0.1", "localhost");
+    let socks = &setting.hub.socks[..];
+    let run = |variables: &[(&str, &str)], words: &str| {
+        let mut command = setting.command(&format!("run script.py --backend cpu -- {words}"));
+        command.env("HF_ENDPOINT", &endpoint);
+        let finished = finish(command.envs(variables.iter().copied()));
+        let requests = setting.hub.requests();
+        let proxied = requests
+            .iter()
+            .filter(|it| *it == "SOCKS localhost")
+            .count();
+        finished.map(|it| (it, [proxied, requests.len() - proxied]))
+    };
+    let in_script = format!("all_proxy={socks}");
+    let excepted = [("ALL_PROXY", socks), ("NO_PROXY", "other, localhost")];
+    for (variables, words, counts) in [
+        (&[("ALL_PROXY", socks)][..], "", [2, 2]),
+        (&[], &in_script[..], [2, 2]),
+        (&excepted, "", [0, 2]),
+    ] {
+        let (finished, proxied_and_served) = run(variables, words)?;
+        finished.success();
+        assert_eq!(proxied_and_served, counts);
+    }
+    let unknown = socks.replace("socks5", "socks9");
+    let (finished, counts) = run(&[("ALL_PROXY", &unknown)], "")?;
+    finished.exited(1).says("ALL_PROXY is not the address of");
+    assert_eq!(counts, [0, 0]);
     Ok(())
 }
 
@@ -119,10 +217,10 @@ attempt('owner/model', 'cut', local_files_only=True)
 OSError the connection ended before its 1000 bytes
 OSError the server sent more than its 10 bytes
 OSError the server answered 403 Forbidden
-OSError the server redirected it too many times
+LocalEntryNotFoundError the server redirected it too many times
 OSError the ETag "../../../out" could lead out of the cache
 OSError the commit "../../../out" could lead out of the cache
-OSError the server gave no ETag, as a hub would
+LocalEntryNotFoundError the server gave no ETag, as a hub would
 RemoteEntryNotFoundError there is no such file (status 404)
 RevisionNotFoundError there is no such revision (status 404)
 RepositoryNotFoundError the repository is missing or private (status 401)

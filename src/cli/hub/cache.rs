@@ -43,10 +43,13 @@ impl<'a> Place<'a> {
         })
     }
 
-    /// The file, if it is cached.
-    pub fn find(&self) -> Option<PathBuf> {
-        let commit = fs::read_to_string(self.reference());
-        let commit = commit.as_deref().map_or(self.revision, str::trim);
+    /// The commit that the revision stood for when the hub was last asked.
+    pub fn last_commit(&self) -> Option<String> {
+        Some(fs::read_to_string(self.reference()).ok()?.trim().to_owned())
+    }
+
+    /// The file of `commit`, if it is cached.
+    pub fn find(&self, commit: &str) -> Option<PathBuf> {
         self.snapshot(commit).ok().filter(|path| path.is_file())
     }
 
@@ -59,8 +62,8 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// Makes `blob` the file of `commit`, and that commit the revision's. Gives the file's path.
-    pub fn publish(&self, blob: &Blob, commit: &str) -> io::Result<PathBuf> {
+    /// Makes `blob` the file of `commit`, and gives that file's path.
+    pub fn link(&self, blob: &Blob, commit: &str) -> io::Result<PathBuf> {
         let path = self.snapshot(commit)?;
         create_folder_of(&path)?;
         let mut target = PathBuf::from_iter(self.name.split('/').map(|_| ".."));
@@ -71,13 +74,18 @@ impl<'a> Place<'a> {
             // As the real library does, on a file system that has no links.
             link(&target, &path).or_else(|_| fs::rename(&blob.path, &path))?;
         }
-        if commit != self.revision {
-            let reference = self.reference();
-            create_folder_of(&reference)?;
-            let write = |file: &mut dyn io::Write| file.write_all(commit.as_bytes());
-            SystemHost::default().replace(&reference.to_string_lossy(), &write)?;
-        }
         Ok(path)
+    }
+
+    /// Makes `commit` the one that the revision stands for.
+    pub fn note_commit(&self, commit: &str) -> io::Result<()> {
+        if commit == self.revision || self.last_commit().as_deref() == Some(commit) {
+            return Ok(());
+        }
+        let reference = self.reference();
+        create_folder_of(&reference)?;
+        let write = |file: &mut dyn io::Write| file.write_all(commit.as_bytes());
+        SystemHost::default().replace(&reference.to_string_lossy(), &write)
     }
 
     fn reference(&self) -> PathBuf {

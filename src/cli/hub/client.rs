@@ -10,13 +10,17 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::WithoutBody;
 use ureq::{Agent, Body, RequestBuilder};
 
+use super::Request;
+
 const MOST_REDIRECTS: u32 = 10;
 
-/// For one file. It trusts the system's certificates, and uses the environment's proxy.
+/// For one file. It trusts the system's certificates.
 pub struct Client<'a> {
     agent: Agent,
-    url: &'a str,
+    request: &'a Request,
     token: Option<String>,
+    /// For a question about a file, and for a download.
+    timeouts: [Duration; 2],
 }
 
 /// A file, as the hub describes it.
@@ -29,14 +33,28 @@ pub struct Located {
 
 #[derive(Serialize)]
 pub struct Refusal {
-    status: u16,
+    pub status: u16,
     /// The hub's name for the cause.
     code: Option<String>,
+    #[serde(skip)]
+    pub commit: Option<String>,
+}
+
+impl Refusal {
+    /// Whether the hub knows the repository, and says that the file is not in it. After any other
+    /// refusal, such as that of a token that has expired, a cached file is still good.
+    pub fn is_final(&self) -> bool {
+        let code = self.code.as_deref();
+        matches!(code, Some("EntryNotFound" | "RevisionNotFound"))
+    }
 }
 
 impl<'a> Client<'a> {
-    pub fn new(url: &'a str, token: Option<String>, timeout: f64) -> io::Result<Self> {
-        let timeout = Duration::try_from_secs_f64(timeout).map_err(io::Error::other)?;
+    pub fn new(request: &'a Request) -> io::Result<Self> {
+        let duration = |seconds| Duration::try_from_secs_f64(seconds).map_err(io::Error::other);
+        let timeouts = [duration(request.etag_timeout)?, duration(request.timeout)?];
+        // An error later on would be taken for the network's.
+        request.proxies.for_url(&request.url)?;
         #[allow(
             deprecated,
             reason = "the other provider is a large C library to build"
@@ -47,22 +65,24 @@ impl<'a> Client<'a> {
             .root_certs(RootCerts::PlatformVerifier);
         let config = Agent::config_builder()
             .tls_config(tls.build())
-            .https_only(url.starts_with("https:"))
+            .https_only(request.url.starts_with("https:"))
             .http_status_as_error(false)
             .user_agent(concat!("lockstep/", env!("CARGO_PKG_VERSION")))
-            .accept_encoding("identity")
-            .timeout_connect(Some(timeout))
-            .timeout_per_read(Some(timeout));
-        let agent = config.build().new_agent();
-        Ok(Self { agent, url, token })
+            .accept_encoding("identity");
+        Ok(Self {
+            agent: config.build().new_agent(),
+            request,
+            token: request.token(),
+            timeouts,
+        })
     }
 
     /// Follows redirects itself, since it is they that describe a large file.
-    pub fn locate(&self) -> io::Result<Result<Located, Refusal>> {
-        let (mut url, mut commit) = (self.url.to_owned(), None);
+    pub fn locate(&self, url: &str) -> io::Result<Result<Located, Refusal>> {
+        let (mut url, mut commit) = (url.to_owned(), None);
         for _ in 0..MOST_REDIRECTS {
             let head = self.agent.head(&url).config().max_redirects(0).build();
-            let response = self.send(head, &url)?;
+            let response = self.send(head, &url, self.timeouts[0])?;
             let (status, header) = (response.status(), |name| header(&response, name));
             commit = commit.or(header("x-repo-commit"));
 
@@ -80,7 +100,11 @@ impl<'a> Client<'a> {
                 ),
                 _ => {
                     let (status, code) = (status.as_u16(), header("x-error-code"));
-                    return Ok(Err(Refusal { status, code }));
+                    return Ok(Err(Refusal {
+                        status,
+                        code,
+                        commit,
+                    }));
                 }
             };
             let lacks =
@@ -98,10 +122,15 @@ impl<'a> Client<'a> {
 
     /// Succeeds only if exactly the promised bytes came.
     pub fn copy(&self, file: &Located, to: &mut dyn Write) -> io::Result<()> {
-        let response = self.send(self.agent.get(&file.url), &file.url)?;
+        let response = self.send(self.agent.get(&file.url), &file.url, self.timeouts[1])?;
         let (status, promised) = (response.status(), file.bytes);
         if !status.is_success() {
             return Err(io::Error::other(format!("the server answered {status}")));
+        }
+        if header(&response, "x-repo-commit").is_some_and(|commit| commit != file.commit) {
+            return Err(io::Error::other(
+                "it changed on the hub just now: try again",
+            ));
         }
         let mut body = (response.into_body().into_reader()).take(promised.saturating_add(1));
         let problem = match io::copy(&mut body, to) {
@@ -114,9 +143,20 @@ impl<'a> Client<'a> {
     }
 
     /// The token goes to the hub itself, and never to where the hub sends us.
-    fn send(&self, request: RequestBuilder<WithoutBody>, url: &str) -> io::Result<Response<Body>> {
+    fn send(
+        &self,
+        request: RequestBuilder<WithoutBody>,
+        url: &str,
+        timeout: Duration,
+    ) -> io::Result<Response<Body>> {
+        let request = (request.config())
+            .proxy(self.request.proxies.for_url(url)?)
+            .timeout_resolve(Some(timeout))
+            .timeout_connect(Some(timeout))
+            .timeout_per_read(Some(timeout))
+            .build();
         let request = match &self.token {
-            Some(token) if origin(url)? == origin(self.url)? => {
+            Some(token) if origin(url)? == origin(&self.request.url)? => {
                 request.header("authorization", format!("Bearer {token}"))
             }
             _ => request,

@@ -50,11 +50,12 @@ def hf_hub_download(
     cache_dir: Any = None,
     local_dir: Any = None,
     force_download: bool = False,
+    etag_timeout: float = 10,
     token: bool | str | None = None,
     local_files_only: bool = False,
     endpoint: str | None = None,
 ) -> str:
-    """The path of the file, which is downloaded only if it is not in the cache."""
+    """The path of the file, which is downloaded only if the cache lacks that version of it."""
     url = hf_hub_url(
         repo_id,
         filename,
@@ -80,11 +81,17 @@ def hf_hub_download(
             "source": "hub" if force_download else "cache" if is_offline else "either",
             "token": _token(token),
             "timeout": float(os.getenv("HF_HUB_DOWNLOAD_TIMEOUT") or 30),
+            "etag_timeout": float(os.getenv("HF_HUB_ETAG_TIMEOUT") or etag_timeout),
+            "proxies": {kind: _proxy_setting(kind) for kind in ("http", "https", "all", "no")},
         }
     )
     if reply == "absent":
         why = "local_files_only" if local_files_only else "HF_HUB_OFFLINE"
         raise errors.LocalEntryNotFoundError(f"{repo_id}/{name} is not cached, and {why} is set")
+    if cause := reply.get("unreachable"):
+        if force_download:
+            raise ValueError(f"cannot download {url} again: {cause}")
+        raise errors.LocalEntryNotFoundError(f"cannot download {url}, which is not cached: {cause}")
     if refusal := reply.get("refused"):
         code = refusal["code"] or _USUAL_CODES.get(refusal["status"], "")
         error, cause = _REFUSALS.get(code, (errors.HfHubHTTPError, "the hub refused"))
@@ -146,6 +153,11 @@ def _home() -> str:
 
 def _is_set(variable: str) -> bool:
     return os.getenv(variable, "").upper() in ("1", "ON", "YES", "TRUE")
+
+
+def _proxy_setting(kind: str) -> str:
+    """As in urllib, the variable in lower case comes first, even if it is empty."""
+    return os.getenv(f"{kind}_proxy", os.getenv(f"{kind.upper()}_PROXY", ""))
 
 
 def _token(given: bool | str | None) -> dict[str, str] | None:
