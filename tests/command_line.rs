@@ -16,6 +16,7 @@ print((torch.arange(6.0).view(2, 3).exp().max(dim=1).values > 9).tolist())
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         what_cannot_start_has_status_2,
+        what_is_plainly_no_script_is_refused_by_its_kind,
         auto_says_what_it_took,
         a_named_back_end_never_falls_back,
         devices_lists_every_back_end,
@@ -54,6 +55,55 @@ fn what_cannot_start_has_status_2() -> Outcome {
         ("", "Usage"),
     ] {
         assert_eq!(folder.run(words)?.exited(2).says(message).stdout, "");
+    }
+    Ok(())
+}
+
+fn what_is_plainly_no_script_is_refused_by_its_kind() -> Outcome {
+    let folder = Folder::with_script("")?;
+    let notebook = r#"{"cells": [{"cell_type": "code", "source": ["print(1)"]}], "nbformat": 4}"#;
+    fs::write(folder.path("a.ipynb"), notebook)?;
+    for command in [
+        "run",
+        "check",
+        "bench",
+        "parity",
+        "record -o out",
+        "kernels --target wgsl",
+    ] {
+        let refused = folder.run(&format!("{command} a.ipynb"))?.exited(2);
+        refused.says("a.ipynb is a notebook");
+    }
+    for (name, contents, kind) in [
+        (
+            "renamed.py",
+            &format!("\u{feff}\r\n{notebook}")[..],
+            "a notebook",
+        ),
+        ("config", "{\"width\": 3}", "JSON"),
+        ("lines.txt", "[1]\n[2]\n", "JSON"),
+        ("numbers.txt", "1,2.5\r\n-3,4e1\r\n", "a table"),
+        ("named.CSV", "int,str\n1,2\n", "a table"),
+        ("a.yaml", "rate: 0.5\n", "a file of settings"),
+        ("a.md", "# Title\n", "a document"),
+        ("saved.py", "\n<!DOCTYPE html>\n", "a web page"),
+        ("launch", "#!/usr/bin/env bash\nrate=1\n", "a shell script"),
+        ("model.pt", "PK", "a tensor file"),
+        ("picture", "GIF89a\0\0", "a binary file"),
+    ] {
+        fs::write(folder.path(name), contents)?;
+        let refused = folder.run(&format!("run {name}"))?.exited(2);
+        refused.says(&format!("{name} is {kind}"));
+    }
+    for (name, contents) in [
+        ("list.py", "[print(1)]"),
+        ("display.py", "{\"cell_type\": 1}\nprint(1)"),
+        ("tool", "#!/usr/bin/env python3\nprint(1)"),
+        ("pasted.txt", "print(1)"),
+    ] {
+        fs::write(folder.path(name), contents)?;
+        let ran = folder.run(&format!("run {name} --backend cpu"))?.success();
+        assert_eq!(ran.stdout, "1\n");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::terminal::Terminal;
-use super::{Failure, engine, output};
+use super::{Failure, output, source};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -14,7 +14,7 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self) -> Result<u8, Failure> {
-        let (path, source) = engine::read_text(&self.file)?;
+        let (path, source) = source::read_script(&self.file)?;
         let host = Rc::new(Terminal::aside());
         let findings = pollster::block_on(lockstep_script::check(host, &path, &source));
         for finding in &findings {

@@ -1,7 +1,6 @@
 //! Reads a script and has it run, here or in a browser.
 
 use std::ffi::OsStr;
-use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -9,10 +8,9 @@ use clap::ValueEnum;
 use clap::builder::{EnumValueParser, PossibleValue, TypedValueParser};
 use lockstep::job::{Job, Report, Task};
 use lockstep::{Backend, Device};
-use lockstep_script::MAX_SOURCE_BYTES;
 
 use super::terminal::Terminal;
-use super::{Failure, browser, interrupt, output};
+use super::{Failure, browser, interrupt, output, source};
 
 /// The values of `--backend`.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -128,7 +126,7 @@ fn conclude(report: Report, terminal: &Terminal) -> Result<Report, Failure> {
 }
 
 pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Failure> {
-    let (path, source) = read_text(file)?;
+    let (path, source) = source::read_script(file)?;
     Ok(Job {
         task,
         path,
@@ -136,29 +134,4 @@ pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Fail
         arguments,
         ..Job::default()
     })
-}
-
-/// The path and the contents of a script or a shader.
-pub fn read_text(file: &Path) -> Result<(String, String), Failure> {
-    let refuse = |why: &str| Failure::Start(format!("cannot read {}: {why}", file.display()));
-    let path = file.to_str();
-    let path = path.ok_or_else(|| refuse("its path is not UTF-8"))?;
-    let mut bytes = Vec::new();
-    // The file may be endless, as a device is.
-    std::fs::File::open(file)
-        .and_then(|file| {
-            file.take(MAX_SOURCE_BYTES as u64 + 1)
-                .read_to_end(&mut bytes)
-        })
-        .map_err(|error| refuse(&error.to_string()))?;
-    if bytes.len() > MAX_SOURCE_BYTES {
-        let mebibytes = MAX_SOURCE_BYTES >> 20;
-        return Err(refuse(&format!("a script can be at most {mebibytes} MiB")));
-    }
-    let source = String::from_utf8(bytes).map_err(|error| {
-        let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = before.split(|&byte| byte == b'\n').count();
-        refuse(&format!("line {line} is not UTF-8; save the file as UTF-8"))
-    })?;
-    Ok((path.to_owned(), source))
 }

@@ -20,6 +20,7 @@ mod reference;
 mod run;
 mod serve;
 mod site;
+mod source;
 mod terminal;
 
 use std::process::ExitCode;

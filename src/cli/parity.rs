@@ -113,7 +113,7 @@ fn read_kernels(folder: &Path) -> Result<Vec<KernelFile>, Failure> {
     }
     paths.sort();
     let read = |path: &PathBuf| {
-        let (path, source) = engine::read_text(path)?;
+        let (path, source) = super::source::read_text(path)?;
         let source = source.trim_start_matches('\u{feff}').to_owned();
         lockstep_webgpu::validate_file(&path, &source).map_err(|message| {
             Failure::Start(format!("{path} does not compile:\n{}", message.trim_end()))

@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Test> {
         a_site_has_the_page_the_imports_and_the_files,
         names_start_where_the_script_needs_them_to,
         a_path_with_no_name_in_the_site_is_refused,
+        a_notebook_is_refused,
         a_file_that_the_site_lacks_is_named,
         only_a_recording_of_this_very_script_is_used,
     ]
@@ -99,6 +100,14 @@ fn names_start_where_the_script_needs_them_to() -> Outcome {
         assert!(!run.success().stderr.contains("warning"), "{reads}");
         assert_eq!(project.carried_in("out")?, wanted);
         assert_eq!(project.manifest()?["scripts"][0]["script"], wanted[0]);
+    }
+    Ok(())
+}
+
+fn a_notebook_is_refused() -> Outcome {
+    let project = Project::with(&[("a.ipynb", "{}")])?;
+    for words in ["site a.ipynb -o out", "serve a.ipynb"] {
+        project.run(words)?.exited(2).says("a.ipynb is a notebook");
     }
     Ok(())
 }
