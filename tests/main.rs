@@ -18,6 +18,7 @@ mod command_line;
 mod cuda;
 mod endurance;
 mod faults;
+mod files;
 mod fusion;
 mod gallery;
 mod gather;
@@ -63,6 +64,7 @@ fn main() -> ExitCode {
         cuda::tests(),
         endurance::tests(),
         faults::tests(),
+        files::tests(),
         fusion::tests(),
         gallery::tests(),
         gather::tests(),

@@ -9,6 +9,7 @@ pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         convert_keeps_the_numbers_through_every_format,
         convert_names_the_file_and_the_cause_and_loses_nothing,
+        convert_rounds_values_but_never_destroys_them,
     ];
     tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>
         files_and_figures_reach_the_disk,
@@ -77,6 +78,61 @@ fn convert_names_the_file_and_the_cause_and_loses_nothing() -> Outcome {
     }
     assert_eq!(fs::read(folder.path("old.npy"))?, b"old");
     assert_eq!(fs::read_dir(folder.path(""))?.count(), 5);
+    Ok(())
+}
+
+fn convert_rounds_values_but_never_destroys_them() -> Outcome {
+    let folder = Folder::with_script(
+        "
+import torch
+for name, values in dict(
+    weights=[0.5, 1e-9, -0.01], whole=[0.0, 127], large=[1.0, 7e4], tiny=[1e-9, 1e-10, 0, 1],
+    masked=[float('-inf'), float('nan')], ids=[1, 50257], huge=[2**53 + 1],
+).items():
+    torch.save({'layer': {name: torch.tensor(values)}}, name + '.pt')
+",
+    )?;
+    folder.run("run script.py --backend cpu")?.success();
+    for (name, dtype, refusal) in [
+        (
+            "weights",
+            "int8",
+            "change 3 of its 3 values, such as 0.5 to 0",
+        ),
+        (
+            "weights",
+            "bool",
+            "change 3 of its 3 values, such as 0.5 to true",
+        ),
+        (
+            "large",
+            "float16",
+            "change 1 of its 2 values, such as 70000.0 to inf",
+        ),
+        ("tiny", "float16", "turn 2 of its 3 nonzero values to zero"),
+        ("masked", "int32", "change 2 of its 2 values"),
+        (
+            "ids",
+            "int16",
+            "change 1 of its 2 values, such as 50257 to -15279",
+        ),
+        ("ids", "bfloat16", "change 1 of its 2 values"),
+        ("huge", "float64", "change 1 of its 1 values"),
+    ] {
+        let refused = folder.run(&format!("convert {name}.pt out.pt --dtype {dtype}"))?;
+        (refused.exited(1)).says(&format!("\"layer.{name}\": {dtype} would {refusal}"));
+        assert!(!folder.path("out.pt").exists());
+    }
+    let convert = |words: &str| folder.run(&format!("convert {words} out.pt"));
+    for words in [
+        "--dtype int8 whole.pt",
+        "--dtype bfloat16 tiny.pt",
+        "--dtype float16 masked.pt",
+        "--dtype int32 ids.pt",
+    ] {
+        assert_eq!(convert(words)?.success().stderr, "");
+    }
+    (convert("--dtype float16 weights.pt")?.success()).says("now zero: 1");
     Ok(())
 }
 

@@ -2,8 +2,9 @@
 
 use std::io::{self, Read, Seek};
 
+use zip::read::{ArchiveOffset, Config, ZipFile};
 use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive};
+use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
 use crate::{Error, Result, Source};
 
@@ -20,12 +21,16 @@ pub(crate) struct Archive<File> {
 
 impl<File: Read + Seek> Archive<File> {
     pub fn open(file: File, len: u64) -> Result<Self> {
-        let mut zip = ZipArchive::new(file).map_err(|error| {
+        // Left to guess where an archive starts, the library counts back from its last record. But
+        // PyTorch puts 76 bytes of zip64 records before that one, so the count lands on the second
+        // entry if the first takes 76 bytes too, as it does for a name of 21 characters.
+        let archive_offset = ArchiveOffset::Known(0);
+        let zip = ZipArchive::with_config(Config { archive_offset }, file).map_err(|error| {
             Error::Malformed(format!("its zip directory is cut off or damaged ({error})"))
         })?;
         let mut inflated = 0_u64;
         for number in 0..zip.len() {
-            let member = zip.by_index_raw(number).map_err(damaged)?;
+            let member = zip.by_index_data(number).map_err(damaged)?;
             inflated = inflated.saturating_add(member.size());
         }
         let limit = len.saturating_mul(MAX_INFLATION).saturating_add(SLACK);
@@ -46,9 +51,13 @@ impl<File: Read + Seek> Archive<File> {
     }
 
     /// What `parse` makes of a member, all of which it must read.
-    pub fn read<T>(&mut self, path: &str, parse: impl Fn(&mut Source) -> Result<T>) -> Result<T> {
+    pub fn read<T>(
+        &mut self,
+        path: &str,
+        parse: impl FnOnce(&mut Source) -> Result<T>,
+    ) -> Result<T> {
         let result = self.member_len(path).and_then(|len| {
-            let mut member = self.zip.by_name(path).map_err(damaged)?;
+            let mut member = self.member(path)?;
             let mut source = Source::new(&mut member, len);
             let parsed = parse(&mut source)?;
             source.finish("its contents").map(|()| parsed)
@@ -65,14 +74,23 @@ impl<File: Read + Seek> Archive<File> {
         })
     }
 
+    /// PyTorch can be told to compute no checksums, and then writes zero for each.
+    fn member(&mut self, path: &str) -> Result<ZipFile<'_, File>> {
+        let number = self.zip.index_for_name(path);
+        let number = number.ok_or_else(|| damaged(ZipError::FileNotFound))?;
+        let checksum = self.zip.by_index_data(number).map_err(damaged)?.crc32();
+        let options = ZipReadOptions::new().ignore_crc32(checksum == 0);
+        (self.zip.by_index_with_options(number, options)).map_err(damaged)
+    }
+
     /// The directory's sizes can lie too, so one that the file's own length does not vouch for is
     /// measured, by inflating the member once and keeping nothing.
     fn member_len(&mut self, path: &str) -> Result<u64> {
-        let member = self.zip.by_name(path).map_err(damaged)?;
+        let (file_len, member) = (self.len, self.member(path)?);
         match member.size() {
-            len if len <= self.len => Ok(len),
+            len if len <= file_len => Ok(len),
             len if member.compression() == CompressionMethod::Stored => {
-                Err(Error::truncated("the member", len, self.len))
+                Err(Error::truncated("the member", len, file_len))
             }
             len => Ok(io::copy(&mut member.take(len), &mut io::sink())?),
         }

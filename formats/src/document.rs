@@ -1,20 +1,14 @@
-//! What any tensor file holds: tensors and plain values, in containers.
+//! What any tensor file holds: tensors and plain values, in containers and objects.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Index;
 
-use lockstep_core::{DType, Tensor};
+use lockstep_core::{Shape, Tensor};
 
-use crate::{Error, Result};
+use crate::{Element, Error, Result};
 
 /// How deep containers may nest, so that walking a document cannot exhaust the stack.
 pub(crate) const MAX_DEPTH: usize = 100;
-
-/// How much text [`Document::named`] may build. Shared containers can double it at each level.
-const MAX_NAME_BYTES: usize = 1 << 26;
-
-/// How much text a file may spell out again, where one string stands in many places.
-const MAX_REPEATED_BYTES: u64 = 2 << 30;
 
 /// A node's place in its document.
 pub type Id = usize;
@@ -26,91 +20,172 @@ pub enum Node {
     None,
     Bool(bool),
     Int(i64),
+    /// An integer of more than 64 bits, little-endian and in two's complement.
+    BigInt(Vec<u8>),
     Float(f64),
     Str(String),
     Bytes(Vec<u8>),
-    DType(DType),
-    /// A `torch.device`, by its name.
-    Device(String),
-    Sequence(Sequence, Vec<Id>),
+    /// A class, a function or a constant, by its module and its name.
+    Global(String, String),
+    List(Vec<Id>),
+    Tuple(Vec<Id>),
     /// Keys and values, by turns.
-    Mapping(Mapping, Vec<Id>),
-    Tensor(Saved),
+    Dict(Vec<Id>),
+    /// A numpy array of Python objects, in row-major order.
+    ObjectArray(Shape, Vec<Id>),
+    Object(Box<Object>),
+    Tensor(Box<Saved>),
 }
 
-/// The Python class of a sequence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is its class's name")]
-pub enum Sequence {
-    List,
-    Tuple,
-    Set,
-    Size,
+/// Any other Python object, as the steps by which `pickle` would make it. None is taken here.
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    /// Its class, or a function that gives it.
+    pub callable: Id,
+    /// A tuple.
+    pub arguments: Id,
+    /// Whether the arguments go to the class's `__new__` alone.
+    pub is_new: bool,
+    /// What is then appended to it.
+    pub items: Vec<Id>,
+    /// The keys and values, by turns, that are then stored in it.
+    pub entries: Vec<Id>,
+    /// Its attributes, or whatever its `__setstate__` takes.
+    pub state: Option<Id>,
 }
 
-/// The Python class of a mapping.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is its class's name")]
-pub enum Mapping {
-    Dict,
-    OrderedDict,
-    Counter,
-    Namespace,
-}
-
-/// A tensor, with what a checkpoint says about it.
+/// A tensor, with what a file says about it.
 #[derive(Clone, Debug)]
 pub struct Saved {
     /// Its elements. It may share them with others of its document.
     pub tensor: Tensor,
-    /// Its Python class.
+    /// The elements' type, if tensors lack it.
+    pub foreign: Option<Element>,
+    /// What it is in Python.
     pub role: Role,
     /// Whether it was saved from a CUDA device.
     pub on_cuda: bool,
     /// Whether it is to require a gradient once it is loaded.
     pub requires_grad: bool,
+    /// Its class, if that is a subclass of `torch.Tensor`.
+    pub class: Option<Id>,
+    /// Its attributes, if it has any.
+    pub state: Option<Id>,
 }
 
-/// The Python class of a tensor.
+/// What a tensor is in Python.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// `torch.Tensor`.
     Tensor,
     /// `nn.Parameter`.
     Parameter,
+    /// One of PyTorch's storages, as a tensor with one axis.
+    Storage,
     /// `numpy.ndarray`.
     Array,
-    /// One of numpy's numbers, as a tensor with no axes.
+    /// One of numpy's scalars, as a tensor with no axes.
     Scalar,
+}
+
+impl Saved {
+    /// A plain tensor that holds elements of this type.
+    pub(crate) fn holding(tensor: Tensor, element: &Element) -> Self {
+        Self {
+            foreign: (!element.is_native()).then(|| element.clone()),
+            role: match element.is_string() {
+                true => Role::Array,
+                false => Role::Tensor,
+            },
+            ..tensor.into()
+        }
+    }
+
+    /// The elements' type in the file.
+    pub fn element(&self) -> Element {
+        (self.foreign.clone()).unwrap_or_else(|| self.tensor.dtype().into())
+    }
+
+    /// The elements in a type that tensors have, if they [widen](Element::widen) to one, and
+    /// otherwise their bits. A storage is only ever bits.
+    pub fn values(&self) -> Result<Tensor> {
+        let widened = match &self.foreign {
+            Some(element) if self.role != Role::Storage => element.widen(&self.tensor)?,
+            _ => None,
+        };
+        Ok(widened.unwrap_or_else(|| self.tensor.clone()))
+    }
+
+    /// The shape in the file.
+    pub fn shape(&self) -> &[usize] {
+        self.element().own_axes(self.tensor.shape())
+    }
 }
 
 impl From<Tensor> for Saved {
     fn from(tensor: Tensor) -> Self {
         Self {
             tensor,
+            foreign: None,
             role: Role::Tensor,
             on_cuda: false,
             requires_grad: false,
+            class: None,
+            state: None,
         }
     }
 }
 
-/// A tree of values, in which one node may stand in several places, but never inside itself.
+impl From<Saved> for Node {
+    fn from(saved: Saved) -> Self {
+        Self::Tensor(saved.into())
+    }
+}
+
+impl From<Object> for Node {
+    fn from(object: Object) -> Self {
+        Self::Object(object.into())
+    }
+}
+
+/// Applies to a node, by either kind of reference, and gives the places of those that it holds.
+macro_rules! children {
+    ($node:expr, $iter:ident, $($borrow:tt)+) => {
+        match $node {
+            Node::List(items)
+            | Node::Tuple(items)
+            | Node::Dict(items)
+            | Node::ObjectArray(_, items) => Vec::from_iter(items),
+            Node::Object(object) => [$($borrow)+ object.callable, $($borrow)+ object.arguments]
+                .into_iter()
+                .chain($($borrow)+ object.items)
+                .chain($($borrow)+ object.entries)
+                .chain($($borrow)+ object.state)
+                .collect(),
+            Node::Tensor(saved) => saved.class.$iter().chain($($borrow)+ saved.state).collect(),
+            _ => Vec::new(),
+        }
+    };
+}
+
+impl Node {
+    /// The nodes that it holds, in the order in which a pickle has them.
+    pub(crate) fn children(&self) -> Vec<&Id> {
+        children!(self, iter, &)
+    }
+
+    fn children_mut(&mut self) -> Vec<&mut Id> {
+        children!(self, iter_mut, &mut)
+    }
+}
+
+/// A graph of values, in which one node may stand in several places, and even inside itself.
 #[derive(Clone, Debug)]
 pub struct Document {
-    /// Each comes after those that it holds, so the root is the last.
+    /// Each comes after those that it holds, but for any that hold it in turn. The root is last.
     nodes: Vec<Node>,
     /// Notes that only safetensors has a place for.
     pub metadata: Option<BTreeMap<String, String>>,
-}
-
-/// A document without its containers.
-#[derive(Debug, Default)]
-pub struct Named {
-    /// Each tensor, with the keys and positions that lead to it, joined by dots.
-    pub tensors: Vec<(String, Tensor)>,
-    /// The names of the values that are not tensors.
-    pub others: Vec<String>,
 }
 
 impl Document {
@@ -122,6 +197,9 @@ impl Document {
             seen: HashMap::new(),
         };
         walk.visit(root, 0)?;
+        for child in walk.nodes.iter_mut().flat_map(Node::children_mut) {
+            *child = walk.seen[child].map_or(0, |(id, _)| id);
+        }
         Ok(Self::of_nodes(walk.nodes))
     }
 
@@ -130,18 +208,27 @@ impl Document {
         Self { nodes, metadata }
     }
 
-    pub(crate) fn of_tensor(tensor: Tensor) -> Self {
-        Self::of_nodes(vec![Node::Tensor(tensor.into())])
+    pub(crate) fn of_node(node: impl Into<Node>) -> Self {
+        Self::of_nodes(vec![node.into()])
     }
 
-    pub(crate) fn of_named(tensors: Vec<(String, Tensor)>) -> Self {
-        let pair = |(name, tensor): (_, Tensor)| [Node::Str(name), Node::Tensor(tensor.into())];
-        let mut nodes = Vec::from_iter(tensors.into_iter().flat_map(pair));
-        nodes.push(Node::Mapping(Mapping::Dict, (0..nodes.len()).collect()));
+    /// A dictionary of several documents.
+    pub(crate) fn of_named(parts: Vec<(String, Self)>) -> Self {
+        let (mut nodes, mut entries) = (Vec::new(), Vec::new());
+        for (name, mut part) in parts {
+            nodes.push(Node::Str(name));
+            let start = nodes.len();
+            entries.extend([start - 1, start + part.root()]);
+            for child in part.nodes.iter_mut().flat_map(Node::children_mut) {
+                *child += start;
+            }
+            nodes.extend(part.nodes);
+        }
+        nodes.push(Node::Dict(entries));
         Self::of_nodes(nodes)
     }
 
-    /// Every node, each after those that it holds.
+    /// Every node.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -151,88 +238,13 @@ impl Document {
         self.nodes.len() - 1
     }
 
-    /// Every tensor, once.
-    pub fn tensors_mut(&mut self) -> impl Iterator<Item = &mut Saved> {
-        self.nodes.iter_mut().filter_map(|node| match node {
-            Node::Tensor(saved) => Some(saved),
+    /// Every tensor once, with its place.
+    pub fn tensors_mut(&mut self) -> impl Iterator<Item = (Id, &mut Saved)> {
+        let nodes = self.nodes.iter_mut().enumerate();
+        nodes.filter_map(|(id, node)| match node {
+            Node::Tensor(saved) => Some((id, &mut **saved)),
             _ => None,
         })
-    }
-
-    /// Names each value by its place. A value that is the whole document is called `tensor`.
-    pub fn named(&self) -> Result<Named> {
-        let (mut named, mut name_bytes) = (Named::default(), 0);
-        let mut waiting = vec![(None::<String>, self.root())];
-        while let Some((path, id)) = waiting.pop() {
-            let name = || path.clone().unwrap_or_else(|| "tensor".into());
-            let entries = match &self[id] {
-                Node::Sequence(_, items) => items.chunks_exact(1),
-                Node::Mapping(_, items) => items.chunks_exact(2),
-                Node::Tensor(saved) => {
-                    named.tensors.push((name(), saved.tensor.clone()));
-                    continue;
-                }
-                _ => {
-                    named.others.push(name());
-                    continue;
-                }
-            };
-            for (position, entry) in entries.enumerate().rev() {
-                let (key, child) = match *entry {
-                    [key, value] => (self.key_name(key, position), value),
-                    _ => (position.to_string(), entry[0]),
-                };
-                let path = match &path {
-                    Some(path) => format!("{path}.{key}"),
-                    None => key,
-                };
-                name_bytes += path.len() + 1;
-                if name_bytes > MAX_NAME_BYTES {
-                    return Err(Error::Unrepresentable(format!(
-                        "there are too many values to name: the limit is {MAX_NAME_BYTES} bytes"
-                    )));
-                }
-                waiting.push((Some(path), child));
-            }
-        }
-        let mut names = HashSet::new();
-        if let Some((name, _)) = named.tensors.iter().find(|(name, _)| !names.insert(name)) {
-            let problem = format!("two tensors would both be named {name:?}");
-            return Err(Error::Unrepresentable(problem));
-        }
-        Ok(named)
-    }
-
-    /// Refuses a document that would be huge with each string written wherever it stands.
-    pub(crate) fn check_repeats(&self) -> Result<()> {
-        let (mut is_written, mut repeated) = (vec![false; self.nodes.len()], 0_u64);
-        for node in &self.nodes {
-            let (Node::Sequence(_, items) | Node::Mapping(_, items)) = node else {
-                continue;
-            };
-            for &item in items {
-                let len = match &self[item] {
-                    Node::Str(text) | Node::Device(text) => text.len(),
-                    Node::Bytes(bytes) => bytes.len(),
-                    _ => continue,
-                };
-                if std::mem::replace(&mut is_written[item], true) {
-                    repeated = repeated.saturating_add(len as u64);
-                }
-            }
-        }
-        Error::check_size("repeated text", repeated, MAX_REPEATED_BYTES)
-    }
-
-    /// A key that has no plain spelling goes by its position.
-    fn key_name(&self, key: Id, position: usize) -> String {
-        match &self[key] {
-            Node::Str(text) => text.clone(),
-            Node::Int(integer) => integer.to_string(),
-            Node::Float(float) => float.to_string(),
-            Node::Bool(truth) => truth.to_string(),
-            _ => position.to_string(),
-        }
     }
 }
 
@@ -250,32 +262,35 @@ pub(crate) fn too_deep() -> Error {
 
 struct Walk<Take> {
     take: Take,
+    /// These still have the old places of their children.
     nodes: Vec<Node>,
     /// By its old place: each node's new place and height, or `None` while it is being visited.
     seen: HashMap<Id, Option<(Id, usize)>>,
 }
 
 impl<Take: FnMut(Id) -> Result<Node>> Walk<Take> {
-    fn visit(&mut self, old: Id, depth: usize) -> Result<(Id, usize)> {
+    /// Gives the node's height, to which the way back round a cycle adds nothing.
+    fn visit(&mut self, old: Id, depth: usize) -> Result<usize> {
         match self.seen.get(&old) {
-            Some(None) => return Err(Error::Unrepresentable("a container holds itself".into())),
-            Some(&Some((id, height))) if depth + height <= MAX_DEPTH => return Ok((id, height)),
+            Some(None) => return Ok(0),
+            Some(&Some((_, height))) if depth + height <= MAX_DEPTH => return Ok(height),
             None if depth <= MAX_DEPTH => self.seen.insert(old, None),
             _ => return Err(too_deep()),
         };
-        let (mut node, mut height) = ((self.take)(old)?, 0);
-        if matches!(&node, Node::Mapping(_, items) if items.len() % 2 == 1) {
+        let (node, mut height) = ((self.take)(old)?, 0);
+        let entries = match &node {
+            Node::Dict(entries) => entries.len(),
+            Node::Object(object) => object.entries.len(),
+            _ => 0,
+        };
+        if entries % 2 == 1 {
             return Err(Error::malformed("a key has no value"));
         }
-        if let Node::Sequence(_, items) | Node::Mapping(_, items) = &mut node {
-            for item in items {
-                let (id, below) = self.visit(*item, depth + 1)?;
-                (*item, height) = (id, height.max(below + 1));
-            }
+        for &child in node.children() {
+            height = height.max(self.visit(child, depth + 1)? + 1);
         }
-        let placed = (self.nodes.len(), height);
+        self.seen.insert(old, Some((self.nodes.len(), height)));
         self.nodes.push(node);
-        self.seen.insert(old, Some(placed));
-        Ok(placed)
+        Ok(height)
     }
 }

@@ -21,7 +21,7 @@ pub enum Error {
     /// The file breaks its format's rules.
     #[error("the file is malformed: {0}")]
     Malformed(String),
-    /// The file is sound, but its elements are of a type that tensors cannot hold.
+    /// The file is sound, but its elements are of a type that cannot be held.
     #[error("the element type {0} is not supported")]
     UnsupportedType(String),
     /// The file is sound, but holds something that is not plain data.

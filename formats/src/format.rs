@@ -1,8 +1,9 @@
 //! The formats, and how a file's first bytes tell them apart.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 
+use crate::checkpoint::legacy;
 use crate::{Error, Result, npy};
 
 /// A kind of tensor file.
@@ -17,6 +18,9 @@ pub enum Format {
     Npz,
     /// What `torch.save` writes: a zip archive of a pickle and its storages.
     Checkpoint,
+    /// What `torch.save` wrote before PyTorch 1.6: pickles, and then the storages. Its very first
+    /// form, a tar archive, is read as one of these too.
+    LegacyCheckpoint,
     /// What Torch7's `torch.save` writes in binary mode.
     T7,
 }
@@ -36,7 +40,7 @@ impl Format {
 
     /// Whether it holds only tensors, with no containers or other values.
     pub fn is_flat(self) -> bool {
-        !matches!(self, Self::Checkpoint | Self::T7)
+        matches!(self, Self::Safetensors | Self::Npy | Self::Npz)
     }
 }
 
@@ -47,7 +51,7 @@ impl fmt::Display for Format {
             Self::Safetensors => "safetensors",
             Self::Npy => "npy",
             Self::Npz => "npz",
-            Self::Checkpoint => "pt",
+            Self::Checkpoint | Self::LegacyCheckpoint => "pt",
             Self::T7 => "t7",
         })
     }
@@ -58,13 +62,22 @@ pub(crate) enum Signature {
     Safetensors,
     Npy,
     Zip,
+    Legacy,
+    Tar,
     T7,
 }
 
 impl Signature {
-    pub fn read(file: &mut dyn Read) -> Result<Self> {
-        let mut start = Vec::new();
-        file.take(32).read_to_end(&mut start)?;
+    /// Also gives the file's length, and leaves it at its start.
+    pub fn read(file: &mut (impl Read + Seek)) -> Result<(Self, u64)> {
+        let (len, mut start) = (file.seek(SeekFrom::End(0))?, Vec::new());
+        file.rewind()?;
+        file.by_ref().take(32).read_to_end(&mut start)?;
+        file.rewind()?;
+        Ok((Self::of(&start)?, len))
+    }
+
+    fn of(start: &[u8]) -> Result<Self> {
         let refuse = |what: &str| Err(Error::OtherFormat(what.into()));
         match start[..] {
             _ if start.starts_with(npy::MAGIC) => Ok(Self::Npy),
@@ -77,10 +90,8 @@ impl Signature {
                 let left = start.len() as u64;
                 Err(Error::truncated("any tensor file's header", 9, left))
             }
-            _ if start.starts_with(b"././@PaxHeader") || is_old_checkpoint(&start) => refuse(
-                "a checkpoint in PyTorch's older, non-zip format: \
-                 load it and save it again with PyTorch 1.6 or later",
-            ),
+            _ if start.starts_with(b"././@PaxHeader") => Ok(Self::Tar),
+            [0x80, ..] if legacy::has_magic(start) => Ok(Self::Legacy),
             [0x80, 2..=5, ..] => refuse("a plain pickle, which torch.save did not write"),
             [b'1'..=b'5', b'\n', b'0'..=b'9', ..] => {
                 refuse("in Torch7's text format: save it again in binary mode")
@@ -91,10 +102,4 @@ impl Signature {
             _ => refuse("not a safetensors, npy, npz, PyTorch or Torch7 file"),
         }
     }
-}
-
-/// Such a file opens with a pickle of this number.
-fn is_old_checkpoint(start: &[u8]) -> bool {
-    const MAGIC: &[u8] = b"\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
-    start[0] == 0x80 && start.windows(MAGIC.len()).any(|bytes| bytes == MAGIC)
 }

@@ -1,14 +1,15 @@
-//! npy: a header that is a Python dictionary, and then one array's elements. npz is a zip of those.
+//! npy: a header that is a Python dictionary, and then one array's elements, or for an array of
+//! objects its pickle. npz is a zip of those.
 
 use std::io::{Read, Seek};
 
-use lockstep_core::{DType, Device, HostData, Shape, Tensor};
+use lockstep_core::{Device, HostData};
 use py_literal::Value;
 
 use crate::encoded::Pieces;
-use crate::source::Element;
-use crate::storage::to_row_major;
-use crate::{Archive, Document, Encoded, Error, Result, Source};
+use crate::layout::numpy_elements;
+use crate::pickle::{self, Pickle};
+use crate::{Archive, Document, Element, Encoded, Error, Format, Id, Layout, Node, Result, Source};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -18,62 +19,94 @@ const HEADER_LIMIT: u64 = 10_000;
 /// The elements start at a multiple of this.
 const ALIGNMENT: usize = 64;
 
-const CODES: [(DType, &str); 9] = [
-    (DType::Bool, "b1"),
-    (DType::U8, "u1"),
-    (DType::I8, "i1"),
-    (DType::I16, "i2"),
-    (DType::I32, "i4"),
-    (DType::I64, "i8"),
-    (DType::F16, "f2"),
-    (DType::F32, "f4"),
-    (DType::F64, "f8"),
-];
+const EXTENSION: &str = ".npy";
+
+/// The length of the npy file that starts with this whole header, unless it holds a pickle.
+pub fn npy_len(mut header: &[u8]) -> Result<Option<u64>> {
+    let len = header.len() as u64;
+    let source = &mut Source::new(&mut header, len);
+    Ok(match Header::read(source)? {
+        Header::Plain(layout) => Some(layout.bytes().saturating_add(len - source.left())),
+        Header::Pickled => None,
+    })
+}
 
 pub(crate) fn read(source: &mut Source, device: &Device) -> Result<Document> {
-    read_array(source, device).map(Document::of_tensor)
+    match Header::read(source)? {
+        Header::Plain(layout) => layout.read(source, device).map(Document::of_node),
+        Header::Pickled => Pickle::read(source)?.into_document(),
+    }
 }
 
 pub(crate) fn read_archive(
     mut archive: Archive<impl Read + Seek>,
     device: &Device,
 ) -> Result<Document> {
-    let arrays = archive.paths()?.into_iter().map(|path| {
-        let array = archive.read(&path, |source| read_array(source, device))?;
-        Ok((path.strip_suffix(".npy").unwrap_or(&path).into(), array))
-    });
-    arrays.collect::<Result<_>>().map(Document::of_named)
+    let paths = archive.paths()?;
+    if !paths.is_empty() && !paths.iter().any(|path| path.ends_with(EXTENSION)) {
+        let kind = "a zip archive with neither arrays nor a checkpoint in it";
+        return Err(Error::OtherFormat(kind.into()));
+    }
+    let array = |path: &String| Ok((name(path).into(), read_member(&mut archive, path, device)?));
+    (paths.iter().map(array).collect::<Result<_>>()).map(Document::of_named)
 }
 
-fn read_array(source: &mut Source, device: &Device) -> Result<Tensor> {
-    let [magic @ .., major, minor] = source.array::<8>("the signature")?;
-    let len = match major {
-        _ if magic != MAGIC => return Err(Error::malformed("it is not an npy array")),
-        1 => u16::from_le_bytes(source.array("the header's length")?).into(),
-        2 | 3 => u32::from_le_bytes(source.array("the header's length")?).into(),
-        _ => {
-            let problem = format!("npy has no version {major}.{minor}");
-            return Err(Error::Malformed(problem));
+/// The name of the array at this path in an archive.
+pub(crate) fn name(path: &str) -> &str {
+    path.strip_suffix(EXTENSION).unwrap_or(path)
+}
+
+/// As in numpy, a member that is no array is its bytes.
+pub(crate) fn read_member(
+    archive: &mut Archive<impl Read + Seek>,
+    path: &str,
+    device: &Device,
+) -> Result<Document> {
+    archive.read(path, |source| {
+        if path.ends_with(EXTENSION) && !path.starts_with("__MACOSX/") {
+            return read(source, device);
         }
-    };
-    let header = source.header(len, HEADER_LIMIT)?;
-    Header::parse(String::from_utf8_lossy(&header).trim())?.read_array(source, device)
+        let (len, bytes) = (source.left(), source.bytes("its contents", source.left())?);
+        match bytes.starts_with(MAGIC) {
+            true => read(&mut Source::new(&mut &bytes[..], len), device),
+            false => Ok(Document::of_node(Node::Bytes(bytes))),
+        }
+    })
 }
 
-/// All that describes an array's bytes.
-pub(crate) struct Header {
-    pub element: Element,
-    pub column_major: bool,
-    pub shape: Shape,
+/// What a header says will follow it.
+pub(crate) enum Header {
+    Plain(Layout),
+    Pickled,
 }
 
 impl Header {
+    pub fn read(source: &mut Source) -> Result<Self> {
+        let [magic @ .., major, minor] = source.array::<8>("the signature")?;
+        let len = match major {
+            _ if magic != MAGIC => return Err(Error::malformed("it is not an npy array")),
+            1 => u16::from_le_bytes(source.array("the header's length")?).into(),
+            2 | 3 => u32::from_le_bytes(source.array("the header's length")?).into(),
+            _ => {
+                let problem = format!("npy has no version {major}.{minor}");
+                return Err(Error::Malformed(problem));
+            }
+        };
+        Self::parse(String::from_utf8_lossy(&source.header(len, HEADER_LIMIT)?).trim())
+    }
+
     fn parse(text: &str) -> Result<Self> {
         // Only a structured type nests, and the parser's time doubles with each level.
         if text.matches(['{', '(', '[']).count() > 2 {
-            return Err(Error::UnsupportedType("with named fields".into()));
+            let kind = if text.contains("[(") {
+                "with named fields"
+            } else {
+                "of dates or durations"
+            };
+            return Err(Error::UnsupportedType(kind.into()));
         }
-        let Ok(Value::Dict(fields)) = text.parse() else {
+        // Python 2 wrote the sizes as `(2L, 3L)`.
+        let Ok(Value::Dict(fields)) = text.replace("L,", ",").replace("L)", ")").parse() else {
             return Err(Error::malformed("the header is not a dictionary"));
         };
         let field = |name: &str| {
@@ -86,45 +119,24 @@ impl Header {
         let shape = field("shape").and_then(|shape| shape.as_tuple()?.iter().map(size).collect());
         let order = field("fortran_order").and_then(Value::as_boolean);
         let descr = field("descr").and_then(Value::as_string);
-        Ok(Self {
-            element: element(descr.ok_or_else(|| invalid("descr"))?)?,
+        let descr = descr.ok_or_else(|| invalid("descr"))?;
+        let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
+        if code.starts_with('O') {
+            return Ok(Self::Pickled);
+        }
+        let unsupported = || Error::UnsupportedType(format!("{descr:?}"));
+        Ok(Self::Plain(Layout {
+            element: Element::of_numpy(code).ok_or_else(unsupported)?,
+            big_endian: descr.starts_with('>'),
             column_major: order.ok_or_else(|| invalid("fortran_order"))?,
             shape: shape.ok_or_else(|| invalid("shape"))?,
-        })
+        }))
     }
-
-    pub fn read_array(self, source: &mut Source, device: &Device) -> Result<Tensor> {
-        let part = format!("a {} array of shape {}", self.element.dtype, self.shape);
-        let mut data = source.elements(&part, self.element, self.shape.numel())?;
-        if self.column_major {
-            data = to_row_major(data, &self.shape)?;
-        }
-        Ok(Tensor::from_data(data, self.shape, device)?)
-    }
-}
-
-/// What one of numpy's descriptions, such as `<f4`, stands for.
-pub(crate) fn element(descr: &str) -> Result<Element> {
-    let wanted = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
-    let Some(&(dtype, _)) = CODES.iter().find(|&&(_, code)| code == wanted) else {
-        return Err(Error::UnsupportedType(format!("{descr:?}")));
-    };
-    let big_endian = descr.starts_with('>');
-    Ok(Element { dtype, big_endian })
-}
-
-/// The two parts of numpy's description of a type: the byte order, and the code.
-pub(crate) fn description(dtype: DType) -> Result<(&'static str, &'static str)> {
-    let Some(&(_, code)) = CODES.iter().find(|&&(known, _)| known == dtype) else {
-        let problem = format!("numpy has no {dtype}: convert it to float32");
-        return Err(Error::Unrepresentable(problem));
-    };
-    Ok((if dtype.size() == 1 { "|" } else { "<" }, code))
 }
 
 pub(crate) async fn encode(document: &Document) -> Result<Encoded> {
-    match &document.named()?.tensors[..] {
-        [(_, tensor)] => Ok(Encoded::plain(encode_array(tensor).await?)),
+    match &document.named(Format::Npy)?.arrays[..] {
+        [(_, id)] => Ok(Encoded::plain(encode_array(document, *id).await?)),
         several => Err(Error::Unrepresentable(format!(
             "an npy file holds one array, not {}: use npz",
             several.len()
@@ -134,24 +146,40 @@ pub(crate) async fn encode(document: &Document) -> Result<Encoded> {
 
 pub(crate) async fn encode_archive(document: &Document) -> Result<Encoded> {
     let mut members = Vec::new();
-    for (name, tensor) in document.named()?.tensors {
-        let pieces = encode_array(&tensor).await;
+    for (name, id) in document.named(Format::Npz)?.arrays {
+        let pieces = encode_array(document, id).await;
         let pieces = pieces.map_err(|error| error.in_entry(&name))?;
-        members.push((name + ".npy", pieces));
+        members.push((name + EXTENSION, pieces));
     }
     Ok(Encoded::zip(members))
 }
 
-async fn encode_array(tensor: &Tensor) -> Result<Pieces> {
-    let (order, code) = description(tensor.dtype())?;
-    let sizes = Vec::from_iter(tensor.shape().iter().map(usize::to_string)).join(", ");
-    let comma = if tensor.rank() == 1 { "," } else { "" };
-    let fields = format!(
-        "{{'descr': '{order}{code}', 'fortran_order': False, 'shape': ({sizes}{comma}), }}"
-    );
+async fn encode_array(document: &Document, id: Id) -> Result<Pieces> {
+    Ok(match &document[id] {
+        Node::Tensor(saved) => {
+            let element = saved.element();
+            let (order, code) = element.numpy()?;
+            let (elements, column_major) = numpy_elements(saved).await?;
+            let descr = format!("{order}{code}");
+            vec![header(&descr, column_major, saved.shape()), elements]
+        }
+        Node::ObjectArray(shape, _) => {
+            let array = Document::collect(id, |id| Ok(document[id].clone()))?;
+            let program = pickle::write(&array, pickle::Dialect::Plain).await?.0;
+            vec![header("|O", false, shape), HostData::from_vec(program)]
+        }
+        _ => return Err(Error::Unrepresentable("it is not an array".into())),
+    })
+}
+
+fn header(descr: &str, column_major: bool, shape: &[usize]) -> HostData {
+    let sizes = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
+    let comma = if shape.len() == 1 { "," } else { "" };
+    let order = if column_major { "True" } else { "False" };
+    let fields =
+        format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({sizes}{comma}), }}");
     let start = MAGIC.len() + 4;
     let len = (start + fields.len() + 1).next_multiple_of(ALIGNMENT) - start;
     let text = format!("{fields:0$}\n", len - 1);
-    let header = [MAGIC, &[1, 0], &(len as u16).to_le_bytes(), text.as_bytes()].concat();
-    Ok(vec![HostData::from_vec(header), tensor.to_data().await?])
+    HostData::from_vec([MAGIC, &[1, 0], &(len as u16).to_le_bytes(), text.as_bytes()].concat())
 }

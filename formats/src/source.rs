@@ -52,14 +52,19 @@ impl<'a> Source<'a> {
         self.bytes("the header", len)
     }
 
-    /// Reads `count` elements straight into their final place.
-    pub fn elements(&mut self, part: &str, element: Element, count: usize) -> Result<HostData> {
-        let width = element.dtype.size();
-        self.claim(part, (count as u64).saturating_mul(width as u64))?;
-        HostData::fill_with(element.dtype, count, |bytes| {
+    /// Reads `count` words straight into their final place.
+    pub fn words(
+        &mut self,
+        part: &str,
+        word: DType,
+        count: usize,
+        big_endian: bool,
+    ) -> Result<HostData> {
+        self.claim(part, (count as u64).saturating_mul(word.size() as u64))?;
+        HostData::fill_with(word, count, |bytes| {
             self.reader.read_exact(bytes)?;
-            if element.big_endian {
-                bytes.chunks_exact_mut(width).for_each(<[u8]>::reverse);
+            if big_endian {
+                swap_bytes(bytes, word);
             }
             Ok(())
         })
@@ -74,16 +79,7 @@ impl<'a> Source<'a> {
     }
 }
 
-/// How a file stores each element.
-#[derive(Clone, Copy)]
-pub(crate) struct Element {
-    pub dtype: DType,
-    pub big_endian: bool,
-}
-
-impl From<DType> for Element {
-    fn from(dtype: DType) -> Self {
-        let big_endian = false;
-        Self { dtype, big_endian }
-    }
+pub(crate) fn swap_bytes(bytes: &mut [u8], word: DType) {
+    let words = bytes.chunks_exact_mut(word.size());
+    words.for_each(<[u8]>::reverse);
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use lockstep_core::binding::storage_id;
 use lockstep_core::{HostData, Shape, Tensor};
 
-use crate::{Document, Error, Id, Node, Result, Saved};
+use crate::{Document, Error, Id, Node, Result, Role, Saved};
 
 /// The view of `storage`, a tensor with one axis, that has these sizes and strides.
 pub fn strided(
@@ -61,7 +61,7 @@ fn row_major_strides(shape: &[usize]) -> Vec<usize> {
     strides
 }
 
-/// Where a tensor's elements are in a file.
+/// Where a tensor's words are in a file.
 pub(crate) struct Placement {
     /// Its storage's place in [`Storages::elements`].
     pub storage: usize,
@@ -80,7 +80,8 @@ pub(crate) struct Storages {
 }
 
 impl Storages {
-    /// Reads those of the document's tensors that are `wanted`.
+    /// Reads those of the document's tensors that are `wanted`. One that is a storage itself
+    /// shares nothing, since it has no offset.
     pub async fn read(document: &Document, wanted: impl Fn(&Saved) -> bool) -> Result<Self> {
         let mut groups: Vec<(bool, Vec<(Id, &Tensor)>)> = Vec::new();
         let mut places = HashMap::new();
@@ -89,9 +90,10 @@ impl Storages {
                 && wanted(saved)
             {
                 let (tensor, new) = (&saved.tensor, groups.len());
-                let place = match tensor.numel() {
-                    0 => new,
-                    _ => *(places.entry((storage_id(tensor), saved.on_cuda))).or_insert(new),
+                let key = (storage_id(tensor), saved.on_cuda, saved.foreign.as_ref());
+                let place = match tensor.numel() > 0 && saved.role != Role::Storage {
+                    true => *places.entry(key).or_insert(new),
+                    false => new,
                 };
                 match groups.get_mut(place) {
                     Some((_, group)) => group.push((id, tensor)),
@@ -113,20 +115,19 @@ impl Storages {
         let (views, first) = (group.iter().map(|&(_, view)| view), group[0].1);
         let is_one_view = views.clone().all(|view| geometry(view) == geometry(first));
         let start = views.clone().map(Tensor::storage_offset).min().unwrap_or(0);
+        let packed = is_one_view.then(|| pack(first)).transpose()?;
         for &(id, view) in group {
+            let strides = packed.as_ref().map_or(view.strides(), |it| &it.1);
             let placement = Placement {
                 storage: self.elements.len(),
                 offset: view.storage_offset() - start,
-                strides: match is_one_view {
-                    true => row_major_strides(view.shape()),
-                    false => view.strides().to_vec(),
-                },
+                strides: strides.to_vec(),
                 on_cuda,
             };
             self.placements.insert(id, placement);
         }
-        if is_one_view {
-            self.elements.push(first.to_data().await?);
+        if let Some((in_order, _)) = packed {
+            self.elements.push(in_order.to_data().await?);
             return Ok(());
         }
         let mut parts = Vec::new();
@@ -147,6 +148,25 @@ impl Storages {
     }
 }
 
+/// A view whose row-major order is that of `tensor` in memory, without its gaps and repeats, and
+/// the strides that lead from there back to `tensor`.
+fn pack(tensor: &Tensor) -> Result<(Tensor, Vec<usize>)> {
+    if tensor.is_contiguous() || tensor.numel() == 0 {
+        return Ok((tensor.clone(), row_major_strides(tensor.shape())));
+    }
+    let (mut view, own) = (tensor.clone(), tensor.strides());
+    for axis in (0..own.len()).filter(|&axis| own[axis] == 0) {
+        view = view.narrow(axis as isize, 0, 1)?;
+    }
+    let mut order = Vec::from_iter(0..own.len() as isize);
+    order.sort_by_key(|&axis| Reverse(own[axis as usize]));
+    let (view, mut strides) = (view.permute(&order)?, own.to_vec());
+    for (axis, stride) in order.into_iter().zip(row_major_strides(view.shape())) {
+        strides[axis as usize] = stride * own[axis as usize].min(1);
+    }
+    Ok((view, strides))
+}
+
 /// Copies `elements`, which are in row-major order, to where a view of `storage` has them.
 fn scatter(
     elements: &HostData,
@@ -164,17 +184,4 @@ fn scatter(
         }
         storage[place * width..][..width].copy_from_slice(element);
     }
-}
-
-/// Elements that are in column-major order, in row-major order.
-pub(crate) fn to_row_major(columns: HostData, shape: &[usize]) -> Result<HostData> {
-    if columns.is_empty() {
-        return Ok(columns);
-    }
-    let reversed = |sizes: &[usize]| Vec::from_iter(sizes.iter().rev().copied());
-    let (strides, shape) = (reversed(&row_major_strides(shape)), reversed(shape));
-    HostData::fill_with(columns.dtype(), columns.len(), |rows| {
-        scatter(&columns, &shape, &strides, 0, rows);
-        Ok(())
-    })
 }

@@ -57,7 +57,7 @@ pub fn convert(file: &[u8]) {
     let Some(mut document) = read(file) else {
         return;
     };
-    if (document.tensors_mut()).any(|saved| saved.tensor.numel() > MOST_ELEMENTS) {
+    if (document.tensors_mut()).any(|(_, saved)| saved.tensor.numel() > MOST_ELEMENTS) {
         return;
     }
     for format in [Format::Checkpoint, Format::T7, Format::Safetensors] {

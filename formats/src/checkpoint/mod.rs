@@ -1,38 +1,19 @@
 //! PyTorch's checkpoints: a zip archive with one folder, in which `data.pkl` is a pickle and
-//! `data/` has a member for each storage.
-//!
-//! A pickle is a program. Ours is a reader of its instructions that calls nothing: [`rebuild`]
-//! knows what a short list of Python's names would make, and refuses any other.
+//! `data/` has a member for each storage. [`legacy`] and [`tar`] are the forms before that.
 
-mod opcode;
-mod pickle;
-mod rebuild;
-mod unpickle;
+pub(crate) mod legacy;
+mod storages;
+pub(crate) mod tar;
 
-use std::collections::HashMap;
 use std::io::{Read, Seek};
 
-use lockstep_core::{DType, Device, HostData, Tensor};
+use lockstep_core::{DType, Device, HostData};
 
-use crate::source::Element;
-use crate::storage::Storages;
-use crate::{Archive, Document, Encoded, Error, Result, Role};
+use crate::pickle::{self, Dialect, Pickle};
+use crate::{Archive, Document, Encoded, Result, Source};
+use storages::Storages;
 
 const PICKLE: &str = "data.pkl";
-
-/// The class in `torch` of a storage of each type.
-const STORAGE_CLASSES: [(DType, &str); 10] = [
-    (DType::Bool, "BoolStorage"),
-    (DType::U8, "ByteStorage"),
-    (DType::I8, "CharStorage"),
-    (DType::I16, "ShortStorage"),
-    (DType::I32, "IntStorage"),
-    (DType::I64, "LongStorage"),
-    (DType::F16, "HalfStorage"),
-    (DType::BF16, "BFloat16Storage"),
-    (DType::F32, "FloatStorage"),
-    (DType::F64, "DoubleStorage"),
-];
 
 /// The folder, with its slash, if the archive is a checkpoint.
 pub(crate) fn folder(archive: &Archive<impl Read + Seek>) -> Result<Option<String>> {
@@ -44,40 +25,24 @@ pub(crate) fn folder(archive: &Archive<impl Read + Seek>) -> Result<Option<Strin
 
 pub(crate) fn read(
     mut archive: Archive<impl Read + Seek>,
-    folder: String,
+    folder: &str,
     device: &Device,
 ) -> Result<Document> {
-    if archive.has(&format!("{folder}constants.pkl")) {
-        return Err(Error::NotData("a TorchScript program".into()));
-    }
     let order = format!("{folder}byteorder");
     let big_endian = archive.has(&order) && archive.read_small(&order)? == b"big";
     let program = archive.read_small(&format!("{folder}{PICKLE}"))?;
+    let pickle = Pickle::read(&mut Source::new(&mut &program[..], program.len() as u64))?;
 
-    let mut storages = HashMap::<String, Tensor>::new();
-    unpickle::run(&program, &mut |key, dtype, len| {
-        if let Some(storage) = storages.get(key) {
-            return match (storage.dtype(), storage.numel()) {
-                known if known == (dtype, len) => Ok(storage.clone()),
-                // PyTorch lets empty storages of several types share a key.
-                (_, 0) if len == 0 => Ok(Tensor::zeros([0], dtype, device)?),
-                _ => Err(Error::malformed("one storage has two types or lengths")),
-            };
-        }
-        let element = Element { dtype, big_endian };
-        let data = archive.read(&format!("{folder}data/{key}"), |source| {
-            source.elements("the storage", element, len)
-        })?;
-        let storage = Tensor::from_data(data, [len], device)?;
-        storages.insert(key.into(), storage.clone());
-        Ok(storage)
-    })
+    let mut storages = Storages::of(&pickle)?;
+    for (key, storage) in &mut storages.by_key {
+        let path = format!("{folder}data/{key}");
+        archive.read(&path, |source| storage.read(source, big_endian, device))?;
+    }
+    storages.into_document(pickle, device)
 }
 
 pub(crate) async fn encode(document: &Document) -> Result<Encoded> {
-    let is_torch = |role| matches!(role, Role::Tensor | Role::Parameter);
-    let storages = Storages::read(document, |saved| is_torch(saved.role)).await?;
-    let program = pickle::write(document, &storages).await?;
+    let (program, storages) = pickle::write(document, Dialect::Zip).await?;
     let member = |name: &str, contents| (format!("archive/{name}"), vec![contents]);
     let text = |text: &str| HostData::from_bytes(DType::U8, text.as_bytes());
     let mut members = vec![

@@ -6,7 +6,7 @@ use lockstep_core::{DType, Device, Tensor};
 
 use super::{BOOLEAN, FUNCTIONS, LARGEST_INTEGER, NIL, NUMBER, OBJECT, STRING, TABLE, TYPES};
 use crate::document::{MAX_DEPTH, too_deep};
-use crate::{Document, Error, Id, Mapping, Node, Result, Saved, Sequence, Source, strided};
+use crate::{Document, Error, Id, Node, Result, Saved, Source, strided};
 
 pub(crate) fn read(source: &mut Source, device: &Device) -> Result<Document> {
     let mut reader = Reader {
@@ -50,7 +50,7 @@ impl Reader<'_, '_> {
             STRING => String::from_utf8(self.string()?)
                 .map_or_else(|error| Node::Bytes(error.into_bytes()), Node::Str),
             TABLE => self.table(depth)?,
-            OBJECT => Node::Tensor(self.object(depth)?),
+            OBJECT => self.object(depth)?.into(),
             _ if FUNCTIONS.contains(&tag) => return Err(Error::NotData("a Lua function".into())),
             _ => return Err(Error::Malformed(format!("Torch7 has no tag {tag}"))),
         };
@@ -72,8 +72,8 @@ impl Reader<'_, '_> {
             }
         }
         Ok(match items.into_iter().collect::<Option<Vec<_>>>() {
-            Some(items) if !items.is_empty() => Node::Sequence(Sequence::List, items),
-            _ => Node::Mapping(Mapping::Dict, pairs.concat()),
+            Some(items) if !items.is_empty() => Node::List(items),
+            _ => Node::Dict(pairs.concat()),
         })
     }
 
@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
         let class = Class::parse(&name).ok_or_else(refuse)?;
         let tensor = if class.is_storage {
             let len = self.long("a storage's length")?;
-            let data = self.source.elements("a storage", class.dtype.into(), len)?;
+            let data = self.source.words("a storage", class.dtype, len, false)?;
             Tensor::from_data(data, [len], self.device)?
         } else {
             self.tensor(class.dtype, depth)?
@@ -109,10 +109,10 @@ impl Reader<'_, '_> {
         match (&self.nodes[storage], offset) {
             // In Torch7 a tensor with no axes has no elements.
             _ if rank == 0 => Ok(Tensor::zeros([0], dtype, self.device)?),
-            (Node::Tensor(Saved { tensor, .. }), Some(offset))
-                if tensor.dtype() == dtype && tensor.rank() == 1 =>
+            (Node::Tensor(saved), Some(offset))
+                if saved.tensor.dtype() == dtype && saved.tensor.rank() == 1 =>
             {
-                strided(tensor, &shape, &strides, offset)
+                strided(&saved.tensor, &shape, &strides, offset)
             }
             _ => Err(Error::Malformed(format!(
                 "a {dtype} tensor has no place in a storage of its type"

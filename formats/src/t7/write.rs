@@ -2,14 +2,23 @@
 
 use std::collections::HashMap;
 
-use lockstep_core::{HostData, Tensor};
+use lockstep_core::HostData;
 
 use super::{BOOLEAN, LARGEST_INTEGER, NIL, NUMBER, OBJECT, STRING, TABLE, TYPES};
+use crate::document::{MAX_DEPTH, too_deep};
 use crate::encoded::Pieces;
+use crate::names::Key;
 use crate::storage::Storages;
-use crate::{Document, Encoded, Error, Id, Node, Result};
+use crate::{Document, Encoded, Error, Id, Node, Object, Result, Saved};
+
+/// How much a file may spell out again, where one string or one object's state stands in many places.
+const MAX_REPEATED_BYTES: u64 = 2 << 30;
+
+/// The most that a key and a value take in a table, without their contents.
+const MEMBER_BYTES: u64 = 24;
 
 pub(crate) async fn encode(document: &Document) -> Result<Encoded> {
+    check_repeats(document)?;
     let mut writer = Writer {
         document,
         storages: &Storages::read(document, |_| true).await?,
@@ -17,9 +26,32 @@ pub(crate) async fn encode(document: &Document) -> Result<Encoded> {
         pieces: Vec::new(),
         bytes: Vec::new(),
     };
-    writer.value(document.root())?;
+    writer.value(document.root(), 0)?;
     writer.end_piece();
     Ok(Encoded::plain(writer.pieces))
+}
+
+fn check_repeats(document: &Document) -> Result<()> {
+    let (mut is_written, mut repeated) = (vec![false; document.nodes().len()], 0);
+    let members = (0..=document.root()).filter_map(|id| document.members(id));
+    for (key, value) in members.flatten() {
+        let key = match key {
+            Key::Node(key) => Some(key),
+            Key::Position(_) => None,
+        };
+        for id in key.into_iter().chain([value]) {
+            let len = match &document[id] {
+                Node::Str(text) | Node::Global(_, text) => text.len(),
+                Node::Bytes(bytes) => bytes.len(),
+                _ => 0,
+            };
+            if std::mem::replace(&mut is_written[id], true) {
+                repeated += MEMBER_BYTES + len as u64;
+            }
+        }
+        Error::check_size("what is repeated", repeated, MAX_REPEATED_BYTES)?;
+    }
+    Ok(())
 }
 
 /// What is written only once.
@@ -39,7 +71,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn value(&mut self, id: Id) -> Result<()> {
+    fn value(&mut self, id: Id, depth: usize) -> Result<()> {
         match &self.document[id] {
             Node::None => self.int(NIL),
             Node::Bool(truth) => {
@@ -52,38 +84,68 @@ impl Writer<'_> {
             }
             Node::Int(integer) => self.number(*integer as f64),
             Node::Float(float) => self.number(*float),
-            Node::Str(text) | Node::Device(text) => self.string(text.as_bytes())?,
-            Node::Bytes(bytes) => self.string(bytes)?,
-            Node::DType(dtype) => self.string(dtype.name().as_bytes())?,
-            Node::Sequence(_, items) => {
-                if self.begin(TABLE, Shared::Node(id))? {
-                    self.count(items.len())?;
-                    for (position, &item) in (1..).zip(items) {
-                        self.number(position.into());
-                        self.value(item)?;
-                    }
-                }
+            Node::BigInt(_) => {
+                let problem = "a Lua number cannot hold an integer of more than 64 bits";
+                return Err(Error::Unrepresentable(problem.into()));
             }
-            Node::Mapping(_, items) => {
-                if self.begin(TABLE, Shared::Node(id))? {
-                    self.count(items.len() / 2)?;
-                    items.iter().try_for_each(|&item| self.value(item))?;
-                }
+            Node::Str(text) | Node::Global(_, text) => self.string(text.as_bytes())?,
+            Node::Bytes(bytes) => self.string(bytes)?,
+            Node::Object(object) if let Some(name) = self.device_name(object) => {
+                self.string(name.as_bytes())?;
             }
             Node::Tensor(saved) => {
                 if self.begin(OBJECT, Shared::Node(id))? {
-                    self.tensor(id, &saved.tensor)?;
+                    self.tensor(id, saved)?;
+                }
+            }
+            _ => {
+                if self.begin(TABLE, Shared::Node(id))? {
+                    self.table(id, depth)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn tensor(&mut self, id: Id, tensor: &Tensor) -> Result<()> {
-        let dtype = tensor.dtype();
-        let Some((_, kind)) = TYPES.iter().find(|&&(known, _)| known == dtype) else {
-            let problem = format!("Torch7 has no {dtype}: convert it to float32");
-            return Err(Error::Unrepresentable(problem));
+    /// Such as `cuda:0`, if the object is a `torch.device`.
+    fn device_name(&self, object: &Object) -> Option<String> {
+        let node = |id| &self.document[id];
+        let (Node::Global(module, name), Node::Tuple(parts)) =
+            (node(object.callable), node(object.arguments))
+        else {
+            return None;
+        };
+        match (&module[..], &name[..], node(*parts.first()?)) {
+            ("torch", "device", Node::Str(kind)) if kind.len() < 32 => {
+                Some(match parts.get(1).copied().map(node) {
+                    Some(Node::Int(index)) => format!("{kind}:{index}"),
+                    _ => kind.clone(),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn table(&mut self, id: Id, depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let members = self.document.members(id).unwrap_or_default();
+        self.count(members.len())?;
+        for (key, value) in members {
+            match key {
+                Key::Position(position) => self.number((position + 1) as f64),
+                Key::Node(key) => self.value(key, depth + 1)?,
+            }
+            self.value(value, depth + 1)?;
+        }
+        Ok(())
+    }
+
+    fn tensor(&mut self, id: Id, saved: &Saved) -> Result<()> {
+        let (tensor, element) = (&saved.tensor, saved.element());
+        let Some((_, kind)) = TYPES.iter().find(|it| element == it.0.into()) else {
+            return Err(element.lacking_in("Torch7"));
         };
         let placement = &self.storages.placements[&id];
         // With no axes it would have no elements.

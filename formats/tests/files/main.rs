@@ -1,5 +1,6 @@
 //! Files that numpy, safetensors and PyTorch wrote, whole and damaged, and files of our own.
 
+mod parts;
 mod read;
 mod t7;
 mod write;
@@ -7,7 +8,7 @@ mod write;
 use std::io::Cursor;
 
 use lockstep_core::{Device, Scalar, Tensor};
-use lockstep_formats::{Document, Format, Result};
+use lockstep_formats::{Document, Format, Node, Result};
 
 fn fixture(name: &str) -> Vec<u8> {
     let path = format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"));
@@ -25,7 +26,16 @@ fn written(document: &Document, format: Format) -> Result<Vec<u8>> {
 }
 
 fn tensors(bytes: &[u8]) -> Vec<(String, Tensor)> {
-    read(bytes).unwrap().1.named().unwrap().tensors
+    named(&read(bytes).unwrap().1)
+}
+
+fn named(document: &Document) -> Vec<(String, Tensor)> {
+    let tensor = |(name, id)| match &document[id] {
+        Node::Tensor(saved) => (name, saved.values().unwrap()),
+        other => panic!("{other:?} is no tensor"),
+    };
+    let arrays = document.named(Format::Safetensors).unwrap().arrays;
+    arrays.into_iter().map(tensor).collect()
 }
 
 fn error(bytes: &[u8]) -> String {

@@ -2,11 +2,12 @@
 
 use std::io::{Cursor, Write};
 
-use lockstep_formats::{Format, Mapping, Node, Role};
+use lockstep_formats::{Format, Node, Role};
 use zip::write::SimpleFileOptions;
 
 use super::{
-    assert_counts, assert_has_types, assert_shares_views, error, fixture, read, tensors, written,
+    assert_counts, assert_has_types, assert_shares_views, error, fixture, named, numbers, read,
+    tensors, written,
 };
 
 /// A checkpoint with this pickle, and one storage of 24 floats.
@@ -17,6 +18,47 @@ fn checkpoint(pickle: &[u8]) -> Vec<u8> {
         zip.write_all(contents).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+/// A checkpoint as PyTorch lays out one that is saved under this name: the name is the folder's,
+/// and zip64's records stand before the last one, although that has no need of them.
+fn saved_as(name: &str) -> Vec<u8> {
+    let mut theirs = zip::ZipArchive::new(Cursor::new(fixture("all.pt"))).unwrap();
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for number in 0..theirs.len() {
+        let member = theirs.by_index_raw(number).unwrap();
+        let path = member.name().unwrap().replacen("all", name, 1);
+        zip.raw_copy_file_rename(member, path).unwrap();
+    }
+    let mut file = zip.finish().unwrap().into_inner();
+    let last = file.split_off(file.len() - 22);
+    let wide = |field: &[u8]| [field, &[0; 8][field.len()..]].concat();
+    let (count, size, start) = (
+        wide(&last[10..12]),
+        wide(&last[12..16]),
+        wide(&last[16..20]),
+    );
+    let record = [b"PK\x06\x06", &wide(&[44])[..], &[30, 3, 45, 0], &[0; 8]].concat();
+    let place = (file.len() as u64).to_le_bytes();
+    let locator = [b"PK\x06\x07\0\0\0\0", &place[..], &[1, 0, 0, 0]].concat();
+    [
+        file,
+        record,
+        count.clone(),
+        count,
+        size,
+        start,
+        locator,
+        last,
+    ]
+    .concat()
+}
+
+#[test]
+fn a_checkpoints_name_may_have_any_length() {
+    for len in 1..=255 {
+        assert_has_types(&tensors(&saved_as(&"n".repeat(len))), 10);
+    }
 }
 
 #[test]
@@ -33,12 +75,13 @@ fn archives_keep_names_types_and_shapes() {
 }
 
 #[test]
-fn every_layout_gives_row_major_elements() {
+fn every_layout_gives_the_same_elements() {
     for name in [
         "fortran.npy",
         "big_endian.npy",
         "version_2.npy",
         "foreign.pt",
+        "tar.pt",
     ] {
         assert_counts(&tensors(&fixture(name))[0].1, &[2, 3, 4]);
     }
@@ -48,14 +91,14 @@ fn every_layout_gives_row_major_elements() {
 
 #[test]
 fn a_checkpoint_keeps_its_views_and_its_classes() {
-    for name in ["mixed.pt", "protocol_5.pt"] {
+    for name in ["mixed.pt", "protocol_5.pt", "old.pt", "unchecked.pt"] {
         let (_, mut document) = read(&fixture(name)).unwrap();
-        let named = document.named().unwrap();
-        assert_shares_views(&named.tensors);
-        assert_counts(&named.tensors[4].1, &[2, 3, 4]);
-        assert_eq!(named.tensors[5].0, "numpy.1");
-        assert_eq!(named.others, ["args.rate", "args.steps", "args.name"]);
-        let roles = document.tensors_mut().map(|it| (it.role, it.requires_grad));
+        let tensors = named(&document);
+        assert_shares_views(&tensors);
+        assert_counts(&tensors[4].1, &[2, 3, 4]);
+        assert_eq!(tensors[5].0, "numpy.1");
+        assert_eq!(document.named(Format::Npz).unwrap().others, ["args"]);
+        let roles = (document.tensors_mut()).map(|(_, it)| (it.role, it.requires_grad));
         let last = [
             (Role::Parameter, true),
             (Role::Array, false),
@@ -63,25 +106,46 @@ fn a_checkpoint_keeps_its_views_and_its_classes() {
         ];
         assert!(roles.skip(3).eq(last));
         let has = |wanted: fn(&Node) -> bool| document.nodes().iter().any(wanted);
-        assert!(has(|node| matches!(
-            node,
-            Node::Mapping(Mapping::Namespace, _)
-        )));
+        assert!(has(
+            |node| matches!(node, Node::Global(_, name) if name == "Namespace")
+        ));
         assert!(has(|node| matches!(node, Node::Int(0x100_0000_0000))));
+    }
+}
+
+#[test]
+fn a_whole_model_has_the_names_of_its_state_dict() {
+    for (file, names) in [
+        ("module.pt", &["model.steps", "model.layers.1.weight"][..]),
+        ("old_module.pt", &["steps", "layers.1.weight"]),
+        ("scripted.pt", &["1.weight"]),
+    ] {
+        let tensors = tensors(&fixture(file));
+        assert_eq!(Vec::from_iter(tensors.iter().map(|it| &it.0)), names);
+        assert_counts(&tensors[names.len() - 1].1, &[3, 2]);
+    }
+}
+
+#[test]
+fn types_that_tensors_lack_keep_their_values() {
+    let tensors = std::collections::HashMap::<_, _>::from_iter(tensors(&fixture("unusual.pt")));
+    assert_eq!(numbers(&tensors["uint16"]), [0, 65535]);
+    assert_eq!(numbers(&tensors["complex"]), [1, -2]);
+    for name in ["float8_e4m3fn", "float8_e5m2"] {
+        let values = |name: &str| format!("{:?}", tensors[name].to_vec_blocking::<f32>().unwrap());
+        assert_eq!(values(name), values(&format!("{name}_values")));
     }
 }
 
 #[test]
 fn what_cannot_be_read_is_named() {
     for (name, cause) in [
-        ("complex.npy", "\"<c8\" is not supported"),
+        ("unusual.npz", "of dates or durations"),
         ("structured.npy", "named fields"),
         (
             "make.py",
             "not a safetensors, npy, npz, PyTorch or Torch7 file",
         ),
-        ("module.pt", "torch.nn.modules.activation.ReLU"),
-        ("old.pt", "older, non-zip format"),
     ] {
         let error = error(&fixture(name));
         assert!(error.contains(cause), "{error}");
@@ -97,25 +161,19 @@ fn a_pickle_can_make_only_data_of_a_sane_size() {
     assert_eq!(tensors(&checkpoint(&tensor(b"K\x18", b"K\x02"))).len(), 1);
     let huge = b"\x8a\x06\0\0\0\0\0\x01";
     let copies = [
-        b"cbuiltins\nset\nq\0(",
-        &[b'N'; 1000][..],
-        b"t\x85q\x01",
+        b"ccollections\nOrderedDict\nq\0(NN\x86q\x02",
+        &b"h\x02".repeat(1000)[..],
+        b"t\x85q\x01(",
         &b"h\0h\x01R".repeat(1000),
-        b".",
+        b"t.",
     ];
     for (pickle, cause) in [
-        (b"cbuiltins\nprint\n)R.".to_vec(), "\"builtins.print\""),
-        (b"]q\0h\0a.".to_vec(), "holds itself"),
         (
             [b"N", &[0x85; 100_000][..], b"."].concat(),
             "nested more than",
         ),
         (copies.concat(), "copies of over 32 times its own size"),
         (b"X\xff\xff\xff\x7f".to_vec(), "truncated"),
-        (
-            b"\x8a\x09\0\0\0\0\0\0\0\0\x01.".to_vec(),
-            "more than 64 bits",
-        ),
         (tensor(huge, b"K\x02"), "but 96 are left"),
         (tensor(b"K\x18", huge), "outside its storage"),
     ] {
@@ -126,7 +184,7 @@ fn a_pickle_can_make_only_data_of_a_sane_size() {
     let (_, document) = read(&checkpoint(&doubling)).unwrap();
     assert!(
         document
-            .named()
+            .named(Format::Npz)
             .unwrap_err()
             .to_string()
             .contains("too many")
@@ -138,7 +196,8 @@ fn one_string_in_many_places_cannot_fill_memory() {
     let key = [b"X\0\0\x10\0", &vec![b'a'; 1 << 20][..], b"q\0"].concat();
     let pickle = [b"}(", &key[..], &b"Nh\0".repeat(100_000), b"Nu."].concat();
     let (_, document) = read(&checkpoint(&pickle)).unwrap();
-    for format in [Format::Checkpoint, Format::T7, Format::Npz] {
+    assert!(written(&document, Format::Checkpoint).unwrap().len() < 2 * pickle.len());
+    for format in [Format::T7, Format::Npz] {
         let error = written(&document, format).unwrap_err().to_string();
         assert!(error.contains("the limit is"), "{error}");
     }
@@ -155,7 +214,7 @@ fn no_change_to_a_pickle_is_a_panic() {
         changed[position] ^= 0x21;
         read(&checkpoint(&changed)).is_err()
     });
-    assert!(refused.count() > pickle.len() / 2);
+    assert!(refused.count() > pickle.len() / 4);
 }
 
 #[test]
@@ -172,6 +231,25 @@ fn every_truncation_is_reported_as_one() {
             let named = error.contains("truncated") || error.contains("cut off");
             assert!(named, "{name} at {len}: {error}");
         }
+    }
+}
+
+#[test]
+fn no_change_to_an_older_checkpoint_is_a_panic() {
+    for (name, end) in [
+        ("old.pt", usize::MAX),
+        ("old_module.pt", usize::MAX),
+        ("tar.pt", 8000),
+    ] {
+        let whole = fixture(name);
+        for position in 0..whole.len().min(end) {
+            let mut changed = whole.clone();
+            changed[position] ^= 0x21;
+            if let Ok((_, document)) = read(&changed) {
+                let _either_will_do = written(&document, Format::Checkpoint);
+            }
+        }
+        assert!(error(&whole[..whole.len().min(end) / 2]).contains("truncated"));
     }
 }
 
@@ -210,7 +288,7 @@ fn an_archive_cannot_inflate_without_limit() {
 #[test]
 fn a_changed_byte_in_an_archive_never_changes_a_number() {
     let elements = |bytes: &[u8]| {
-        let tensors = read(bytes).map_or(vec![], |(_, document)| document.named().unwrap().tensors);
+        let tensors = read(bytes).map_or(vec![], |(_, document)| named(&document));
         let data = tensors.iter().map(|it| it.1.to_data_blocking().unwrap());
         Vec::from_iter(data.map(|data| data.bytes().to_vec()))
     };

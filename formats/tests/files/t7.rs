@@ -1,6 +1,6 @@
 //! Torch7's format, against bytes that are put together as its `File:writeObject` does.
 
-use lockstep_formats::{Format, Node, Sequence};
+use lockstep_formats::{Format, Node};
 
 use super::{error, numbers, read, written};
 
@@ -43,12 +43,9 @@ fn tensors_are_views_of_storages_on_any_device() {
     for kind in ["Float", "Cuda"] {
         let (format, mut document) = read(&list(kind, 4)).unwrap();
         assert_eq!(format, Format::T7);
-        assert!(matches!(
-            document[document.root()],
-            Node::Sequence(Sequence::List, _)
-        ));
+        assert!(matches!(document[document.root()], Node::List(_)));
         assert_eq!(written(&document, Format::T7).unwrap(), list("Float", 4));
-        let saved = Vec::from_iter(document.tensors_mut());
+        let saved = Vec::from_iter(document.tensors_mut().map(|(_, saved)| saved));
         assert_eq!(numbers(&saved[0].tensor), [1, 3, 2, 4]);
         assert_eq!(numbers(&saved[1].tensor), [4]);
         assert!(saved[0].tensor.shares_storage(&saved[1].tensor));
@@ -68,7 +65,6 @@ fn what_is_not_data_or_not_all_there_is_named() {
         (list("Float", -1), "a storage's length is -1"),
         (object(1, "nn.Linear"), "\"nn.Linear\""),
         (ints(&[8, 1, 0]), "a Lua function"),
-        (ints(&[3, 1, 1, 0, 3, 1]), "holds itself"),
         (
             Vec::from_iter((1..100_000).flat_map(|it| ints(&[3, it, 1]))),
             "nested more than",
@@ -77,4 +73,13 @@ fn what_is_not_data_or_not_all_there_is_named() {
     ] {
         assert!(error(&bytes).contains(cause), "{}", error(&bytes));
     }
+}
+
+#[test]
+fn a_table_may_hold_itself() {
+    let table = [ints(&[3, 1, 1]), number(1.0), ints(&[3, 1])].concat();
+    assert_eq!(
+        written(&read(&table).unwrap().1, Format::T7).unwrap(),
+        table
+    );
 }

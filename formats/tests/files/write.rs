@@ -1,14 +1,18 @@
 //! What we write is what the other programs would, and reads back the same.
 
 use lockstep_core::DType;
-use lockstep_formats::Format;
+use lockstep_formats::{Format, Node};
 
 use super::{assert_has_types, assert_shares_views, fixture, read, tensors, written};
 
 #[test]
 fn every_type_survives_each_format_that_has_it() {
     let (_, all) = read(&fixture("all.pt")).unwrap();
-    for format in [Format::Safetensors, Format::Checkpoint] {
+    for format in [
+        Format::Safetensors,
+        Format::Checkpoint,
+        Format::LegacyCheckpoint,
+    ] {
         assert_has_types(&tensors(&written(&all, format).unwrap()), 10);
     }
     for format in [Format::Npz, Format::T7] {
@@ -29,7 +33,7 @@ fn every_type_survives_each_format_that_has_it() {
 #[test]
 fn views_go_on_sharing_their_storage() {
     let (_, mixed) = read(&fixture("mixed.pt")).unwrap();
-    for format in [Format::Checkpoint, Format::T7] {
+    for format in [Format::Checkpoint, Format::LegacyCheckpoint, Format::T7] {
         let bytes = written(&mixed, format).unwrap();
         assert_eq!(read(&bytes).unwrap().0, format);
         assert_shares_views(&tensors(&bytes));
@@ -46,4 +50,21 @@ fn safetensors_has_the_librarys_own_layout() {
         (end, header, file[end..].to_vec())
     };
     assert_eq!(parts(&ours), parts(&theirs));
+}
+
+#[test]
+fn what_is_not_understood_is_written_as_it_was() {
+    for name in ["module.pt", "unusual.pt"] {
+        let objects = |bytes: &[u8]| {
+            let document = read(bytes).unwrap().1;
+            let describe = |node: &Node| match node {
+                Node::Tensor(it) => format!("{} {:?} {:?}", it.element(), it.role, it.shape()),
+                other => format!("{other:?}"),
+            };
+            Vec::from_iter(document.nodes().iter().map(describe))
+        };
+        let theirs = fixture(name);
+        let ours = written(&read(&theirs).unwrap().1, Format::Checkpoint).unwrap();
+        assert_eq!(objects(&ours), objects(&theirs));
+    }
 }

@@ -66,7 +66,7 @@ arguments! {
     };
     Operand<'static> => |call, value| match number(value) {
         Some(number) => Ok(number.into()),
-        None => match value.payload::<super::arrays::Array>() {
+        None => match super::arrays::Array::find(value)? {
             Some(array) => Ok(array.tensor().into()),
             None => Tensor::convert(call, value).map(Operand::from),
         },

@@ -5,7 +5,7 @@
 //!
 //! A tensor's strides cannot be negative, so an array also notes which of its axes run backwards.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
 use std::pin::pin;
 use std::rc::Rc;
@@ -36,12 +36,37 @@ struct Memory {
     script_device: Device,
 }
 
+/// What an `ndarray` holds if its elements are read from a file only when they are first needed.
+pub(super) struct Deferred {
+    read: Box<dyn Fn() -> Result<Tensor>>,
+    script_device: Device,
+    array: OnceCell<Array>,
+}
+
+impl Deferred {
+    pub fn new(vm: &Vm, read: impl Fn() -> Result<Tensor> + 'static) -> Self {
+        Self {
+            read: Box::new(read),
+            script_device: vm.device.clone(),
+            array: OnceCell::new(),
+        }
+    }
+
+    fn array(&self) -> Result<&Array> {
+        if let Some(array) = self.array.get() {
+            return Ok(array);
+        }
+        let array = Array::new(&(self.read)()?, &self.script_device);
+        Ok(self.array.get_or_init(|| array))
+    }
+}
+
 impl Array {
     /// An array whose memory is `tensor`'s.
-    fn new(vm: &Vm, tensor: &Tensor) -> Self {
+    fn new(tensor: &Tensor, script_device: &Device) -> Self {
         let memory = Memory {
             tensor: tensor.detach().into(),
-            script_device: vm.device.clone(),
+            script_device: script_device.clone(),
         };
         Self {
             memory: memory.into(),
@@ -50,8 +75,16 @@ impl Array {
         }
     }
 
+    /// The array in `value`, if it is one.
+    pub fn find(value: &Value) -> Result<Option<&Self>> {
+        match value.payload::<Deferred>() {
+            Some(deferred) => deferred.array().map(Some),
+            None => Ok(value.payload()),
+        }
+    }
+
     fn of(value: &Value) -> Result<&Self> {
-        value.payload().ok_or_else(|| value.expected("np.ndarray"))
+        Self::find(value)?.ok_or_else(|| value.expected("np.ndarray"))
     }
 
     /// Another view of its memory, whose first element is at `offset`.
@@ -177,7 +210,9 @@ fn tuple(integers: &[isize]) -> Value {
 
 bindings! {
     static METHODS;
-    __new__(vm: Vm, cls: Value, tensor: Tensor) => instance(&cls, Array::new(&vm, &tensor));
+    __new__(vm: Vm, cls: Value, tensor: Tensor) => instance(&cls, Array::new(&tensor, &vm.device));
+    _is_in_memory(this: Value) =>
+        this.payload::<Deferred>().is_none_or(|it| it.array.get().is_some());
     _restrided(this: Value, cls: Value, shape: Shape, strides: Vec<isize>, offset: isize) =>
         instance(&cls, Array::of(&this)?.restrided(&shape, &strides, offset)?);
 }

@@ -182,7 +182,7 @@ bindings! {
 
 /// Shares the memory of a tensor or an array where it can.
 fn shared(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result<Tensor> {
-    let shared = data.payload().map(super::arrays::Array::share);
+    let shared = super::arrays::Array::find(data)?.map(super::arrays::Array::share);
     match shared.transpose()?.or_else(|| TensorObject::or_array(data)) {
         Some(tensor) => Ok(tensor.to_dtype(dtype.unwrap_or(tensor.dtype()))?),
         None => from_python(vm, data, dtype),

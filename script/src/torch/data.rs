@@ -130,7 +130,7 @@ pub(super) fn from_python(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result
         let source = source.detach();
         let copy = source.to_dtype(dtype.unwrap_or(source.dtype()))?.copy()?;
         // The layout of a call follows only tensors.
-        let array = data.payload::<Array>().map(|_| source);
+        let array = Array::find(data)?.map(|_| source);
         return Ok(binding::strided_like(copy, array.as_slice()));
     }
     let mut nest = Nest::default();

@@ -44,7 +44,7 @@ impl TensorObject {
     /// The tensor in a tensor or in a numpy array.
     pub fn or_array(value: &Value) -> Option<Tensor> {
         let tensor = value.payload().map(Self::tensor);
-        tensor.or_else(|| value.payload().map(super::arrays::Array::tensor))
+        tensor.or_else(|| Some(super::arrays::Array::find(value).ok()??.tensor()))
     }
 
     pub fn tensor(&self) -> Tensor {
@@ -194,7 +194,10 @@ bindings! {
 
     contiguous(input: Tensor, memory_format: Format) => match memory_format.0.is_of(&input) {
         true => Ok(input),
-        false => input.copy(),
+        false => {
+            let _op = lockstep_core::Operation::enter("contiguous");
+            input.copy()
+        }
     };
     record_stream(_input: Tensor, _stream: Value) => ();
 }

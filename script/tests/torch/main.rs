@@ -66,13 +66,10 @@ with safe_open('b.safetensors', 'pt') as file:
 numpy.save('c', ones)
 assert torch.load('c.npy').tolist() == [1, 1]
 
-loop = []
-loop.append(loop)
-for value, cause in [(loop, 'holds itself'), (torch.nn.ReLU(), 'ReLU object: save its state_dict')]:
-    try:
-        assert torch.save(value, 'a.pt')
-    except (TypeError, ValueError) as error:
-        assert cause in str(error), error
+try:
+    assert torch.save([ones, (it for it in ())], 'a.pt')
+except TypeError as error:
+    assert 'generator' in str(error), error
 assert list(torch.load('a.pt')) == ['ones']
 ");
 }

@@ -71,6 +71,8 @@ def dataclass(
             methods["__hash__"] = _hash if frozen or unsafe_hash else None
         for name in ("__lt__", "__le__", "__gt__", "__ge__") if order else ():
             methods[name] = _comparison(getattr(tuple, name))
+        if slots:
+            cls.__slots__ = tuple([item.name for item in cls.__dataclass_stored__])
         if frozen:
             methods["__setattr__"] = methods["__delattr__"] = _refuse_change
         for name, method in methods.items():

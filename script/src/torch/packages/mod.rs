@@ -16,8 +16,19 @@ macro_rules! package {
 }
 
 pub(crate) static MODULES: &[&NativeModule] = &[
-    &NativeModule::new("torch._files").functions(&[files::FUNCTIONS]),
+    &NativeModule::new("torch._files")
+        .functions(&[files::FUNCTIONS])
+        .classes(&[&files::CATALOG]),
     &package!("torch.serialization", "files/serialization.py"),
+    &package!("torch._loading", "files/loading.py"),
+    &package!("torch._pickled_classes", "files/classes.py"),
+    &package!("torch._pickled_models", "files/models.py"),
+    &package!("torch._placeholders", "files/placeholders.py"),
+    &package!("torch._saving", "files/saving.py"),
+    &package!("torch._subscripts", "files/subscripts.py"),
+    &package!("numpy._items", "files/numpy_items.py"),
+    &package!("numpy._mapped", "files/numpy_mapped.py"),
+    &package!("numpy._pickled", "files/numpy_pickled.py"),
     &package!("safetensors", "files/safetensors_package.py"),
     &package!("safetensors.numpy", "files/safetensors_numpy.py"),
     &package!("safetensors.torch", "files/safetensors_torch.py"),

@@ -1,51 +1,36 @@
-//! `torch._files`: tensor files, between the host and `serialization.py`.
-//!
-//! A document crosses as a sequence of nodes, each a pair of its kind's name and its contents. A
-//! container's contents are the places of other nodes. A file is a path, or its bytes.
+//! `torch._files`: tensor files, between the host and `serialization.py`. A file is a path, or its
+//! bytes.
+
+mod catalog;
+mod nodes;
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Seek};
 use std::mem::replace;
 
+pub(super) use catalog::CATALOG;
 use flate2::read::MultiGzDecoder;
-use lockstep_core::{DType, Device};
-use lockstep_formats::{Document, Error, Format, Mapping, Node, Role, Saved, Sequence};
+use lockstep_core::Device;
+use lockstep_formats::{Document, Error, Format, Node};
 
 use crate::builtins::as_bytes;
-use crate::host::Contents;
+use crate::host::{Contents, Reader};
 use crate::object::{Exception, MAX_BYTES, Result, Value};
-use crate::torch::argument::{Argument, arguments};
-use crate::torch::call::{Call, bindings};
+use crate::torch::argument::arguments;
+use crate::torch::call::bindings;
 use crate::torch::output::Later;
-use crate::torch::tensor::TensorObject;
-use crate::torch::types;
 use crate::vm::Vm;
-
-const SEQUENCES: [(&str, Sequence); 4] = [
-    ("list", Sequence::List),
-    ("tuple", Sequence::Tuple),
-    ("set", Sequence::Set),
-    ("Size", Sequence::Size),
-];
-const MAPPINGS: [(&str, Mapping); 4] = [
-    ("dict", Mapping::Dict),
-    ("OrderedDict", Mapping::OrderedDict),
-    ("Counter", Mapping::Counter),
-    ("Namespace", Mapping::Namespace),
-];
-const ROLES: [(&str, Role); 4] = [
-    ("Tensor", Role::Tensor),
-    ("Parameter", Role::Parameter),
-    ("ndarray", Role::Array),
-    ("generic", Role::Scalar),
-];
 
 bindings! {
     static FUNCTIONS;
-    read(vm: Vm, file: Value, name: String, for_numpy: bool) => {
-        let device = if for_numpy { Device::cpu() } else { vm.device.clone() };
-        read(&vm, &file, &name, &device)
+    // The nodes, and how many bytes were read if others may follow them.
+    read(vm: Vm, file: Value, name: String, for_numpy: bool) =>
+        read(&vm, open(&vm, &file)?, for_numpy).map_err(|error| failure(error, &name));
+    npy_len(header: Value, name: String) => {
+        let len = lockstep_formats::npy_len(as_bytes(&header)?);
+        len.map_err(|error| failure(error, &name))?.and_then(|len| i64::try_from(len).ok())
     };
+    // The root is the first of the nodes.
     write(
         vm: Vm,
         path: Option<String>,
@@ -73,26 +58,43 @@ bindings! {
 }
 
 arguments! {
-    Format => |_, value| Format::of_extension(value.str()?).ok_or_else(|| value.expected("a format"));
-    Node => |call, value| match &Vec::<Value>::convert(call, value)?[..] {
-        [kind, contents] => node(call, kind.str()?, contents),
-        _ => Err(value.expected("a node")),
+    Format => |_, value| match value.str()? {
+        "legacy" => Ok(Format::LegacyCheckpoint),
+        extension => Format::of_extension(extension).ok_or_else(|| value.expected("a format")),
     };
 }
 
-/// The format's name, the nodes with the root last, and any metadata as pairs.
-fn read(vm: &Vm, file: &Value, name: &str, device: &Device) -> Result {
-    let read = match file.as_str() {
-        Some(path) => (vm.host.open(path).map_err(Error::from))
-            .and_then(|file| lockstep_formats::read(file, device)),
-        None => lockstep_formats::read(Cursor::new(as_bytes(file)?), device),
+/// A script's bytes, which are read where they lie.
+struct Shared(Value);
+
+impl AsRef<[u8]> for Shared {
+    fn as_ref(&self) -> &[u8] {
+        as_bytes(&self.0).unwrap_or_default()
+    }
+}
+
+fn open(vm: &Vm, file: &Value) -> Result<Box<dyn Reader>> {
+    match file.as_str() {
+        Some(path) => (vm.host.open(path)).map_err(|error| Exception::os_error(&error, path)),
+        None => as_bytes(file).map(|_| Box::new(Cursor::new(Shared(file.clone()))) as _),
+    }
+}
+
+fn device(vm: &Vm, for_numpy: bool) -> Device {
+    match for_numpy {
+        true => Device::cpu(),
+        false => vm.device.clone(),
+    }
+}
+
+fn read(vm: &Vm, mut file: Box<dyn Reader>, for_numpy: bool) -> lockstep_formats::Result<Value> {
+    let (format, document) = lockstep_formats::read(&mut file, &device(vm, for_numpy))?;
+    let end = match format {
+        Format::Npy | Format::LegacyCheckpoint => Some(file.stream_position()?.cast_signed()),
+        _ => None,
     };
-    let (format, document) = read.map_err(|error| failure(error, name))?;
-    let nodes = Value::list(document.nodes().iter().map(|node| pair(vm, node)));
-    let note = |(key, text): (String, String)| Value::tuple([key.into(), text.into()]);
-    let metadata = (document.metadata).map(|notes| Value::list(notes.into_iter().map(note)));
-    let format = format.to_string().into();
-    Ok(Value::tuple([format, nodes, metadata.into()]))
+    let nodes = nodes::to_python(vm, &document)?;
+    Ok(Value::tuple([nodes, end.into()]))
 }
 
 /// Replaces the file at `path`, or with none gives the bytes.
@@ -117,63 +119,6 @@ fn failure(error: Error, name: &str) -> Exception {
 fn notes(pairs: Vec<Vec<String>>) -> BTreeMap<String, String> {
     let pairs = pairs.into_iter().flat_map(<[String; 2]>::try_from);
     pairs.map(Into::into).collect()
-}
-
-fn pair(vm: &Vm, node: &Node) -> Value {
-    fn name<T: PartialEq>(names: &[(&'static str, T)], class: T) -> &'static str {
-        let known = names.iter().find(|(_, known)| *known == class);
-        known.map_or("", |(name, _)| name)
-    }
-    let places = |items: &[usize]| Value::list(items.iter().copied().map(Value::from));
-    let (kind, contents) = match node {
-        Node::None => ("plain", Value::None),
-        Node::Bool(truth) => ("plain", (*truth).into()),
-        Node::Int(integer) => ("plain", (*integer).into()),
-        Node::Float(float) => ("plain", (*float).into()),
-        Node::Str(text) => ("plain", text.as_str().into()),
-        Node::Bytes(bytes) => ("plain", Value::bytes(&bytes[..])),
-        Node::DType(dtype) => ("plain", types::dtype(vm, *dtype)),
-        Node::Device(device) => ("device", device.as_str().into()),
-        Node::Sequence(class, items) => (name(&SEQUENCES, *class), places(items)),
-        Node::Mapping(class, items) => (name(&MAPPINGS, *class), places(items)),
-        Node::Tensor(saved) => {
-            let tensor = TensorObject::wrap(vm, saved.tensor.detach(), saved.on_cuda);
-            let contents = Value::tuple([tensor, saved.requires_grad.into()]);
-            (name(&ROLES, saved.role), contents)
-        }
-    };
-    Value::tuple([kind.into(), contents])
-}
-
-fn node(call: &mut Call, kind: &str, contents: &Value) -> Result<Node> {
-    fn class<T: Copy>(names: &[(&str, T)], kind: &str) -> Option<T> {
-        Some(names.iter().find(|(name, _)| *name == kind)?.1)
-    }
-    Ok(match contents.plain() {
-        _ if kind == "device" => Node::Device(contents.str()?.into()),
-        _ if let Some(class) = class(&SEQUENCES, kind) => {
-            Node::Sequence(class, Vec::convert(call, contents)?)
-        }
-        _ if let Some(class) = class(&MAPPINGS, kind) => {
-            Node::Mapping(class, Vec::convert(call, contents)?)
-        }
-        _ if let Some(role) = class(&ROLES, kind) => {
-            let object = TensorObject::of(contents)?;
-            Node::Tensor(Saved {
-                tensor: object.tensor().detach(),
-                role,
-                on_cuda: object.on_cuda(),
-                requires_grad: object.tensor().requires_grad(),
-            })
-        }
-        Value::None => Node::None,
-        Value::Bool(truth) => Node::Bool(*truth),
-        Value::Int(integer) => Node::Int(*integer),
-        Value::Float(float) => Node::Float(*float),
-        Value::Str(_) => Node::Str(contents.str()?.into()),
-        Value::Bytes(bytes) => Node::Bytes(bytes.to_vec()),
-        _ => Node::DType(DType::convert(call, contents)?),
-    })
 }
 
 /// What gzip made these bytes of, or the bytes themselves if it did not.

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def load_file(filename: Any) -> dict[str, ndarray]:
-    return safe_open(filename, "numpy")._tensors
+    return safe_open(filename, "numpy").get_tensors()
 
 
 def save_file(tensor_dict: dict[str, ndarray], filename: Any, metadata: dict | None = None) -> None:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def load_file(filename: Any, device: Any = "cpu") -> dict[str, Tensor]:
-    return safe_open(filename, "pt", device)._tensors
+    return safe_open(filename, "pt", device).get_tensors()
 
 
 def load(data: bytes) -> dict[str, Tensor]:

@@ -2,29 +2,65 @@
 
 from __future__ import annotations
 
-import math
 import os
 
 from numpy import _C
-from numpy._array import asarray, ndarray, on_cpu, result
-from numpy._creation import as_shape
+from numpy._array import ndarray, on_cpu, result
 from numpy._dtypes import dtype as DType
 from torch import _files, serialization
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-_READ_ONLY = "its file was mapped with mode 'r'"
 
+class NpzFile:
+    """A mapping whose arrays are read each time that they are asked for."""
 
-class NpzFile(dict):
-    @property
-    def files(self) -> list[str]:
-        return list(self)
+    def __init__(self, catalog: Any, name: str, allow_pickle: bool) -> None:
+        self._catalog, self._name, self._allow_pickle = catalog, name, allow_pickle
+        self.files = catalog.names()
+        self._numbers = {key: number for number, key in enumerate(self.files)}
+
+    def __getitem__(self, key: str) -> Any:
+        from numpy._pickled import load_array
+
+        if key not in self:
+            raise KeyError(f"{key} is not a file in the archive")
+        if self._catalog is None:
+            raise ValueError(f"{self._name} is closed")
+        number = self._numbers[key if key in self._numbers else key.removesuffix(".npy")]
+        return load_array(self._catalog.read(number, [], True), self._name, self._allow_pickle)
+
+    def __contains__(self, key: Any) -> bool:
+        is_path = isinstance(key, str) and key.removesuffix(".npy") in self._numbers
+        return is_path or key in self._numbers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.files)
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __repr__(self) -> str:
+        more = "..." * (len(self.files) > 5)
+        return f"NpzFile {self._name!r} with keys: {', '.join(self.files[:5])}{more}"
+
+    def keys(self) -> Any:
+        return self._numbers.keys()
+
+    def values(self) -> Iterator[Any]:
+        return (self[key] for key in self.files)
+
+    def items(self) -> Iterator[tuple[str, Any]]:
+        return ((key, self[key]) for key in self.files)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default
 
     def close(self) -> None:
-        """The whole file was read at once."""
+        self._catalog = None
 
     def __enter__(self) -> NpzFile:
         return self
@@ -33,14 +69,41 @@ class NpzFile(dict):
         self.close()
 
 
-def load(file: Any, mmap_mode: str | None = None, allow_pickle: bool = False) -> Any:
-    """Arrays of pickled objects are refused, whatever `allow_pickle` says."""
-    _check_mapping(mmap_mode or "c")
-    loaded, _ = serialization._read(file, ("npy", "npz"), None, True)
-    if isinstance(loaded, dict):
-        return NpzFile({name: ndarray(tensor) for name, tensor in loaded.items()})
-    array = ndarray(loaded)
-    array._frozen = _READ_ONLY if mmap_mode == "r" else ""
+def load(
+    file: Any,
+    mmap_mode: str | None = None,
+    allow_pickle: bool = False,
+    fix_imports: bool = True,
+    encoding: str = "ASCII",
+) -> Any:
+    """Objects are made as `torch.load` makes them, so nothing in the file is run."""
+    from numpy._pickled import load_array
+
+    if encoding == "bytes":
+        raise NotImplementedError("numpy.load does not support encoding='bytes' in Lockstep")
+    source, name = serialization._source(file)
+    catalog = _files.Catalog(source, name)
+    serialization._check_format(catalog.format(), ("npy", "npz"), name)
+    if catalog.format() == "npz":
+        return NpzFile(catalog, name, allow_pickle)
+    if mmap_mode:
+        from numpy._mapped import mapped
+
+        return mapped(catalog, name, mmap_mode)
+    if source is not name and catalog.layout(0) is None:
+        # Only by reading a pickle can its end be found, where an open file has to be left.
+        nodes = serialization._read(file, source, name, True)
+    else:
+        nodes = catalog.read(0, [], True)
+    return load_array(nodes, name, allow_pickle)
+
+
+def _storable(value: Any, allow_pickle: bool) -> Any:
+    from numpy._items import storable
+
+    array = storable(value)
+    if array.dtype.kind == "O" and not allow_pickle:
+        raise ValueError("Object arrays cannot be saved when allow_pickle=False")
     return array
 
 
@@ -49,23 +112,25 @@ def _with_extension(file: Any, extension: str) -> Any:
 
 
 def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
-    serialization._write(asarray(arr), _with_extension(file, ".npy"), "npy")
+    serialization._write(_storable(arr, allow_pickle), _with_extension(file, ".npy"), "npy")
 
 
-def _save_archive(file: Any, unnamed: tuple, named: dict, compressed: bool) -> None:
+def _save_archive(
+    file: Any, unnamed: tuple, named: dict, allow_pickle: bool, compressed: bool
+) -> None:
     for place, array in enumerate(unnamed):
         if named.setdefault(f"arr_{place}", array) is not array:
             raise ValueError(f"Cannot use un-named variables and keyword arr_{place}")
-    arrays = {name: asarray(array) for name, array in named.items()}
+    arrays = {name: _storable(array, allow_pickle) for name, array in named.items()}
     serialization._write(arrays, _with_extension(file, ".npz"), "npz", None, compressed)
 
 
 def savez(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
-    _save_archive(file, args, kwds, False)
+    _save_archive(file, args, kwds, allow_pickle, False)
 
 
 def savez_compressed(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
-    _save_archive(file, args, kwds, True)
+    _save_archive(file, args, kwds, allow_pickle, True)
 
 
 def read(file: Any) -> Any:
@@ -103,25 +168,14 @@ def frombuffer(buffer: bytes, dtype: Any = float, count: int = -1, offset: int =
 
 
 def fromfile(file: Any, dtype: Any = float, count: int = -1, *, offset: int = 0) -> ndarray:
-    contents, width = read(file), DType(dtype).itemsize
-    available = (len(contents) - offset) // width
-    count = available if count < 0 else min(count, available)
-    if hasattr(file, "seek"):
-        file.seek(offset + count * width - len(contents), 1)
-    return frombuffer(contents, dtype, count, offset)
+    width = DType(dtype).itemsize
+    if hasattr(file, "read"):
+        file.read(offset)
+        contents = file.read(count * width if count >= 0 else -1)
+        return frombuffer(contents, dtype, len(contents) // width)
+    from numpy._pickled import load_array
 
-
-def _check_mapping(mode: str) -> None:
-    if mode not in ("r", "c"):
-        raise NotImplementedError(f"a file can be mapped with mode 'r' or 'c', but not {mode!r}")
-
-
-def memmap(
-    filename: Any, dtype: Any = "uint8", mode: str = "r+", offset: int = 0, shape: Any = None
-) -> ndarray:
-    """The whole file is read at once."""
-    _check_mapping(mode)
-    count = -1 if shape is None else math.prod(as_shape(shape))
-    mapped = frombuffer(read(filename), dtype, count, offset)
-    mapped._frozen = _READ_ONLY if mode == "r" else ""
-    return mapped if shape is None else mapped.reshape(shape)
+    path, available = os.fspath(file), max(os.path.getsize(file) - offset, 0) // width
+    shape = [available if count < 0 else min(count, available)]
+    catalog = _files.Catalog(path, path, DType(dtype).name, shape, offset)
+    return load_array(catalog.read(0, [], True), path)

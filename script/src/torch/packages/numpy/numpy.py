@@ -123,7 +123,8 @@ from numpy._elementwise import (
     ufunc,
     where,
 )
-from numpy._files import frombuffer, fromfile, load, memmap, save, savez, savez_compressed
+from numpy._files import frombuffer, fromfile, load, save, savez, savez_compressed
+from numpy._mapped import memmap
 from numpy._ordering import (
     argsort,
     bincount,

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::draws::{Bits, Spare, numbers, shuffle_tail, vector, words};
 use super::{seed_sequence, ziggurat};
+use crate::builtins::as_bytes;
 use crate::native::NativeClass;
 use crate::object::{Result, Value};
 use crate::torch::call::bindings;
@@ -23,6 +24,16 @@ bindings! {
         instance(&cls, RefCell::new(Pcg::new(&words(&entropy)?)));
     __deepcopy__(vm: Vm, this: Value, _memo: Value) =>
         vm.object(&PCG, RefCell::new(Pcg::of(&this)?.clone()));
+    // The state and the increment, each as 16 little-endian bytes, and any spare word.
+    state(this: Value) => {
+        let Pcg { state, increment, spare_word } = *Pcg::of(&this)?;
+        let [state, increment] = [state, increment].map(|it| Value::bytes(it.to_le_bytes()));
+        Value::tuple([state, increment, spare_word.map(i64::from).into()])
+    };
+    set_state(this: Value, state: Value, increment: Value, spare_word: Option<i64>) => {
+        let (state, increment) = (wide(&state)?, wide(&increment)?);
+        *Pcg::of(&this)? = Pcg { state, increment, spare_word: spare_word.map(|it| it as u32) };
+    };
     uniform(this: Value, count: usize) => Pcg::of(&this)?.draw(count, Pcg::next_f64);
     uniform32(this: Value, count: usize) => Pcg::of(&this)?.draw(count, Pcg::next_f32);
     normal(this: Value, count: usize) => Pcg::of(&this)?.draw(count, ziggurat::normal);
@@ -33,6 +44,11 @@ bindings! {
     permutation(this: Value, count: usize) => Pcg::of(&this)?.permutation(count);
     sample(this: Value, population: usize, count: usize, shuffle: bool) =>
         vector(Pcg::of(&this)?.sample(population, count.min(population), shuffle)?);
+}
+
+fn wide(bytes: &Value) -> Result<u128> {
+    let exact = as_bytes(bytes)?.try_into().map(u128::from_le_bytes);
+    exact.map_err(|_| bytes.expected("16 bytes"))
 }
 
 /// The variant with 128 bits of state, whose output is the two halves XORed and rotated.

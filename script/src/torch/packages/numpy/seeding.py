@@ -11,7 +11,7 @@ from numpy._dtypes import uint32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, NoReturn
+    from typing import Any
 
 _POOL_SIZE = 4
 
@@ -67,10 +67,21 @@ class PCG64:
     def spawn(self, n_children: int) -> list[PCG64]:
         return [PCG64(child) for child in self.seed_seq.spawn(n_children)]
 
-    def _refuse_state(self, *state: Any) -> NoReturn:
-        raise NotImplementedError(
-            "the state of PCG64 is two integers of 128 bits, and Lockstep's have 64: "
-            "keep a copy.deepcopy of the generator, or use a RandomState"
-        )
+    @property
+    def state(self) -> dict[str, Any]:
+        """Its two integers of 128 bits can be saved and set again, but not computed with."""
+        from torch._placeholders import LongInt
 
-    state = property(_refuse_state, _refuse_state)
+        state, increment, spare = self._bits.state()
+        wide = {"state": LongInt(state + b"\0"), "inc": LongInt(increment + b"\0")}
+        rest = {"has_uint32": int(spare is not None), "uinteger": spare or 0}
+        return {"bit_generator": "PCG64", "state": wide, **rest}
+
+    @state.setter
+    def state(self, given: dict[str, Any]) -> None:
+        if given["bit_generator"] != "PCG64":
+            raise ValueError("state must be for a PCG64 RNG")
+        numbers = given["state"]["state"], given["state"]["inc"]
+        wide = [it.to_bytes(8, "little") if isinstance(it, int) else it.data for it in numbers]
+        spare = given["uinteger"] if given["has_uint32"] else None
+        self._bits.set_state(*[(it + bytes(16))[:16] for it in wide], spare)

@@ -1,11 +1,13 @@
 //! `lockstep convert`.
 
+mod cast;
+
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lockstep::script::{Host, SystemHost};
 use lockstep::{DType, Device};
-use lockstep_formats::{Document, Encoded, Format, Result, Role, Saved};
+use lockstep_formats::{Document, Format, Node, Result};
 
 use super::{Failure, interrupt, output};
 
@@ -46,28 +48,19 @@ impl Convert {
             read().map_err(|error| Failure::Start(format!("cannot read {input}: {error}")))?;
 
         let failed = |error| Failure::Broke(format!("cannot write {output}: {error}"));
-        let encoded = self.encode(&mut document, format).map_err(failed)?;
+        let cast = |dtype| cast::cast(&mut document, dtype);
+        let vanished = self.dtype.map_or(Ok(0), cast).map_err(failed)?;
+        let encoded = pollster::block_on(lockstep_formats::encode(&document, format));
+        let encoded = encoded.map_err(failed)?;
         let written = interrupt::catching(|| host.replace(output, &|file| encoded.write(file)))?;
         written.map_err(|error| failed(error.into()))?;
+        if vanished > 0 {
+            output::note(&format!(
+                "values too small for the type, and now zero: {vanished}"
+            ));
+        }
         note_losses(&document, format).map_err(failed)?;
         Ok(0)
-    }
-
-    fn encode(&self, document: &mut Document, format: Format) -> Result<Encoded> {
-        if let Some(dtype) = self.dtype {
-            // numpy's values in a checkpoint are a run's notes, not its weights.
-            let is_torch =
-                |saved: &&mut Saved| matches!(saved.role, Role::Tensor | Role::Parameter);
-            let tensors = Vec::from_iter(document.tensors_mut().filter(is_torch));
-            let has_floats = tensors.iter().any(|saved| saved.tensor.dtype().is_float());
-            for saved in tensors {
-                if saved.tensor.dtype().is_float() || !has_floats {
-                    saved.tensor = saved.tensor.to_dtype(dtype)?;
-                    saved.requires_grad &= dtype.is_float();
-                }
-            }
-        }
-        pollster::block_on(lockstep_formats::encode(document, format))
     }
 }
 
@@ -76,10 +69,13 @@ fn note_losses(document: &Document, format: Format) -> Result<()> {
     if document.metadata.is_some() && format != Format::Safetensors {
         output::note(&format!("{format} has no place for the metadata"));
     }
+    if format == Format::T7 && (document.nodes().iter()).any(|it| matches!(it, Node::Object(_))) {
+        output::note("t7 has no Python classes, so each object is a table of what it holds");
+    }
     if !format.is_flat() {
         return Ok(());
     }
-    let others = document.named()?.others;
+    let others = document.named(format)?.others;
     let mut names = Vec::from_iter(others.iter().take(MOST_NAMES).map(|it| format!("{it:?}")));
     if others.len() > MOST_NAMES {
         names.push(format!("and {} more", others.len() - MOST_NAMES));
