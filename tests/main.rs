@@ -42,6 +42,7 @@ mod programs;
 mod promises;
 mod randomness;
 mod recordings;
+mod released;
 mod scripts;
 #[cfg(unix)]
 mod sites;
@@ -88,6 +89,7 @@ fn main() -> ExitCode {
         promises::tests(),
         randomness::tests(),
         recordings::tests(),
+        released::tests(),
         scripts::tests(),
         #[cfg(unix)]
         sites::tests(),
