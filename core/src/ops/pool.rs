@@ -63,6 +63,9 @@ impl Tensor {
     pub fn max_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
         let _op = Operation::enter("max_pool2d");
         let (window, overhang) = options.window(size, self)?;
+        if let Some(result) = self.pool_in_halves(&window, |half| half.max_pool2d(size, options)) {
+            return Ok(result?.named("MaxPool2DWithIndicesBackward0"));
+        }
         let least = match self.dtype() {
             dtype if dtype.is_float() => Scalar::Float(f64::NEG_INFINITY),
             dtype if dtype <= crate::DType::U8 => Scalar::Int(0),
@@ -81,6 +84,9 @@ impl Tensor {
     pub fn avg_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
         let _op = Operation::enter("avg_pool2d");
         let (window, overhang) = options.window(size, self)?;
+        if let Some(result) = self.pool_in_halves(&window, |half| half.avg_pool2d(size, options)) {
+            return Ok(result?.named("AvgPool2DBackward0"));
+        }
         let patches = window.patches(&window.pad(self, 0.into(), overhang)?)?;
         let mut result = patches.mean([-2, -1])?;
         if overhang != [0; 2] || (!options.count_padding && options.padding != [0; 2]) {
@@ -94,6 +100,19 @@ impl Tensor {
             result = result.div(window.patches(&counted)?.mean([-2, -1])?)?;
         }
         Ok(result.named("AvgPool2DBackward0"))
+    }
+
+    /// What `pool` gives, if these are several images that are too large for it all at once.
+    fn pool_in_halves(
+        &self,
+        window: &Window,
+        pool: impl Fn(&Self) -> Result<Self>,
+    ) -> Option<Result<Self>> {
+        let refusal = window.expect_countable(self.shape()).err()?;
+        let axis = self.shape()[..self.rank() - 2]
+            .iter()
+            .position(|&size| size > 1)?;
+        Some(self.in_halves(axis as isize, refusal, pool))
     }
 
     /// The means of windows that cover the last two axes and number `size`.

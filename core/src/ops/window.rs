@@ -75,6 +75,17 @@ impl Window {
             .checked()
     }
 
+    /// Refuses an `image` whose patches, or whose gradient's planes of them, are too many to count.
+    pub fn expect_countable(&self, image: &Shape) -> Result<()> {
+        let (outer, sides) = image.split_at(image.len() - 2);
+        let padded = [0, 1].map(|side| sides[side].saturating_add(2 * self.padding[side]));
+        let overlaps = (0..2).filter(|&side| self.stride[side] < self.span(side));
+        let planes = overlaps.map(|side| self.size[side]);
+        Shape::from_iter(outer.iter().copied().chain(padded).chain(planes))
+            .checked()
+            .map(drop)
+    }
+
     pub fn expect_room(&self, padded: &Shape) -> Result<()> {
         let span = [self.span(0), self.span(1)];
         match padded.last_chunk() {
