@@ -25,6 +25,7 @@ pub fn tests() -> Vec<Test> {
     tests.extend(on_backends!([Backend::Browser] =>
         an_interrupt_clears_the_browser_away,
         a_crashed_page_is_an_error,
+        a_script_goes_on_after_the_gpu_runs_out_of_memory,
     ));
     tests
 }
@@ -196,4 +197,29 @@ fn a_crashed_page_is_an_error(_: Backend) -> Outcome {
         let _already_ended = kill_process(page.id, Signal::KILL);
     }
     run.ends(1, "page crashed")
+}
+
+/// SwiftShader offers buffers of 1 GiB, but has no memory for one so large.
+fn a_script_goes_on_after_the_gpu_runs_out_of_memory(_: Backend) -> Outcome {
+    let folder = Folder::with_script(
+        "import torch
+old = torch.arange(4) * 2
+old.tolist()
+for _ in range(2):
+    huge = torch.arange(2**28 - 64, dtype=torch.int32) + 1
+    for _ in range(2):
+        try:
+            print(huge[5].item())
+        except torch.OutOfMemoryError as error:
+            print('lost' if 'add at script.py:5' in str(error) else 'refused')
+    del huge
+    print((old + 1).tolist())",
+    )?;
+    let run = folder.run("run script.py --backend browser")?.success();
+    let wanted = match run.stderr.contains("SwiftShader") {
+        true => "refused\nlost\n[1, 3, 5, 7]\n",
+        false => "6\n6\n[1, 3, 5, 7]\n",
+    };
+    assert_eq!(run.stdout, wanted.repeat(2));
+    Ok(())
 }
