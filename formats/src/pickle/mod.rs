@@ -2,7 +2,7 @@
 //!
 //! A pickle is a program, and nothing in it is ever called here. [`parse`] follows its instructions,
 //! and only notes each call as an [`Object`](crate::Object). [`rebuild`] then knows which of those
-//! would make tensors and arrays. The rest stay as they are, so [`write`] can give them back.
+//! would make tensors and arrays. The rest stay as they are, so [`write()`] can give them back.
 
 mod opcode;
 mod parse;
