@@ -72,7 +72,10 @@ print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])";
 const MOST_BYTES: u64 = 250_000_000;
 
 pub fn tests() -> Vec<Test> {
-    let mut tests = tests![planning_an_unrolled_loop_takes_little_memory];
+    let mut tests = tests![
+        elimination_keeps_no_matrix_for_each_step,
+        planning_an_unrolled_loop_takes_little_memory,
+    ];
     for &(name, script) in SCRIPTS {
         for backend in Backend::NATIVE {
             let body = move || fits(script, backend.require()?);
@@ -102,6 +105,13 @@ fn host_bytes(run: &Finished) -> Outcome<u64> {
         .flatten()
         .find_map(|line| line.parse::<u64>().ok());
     Ok(1024 * kib.ok_or("the script printed no number")?)
+}
+
+fn elimination_keeps_no_matrix_for_each_step() -> Outcome {
+    let script = "x = (torch.eye(400) * 2).requires_grad_()
+x.inverse().sum().backward()
+assert (x.grad == -0.25).all()";
+    fits(script, Backend::Cpu)
 }
 
 fn planning_an_unrolled_loop_takes_little_memory() -> Outcome {

@@ -67,7 +67,10 @@ def _eliminate(matrix: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
         pivot = leading[..., at : at + 1]
         pivots.append(torch.where(best == at, pivot, -pivot))
         leading = leading / pivot.masked_fill(pivot == 0, 1)
-        rows = torch.where(numbers == at, leading, rows - rows[..., at : at + 1] * leading)
+        column = rows[..., at : at + 1]
+        # Saved for the gradient, a view would keep every step's whole matrix alive.
+        column = column.clone() if column.requires_grad and size > 16 else column
+        rows = torch.where(numbers == at, leading, rows - column * leading)
     return rows[..., size:], torch.cat(pivots, -1)[..., 0, :]
 
 
