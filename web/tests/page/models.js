@@ -137,7 +137,8 @@ for name in ${JSON.stringify(names)}:
         print(type(error).__name__, end=" ")`);
     const { downloads } = hub;
     hub.downloads = 0;
-    return (await visitor.log.locator("pre").allTextContents()).join("") + downloads;
+    const printed = (await visitor.log.locator("pre").allTextContents()).join("");
+    return printed.replace(/Using the cached .*\n/, "[cached] ") + downloads;
   };
   return hub;
 }
@@ -167,14 +168,14 @@ scenario("with no hub the cache serves, but never from two commits", async (visi
   assert.equal(await hub.read(visitor, "config", "weights"), "c1 w1 2");
   for (const trouble of [(it) => it.writeHead(503).end(), (it) => it.destroy()]) {
     hub.trouble = trouble;
-    assert.equal(await hub.read(visitor, "config", "weights"), "c1 w1 0");
+    assert.equal(await hub.read(visitor, "config", "weights"), "[cached] c1 w1 0");
   }
 
   hub.trouble = undefined;
   commits.push({ config: "c2", weights: "w2" });
   assert.equal(await hub.read(visitor, "config"), "c2 1");
   hub.trouble = (it) => it.destroy();
-  assert.equal(await hub.read(visitor, "config", "weights"), "c2 LocalEntryNotFoundError 0");
+  assert.equal(await hub.read(visitor, "config", "weights"), "[cached] c2 LocalEntryNotFoundError 0");
 });
 
 scenario("a download that a release cached serves until the hub answers", async (visit, t) => {
@@ -183,7 +184,7 @@ scenario("a download that a release cached serves until the hub answers", async 
     await (await caches.open("lockstep-hub")).put(url, new Response(new Blob(["old"])));
   }, `${hub.endpoint}/owner/model/resolve/main/config`);
   hub.trouble = (it) => it.destroy();
-  assert.equal(await hub.read(visitor, "config"), "old 0");
+  assert.equal(await hub.read(visitor, "config"), "[cached] old 0");
   hub.trouble = undefined;
   assert.equal(await hub.read(visitor, "config"), "new 1");
 });

@@ -102,7 +102,7 @@ export class Client {
     method: string,
     url: string,
     signal: AbortSignal | null = AbortSignal.timeout(
-      Math.ceil(1000 * (this.request.etag_timeout ?? 10)),
+      Math.ceil(1000 * this.request.etag_timeout),
     ),
   ): Promise<Response> {
     const token = this.request.token?.text;

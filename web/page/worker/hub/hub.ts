@@ -5,6 +5,7 @@
  * The hub says which, or else the cache, if the hub cannot be asked.
  */
 import { describe } from "../../messages";
+import { tell } from "../tell";
 import { type HubFile, recall, remember } from "./cache";
 import { Client, type HubRequest, isCommit, Refusal, Unreachable } from "./client";
 
@@ -27,6 +28,13 @@ export async function obtain(request: HubRequest): Promise<Blob | Excuse> {
     commits.set(client.revision, cached.commit);
     return cached.contents;
   };
+  const fallBack = (why: string): Blob | undefined => {
+    const contents = useCache();
+    if (contents !== undefined) {
+      tell({ kind: "output", text: `Using the cached ${request.title}: ${why}\n`, isError: true });
+    }
+    return contents;
+  };
   if (request.source === "cache") {
     return useCache() ?? "absent";
   }
@@ -36,10 +44,11 @@ export async function obtain(request: HubRequest): Promise<Blob | Excuse> {
   } catch (error) {
     if (error instanceof Refusal) {
       // The hub knows best that a file is gone. For any other trouble of its own, the cache will do.
-      return (error.status === 404 ? undefined : useCache()) ?? { refused: error };
+      const why = `the hub answered ${error.status}`;
+      return (error.status === 404 ? undefined : fallBack(why)) ?? { refused: error };
     }
     if (error instanceof Unreachable) {
-      return useCache() ?? { unreachable: error.message };
+      return fallBack("the hub cannot be reached") ?? { unreachable: error.message };
     }
     throw new Error(`cannot download ${request.url}: ${describe(error)}`);
   }
