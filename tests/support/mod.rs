@@ -16,6 +16,7 @@ mod command;
 mod comparison;
 mod counts;
 mod files;
+#[cfg(unix)]
 mod http;
 pub mod nvrtc;
 pub mod samples;
@@ -30,6 +31,7 @@ pub use command::{finish_after, heed_interrupts};
 pub use comparison::{Tolerance, first_difference, ulps};
 pub use counts::{counted, numbers};
 pub use files::{files_under, scripts_under, stem};
+#[cfg(unix)]
 pub use http::request;
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;
