@@ -175,7 +175,10 @@ scenario("with no hub the cache serves, but never from two commits", async (visi
   commits.push({ config: "c2", weights: "w2" });
   assert.equal(await hub.read(visitor, "config"), "c2 1");
   hub.trouble = (it) => it.destroy();
-  assert.equal(await hub.read(visitor, "config", "weights"), "[cached] c2 LocalEntryNotFoundError 0");
+  assert.equal(
+    await hub.read(visitor, "config", "weights"),
+    "[cached] c2 LocalEntryNotFoundError 0",
+  );
 });
 
 scenario("a download that a release cached serves until the hub answers", async (visit, t) => {

@@ -101,9 +101,7 @@ export class Client {
   private async send(
     method: string,
     url: string,
-    signal: AbortSignal | null = AbortSignal.timeout(
-      Math.ceil(1000 * this.request.etag_timeout),
-    ),
+    signal: AbortSignal | null = AbortSignal.timeout(Math.ceil(1000 * this.request.etag_timeout)),
   ): Promise<Response> {
     const token = this.request.token?.text;
     // A browser drops the token when it follows a redirect to another origin.
