@@ -60,7 +60,7 @@ if (!(await openLink())) {
 addEventListener("hashchange", openLink);
 
 const startRun = enable("run", () => {
-  activity.start("Running", (stop) => run(parts, library.script.path, stop));
+  activity.start("Running", (stop) => run(parts, library.script.path, stop).finally(loadRest));
 });
 const startCheck = enable("start-check", () => {
   activity.start("Checking", (stop) => check(parts, library.script.path, stop));
@@ -84,6 +84,13 @@ async function loadSite(): Promise<Site> {
   } catch (error) {
     notify("files", `The list of examples could not be loaded: ${describe(error)}`, "bad");
     return { scripts: [], suite: [] };
+  }
+}
+
+/** A visitor who has run a script may go on with no network, so the editors are fetched by then. */
+function loadRest(): void {
+  if (navigator.onLine) {
+    Promise.allSettled([import("./editor/assistance"), import("./kernels/code")]);
   }
 }
 

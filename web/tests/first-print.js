@@ -1,5 +1,5 @@
 // A benchmark: the time from a click on Run to the first example's first and last output, and the
-// gzipped size of all that the page has fetched by then.
+// gzipped size of all that the page has fetched to be ready.
 //
 //   LOCKSTEP_ADAPTER=hardware node tests/first-print.js [RUNS]
 //
@@ -40,6 +40,7 @@ await page.goto(url);
 const device = page.locator("#device", { hasText: /WebGPU|CPU/ });
 console.log(await device.textContent());
 console.log(`ready ${await page.evaluate(() => performance.now().toFixed())} ms after navigation`);
+const fetched = [...new Set(requests)];
 for (let run = 1; run <= Number(process.argv[2] ?? 5); run++) {
   await page.waitForTimeout(PAUSE_MILLISECONDS);
   const { first, last, verdict } = await page.evaluate(timeRun);
@@ -47,5 +48,4 @@ for (let run = 1; run <= Number(process.argv[2] ?? 5); run++) {
 }
 await browser.close();
 
-const fetched = [...new Set(requests)];
 console.log(`first load: ${gzipped(fetched)} bytes in ${fetched.length} files`);

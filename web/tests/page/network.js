@@ -84,3 +84,17 @@ print(net.MARK, open("data.txt").read(), torch.ones(3).sum().item())`;
   await visitor.pick("main.py (edited)", "main.py");
   assert.equal(await visitor.run("print(1)"), "1\n");
 });
+
+scenario("after one Run, the editors need no network", async (visit) => {
+  const visitor = await visit();
+  const fetched = ["assistance-", "code-"].map((name) =>
+    visitor.page.waitForEvent("requestfinished", (request) => request.url().includes(name)),
+  );
+  await Promise.all([visitor.run(), ...fetched]);
+  // Each of those imports more, and this waits for all of it.
+  const chunks = visitor.requests.filter((name) => /^(assistance|code)-/.test(name));
+  await visitor.page.evaluate((all) => Promise.all(all.map((name) => import(`./${name}`))), chunks);
+  visitor.server.stop();
+  await visitor.run("import torch\nprint(torch.arange(2.0) * 2)");
+  await (await visitor.show("Kernels")).getByText("__global__").waitFor();
+});
