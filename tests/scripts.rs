@@ -11,7 +11,7 @@ use crate::support::{
 
 /// These folders have too many kernels for a software browser and NVRTC to take on every run, so
 /// those two wait for `LOCKSTEP_THOROUGH`.
-const LARGE: [&str; 3] = ["packages::", "programs::", "torch::"];
+const LARGE: [&str; 4] = ["packages::", "programs::", "reports::", "torch::"];
 
 pub fn tests() -> Vec<Test> {
     let scripts = [gallery::examples(), scripts_under("tests/cases")].concat();

@@ -11,7 +11,7 @@ def _text(name: Any) -> str:
 
 
 def _frombuffer(data: Any, kind: Any, shape: tuple, order: str = "C") -> Any:
-    flat = numpy.frombuffer(data.encode("latin-1") if isinstance(data, str) else data, kind)
+    flat = numpy.frombuffer(data.encode("latin-1") if isinstance(data, str) else bytes(data), kind)
     return flat.reshape(shape) if order == "C" else flat.reshape(shape[::-1]).T
 
 

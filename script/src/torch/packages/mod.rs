@@ -45,6 +45,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &package!("numpy._creation", "numpy/creation.py"),
     &package!("numpy._dtypes", "numpy/dtypes.py"),
     &package!("numpy._elementwise", "numpy/elementwise.py"),
+    &package!("numpy._buffers", "numpy/buffers.py"),
     &package!("numpy._files", "numpy/files.py"),
     &package!("numpy._indexing", "numpy/indexing.py"),
     &package!("numpy._layout", "numpy/layout.py"),

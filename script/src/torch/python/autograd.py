@@ -202,8 +202,9 @@ class FunctionCtx:
         given, arguments = iter(gradients), []
         for zeros in self._zeros:
             gradient = None if zeros is None else next(given)
-            is_filled = gradient is None and zeros is not None and self._fills
-            arguments.append(zeros.clone() if is_filled else gradient)
+            if gradient is None and zeros is not None and self._fills:
+                gradient = zeros.clone()
+            arguments.append(gradient)
         return self._function.backward(self, *arguments)
 
     def _save(self, results: list, outputs: list) -> None:

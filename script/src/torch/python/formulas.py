@@ -106,9 +106,8 @@ def hypot(input: Tensor, other: Tensor) -> Tensor:
     unit = torch.ones_like(size).masked_fill(size > far**0.5, far)
     unit = unit.masked_fill(size < far**-0.5, 1 / far)
     length = ((a / unit).square() + (b / unit).square()).sqrt() * unit
-    return torch._C.named(
-        length.masked_fill(a.isinf() | b.isinf(), math.inf).to(dtype), "HypotBackward0"
-    )
+    length = length.masked_fill(a.isinf() | b.isinf(), math.inf).to(dtype)
+    return torch._C.named(torch._C.strided_like(length, [input, other]), "HypotBackward0")
 
 
 @method

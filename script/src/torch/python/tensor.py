@@ -159,7 +159,7 @@ class _TensorMethods:
     def fill_diagonal_(self, fill_value: float, wrap: bool = False) -> Tensor:
         if self.ndim != 2:
             raise NotImplementedError("fill_diagonal_ takes only a matrix")
-        for first in range(0, len(self) if wrap else 1, self.size(1) + 1):
+        for first in range(0, self.size(0) if wrap else 1, self.size(1) + 1):
             self.diagonal(-first).fill_(fill_value)
         return self
 

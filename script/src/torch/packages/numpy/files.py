@@ -163,8 +163,17 @@ def frombuffer(buffer: bytes, dtype: Any = float, count: int = -1, offset: int =
         count, spare = divmod(len(buffer) - offset, element_type.itemsize)
         if spare or count < 0:
             raise ValueError("buffer size must be a multiple of element size")
-    tensor = _C.from_bytes(bytes(buffer), _same_bits(element_type)._torch, offset, count)
-    return result(tensor, element_type)
+    stored = _same_bits(element_type)._torch
+    if not isinstance(buffer, bytearray):
+        return result(_C.from_bytes(bytes(buffer), stored, offset, count), element_type)
+    if element_type._is_borrowed or offset % element_type.itemsize:
+        raise NotImplementedError(
+            f"{element_type} at offset {offset} cannot share a bytearray's memory; "
+            "pass bytes(buffer) for a copy"
+        )
+    from numpy._buffers import shared
+
+    return ndarray(shared(buffer).narrow(0, offset, count * element_type.itemsize).view(stored))
 
 
 def fromfile(file: Any, dtype: Any = float, count: int = -1, *, offset: int = 0) -> ndarray:
