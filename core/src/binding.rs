@@ -67,6 +67,16 @@ pub fn view_as_type(tensor: &Tensor, dtype: DType) -> Result<Tensor> {
     tensor.view_as_type(dtype)
 }
 
+/// A number that is another one after any change to what `tensor` holds.
+pub fn version(tensor: &Tensor) -> usize {
+    tensor.version()
+}
+
+/// Whether a backward pass could still reach `tensor`.
+pub fn is_on_a_tape(tensor: &Tensor) -> bool {
+    tensor.is_on_a_tape()
+}
+
 /// The one element of `tensor`, if no device has to be asked for it.
 pub fn known_number(tensor: &Tensor) -> Option<Scalar> {
     (tensor.numel() == 1).then(|| tensor.value().known_number())?

@@ -5,7 +5,7 @@
 
 use libfuzzer_sys::fuzz_target;
 use lockstep::job::{Job, parity};
-use lockstep_core::parity::{Budget, Checker, Recorder, Recording};
+use lockstep_core::parity::{Budget, Checker, Keys, Progress, Recorder, Recording};
 use lockstep_core::{DType, Device, Result, Tensor};
 use lockstep_fuzz::{samples, seed};
 use pollster::block_on;
@@ -33,16 +33,16 @@ fn seeds() -> Vec<Vec<u8>> {
 
 async fn record(bytes: u64) -> Result<Vec<u8>> {
     let device = Device::separate_cpu();
-    let recorder = Recorder::start(&device, Budget::file(bytes))?;
+    let recorder = Recorder::start(&device, Keys::Operations, Budget::file(bytes), Progress::default())?;
     program(&device).await?;
     Ok(recorder.finish().await?.to_bytes())
 }
 
 async fn check(recording: Recording) -> Result<String> {
     let device = Device::separate_cpu();
-    let checker = Checker::start(&device, recording)?;
+    let checker = Checker::start(&device, recording, Progress::default())?;
     let _ = program(&device).await;
-    Ok(checker.finish().await?.to_string())
+    Ok(checker.finish(true).await?.to_string())
 }
 
 async fn program(device: &Device) -> Result<()> {

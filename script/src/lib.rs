@@ -25,7 +25,9 @@ mod vm;
 #[doc(hidden)]
 pub use check::{Finding, NamedPath, Survey, check, survey};
 #[doc(hidden)]
-pub use compile::{MAX_SOURCE_BYTES, PathUse, essence};
+pub use compile::{
+    CallSite, MAX_SOURCE_BYTES, Outline, PathUse, aside_key, essence, outline, unmark,
+};
 #[cfg(not(target_arch = "wasm32"))]
 pub use host::SystemHost;
 pub use host::{

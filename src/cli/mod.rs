@@ -15,6 +15,7 @@ mod mesa;
 mod output;
 mod parity;
 mod profile;
+mod pytorch;
 mod record;
 mod reference;
 mod run;
@@ -22,6 +23,7 @@ mod serve;
 mod site;
 mod source;
 mod terminal;
+mod ticker;
 
 use std::process::ExitCode;
 
@@ -36,7 +38,7 @@ const STACK_BYTES: usize = 256 << 20;
 #[derive(Parser)]
 #[command(name = "lockstep", version)]
 #[command(
-    after_help = "Exit status: 0 success, 1 the script failed or parity differs, 2 it could not start."
+    after_help = "Exit status: 0 success, 1 the script failed or parity differs, 2 it could not start, 3 parity is incomplete."
 )]
 enum Command {
     /// Run a script

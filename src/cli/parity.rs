@@ -4,58 +4,123 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use lockstep::job::Task;
-use lockstep::job::parity::{self, Comparison, KernelFile, Room};
+use lockstep::job::parity::{self, Comparison, KernelFile, Room, Verdict};
 
 use super::engine::{self, Engine, EngineParser};
 use super::reference::{self, Reference};
 use super::terminal::Terminal;
+use super::ticker::Ticker;
 use super::{Failure, browser, output};
+
+/// The exit status when no difference was found, but not all of the run was compared.
+const INCOMPLETE: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Parity {
-    /// A PyTorch script; what it prints goes to standard error, once
-    file: PathBuf,
+    /// PyTorch scripts, or folders of them; what each prints goes to standard error, once
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// The candidate, which is held to the reference
     #[arg(long, value_enum, value_parser = EngineParser, default_value_t = Engine::Webgpu)]
     backend: Engine,
     /// The reference [default: cuda, else NAME.lockstep beside the script, else cpu]
-    #[arg(long, value_name = "cuda|cpu|RECORDING")]
+    #[arg(long, value_name = "cuda|cpu|pytorch|RECORDING")]
     reference: Option<PathBuf>,
     /// Run the WGSL in this folder, from `lockstep kernels -o`, in place of Lockstep's
     #[arg(long, value_name = "DIR")]
     kernels: Option<PathBuf>,
-    /// Print the report as one JSON object
+    /// End with status 0, and not 3, if a part of a run was compared and showed no difference
+    #[arg(long)]
+    allow_incomplete: bool,
+    /// Print each report as a JSON object, on one line
     #[arg(long)]
     json: bool,
     /// Fill each of the candidate's buffers with junk before it is used
     #[arg(long, hide = true)]
     fill_with_junk: bool,
-    /// Words for the script, in sys.argv; a recording brings its own
+    /// Words for the script, in sys.argv
     #[arg(last = true)]
     arguments: Vec<String>,
 }
 
 impl Parity {
     pub fn execute(self) -> Result<u8, Failure> {
-        let compared = self.compare();
+        if let [file] = &self.files[..]
+            && !file.is_dir()
+        {
+            return Ok(self.status(self.report(file)?.verdict));
+        }
+        let scripts = self.files.iter().map(|path| scripts_in(path));
+        let scripts = scripts.collect::<Result<Vec<_>, _>>()?.concat();
+        let is_recording = self.reference.as_ref().is_some_and(|path| path.is_file());
+        if scripts.len() > 1 && (self.kernels.is_some() || is_recording) {
+            let why =
+                "a recording or a folder of kernels belongs to one script, and several were given";
+            return Err(Failure::Start(why.into()));
+        }
+        let (mut statuses, mut lines) = (Vec::new(), String::new());
+        for script in &scripts {
+            if !self.json {
+                output::print(format!("== {}\n", script.display()))?;
+            }
+            let (status, words) = match self.report(script) {
+                Ok(comparison) => (
+                    self.status(comparison.verdict),
+                    comparison.headline().into(),
+                ),
+                Err(failure @ (Failure::Start(_) | Failure::Broke(_))) => {
+                    (failure.report(), String::from("it could not be compared"))
+                }
+                Err(failure) => return Err(failure),
+            };
+            statuses.push(status);
+            lines += &format!("{}: {words}\n", script.display());
+        }
+        match self.json {
+            true => output::warn(lines),
+            false => output::print(format!("\n{lines}"))?,
+        }
+        let worst = [1, 2, INCOMPLETE]
+            .into_iter()
+            .find(|status| statuses.contains(status));
+        Ok(worst.unwrap_or(0))
+    }
+
+    fn status(&self, verdict: Verdict) -> u8 {
+        match verdict {
+            Verdict::Agrees => 0,
+            Verdict::Incomplete if self.allow_incomplete => 0,
+            Verdict::Incomplete => INCOMPLETE,
+            Verdict::Failed | Verdict::Differs => 1,
+        }
+    }
+
+    /// Compares one script, and prints what came of it.
+    fn report(&self, file: &Path) -> Result<Comparison, Failure> {
+        let print_json = |comparison: &Comparison| {
+            let mut json = comparison.json.clone();
+            json["script"] = file.to_string_lossy().into();
+            output::print(format!("{json}\n"))
+        };
+        let compared = self.compare(file);
         if let Err(Failure::Start(message) | Failure::Broke(message)) = &compared
             && self.json
         {
-            output::print(format!("{}\n", Comparison::abandoned(message).json))?;
+            print_json(&Comparison::abandoned(message))?;
         }
         let comparison = compared?;
         if let Some(error) = &comparison.error {
             output::warn(format!("{error}\n"));
         }
-        output::print(match self.json {
-            true => format!("{}\n", comparison.json),
-            false => format!("{}\n", comparison.text),
-        })?;
-        Ok(u8::from(!comparison.passed))
+        match self.json {
+            true => print_json(&comparison)?,
+            false => output::print(format!("{}\n", comparison.text))?,
+        }
+        Ok(comparison)
     }
 
-    fn compare(&self) -> Result<Comparison, Failure> {
-        let mut job = engine::load(&self.file, Task::Check, self.arguments.clone())?;
+    fn compare(&self, file: &Path) -> Result<Comparison, Failure> {
+        let mut job = engine::load(file, Task::Check, self.arguments.clone())?;
         job.fill_with_junk = self.fill_with_junk;
         if let Some(folder) = &self.kernels {
             if !matches!(self.backend, Engine::Webgpu | Engine::Browser) {
@@ -63,11 +128,11 @@ impl Parity {
                 return Err(Failure::Start(why.into()));
             }
             job.parity.kernels = Some(read_kernels(folder)?);
-            job.seed = Some(super::kernels::seed_for(&self.file));
+            job.seed = Some(super::kernels::seed_for(file));
         }
         // Before the reference runs, which may take long.
         let candidate = reference::open(self.backend)?;
-        let reference = Reference::choose(self.reference.as_deref(), &self.file)?;
+        let reference = Reference::choose(self.reference.as_deref(), file)?;
         let terminal = Terminal::aside();
 
         let Some(device) = candidate else {
@@ -76,13 +141,49 @@ impl Parity {
                 .to_bytes();
             let _file = reference::pass_to_browser(&mut job, &bytes)?;
             drop(bytes);
+            let _ticker = Ticker::start(job.path.clone(), &job.parity.progress, None);
             let report = browser::execute(&job, &terminal)?;
             let refusal = || Failure::Start(report.error.unwrap_or_default());
             return report.comparison.ok_or_else(refusal);
         };
         let recording = reference.obtain(&mut job, Room::Live, &terminal)?;
+        let total = Some(recording.operations()).filter(|_| !recording.has_only_landmarks());
+        let _ticker = Ticker::start(job.path.clone(), &job.parity.progress, total);
         let checked = parity::check(&job, &device, Rc::new(terminal), recording);
         pollster::block_on(checked).map_err(Failure::Start)
+    }
+}
+
+/// A file itself. Of a folder, the Python files in it that no other of them imports, and whose
+/// names start with neither `_` nor `.`.
+fn scripts_in(path: &Path) -> Result<Vec<PathBuf>, Failure> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let name = path.display();
+    let entries = std::fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let entries =
+        entries.map_err(|error| Failure::Start(format!("cannot read {name}: {error}")))?;
+    let is_shown =
+        |entry: &&std::fs::DirEntry| !entry.file_name().to_string_lossy().starts_with(['_', '.']);
+    let mut scripts = Vec::from_iter(entries.iter().filter(is_shown).map(|entry| entry.path()));
+    scripts.retain(|file| file.extension().is_some_and(|it| it == "py") && !file.is_dir());
+    scripts.sort();
+    let imports = |script: &PathBuf| {
+        let job = engine::load(script, Task::Check, Vec::new()).unwrap_or_default();
+        let survey = lockstep_script::survey(Rc::new(Terminal::aside()), &job.path, &job.source);
+        let files = pollster::block_on(survey).files.into_iter().skip(1);
+        files.flat_map(std::fs::canonicalize)
+    };
+    let modules = Vec::from_iter(scripts.iter().flat_map(imports));
+    scripts.retain(|script| {
+        !script
+            .canonicalize()
+            .is_ok_and(|real| modules.contains(&real))
+    });
+    match scripts.is_empty() {
+        true => Err(Failure::Start(format!("{name} has no script"))),
+        false => Ok(scripts),
     }
 }
 

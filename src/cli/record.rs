@@ -1,16 +1,19 @@
 //! `lockstep record`.
 
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use clap::builder::{PossibleValue, TypedValueParser};
 use lockstep::job::parity::{self, DEFAULT_BUDGET, Recorded, Recording, Room};
 use lockstep::job::{Job, Task};
 use lockstep::script::{Contents, Host, SystemHost};
 
 use super::engine::{self, Engine, EngineParser};
 use super::terminal::Terminal;
-use super::{Failure, browser, interrupt, output, reference};
+use super::ticker::Ticker;
+use super::{Failure, browser, interrupt, output, pytorch, reference};
 
 /// Below this, the header and the notes leave no room for a result.
 const LEAST_BUDGET: u64 = 1024;
@@ -20,8 +23,8 @@ pub struct Record {
     /// A PyTorch script
     file: PathBuf,
     /// Where tensors are computed
-    #[arg(long, value_enum, value_parser = EngineParser, default_value_t = Engine::Cuda)]
-    backend: Engine,
+    #[arg(long, value_parser = MakerParser, default_value = "cuda")]
+    backend: Maker,
     /// The file to write; `parity` finds NAME.lockstep beside NAME.py by itself
     #[arg(short, long, value_name = "RECORDING")]
     output: PathBuf,
@@ -32,6 +35,40 @@ pub struct Record {
     /// Words for the script, in sys.argv
     #[arg(last = true)]
     arguments: Vec<String>,
+}
+
+/// The values of `--backend`.
+#[derive(Clone, Copy)]
+enum Maker {
+    Lockstep(Engine),
+    PyTorch,
+}
+
+#[derive(Clone)]
+struct MakerParser;
+
+impl TypedValueParser for MakerParser {
+    type Value = Maker;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        flag: Option<&clap::Arg>,
+        word: &OsStr,
+    ) -> Result<Maker, clap::Error> {
+        match word == parity::PYTORCH {
+            true => Ok(Maker::PyTorch),
+            false => EngineParser
+                .parse_ref(command, flag, word)
+                .map(Maker::Lockstep),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let real = PossibleValue::new(parity::PYTORCH)
+            .help("Real PyTorch, in LOCKSTEP_PYTHON or the active environment");
+        Some(Box::new(EngineParser.possible_values()?.chain([real])))
+    }
 }
 
 impl Record {
@@ -59,8 +96,13 @@ impl Record {
 
     /// The recording, or how the script failed.
     fn run(&self, mut job: Job, terminal: &Terminal) -> Result<Result<Recording, String>, Failure> {
-        let opened = reference::open(self.backend).map_err(|failure| match failure {
-            Failure::Start(why) if self.backend == Engine::Cuda => Failure::Start(format!(
+        let _ticker = Ticker::start(job.path.clone(), &job.parity.progress, None);
+        let (host, room) = (Rc::new(terminal.clone()), Room::File(self.budget));
+        let Maker::Lockstep(engine) = self.backend else {
+            return Ok(pytorch::record(&job, host, room)?.whole());
+        };
+        let opened = reference::open(engine).map_err(|failure| match failure {
+            Failure::Start(why) if engine == Engine::Cuda => Failure::Start(format!(
                 "{why}\nA recording is made on CUDA unless `--backend` chooses another."
             )),
             other => other,
@@ -73,7 +115,6 @@ impl Record {
                 None => Ok(reference::read(file.path())),
             };
         };
-        let (host, room) = (Rc::new(terminal.clone()), Room::File(self.budget));
         let recorded = pollster::block_on(parity::record(&job, &device, host, room));
         Ok(recorded.and_then(Recorded::whole))
     }
@@ -125,16 +166,5 @@ impl Record {
                 self.budget
             ));
         }
-        name_kept_variables(recording);
-    }
-}
-
-/// A recording is made to be shared, so its maker should know what it tells of this machine.
-pub fn name_kept_variables(recording: &Recording) {
-    let variables = parity::kept_variables(recording).join(", ");
-    if !variables.is_empty() {
-        output::note(&format!(
-            "it holds these environment variables: {variables}"
-        ));
     }
 }

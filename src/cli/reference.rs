@@ -12,10 +12,12 @@ use tempfile::NamedTempFile;
 
 use super::engine::{self, Engine, card_number};
 use super::terminal::Terminal;
-use super::{Failure, browser};
+use super::ticker::Ticker;
+use super::{Failure, browser, pytorch};
 
 pub enum Reference {
     Live(Device),
+    PyTorch,
     File(PathBuf),
 }
 
@@ -30,10 +32,11 @@ impl Reference {
                 live(Backend::CudaCard(number))?
             }
             Some(name) if name.as_os_str() == "cpu" => Self::Live(Device::separate_cpu()),
+            Some(name) if name.as_os_str() == parity::PYTORCH => Self::PyTorch,
             Some(path) if let Ok(false) = path.try_exists() => {
                 return Err(Failure::Start(format!(
                     "cannot use the recording {}: there is no such file; \
-                     a reference is cuda, cpu or a file from `lockstep record`",
+                     a reference is cuda, cpu, pytorch or a file from `lockstep record`",
                     path.display()
                 )));
             }
@@ -55,9 +58,17 @@ impl Reference {
         room: Room,
         terminal: &Terminal,
     ) -> Result<Recording, Failure> {
+        let title = format!("{}, on the reference", job.path);
+        let (_ticker, host) = (
+            Ticker::start(title, &job.parity.progress, None),
+            Rc::new(terminal.clone()),
+        );
         match self {
+            Self::PyTorch => {
+                job.parity.origin = "live".into();
+                Ok(pytorch::record(job, host, room)?.recording)
+            }
             Self::Live(device) => {
-                let host = Rc::new(terminal.clone());
                 let recorded = pollster::block_on(parity::record(job, &device, host, room));
                 let recorded = recorded
                     .map_err(|error| Failure::Broke(format!("the reference failed: {error}")))?;

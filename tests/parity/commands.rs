@@ -7,7 +7,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::report;
-use crate::support::{Backend, Folder, Outcome, Running, Test, finish, lockstep};
+use crate::support::{Backend, Finished, Folder, Outcome, Running, Test, finish, lockstep};
 
 pub const SMALL: &str = "\
 import torch
@@ -28,7 +28,7 @@ x = x * len(sys.argv[1]) + float(input()) + int(os.environ.get('SCALE', '1'))
 x = x + int(os.getenv('SHIFT', '0'))
 for _ in range(3000):
     latest = time.time()
-print((x * (latest % 1)).tolist(), os.getenv('API_TOKEN') is None)
+print((x * (latest % 1)).tolist(), os.getenv('DB_PWD') is None)
 ";
 
 pub fn tests() -> Vec<Test> {
@@ -36,7 +36,7 @@ pub fn tests() -> Vec<Test> {
         the_default_reference_is_the_best_at_hand,
         a_recording_of_the_digits_is_whole_and_under_two_megabytes,
         a_spent_budget_is_stated_by_both_commands,
-        a_recording_brings_what_the_script_was_told,
+        a_recording_keeps_no_secret_and_says_what_differs,
         a_recording_survives_comments_and_a_move,
         a_changed_file_is_named_and_the_comparison_goes_on,
         written_files_stay_in_memory,
@@ -70,7 +70,7 @@ fn run_with(
     words: &str,
     input: &str,
     variables: &[(&str, &str)],
-) -> Outcome<String> {
+) -> Outcome<Finished> {
     let mut command = folder.command(words);
     command
         .envs(variables.iter().copied())
@@ -83,30 +83,39 @@ fn run_with(
         .take()
         .ok_or("no pipe")?
         .write_all(input.as_bytes());
-    let run = running.finish()?.success();
-    Ok(run.stdout + &run.stderr)
+    running.finish()
 }
 
 fn both_live_runs_see_the_same_world(backend: Backend) -> Outcome {
     let folder = Folder::with_script(RESTLESS)?;
     let words = format!("parity script.py --backend {backend} -- word");
-    let said = run_with(&folder, &words, "2.5\n", &[("SCALE", "7")])?;
-    assert!(said.contains("they agree"), "{said}");
+    run_with(&folder, &words, "2.5\n", &[("SCALE", "7")])?.success();
     Ok(())
 }
 
-fn a_recording_brings_what_the_script_was_told() -> Outcome {
+fn a_recording_keeps_no_secret_and_says_what_differs() -> Outcome {
     let folder = Folder::with_script(RESTLESS)?;
-    let variables = [("SCALE", "7"), ("API_TOKEN", "hush"), ("UNASKED", "hush")];
-    let words = "record script.py --backend cpu -o run --budget 20000 -- word";
-    let said = run_with(&folder, words, "2.5\n", &variables)?;
-    assert!(said.contains("environment variables: SCALE\n"), "{said}");
-    let bytes = fs::read(folder.path("run"))?;
-    assert!(bytes.len() < 20_000 && !bytes.windows(4).any(|word| word == b"hush"));
+    let variables = [("SCALE", "7"), ("DB_PWD", "hush"), ("UNASKED", "hush")];
+    let words = "record script.py --backend cpu -o run --budget 20000 -- hush";
+    run_with(&folder, words, "2.71828\n", &variables)?.success();
+    let bytes = String::from_utf8_lossy(&fs::read(folder.path("run"))?).into_owned();
+    assert!(
+        !["hush", "71828", "UNASKED"]
+            .iter()
+            .any(|secret| bytes.contains(secret))
+    );
 
-    let words = "parity script.py --backend cpu --reference run";
-    let said = run_with(&folder, words, "9\n", &[("SHIFT", "3")])?;
-    assert!(said.contains("they agree"), "{said}");
+    let words = "parity script.py --backend cpu --reference run --json --";
+    let run = run_with(&folder, &format!("{words} hush"), "2.71828\n", &variables)?;
+    assert_eq!(report(&run.success().stdout)?["changed_inputs"], json!([]));
+    let run = run_with(&folder, words, "", &[("SHIFT", "3")])?.exited(1);
+    let variables = ["DB_PWD", "SCALE", "SHIFT"].map(|name| format!("the variable {name}"));
+    let changed = [
+        &["standard input".into(), "the arguments".into()][..],
+        &variables,
+    ]
+    .concat();
+    assert_eq!(report(&run.stdout)?["changed_inputs"], json!(changed));
     Ok(())
 }
 
@@ -164,9 +173,12 @@ fn a_spent_budget_is_stated_by_both_commands() -> Outcome {
     run.says("the budget of 3000 bytes ran out");
     assert!(fs::metadata(folder.path("run"))?.len() < 3000);
 
-    let run = folder.run("parity script.py --backend cpu --reference run --json")?;
-    let report = report(&run.success().stdout)?;
-    assert_eq!([&report["agrees"], &report["complete"]], [true, false]);
+    let words = "parity script.py --backend cpu --reference run --json";
+    folder
+        .run(&format!("{words} --allow-incomplete"))?
+        .success();
+    let report = report(&folder.run(words)?.exited(3).stdout)?;
+    assert_eq!([&report["agrees"], &report["complete"]], [false, false]);
     let why = report["incomplete_because"].to_string();
     assert!(why.contains("budget ran out"), "{why}");
     Ok(())
@@ -307,7 +319,7 @@ fn a_failed_script_is_incomplete() -> Outcome {
 
 fn a_script_that_computes_nothing_is_not_said_to_agree() -> Outcome {
     let run = Folder::with_script("print(1)\n")?.run("parity script.py --backend cpu")?;
-    let text = run.success().stdout;
+    let text = run.exited(3).stdout;
     assert!(
         text.contains("nothing was compared") && !text.contains("agree"),
         "{text}"

@@ -101,7 +101,7 @@ fn a_file_of_no_kernel_is_reported(_: Backend) -> Outcome {
     // A kernel that has no file is ours.
     fs::remove_file(folder.path(&files[0]))?;
     let run = folder.run("parity script.py --kernels kernels")?;
-    let text = run.success().says("001_mul.cu is not used").stdout;
+    let text = run.exited(3).says("001_mul.cu is not used").stdout;
     for words in [
         "incomplete, with no difference so far: some kernel files did not run",
         "001_add.wgsl: that kernel is 001_mul",

@@ -2,14 +2,14 @@
 
 use lockstep::parity::{Blame, Report, compare};
 use lockstep::{Adam, AdamOptions, DType, Device, Optimizer, Phase, Result, Tensor, hinge};
-use lockstep_core::parity::{Budget, Checker, Recorder, Recording, RecordingError};
+use lockstep_core::parity::{Budget, Checker, Keys, Progress, Recorder, Recording, RecordingError};
 
 use crate::support::{Backend, Outcome, Test, numbers};
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         a_run_that_computes_nothing_is_incomplete,
-        runs_that_part_ways_are_incomplete,
+        runs_that_part_ways_differ_there,
         a_damaged_recording_is_refused_with_the_reason,
     ];
     tests.extend(on_devices!(Backend::GPUS =>
@@ -58,7 +58,12 @@ fn train(device: &Device, steps: usize, flaw: impl Fn(usize) -> f64) -> Result<T
 }
 
 fn record(budget: Budget, program: impl Fn(&Device) -> Result<Tensor>) -> Outcome<Recording> {
-    let recorder = Recorder::start(&Device::cpu(), budget)?;
+    let recorder = Recorder::start(
+        &Device::cpu(),
+        Keys::Operations,
+        budget,
+        Progress::default(),
+    )?;
     let _result = program(&Device::cpu())?;
     Ok(pollster::block_on(recorder.finish())?)
 }
@@ -70,9 +75,9 @@ fn through_a_file(
 ) -> Outcome<Report> {
     let file = record(Budget::file(bytes), &program)?.to_bytes();
     assert!(file.len() as u64 <= bytes + 64, "{} bytes", file.len());
-    let checker = Checker::start(device, Recording::from_bytes(&file)?)?;
+    let checker = Checker::start(device, Recording::from_bytes(&file)?, Progress::default())?;
     let _result = program(device)?;
-    Ok(pollster::block_on(checker.finish())?)
+    Ok(pollster::block_on(checker.finish(true))?)
 }
 
 /// `flaw` on the candidate, and 0 on the reference.
@@ -82,7 +87,7 @@ fn only_on_gpus(device: &Device, flaw: f64) -> f64 {
 
 fn two_hundred_honest_steps_raise_no_alarm(device: &Device) -> Outcome {
     let report = compare(&Device::cpu(), device, |device| train(device, 200, |_| 0.0))?;
-    assert!(report.agrees && report.complete, "{report}");
+    assert!(report.agrees, "{report}");
     assert!(report.operations_compared >= 200 * 8, "{report}");
     assert_eq!(
         report.results_drifted, 0,
@@ -93,10 +98,7 @@ fn two_hundred_honest_steps_raise_no_alarm(device: &Device) -> Outcome {
 
 fn drift_from_a_summarised_reference_is_no_alarm(device: &Device) -> Outcome {
     let report = through_a_file(500_000, device, |device| train(device, 200, |_| 0.0))?;
-    assert!(
-        report.agrees && report.complete && report.results_drifted > 0,
-        "{report}"
-    );
+    assert!(report.agrees && report.results_drifted > 0, "{report}");
     Ok(())
 }
 
@@ -160,7 +162,10 @@ fn a_late_difference_is_found_through_a_file(device: &Device) -> Outcome {
 
 fn a_spent_budget_is_reported(device: &Device) -> Outcome {
     let report = through_a_file(8_000, device, |device| train(device, 40, |_| 0.0))?;
-    assert!(report.agrees && !report.complete, "{report}");
+    assert!(
+        !report.agrees && report.first_difference.is_none(),
+        "{report}"
+    );
     assert!(
         (8..40 * 8).contains(&report.operations_compared),
         "{report}"
@@ -198,10 +203,7 @@ fn cancellation_and_near_ties_are_no_alarm(device: &Device) -> Outcome {
             centred,
         ))
     })?;
-    assert!(
-        report.agrees && report.complete && report.near_ties > 0,
-        "{report}"
-    );
+    assert!(report.agrees && report.near_ties > 0, "{report}");
     Ok(())
 }
 
@@ -218,7 +220,7 @@ fn a_partial_result_beside_a_compared_one_is_no_alarm(device: &Device) -> Outcom
         let errors = y.sub(Tensor::from_data(references.clone(), [1 << 16], device)?)?;
         Ok((errors.abs()?.max(..)?, y))
     })?;
-    assert!(report.agrees && report.complete, "{report}");
+    assert!(report.agrees, "{report}");
     Ok(())
 }
 
@@ -233,7 +235,7 @@ fn a_run_that_computes_nothing_is_incomplete() -> Outcome {
     Ok(())
 }
 
-fn runs_that_part_ways_are_incomplete() -> Outcome {
+fn runs_that_part_ways_differ_there() -> Outcome {
     let report = compare(&Device::cpu(), &Device::separate_cpu(), |device| {
         let x = numbers([3], 0, device)?.exp()?;
         if *device == Device::cpu() {
@@ -242,9 +244,10 @@ fn runs_that_part_ways_are_incomplete() -> Outcome {
             x.sum(..)
         }
     })?;
-    assert!(
-        !report.complete && report.to_string().contains("different paths"),
-        "{report}"
+    let difference = report.first_difference.ok_or("no difference")?;
+    assert_eq!(
+        (difference.place.op, difference.blame),
+        ("sum", Blame::Calls)
     );
     Ok(())
 }
@@ -261,7 +264,7 @@ fn a_damaged_recording_is_refused_with_the_reason() -> Outcome {
     }
     let changed = |at: usize| refusal(&[&file[..at], &[file[at] + 1], &file[at + 1..]].concat());
     assert_eq!(changed(0), Some(RecordingError::NotARecording));
-    assert_eq!(changed(8), Some(RecordingError::NewerFormat { version: 2 }));
+    assert_eq!(changed(8), Some(RecordingError::NewerFormat { version: 3 }));
     assert_eq!(changed(25), Some(RecordingError::Damaged));
     Ok(())
 }

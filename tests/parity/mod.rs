@@ -1,19 +1,25 @@
 //! Parity finds what is wrong, and nothing else.
 
+mod campaign;
 mod commands;
 mod edits;
 mod faults;
+mod honesty;
 mod library;
+mod pytorch;
 mod refusals;
 
 use crate::support::{Outcome, Test};
 
 pub fn tests() -> Vec<Test> {
     let topics = [
+        campaign::tests(),
         commands::tests(),
         edits::tests(),
         faults::tests(),
+        honesty::tests(),
         library::tests(),
+        pytorch::tests(),
         refusals::tests(),
     ];
     topics.into_iter().flatten().collect()

@@ -9,7 +9,7 @@ use crate::support::{Folder, Outcome, Test, finish};
 pub fn tests() -> Vec<Test> {
     tests![
         a_bad_recording_is_refused,
-        a_recording_of_another_run_is_refused,
+        a_recording_of_another_script_is_refused,
         record_refuses_a_bad_destination_or_budget,
         record_without_cuda_names_the_way_round,
         a_bad_folder_of_kernels_is_refused,
@@ -45,14 +45,18 @@ fn a_bad_recording_is_refused() -> Outcome {
     let words = "--backend cpu --reference bad";
     refuses(&folder, words, "cannot use the recording bad")?;
     let named = "--backend cpu --reference webgpu";
-    refuses(&folder, named, "a reference is cuda, cpu or a file")?;
+    refuses(
+        &folder,
+        named,
+        "a reference is cuda, cpu, pytorch or a file",
+    )?;
     for (bytes, reason) in [
         (Vec::new(), "not a Lockstep recording"),
         (SMALL.into(), "not a Lockstep recording"),
         (good[..10].to_vec(), "truncated"),
         (good[..good.len() - 1].to_vec(), "truncated"),
         (with_byte(19, 0xff), "truncated"),
-        (with_byte(8, 2), "version 2, is newer"),
+        (with_byte(8, 3), "version 3, is newer"),
         (with_byte(99, !good[99]), "damaged"),
         ([&good[..], b"!"].concat(), "damaged"),
     ] {
@@ -62,20 +66,14 @@ fn a_bad_recording_is_refused() -> Outcome {
     Ok(())
 }
 
-fn a_recording_of_another_run_is_refused() -> Outcome {
+fn a_recording_of_another_script_is_refused() -> Outcome {
     let folder = recorded()?;
     let words = "--backend cpu --reference run";
-    refuses(
-        &folder,
-        &format!("{words} -- second"),
-        "arguments [\"first\"]",
+    fs::write(
+        folder.path("script.py"),
+        "import torch\nx = torch.rand(3) * 2\n",
     )?;
-    // The second is within a string, where it only looks like a comment.
-    for (old, new) in [("x * 2", "x * 3"), ("'total'", "'total # more'")] {
-        fs::write(folder.path("script.py"), SMALL.replace(old, new))?;
-        refuses(&folder, words, "a recording of another script")?;
-    }
-    Ok(())
+    refuses(&folder, words, "a recording of another script")
 }
 
 fn record_refuses_a_bad_destination_or_budget() -> Outcome {

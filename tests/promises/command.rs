@@ -21,10 +21,13 @@ const LINES: [(&str, &str); 12] = [
     ),
     ("? absent", "run check parity bench"),
     (
-        "parity absent --backend ? --kernels k --json -- --word",
+        "parity absent --backend ? --kernels k --allow-incomplete --json -- --word",
         BACKENDS,
     ),
-    ("parity absent --reference ?", "cuda cuda:0 cpu recording"),
+    (
+        "parity absent --reference ?",
+        "cuda cuda:0 cpu pytorch recording",
+    ),
     (
         "record absent --backend ? -o r --budget 4096 -- --word",
         BACKENDS,

@@ -3,11 +3,16 @@
 use crate::support::{Backend, Outcome, Test, finish, lockstep};
 
 pub fn tests() -> Vec<Test> {
-    on_backends!(Backend::NATIVE => version_1_agrees, one_without_a_seed_agrees).collect()
+    on_backends!(Backend::NATIVE => version_1_agrees, version_2_agrees, one_without_a_seed_agrees)
+        .collect()
 }
 
 fn version_1_agrees(backend: Backend) -> Outcome {
     agrees("version_1", backend)
+}
+
+fn version_2_agrees(backend: Backend) -> Outcome {
+    agrees("version_2", backend)
 }
 
 fn one_without_a_seed_agrees(backend: Backend) -> Outcome {

@@ -196,6 +196,10 @@ fn only_a_recording_of_this_very_script_is_used() -> Outcome {
     let bytes = |path| fs::read(project.folder.path(path));
     assert!(bytes("out/files/script.lockstep")? == bytes("script.lockstep")?);
 
+    let run = project.run("site script.py -o out")?.success();
+    run.says("it holds values from n.txt, which is not published");
+    assert_eq!(recording()?, json!(null));
+
     let reasons = ["another script", "size.py has changed", "n.txt has changed"];
     for ((name, text), reason) in files.into_iter().zip(reasons) {
         project.write(name, &format!("{text}\n0"))?;

@@ -1,6 +1,6 @@
 /** Run and Check: each gives a worker the script, and passes on what it says to the views. */
 import type { CheckView } from "./check/check";
-import { contrast } from "./check/verdict";
+import { contrast, nameLines } from "./check/verdict";
 import type { Editor, Version } from "./editor/editor";
 import type { FilesView } from "./files/files";
 import type { Workspace } from "./files/workspace";
@@ -25,6 +25,8 @@ export interface Parts {
   kernels: KernelsView;
   memory: MemoryView;
   checks: CheckView;
+  /** Opens one of the workspace's files in the editor. */
+  openFile(path: string): Promise<void>;
 }
 
 const FAILED: Verdict = { text: "Failed", tone: "bad" };
@@ -126,13 +128,11 @@ export async function check(parts: Parts, file: string, stop: AbortSignal): Prom
   tabs.show("check");
 
   const { files, isCurrent, seed } = kernels.edited(version.source);
-  if (files.length > 0) {
+  if (files.length > 0 && isCurrent) {
     const names = files.map(({ path }) => path).join(", ");
-    checks.remark(
-      isCurrent
-        ? `Your edits run in place of Lockstep's kernels: ${names}.`
-        : "Your edited kernels are left out, since the script has changed. Run it again first.",
-    );
+    checks.remark(`Your edits run in place of Lockstep's kernels: ${names}.`);
+  } else if (files.length > 0) {
+    checks.leaveOutEdits();
   }
   const order: CheckOrder = {
     kind: "check",
@@ -157,14 +157,14 @@ export async function check(parts: Parts, file: string, stop: AbortSignal): Prom
     return checks.announce(STOPPED, "");
   }
   const { comparison } = outcome;
-  return checks.showComparison(comparison, pointOut(parts, version, path, comparison));
+  return checks.showComparison(comparison, pointOut(parts, version, order, comparison));
 }
 
 /** Marks the line of a difference or an error, and gives the buttons that lead to a difference. */
 function pointOut(
-  { editor, kernels, tabs }: Parts,
+  { editor, kernels, tabs, workspace, openFile }: Parts,
   version: Version,
-  path: string,
+  { directory, script: { path } }: CheckOrder,
   { json, error }: Comparison,
 ): HTMLButtonElement[] {
   const difference = json.first_difference;
@@ -172,11 +172,20 @@ function pointOut(
     markError(editor, version, path, error ?? "");
     return [];
   }
-  const { file, line } = difference;
+  const { file, lines } = difference;
   const buttons = [];
+  const module = directory + file.replace(/^\.\//, "");
   if (file === path) {
-    editor.showProblem(version, line, contrast(difference));
-    buttons.push(button(`Go to line ${line}`, () => editor.goTo(version, line)));
+    editor.showProblem(version, lines, contrast(difference));
+    buttons.push(button(`Go to ${nameLines(difference)}`, () => editor.goTo(version, lines[0])));
+  } else if (workspace.contents(module)) {
+    const open = async (): Promise<void> => {
+      await openFile(module);
+      const opened = editor.begin("check");
+      editor.showProblem(opened, lines, contrast(difference));
+      editor.goTo(opened, lines[0]);
+    };
+    buttons.push(button(`Go to ${nameLines(difference)} of ${file}`, open));
   }
   for (const name of difference.kernel.split(", ").filter((name) => kernels.has(name))) {
     const show = (): void => {
@@ -194,6 +203,6 @@ function markError(editor: Editor, version: Version, path: string, traceback: st
   const [own, last] = [frames.filter(([, file]) => file === path).at(-1), frames.at(-1)];
   if (own && last) {
     const cause = traceback.slice(last.index + last[0].length).trim();
-    editor.showProblem(version, Number(own[2]), cause.slice(0, 400));
+    editor.showProblem(version, [Number(own[2]), Number(own[2])], cause.slice(0, 400));
   }
 }

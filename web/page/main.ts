@@ -40,12 +40,15 @@ const checks = new CheckView();
 const site = await loadSite();
 const library = new Library(site.scripts, editor, workspace, () => activity.reset(), clearViews);
 new ScriptControls(library, workspace);
+const openFile = (path: string): Promise<void> => library.openFile(path);
 const files = new FilesView(workspace, {
   directory: () => workspace.directoryOf(library.script),
   onAdd: showAdded,
-  onOpen: (path) => library.openFile(path),
+  onOpen: openFile,
 });
-const parts: Parts = { workers, workspace, files, tabs, editor, output, kernels, memory, checks };
+const parts: Parts = { workers, workspace, files, tabs, editor, output, kernels, memory, checks, openFile };
+
+editor.onOutdate = kernels.onOutdate = outdateCheck;
 
 editor.onPoint = (position, isOnDot) => {
   kernels.point(position);
@@ -102,7 +105,14 @@ function clearViews(): void {
   checks.clear();
 }
 
+function outdateCheck(): void {
+  if (checks.outdate()) {
+    activity.withdraw();
+  }
+}
+
 function showAdded(paths: string[]): void {
+  outdateCheck();
   tabs.show("files");
   if (paths.some(isRecording)) {
     notify("files", "Check will use your recording, if it is of the script that is open.", "info");

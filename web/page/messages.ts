@@ -143,6 +143,10 @@ export interface Comparison {
     complete: boolean;
     incomplete_because: string | null;
     operations_compared?: number;
+    results_compared?: number;
+    results_drifted?: number;
+    worst_drift?: { size: number } | null;
+    changed_files?: string[];
     first_difference: Difference | null;
   };
 }
@@ -152,8 +156,13 @@ export interface Difference {
   phase: string;
   file: string;
   line: number;
+  lines: [number, number];
+  blame: "operation" | "kernel" | "calls" | "data" | "drift";
   kernel: string;
   dtype: string;
+  elements_differing: number;
+  reference_is_interpreted: boolean;
+  reference_instead: string | null;
   reference: number | string | boolean;
   candidate: number | string | boolean;
 }

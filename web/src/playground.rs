@@ -70,7 +70,8 @@ impl Engine {
 #[wasm_bindgen]
 pub fn admit(job: &str, recording: &[u8]) -> Result<String, JsError> {
     let recording = Recording::from_bytes(recording)?;
-    parity::admit(&recording, &serde_json::from_str(job)?).map_err(|why| JsError::new(&why))?;
+    parity::admit_unedited(&recording, &serde_json::from_str(job)?)
+        .map_err(|why| JsError::new(&why))?;
     Ok(recording.backend().to_owned())
 }
 

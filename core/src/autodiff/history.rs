@@ -51,6 +51,12 @@ impl History {
 }
 
 impl Tensor {
+    /// Whether a recorded computation leads back to it.
+    pub(crate) fn is_on_a_tape(&self) -> bool {
+        let history = self.0.history.lock();
+        (history.edge.as_ref()).is_some_and(|edge| std::sync::Arc::strong_count(&edge.step) > 1)
+    }
+
     /// Makes this tensor a leaf whose gradient [`Tensor::backward`] computes.
     #[track_caller]
     pub fn with_grad(self) -> Result<Self> {

@@ -1,50 +1,40 @@
-//! The candidate's side: follows its kernels, and keeps the score.
+//! The candidate's side: follows its calls and its kernels.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::assess::{Precedent, assess};
+use super::calls::{Gives, Lens, Showing, Shown};
 use super::diagnose::{Suspect, diagnose};
-use super::digest::Digest;
-use super::fragment::{Elements, Fragment, Label, Origin, Shadow, Source};
-use super::judge::{Verdict, judge};
-use super::keys::Key;
-use super::recording::Signature;
-use super::{Place, Recording, Report, Stored, Worst};
-use crate::runtime::{Batch, in_host_memory};
-use crate::{Device, HostData, Result};
+use super::drift::Doubt;
+use super::fragment::{Elements, Fragment, Origin, Shadow};
+use super::reference::{Counterpart, Reference};
+use super::score::Score;
+use super::{Blame, Call, Difference, Keys, Recording, Report, Stored, version_1};
+use crate::graph::{State, Value};
+use crate::runtime::{Batch, in_host_memory, without_device};
+use crate::{DType, Device, HostData, Result};
 
-/// A recording, with its results by key.
-pub(super) struct Reference {
-    recording: Recording,
-    positions: FxHashMap<Key, usize>,
-}
-
-impl Reference {
-    /// What it holds for a result, or an error if it holds something else under that key.
-    pub fn find(&self, label: &Label) -> Result<Option<&Digest>, ()> {
-        let Some(&position) = label.key.and_then(|key| self.positions.get(&key)) else {
-            return Ok(None);
-        };
-        let entry = &self.recording.0.results[position];
-        let signature = Signature::new(&label.operation, label.dtype, label.shape.numel());
-        (entry.signature == signature)
-            .then_some(Some(&entry.digest))
-            .ok_or(())
-    }
-}
+/// How many of the values inside calls keep their history, and how many bytes they may hold.
+const HISTORY: (usize, usize) = (4096, 256 << 20);
 
 pub(super) struct Check {
     reference: Reference,
-    report: Report,
+    score: Score,
     /// The results that are on their way.
     expected: VecDeque<Expected>,
-    /// The operations that a compared result was made by.
-    covered: FxHashSet<u64>,
-    /// Whether it has met something that ends the comparison.
-    stopped: bool,
+    turns: usize,
+    /// The values that keep their history, oldest first, with their sizes and the sum of those.
+    histories: (VecDeque<(Weak<Shadow>, usize)>, usize),
+    precedent: Precedent,
+    /// The greatest drift in what the program has read of its own, and may make new tensors from.
+    read_drift: f64,
+    /// Whether it takes more calls. Those that it has taken are still judged.
+    is_following: bool,
+    /// Where the runs parted. It counts only if no result before it differs.
+    parting: Option<Difference>,
     suspect: Option<Suspect>,
+    is_stopped: bool,
 }
 
 struct Expected {
@@ -56,106 +46,186 @@ struct Expected {
 impl Check {
     pub fn new(device: &Device, recording: Recording) -> Self {
         let reference = format!("{} ({})", recording.backend(), recording.device());
-        let positions = recording.0.results.iter().enumerate();
-        let positions = positions
-            .map(|(position, entry)| (entry.key, position))
-            .collect();
         Self {
-            report: Report::new(reference, device.to_string()),
-            reference: Reference {
-                recording,
-                positions,
-            },
+            score: Score::new(Report::new(reference, device.to_string())),
+            reference: Reference::new(recording),
             expected: VecDeque::new(),
-            covered: FxHashSet::default(),
-            stopped: false,
+            turns: 0,
+            histories: Default::default(),
+            precedent: None,
+            read_drift: 0.0,
+            is_following: true,
+            parting: None,
             suspect: None,
+            is_stopped: false,
         }
     }
 
     pub fn is_running(&self) -> bool {
-        !self.stopped
+        !self.is_stopped
     }
 
-    pub fn stop(&mut self, reason: String) {
-        self.stopped = true;
-        self.fall_short(reason);
+    pub fn is_following(&self) -> bool {
+        self.is_following && self.is_running()
+    }
+
+    pub fn stop(&mut self, reason: Option<&str>) {
+        self.is_stopped = true;
+        if let Some(reason) = reason {
+            self.score.fall_short(reason.into());
+        }
+    }
+
+    pub fn witness(&mut self, device: &Device, call: Call, results: &[Value]) -> Result<()> {
+        let counterpart = match self.reference.recording.0.landmarks {
+            Some(_) => Counterpart::Same(0),
+            None => self.reference.follow(&call, results),
+        };
+        let first = match counterpart {
+            Counterpart::Same(first) => first,
+            Counterpart::Absent => return Ok(()),
+            Counterpart::Other(instead) => {
+                self.parting = Some(Difference::of_calls(&call, results.first(), instead));
+                self.is_following = false;
+                return Ok(());
+            }
+            Counterpart::Unrecorded => {
+                let place = call.place();
+                (self.score).fall_short(format!("the reference's budget ran out before {place}"));
+                self.is_following = false;
+                return Ok(());
+            }
+        };
+        let call = Arc::new(call);
+        self.turns += 1;
+        for (entry, value) in (first..).zip(results) {
+            let (node, lens) = Lens::onto(value);
+            if !lens.is_vast() && value.shape.numel() > 0 && self.is_running() {
+                let showing = Showing {
+                    call: call.clone(),
+                    turn: self.turns,
+                    entry,
+                    lens,
+                };
+                self.show(device, &node, showing)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Judges a result now if its elements are at hand, and otherwise when they arrive.
+    fn show(&mut self, device: &Device, node: &Value, showing: Showing) -> Result<()> {
+        node.marks.shown().lock().add(&showing);
+        let is_stored =
+            |shadow: &&Arc<Shadow>| matches!(*shadow.origin.lock(), Origin::Stored { .. });
+        let shadow = match node.marks.shadow.get().filter(is_stored) {
+            Some(shadow) => Some(shadow.clone()),
+            None => without_device(node).transpose()?.map(|data| {
+                let shadow = Shadow::of_host_data(node, Some(data), self.read_drift);
+                if matches!(*node.state.lock(), State::Ready { .. }) {
+                    node.marks.shadow.get_or_init(|| shadow.clone());
+                }
+                shadow
+            }),
+        };
+        match shadow.and_then(|shadow| Some((shadow.elements()?, shadow))) {
+            Some((elements, shadow)) => {
+                let fragment = Fragment::behind(&shadow);
+                self.settle(&shadow, fragment, elements.data, &[showing], None)
+            }
+            None if node.device == *device => {
+                node.marks.shown().lock().waiting.push(showing);
+                Ok(())
+            }
+            None => Ok(()),
+        }
     }
 
     /// Gives each node of a batch its double.
     pub fn shadow(&mut self, batch: &Batch) {
         let mut shadows: Vec<Arc<Shadow>> = Vec::with_capacity(batch.entries.len());
         for entry in &batch.entries {
-            let origin = || match &entry.primitive {
-                Some(primitive) => Origin::Computed {
-                    primitive: primitive.clone(),
-                    inputs: entry
-                        .inputs
-                        .iter()
-                        .map(|&input| shadows[input].clone())
-                        .collect(),
-                    kernels: Vec::new(),
-                },
-                None => Origin::Stored {
-                    replaced: true,
-                    elements: in_host_memory(&entry.value)
-                        .map(|data| Elements { data, exact: true }),
-                },
-            };
-            let shadow = entry
-                .value
-                .marks
-                .shadow
-                .get_or_init(|| Shadow::new(&entry.value, origin()));
+            let value = &entry.value;
+            let shadow = value.marks.shadow.get_or_init(|| match &entry.primitive {
+                Some(primitive) => {
+                    let inputs = entry.inputs.iter().map(|&input| shadows[input].clone());
+                    Shadow::computed(value, primitive.clone(), inputs.collect())
+                }
+                None => Shadow::of_host_data(value, in_host_memory(value), self.read_drift),
+            });
             shadows.push(shadow.clone());
         }
     }
 
     /// Notes what a kernel has stored, and gives the reference's elements to put in its place.
-    ///
-    /// That is done only while all before it was replaced too. One of the reference's values among
-    /// drifted ones could break what holds between them, such as a maximum being one of its row.
-    pub fn expect(&mut self, kernel: &str, results: &[Stored]) -> Vec<Option<HostData>> {
-        for shadow in results
-            .iter()
-            .filter_map(|result| result.value.marks.shadow.get())
-        {
+    pub fn expect(&mut self, kernel: &str, results: &[Stored]) -> Result<Vec<Option<HostData>>> {
+        let shadows = || (results.iter()).map(|result| (result, result.value.marks.shadow.get()));
+        for shadow in shadows().filter_map(|(_, shadow)| shadow) {
             if let Origin::Computed { kernels, .. } = &mut *shadow.origin.lock() {
                 kernels.push(kernel.into());
             }
         }
-        let first = self.expected.len();
-        let replacements = results.iter().map(|result| {
-            let shadow = result
-                .value
-                .marks
-                .shadow
-                .get()
-                .filter(|_| result.elements.is_some())?;
-            let fragment = Fragment::behind(shadow);
-            let digest = self.reference.find(&shadow.label).ok().flatten();
-            let replacement = digest.filter(|_| fragment.replaced);
-            let expected = self.expected.push_back_mut(Expected {
-                shadow: shadow.clone(),
-                replacement: replacement.and_then(|digest| digest.whole(shadow.label.dtype)),
-                fragment,
-            });
-            expected.replacement.clone()
-        });
-        let replacements = replacements.collect();
+        let fetched = |(result, shadow): (&Stored, Option<&Arc<Shadow>>)| {
+            let shadow = shadow.filter(|_| result.elements.is_some())?;
+            Some((shadow.clone(), Fragment::behind(shadow)))
+        };
+        let fetched = Vec::from_iter(shadows().map(fetched));
+        // An extreme must stay one of its operand's elements, and the operand may be inside a call.
+        let has_extreme = self.reference.recording.keys() == Keys::Calls
+            && (fetched.iter().flatten()).any(|(_, fragment)| fragment.has_extreme());
         // Only now, since a kernel's outputs use one another as computed, and not as replaced.
         // That holds too for those which are compared only later, such as a partial sum.
-        if self.expected.len() > first {
-            let unseen = results.iter().filter(|result| result.elements.is_none());
-            (unseen.filter_map(|result| result.value.marks.shadow.get())).for_each(Shadow::freeze);
+        if fetched.iter().any(Option::is_some) {
+            let unseen = shadows().filter(|(result, _)| result.elements.is_none());
+            (unseen.filter_map(|(_, shadow)| shadow)).for_each(Shadow::freeze);
         }
-        for expected in self.expected.range(first..) {
-            *expected.shadow.origin.lock() = Origin::Stored {
-                replaced: expected.replacement.is_some(),
-                elements: None,
+        let mut replacements = Vec::new();
+        for result in fetched {
+            let Some((shadow, fragment)) = result else {
+                replacements.push(None);
+                continue;
             };
+            let (in_step, replacement) = self.replacement(&shadow, &fragment)?;
+            let replacement =
+                replacement.filter(|_| !has_extreme || !shadow.label.dtype.is_float());
+            *shadow.origin.lock() = Origin::Stored {
+                in_step,
+                is_host_data: false,
+                elements: None,
+                history: None,
+            };
+            replacements.push(replacement.clone());
+            self.expected.push_back(Expected {
+                shadow,
+                fragment,
+                replacement,
+            });
         }
-        replacements
+        Ok(replacements)
+    }
+
+    /// Whether a value will be in step with the reference, and the reference's elements for it.
+    ///
+    /// A result is replaced only while all before it were. One of the reference's values among
+    /// drifted ones could break what holds between them, such as a maximum being one of its row.
+    /// Nothing holds between parameters, or between indices, which would send the runs apart.
+    fn replacement(
+        &self,
+        shadow: &Shadow,
+        fragment: &Fragment,
+    ) -> Result<(bool, Option<HostData>)> {
+        let (shown, dtype) = (shadow.label.shown.lock(), shadow.label.dtype);
+        let held =
+            (shown.whole.as_ref()).and_then(|it| Some((it, self.reference.digest(it.entry)?)));
+        let Some((showing, digest)) = held else {
+            return Ok((fragment.in_step, None));
+        };
+        let mut calls = shown.waiting.iter().map(|showing| &showing.call);
+        let stands_alone = !(dtype.is_float() || dtype == DType::Bool)
+            || calls.any(|call| call.gives == Gives::Parameters);
+        let whole = (fragment.in_step || stands_alone).then(|| digest.whole(dtype));
+        let whole = whole.flatten().map(|seen| showing.lens.invert(seen));
+        Ok((whole.is_some(), whole.transpose()?))
     }
 
     pub fn deliver(&mut self, got: HostData) -> Result<()> {
@@ -167,90 +237,133 @@ impl Check {
             fragment,
             replacement,
         } = expected;
-        let place = Place::of(&shadow.label.operation);
-        let recording = &self.reference.recording;
-        let beyond = shadow
-            .label
-            .key
-            .is_some_and(|key| key.operation >= recording.operations());
-        let digest = match self.reference.find(&shadow.label) {
-            Ok(digest) if !beyond => digest,
-            _ => {
-                self.stop(match beyond && !recording.is_complete() {
-                    true => format!("the reference's budget ran out before {place}"),
-                    false => format!("the two runs took different paths before {place}"),
-                });
+        let showings = std::mem::take(&mut shadow.label.shown.lock().waiting);
+        self.settle(&shadow, fragment, got, &showings, replacement)
+    }
+
+    /// Judges a stored value, and leaves in its shadow what later work needs to know.
+    fn settle(
+        &mut self,
+        shadow: &Arc<Shadow>,
+        fragment: Fragment,
+        got: HostData,
+        showings: &[Showing],
+        replacement: Option<HostData>,
+    ) -> Result<()> {
+        if let Some(landmarks) = &self.reference.recording.0.landmarks
+            && let Some(showing) = showings.iter().find(|showing| showing.lens.covers())
+            && !fragment.is_host_data()
+        {
+            (self.score).probe(&fragment, showing, version_1::has(landmarks, &got)?);
+        }
+        let root = (&fragment, fragment.result());
+        let assessment = match assess(root, got, showings, &self.reference, &mut self.precedent)? {
+            Ok(assessment) => assessment,
+            Err(fault) => {
+                shadow.label.shown.lock().waiting = showings.to_vec();
+                self.suspect = Some(Suspect { fragment, fault });
+                self.stop(None);
                 return Ok(());
             }
         };
-
-        let verdict = judge(&fragment, fragment.result(), &got, digest)?;
-        if digest.is_some() && !matches!(verdict, Verdict::Unknown) {
-            self.report.results_compared += 1;
-            let computed = fragment
-                .parts
-                .iter()
-                .filter(|part| matches!(part.source, Source::Computed(..)));
-            self.covered
-                .extend(computed.filter_map(|part| Some(part.label.key?.operation)));
+        if let Some(difference) = self.score.count(&fragment, &assessment) {
+            self.parting = Some(difference);
+            self.stop(None);
         }
-        let exact = replacement.is_some() || matches!(verdict, Verdict::Identical);
-        match verdict {
-            Verdict::Identical => {}
-            Verdict::Close(size) => Worst::raise(&mut self.report.worst_error, size, place),
-            Verdict::NearTie => self.report.near_ties += 1,
-            Verdict::Drifted(size) => {
-                self.report.results_drifted += 1;
-                Worst::raise(&mut self.report.worst_drift, size, place);
-            }
-            Verdict::Unknown => {
-                self.fall_short(format!(
-                    "an input of {place} was computed before the check, or on another thread"
-                ));
-            }
-            Verdict::Differs(mismatch) => {
-                self.stopped = true;
-                self.suspect = Some(Suspect { fragment, mismatch });
+        let bytes = assessment.elements.data.bytes().len();
+        let is_new = fragment.parts.len() > 1;
+        if let Origin::Stored {
+            elements, history, ..
+        } = &mut *shadow.origin.lock()
+        {
+            *elements = Some(replacement.map_or(assessment.elements, |data| Elements {
+                data,
+                exact: true,
+                doubt: Doubt::default(),
+            }));
+            match assessment.is_measured {
+                true => *history = None,
+                false if is_new => *history = Some(Arc::new(fragment)),
+                false => {}
             }
         }
-        if let Origin::Stored { elements, .. } = &mut *shadow.origin.lock() {
-            let data = replacement.unwrap_or(got);
-            *elements = Some(Elements { data, exact });
+        if is_new && !assessment.is_measured {
+            self.remember(shadow, bytes);
         }
         Ok(())
     }
 
-    /// What the reference's read with this number gave.
-    pub fn read(&self, number: u64, own: &HostData) -> Option<HostData> {
-        let bytes = self.reference.recording.0.reads.get(&number)?;
-        let in_step = !self.stopped || self.suspect.is_some();
-        (in_step && bytes.len() == own.bytes().len())
-            .then(|| HostData::from_bytes(own.dtype(), bytes))
-    }
-
-    pub async fn finish(mut self, device: &Device, operations: u64) -> Result<Report> {
-        let recording = &self.reference.recording;
-        if let Some(suspect) = self.suspect.take() {
-            self.report.first_difference = Some(diagnose(suspect, &self.reference, device).await?);
-            self.report.agrees = false;
-            self.fall_short("the comparison ends at the first difference".into());
-        } else if !recording.is_complete() {
-            self.fall_short("the reference's budget ran out".into());
-        } else if operations != recording.operations() {
-            let recorded = recording.operations();
-            self.fall_short(format!(
-                "the reference ran {recorded} operations, and the candidate {operations}"
-            ));
-        } else if self.report.results_compared == 0 {
-            self.fall_short("the program computed nothing on the device".into());
+    /// State that no call shows, such as an optimiser's, would otherwise keep the whole run alive.
+    fn remember(&mut self, shadow: &Arc<Shadow>, bytes: usize) {
+        let (kept, total) = &mut self.histories;
+        kept.push_back((Arc::downgrade(shadow), bytes));
+        *total += bytes;
+        while (kept.len() > HISTORY.0 || *total > HISTORY.1)
+            && let Some((oldest, bytes)) = kept.pop_front()
+        {
+            *total -= bytes;
+            if let Some(oldest) = oldest.upgrade()
+                && let Origin::Stored { history, .. } = &mut *oldest.origin.lock()
+            {
+                *history = None;
+            }
         }
-        self.report.operations_compared = self.covered.len() as u64;
-        Ok(self.report)
     }
 
-    /// The first reason stands.
-    fn fall_short(&mut self, reason: String) {
-        self.report.complete = false;
-        self.report.incomplete_because.get_or_insert(reason);
+    /// What the reference had where the program has read `value`, which `lens` sees of a node.
+    pub fn read(&mut self, value: &Value, shown: &Shown, lens: &Lens) -> Result<Option<HostData>> {
+        for source in shown.source_for(lens) {
+            let digest = self.reference.digest(source.entry);
+            match digest.and_then(|digest| digest.whole(value.dtype)) {
+                Some(seen) if source.lens == *lens => return Ok(Some(seen)),
+                Some(seen) => return lens.apply(&source.lens.invert(seen)?).map(Some),
+                None => {}
+            }
+        }
+        if let Some(own) = value
+            .marks
+            .shadow
+            .get()
+            .and_then(|shadow| shadow.elements())
+        {
+            self.read_drift = self.read_drift.max(own.doubt.size());
+        }
+        Ok(None)
+    }
+
+    /// `has_ended` says whether the program ran to its end.
+    pub async fn finish(mut self, device: &Device, has_ended: bool) -> Result<Report> {
+        let recording = &self.reference.recording;
+        if !recording.is_complete() {
+            (self.score).fall_short("the reference's budget ran out".into());
+        }
+        let unmade = self
+            .reference
+            .next_call()
+            .filter(|_| has_ended && self.is_following());
+        let unmade = unmade.map(|call| Difference::of_calls(&call, None, String::new()));
+        let landmarks = recording.0.landmarks.as_ref();
+        let stray = landmarks.and_then(|landmarks| self.score.stray(landmarks.len()));
+        let difference = match self.suspect.take() {
+            Some(suspect) => Some(diagnose(suspect, &self.reference, device).await?),
+            None => self.parting.take().or(unmade).or(stray),
+        };
+        Ok(self.score.finish(difference))
+    }
+}
+
+impl Difference {
+    /// `instead` is what the reference did. It is empty if the candidate never made the call.
+    fn of_calls(call: &Call, result: Option<&Value>, instead: String) -> Self {
+        let (dtype, shape) =
+            result.map_or((DType::F32, Vec::new()), |it| (it.dtype, it.shape.to_vec()));
+        let instead = match instead.is_empty() {
+            true => "went on to this, where the candidate had ended".into(),
+            false => instead,
+        };
+        Self {
+            reference_instead: Some(instead),
+            ..Self::new(call.place(), Blame::Calls, dtype, shape)
+        }
     }
 }

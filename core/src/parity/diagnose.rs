@@ -1,16 +1,18 @@
 //! Traces a wrong result to one operation, by running those behind it singly.
 
-use super::check::Reference;
+use super::assess::{Fault, assess};
+use super::calls::Showing;
+use super::drift::Doubt;
 use super::fragment::{Elements, Fragment, Source};
-use super::judge::{Mismatch, Verdict, judge};
+use super::reference::Reference;
 use super::{Blame, Difference, Place};
 use crate::graph::Value;
-use crate::{Device, Error, HostData, Result};
+use crate::{DType, Device, Error, HostData, Result, Shape};
 
 /// A result that differs, and how it came about.
 pub(super) struct Suspect {
     pub fragment: Fragment,
-    pub mismatch: Mismatch,
+    pub fault: Fault,
 }
 
 pub(super) async fn diagnose(
@@ -20,30 +22,31 @@ pub(super) async fn diagnose(
 ) -> Result<Difference> {
     let Suspect {
         mut fragment,
-        mismatch,
+        fault,
     } = suspect;
-    let as_fused = describe(&fragment, fragment.result(), &mismatch, Blame::Kernel);
-    for at in 0..fragment.parts.len() {
-        let part = &fragment.parts[at];
-        if part.label.key.is_none() || !matches!(part.source, Source::Computed(..)) {
-            continue;
-        }
+    let blame = match fragment.parts.len() {
+        1 if fragment.is_host_data() => Blame::Data,
+        1 => Blame::Operation,
+        _ => Blame::Kernel,
+    };
+    let as_fused = describe(&fragment, fragment.result(), &fault, blame);
+    for at in fragment.ends_of_operations() {
         let data = run_alone(&fragment, at, device).await?;
-        let digest = reference.find(&part.label).ok().flatten();
-        let elements = match judge(&fragment, at, &data, digest)? {
-            Verdict::Differs(mismatch) => {
-                return Ok(describe(&fragment, at, &mismatch, Blame::Operation));
-            }
-            Verdict::Identical => Elements { data, exact: true },
-            Verdict::Drifted(_) | Verdict::Unknown => Elements { data, exact: false },
-            Verdict::Close(_) | Verdict::NearTie => {
-                let whole = digest.and_then(|digest| digest.whole(data.dtype()));
-                Elements {
-                    exact: whole.is_some(),
-                    data: whole.unwrap_or(data),
-                }
-            }
+        let showings = fragment.parts[at].label.shown.lock().waiting.clone();
+        let mut elements = match assess((&fragment, at), data, &showings, reference, &mut None)? {
+            Ok(assessment) => assessment.elements,
+            Err(fault) => return Ok(describe(&fragment, at, &fault, Blame::Operation)),
         };
+        if let Some(showing) = showings.iter().find(|showing| showing.lens.covers())
+            && let Some(digest) = reference.digest(showing.entry)
+            && let Some(seen) = digest.whole(elements.data.dtype())
+        {
+            elements = Elements {
+                data: showing.lens.invert(seen)?,
+                exact: true,
+                doubt: Doubt::default(),
+            };
+        }
         fragment.parts[at].source = Source::Given(elements);
     }
     Ok(as_fused)
@@ -70,28 +73,62 @@ async fn run_alone(fragment: &Fragment, root: usize, device: &Device) -> Result<
     }
 }
 
-fn describe(fragment: &Fragment, part: usize, mismatch: &Mismatch, blame: Blame) -> Difference {
+fn describe(fragment: &Fragment, part: usize, fault: &Fault, blame: Blame) -> Difference {
     let label = &fragment.parts[part].label;
-    let strides = label.shown_as.strides();
-    let coordinate = |(size, stride): (&usize, &usize)| mismatch.position / stride % size;
-    Difference {
-        place: Place::of(&label.operation),
-        blame,
-        kernel: fragment.kernels.join(", "),
-        operand_shapes: fragment.operand_shapes(part),
-        shape: label.shown_as.to_vec(),
-        dtype: label.dtype,
-        index: label
-            .shown_as
-            .iter()
-            .zip(&strides)
-            .map(coordinate)
-            .collect(),
-        reference: mismatch.wanted,
-        candidate: mismatch.got,
-        tolerance: mismatch.tolerance,
-        elements_differing: mismatch.differing,
-        reference_is_interpreted: mismatch.interpreted,
-        inputs_had_drifted: mismatch.drifted_inputs,
+    let mut difference = match fault {
+        Fault::Elements(mismatch) => {
+            let shape = label.shown_as();
+            Difference {
+                index: index(&shape, mismatch.position),
+                reference: mismatch.wanted,
+                candidate: mismatch.got,
+                tolerance: mismatch.tolerance,
+                elements_differing: mismatch.differing,
+                reference_is_interpreted: mismatch.interpreted,
+                inputs_had_drifted: mismatch.drifted_inputs,
+                ..Difference::new(
+                    Place::of(&label.operation),
+                    blame,
+                    label.dtype,
+                    shape.to_vec(),
+                )
+            }
+        }
+        Fault::Distance(showing, gap) => {
+            let mut difference = Difference {
+                distance: Some(gap.distance),
+                tolerance: gap.explained,
+                elements_differing: gap.differing,
+                inputs_had_drifted: gap.drifted_inputs,
+                ..Difference::of_result(showing, label.dtype, blame)
+            };
+            if let Some((position, wanted, got)) = gap.worst {
+                difference.index = index(showing.lens.shape(), position);
+                (difference.reference, difference.candidate) = (wanted, got);
+            }
+            difference
+        }
+    };
+    difference.kernel = fragment.kernels.join(", ");
+    difference.operand_shapes = fragment.operand_shapes(part);
+    if blame == Blame::Kernel {
+        difference.lines = fragment.lines_in(&difference.place.file, difference.place.line);
     }
+    difference
+}
+
+impl Difference {
+    pub(super) fn of_result(showing: &Showing, dtype: DType, blame: Blame) -> Self {
+        Self::new(
+            showing.call.place(),
+            blame,
+            dtype,
+            showing.lens.shape().to_vec(),
+        )
+    }
+}
+
+fn index(shape: &Shape, position: usize) -> Vec<usize> {
+    let coordinate = |(size, stride): (&usize, &usize)| position / stride % size;
+    shape.iter().zip(&shape.strides()).map(coordinate).collect()
 }

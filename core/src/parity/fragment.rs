@@ -5,8 +5,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::keys::Key;
-use crate::graph::{Primitive, Value};
+use super::calls::Shown;
+use super::drift::Doubt;
+use crate::graph::{Primitive, Reduction, Value};
 use crate::{DType, HostData, Operation, Result, Shape};
 
 /// What a node is, apart from its elements.
@@ -14,10 +15,18 @@ use crate::{DType, HostData, Operation, Result, Shape};
 pub(super) struct Label {
     pub dtype: DType,
     pub shape: Shape,
-    /// The same elements' shape, as the user sees it.
-    pub shown_as: Shape,
     pub operation: Arc<Operation>,
-    pub key: Option<Key>,
+    pub shown: Arc<Mutex<Shown>>,
+}
+
+impl Label {
+    /// The same elements' shape, as the user sees it.
+    pub fn shown_as(&self) -> Shape {
+        let shown = self.shown.lock();
+        let lens = shown.whole.as_ref().map(|showing| &showing.lens);
+        let reshaped = lens.filter(|lens| lens.only_reshapes());
+        reshaped.map_or(&self.shape, |lens| lens.shape()).clone()
+    }
 }
 
 /// A node's double. It holds no [`Value`], so it changes nothing about what fuses or is stored.
@@ -33,12 +42,15 @@ pub(super) enum Origin {
         /// Those that have stored it, or a part of it.
         kernels: Vec<String>,
     },
-    /// Host data, or a result that is compared. History ends here.
+    /// Host data, or a value that is judged. A fragment ends here.
     Stored {
-        /// Whether it was known at its launch that the device would hold the reference's elements.
-        replaced: bool,
+        /// Whether it was known at its launch that nothing before it has drifted.
+        in_step: bool,
+        is_host_data: bool,
         /// Absent until they arrive, and for good if they were computed out of sight.
         elements: Option<Elements>,
+        /// How it came about, for as long as the reference has nothing to say of it.
+        history: Option<Arc<Fragment>>,
     },
 }
 
@@ -48,24 +60,58 @@ pub(super) struct Elements {
     pub data: HostData,
     /// Whether the reference had the same.
     pub exact: bool,
+    pub doubt: Doubt,
 }
 
 impl Shadow {
-    pub fn new(value: &Value, origin: Origin) -> Arc<Self> {
+    fn new(value: &Value, origin: Origin) -> Arc<Self> {
         let label = Label {
             dtype: value.dtype,
             shape: value.shape.clone(),
-            shown_as: (value
-                .marks
-                .shown_as
-                .get()
-                .map_or(&value.shape, |shape| shape))
-            .clone(),
             operation: value.operation.clone(),
-            key: value.marks.key.get().copied(),
+            shown: value.marks.shown().clone(),
         };
         let origin = Mutex::new(origin);
         Arc::new(Self { label, origin })
+    }
+
+    pub fn computed(value: &Value, primitive: Primitive, inputs: Vec<Arc<Self>>) -> Arc<Self> {
+        let origin = Origin::Computed {
+            primitive,
+            inputs,
+            kernels: Vec::new(),
+        };
+        Self::new(value, origin)
+    }
+
+    /// The program may have made it from numbers that had drifted by `drift`.
+    pub fn of_host_data(value: &Value, data: Option<HostData>, drift: f64) -> Arc<Self> {
+        let elements = data.map(|data| Elements {
+            data,
+            exact: drift == 0.0,
+            doubt: Doubt::measured(drift),
+        });
+        let origin = Origin::Stored {
+            in_step: true,
+            is_host_data: true,
+            elements,
+            history: None,
+        };
+        Self::new(value, origin)
+    }
+
+    pub fn elements(&self) -> Option<Elements> {
+        match &*self.origin.lock() {
+            Origin::Stored { elements, .. } => elements.clone(),
+            Origin::Computed { .. } => None,
+        }
+    }
+
+    fn history(&self) -> Option<Arc<Fragment>> {
+        match &*self.origin.lock() {
+            Origin::Stored { history, .. } => history.clone(),
+            Origin::Computed { .. } => None,
+        }
     }
 
     /// Gives it a history of its own, which stays as it is when the results in it are compared.
@@ -105,7 +151,17 @@ impl Drop for Shadow {
     fn drop(&mut self) {
         let inputs_of = |shadow: &mut Self| match shadow.origin.get_mut() {
             Origin::Computed { inputs, .. } => std::mem::take(inputs),
-            Origin::Stored { .. } => Vec::new(),
+            Origin::Stored { history, .. } => {
+                let parts = history.take().and_then(Arc::into_inner).map(|it| it.parts);
+                let stored = parts
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|part| match part.source {
+                        Source::Stored(shadow) => Some(shadow),
+                        _ => None,
+                    });
+                stored.collect()
+            }
         };
         let mut orphans = inputs_of(self);
         while let Some(orphan) = orphans.pop() {
@@ -115,19 +171,22 @@ impl Drop for Shadow {
 }
 
 /// The work between one result, which comes last, and the stored values that it was made from.
+#[derive(Default)]
 pub(super) struct Fragment {
     pub parts: Vec<Part>,
     /// The kernels that did that work, in order.
     pub kernels: Vec<String>,
-    /// Whether all those values were known, at its launch, to be the reference's.
-    pub replaced: bool,
+    /// Whether all those values were known, at its launch, not to have drifted.
+    pub in_step: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Part {
     pub label: Label,
     pub source: Source,
 }
 
+#[derive(Clone)]
 pub(super) enum Source {
     /// Of these earlier parts.
     Computed(Primitive, Vec<usize>),
@@ -141,10 +200,7 @@ impl Part {
         match &self.source {
             Source::Computed(..) => None,
             Source::Given(elements) => Some(elements.clone()),
-            Source::Stored(shadow) => match &*shadow.origin.lock() {
-                Origin::Stored { elements, .. } => elements.clone(),
-                Origin::Computed { .. } => None,
-            },
+            Source::Stored(shadow) => shadow.elements(),
         }
     }
 
@@ -169,7 +225,7 @@ impl Fragment {
         let mut fragment = Self {
             parts: Vec::new(),
             kernels: Vec::new(),
-            replaced: true,
+            in_step: true,
         };
         let mut positions = FxHashMap::default();
         let mut stack = vec![result.clone()];
@@ -178,8 +234,8 @@ impl Fragment {
                 continue;
             }
             let source = match &*shadow.origin.lock() {
-                Origin::Stored { replaced, .. } => {
-                    fragment.replaced &= replaced;
+                Origin::Stored { in_step, .. } => {
+                    fragment.in_step &= in_step;
                     Source::Stored(shadow.clone())
                 }
                 Origin::Computed {
@@ -208,6 +264,112 @@ impl Fragment {
             fragment.parts.push(Part { label, source });
         }
         fragment
+    }
+
+    /// All the work behind `root`, back through the stored values that keep their history.
+    pub fn history(&self, root: usize) -> Self {
+        let (mut whole, mut positions) = (Self::default(), FxHashMap::default());
+        let own = Arc::new(Self {
+            parts: self.parts[..=root].to_vec(),
+            ..Self::default()
+        });
+        // Each fragment waits for those behind it, and then notes where its result has gone.
+        let mut stack: Vec<(Arc<Self>, *const Shadow)> = vec![(own, std::ptr::null())];
+        while let Some((fragment, result)) = stack.last().cloned() {
+            let needed = fragment.needed_by(fragment.result());
+            let height = stack.len();
+            for &at in &needed {
+                if let Source::Stored(shadow) = &fragment.parts[at].source
+                    && !positions.contains_key(&Arc::as_ptr(shadow))
+                {
+                    stack.extend(shadow.history().map(|it| (it, Arc::as_ptr(shadow))));
+                }
+            }
+            if stack.len() > height {
+                continue;
+            }
+            stack.pop();
+            if positions.contains_key(&result) {
+                continue;
+            }
+            let mut moved = vec![0; fragment.parts.len()];
+            for at in needed {
+                let (mut part, next) = (fragment.parts[at].clone(), whole.parts.len());
+                moved[at] = match &mut part.source {
+                    Source::Stored(shadow) => *positions.entry(Arc::as_ptr(shadow)).or_insert(next),
+                    Source::Computed(_, inputs) => {
+                        inputs.iter_mut().for_each(|input| *input = moved[*input]);
+                        next
+                    }
+                    Source::Given(_) => next,
+                };
+                if moved[at] == next {
+                    whole.parts.push(part);
+                }
+            }
+            positions.insert(result, moved[fragment.result()]);
+        }
+        whole
+    }
+
+    /// Whether it is nothing but data that the program gave.
+    pub fn is_host_data(&self) -> bool {
+        let Source::Stored(shadow) = &self.parts[self.result()].source else {
+            return false;
+        };
+        matches!(*shadow.origin.lock(), Origin::Stored { is_host_data, .. } if is_host_data)
+    }
+
+    /// Whether it takes the greatest or the least of some elements.
+    pub fn has_extreme(&self) -> bool {
+        self.parts.iter().any(|part| match part.source {
+            Source::Computed(Primitive::Reduce { op, .. } | Primitive::Scan(op), _) => {
+                matches!(op, Reduction::Max | Reduction::Min)
+            }
+            _ => false,
+        })
+    }
+
+    /// The computed parts that leave their operations, or that a call has given, in order.
+    pub fn ends_of_operations(&self) -> Vec<usize> {
+        let operation = |at: usize| {
+            let operation = &self.parts[at].label.operation;
+            (operation.number(), operation.phase())
+        };
+        let mut leaves = vec![false; self.parts.len()];
+        leaves[self.result()] = true;
+        let mut ends = Vec::new();
+        for (at, part) in self.parts.iter().enumerate().rev() {
+            let Source::Computed(primitive, inputs) = &part.source else {
+                continue;
+            };
+            let is_passed_on = primitive.stays_lazy() && at != self.result();
+            for &input in inputs {
+                leaves[input] |= operation(input) != operation(at) || (is_passed_on && leaves[at]);
+            }
+            if !is_passed_on && (leaves[at] || part.label.shown.lock().latest.is_some()) {
+                ends.push(at);
+            }
+        }
+        ends.reverse();
+        ends
+    }
+
+    /// The least range around `line` that holds all of its work from `file`.
+    pub fn lines_in(&self, file: &str, line: u32) -> [u32; 2] {
+        let computes =
+            |part: &&Part| matches!(&part.source, Source::Computed(op, _) if !op.stays_lazy());
+        let sites = self
+            .parts
+            .iter()
+            .filter(computes)
+            .map(|part| part.label.operation.site());
+        let lines = sites
+            .filter(|site| site.file() == file)
+            .map(|site| site.line());
+        lines.fold([line; 2], |[first, last], line| {
+            [first.min(line), last.max(line)]
+        })
     }
 
     pub fn result(&self) -> usize {

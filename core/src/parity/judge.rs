@@ -1,25 +1,21 @@
-//! Decides whether one of the candidate's results agrees with the reference's.
+//! Decides, element by element, whether a value is right for the inputs that it was made from.
 //!
-//! Most pass a quick test against the reference alone. The rest are given element-by-element
-//! bounds. If the result was made from the reference's inputs, it must be within them of the
-//! reference. If its inputs had drifted, it must be within them of what the CPU interpreter makes
-//! of those same inputs: then it has only inherited the drift, and otherwise it has jumped.
+//! Most pass a quick test. The rest are given element-by-element bounds. A value is held to the
+//! reference if that is whole and had the same inputs, and otherwise to what the CPU interpreter
+//! makes of its own.
 
 use super::bounds::{self, distance, magnitude};
-use super::digest::{Digest, block, block_sum, sample_position};
+use super::drift::Doubt;
 use super::fragment::{Fragment, Source};
 use super::tolerance;
 use crate::graph::Primitive;
 use crate::{HostData, Result, Scalar};
 
 pub(super) enum Verdict {
-    Identical,
     /// With the worst error, as a fraction of its tolerance.
     Close(f64),
     /// Apart only where a comparison or an index could go either way.
     NearTie,
-    /// Right for its own inputs, and this far from the reference, relative to its largest element.
-    Drifted(f64),
     Differs(Mismatch),
     /// An input was computed out of sight, so a difference cannot be weighed.
     Unknown,
@@ -38,68 +34,42 @@ pub(super) struct Mismatch {
     pub drifted_inputs: bool,
 }
 
-/// Judges `got`, the elements of `root`. With no reference, the interpreter stands in for it.
+/// Judges `got`, the elements of `root`.
 pub(super) fn judge(
     fragment: &Fragment,
     root: usize,
     got: &HostData,
-    reference: Option<&Digest>,
+    reference: Option<&HostData>,
 ) -> Result<Verdict> {
-    if reference.is_some_and(|reference| reference.has_the_bits_of(got)) {
-        return Ok(Verdict::Identical);
-    }
     let roughly = quick_tolerance(fragment, root, got);
-    let quick = reference.map(|reference| compare(got, reference, &roughly));
     let exact = fragment.has_exact_inputs(root);
-    let drifted = || {
-        let largest = got
-            .scalars()
-            .map(|x| magnitude(x.to_f64()))
-            .fold(f64::MIN_POSITIVE, f64::max);
-        Verdict::Drifted(quick.as_ref().map_or(0.0, |quick| quick.gap / largest))
-    };
-    if let Some(quick) = quick.as_ref().filter(|quick| quick.differing == 0) {
+    let quick = reference.map(|reference| compare(got, reference, &roughly));
+    if let Some(quick) = quick.filter(|quick| quick.differing == 0) {
         // With other inputs, its error is not its own.
-        return Ok(Verdict::Close(if exact == Some(true) {
-            quick.worst
-        } else {
-            0.0
-        }));
+        let is_own = exact == Some(true);
+        return Ok(Verdict::Close(if is_own { quick.worst } else { 0.0 }));
     }
     let Some(exact) = exact else {
         return Ok(Verdict::Unknown);
     };
-    let has_drifted = quick.is_some() && !exact;
-    if has_drifted && compare_whole(got, &bounds::centre(fragment, root)?, &roughly).differing == 0
-    {
-        return Ok(drifted());
+    let reference = reference.filter(|_| exact);
+    if reference.is_none() {
+        let quick = compare(got, &bounds::centre(fragment, root)?, &roughly);
+        if quick.differing == 0 {
+            return Ok(Verdict::Close(quick.worst));
+        }
     }
 
     let bounds = bounds::of(fragment, root)?;
     // Each side may be a radius away from the truth.
-    let allowed = |at: usize| {
-        bounds
-            .radius
-            .as_ref()
-            .map_or(0.0, |radius| 2.0 * radius[at])
-    };
-    let interpreted = compare_whole(got, &bounds.centre, &allowed);
-    let strict = reference
-        .filter(|_| exact)
-        .map(|reference| compare(got, reference, &allowed));
-    let decisive = strict.as_ref().unwrap_or(&interpreted);
-    if decisive.differing == 0 {
-        return Ok(match () {
-            () if has_drifted => drifted(),
-            () if bounds.near_tie && decisive.gap > 0.0 => Verdict::NearTie,
-            () => Verdict::Close(decisive.worst),
+    let allowed = |at: usize| (bounds.radius.as_ref()).map_or(0.0, |radius| 2.0 * radius[at]);
+    let found = compare(got, reference.unwrap_or(&bounds.centre), &allowed);
+    if found.differing == 0 {
+        return Ok(match bounds.near_tie && found.gap > 0.0 {
+            true => Verdict::NearTie,
+            false => Verdict::Close(found.worst),
         });
     }
-
-    // A summary cannot say which elements are wrong, but the interpreter can if it disagrees too.
-    let by_reference =
-        exact && (matches!(reference, Some(Digest::Whole(_))) || interpreted.differing == 0);
-    let found = if by_reference { decisive } else { &interpreted };
     let (position, wanted, got, tolerance) = found
         .first
         .unwrap_or_else(|| unreachable!("something differs"));
@@ -109,8 +79,8 @@ pub(super) fn judge(
         got,
         tolerance,
         differing: found.differing,
-        interpreted: !by_reference,
-        drifted_inputs: !exact,
+        interpreted: reference.is_none(),
+        drifted_inputs: Doubt::of(fragment, root).drift > 0.0,
     }))
 }
 
@@ -137,7 +107,7 @@ fn quick_tolerance<'a>(
             .map_or(0.0, |element| magnitude(element.to_f64()))
     };
     let mut sizes: Vec<_> = (0..got.len().min(256))
-        .map(|point| size(sample_position(point, got.len())))
+        .map(|point| size((point as u64 * 2_654_435_761 % got.len() as u64) as usize))
         .collect();
     sizes.sort_unstable_by(f64::total_cmp);
     let typical = if sums {
@@ -165,7 +135,6 @@ struct Comparison {
 }
 
 impl Comparison {
-    /// `wanted` and `got` are elements, or means of a block that starts at `position`.
     fn add(
         &mut self,
         position: usize,
@@ -191,45 +160,13 @@ impl Comparison {
     }
 }
 
-fn compare_whole(
-    got: &HostData,
-    wanted: &HostData,
-    tolerance: &dyn Fn(usize) -> f64,
-) -> Comparison {
+fn compare(got: &HostData, wanted: &HostData, tolerance: &dyn Fn(usize) -> f64) -> Comparison {
     let mut comparison = Comparison::default();
+    if wanted.bytes() == got.bytes() {
+        return comparison;
+    }
     for (at, (wanted, got)) in wanted.scalars().zip(got.scalars()).enumerate() {
         comparison.add(at, wanted, got, || tolerance(at));
-    }
-    comparison
-}
-
-/// `reference` does not have the bits of `got`.
-fn compare(got: &HostData, reference: &Digest, tolerance: &dyn Fn(usize) -> f64) -> Comparison {
-    let (sums, samples) = match reference {
-        Digest::Whole(bytes) => {
-            return compare_whole(got, &HostData::from_bytes(got.dtype(), bytes), tolerance);
-        }
-        Digest::Summary { sums, samples, .. } => (sums, HostData::from_bytes(got.dtype(), samples)),
-    };
-    let mut comparison = Comparison::default();
-    for (point, wanted) in samples.scalars().enumerate() {
-        let at = sample_position(point, got.len());
-        comparison.add(at, wanted, got.get(at).unwrap_or(wanted), || tolerance(at));
-    }
-    for (at, sum) in sums.iter().enumerate() {
-        let block = block(at, sums.len(), got.len());
-        let mean = |sum: f64| sum / block.len() as f64;
-        let [wanted, found] =
-            [*sum, block_sum(got, block.clone())].map(|sum| Scalar::Float(mean(sum)));
-        comparison.add(block.start, wanted, found, || {
-            mean(block.clone().map(tolerance).sum())
-        });
-    }
-    // An exact result is held to its hash. Floats are let off, as zeros and NaNs have several forms.
-    let exact = !got.dtype().is_float() && (0..got.len()).all(|at| tolerance(at) == 0.0);
-    if exact && comparison.differing == 0 {
-        let first = got.get(0).unwrap_or(Scalar::Int(0));
-        (comparison.differing, comparison.first) = (1, Some((0, first, first, 0.0)));
     }
     comparison
 }

@@ -1,34 +1,44 @@
 //! Holds one device's run of a program to another's, and names the first operation that differs.
 //!
 //! ```text
-//! keys       names each result of a user's operation, alike in both runs
-//! record     the reference: stores every keyed result, with fusion between operations off
-//! check      the candidate: runs its real kernels, and is compared wherever it stores one
-//! judge      decides whether a result agrees, has drifted or differs
-//! bounds     how far rounding can move each element, from the one table in tolerance
-//! diagnose   reruns a wrong kernel's operations singly
+//! calls       what the user's code calls and is given, alike in both runs
+//! record      the reference: stores every result, with fusion between calls off
+//! transcript  fits their digests to a budget
+//! check       the candidate: runs its real kernels, and is assessed wherever it stores something
+//! judge       holds a value to the interpreter, within the bounds that the table in tolerance gives
+//! drift       decides whether rounding explains a result's distance from the reference's
+//! diagnose    reruns a wrong kernel's operations singly
 //! ```
 
+mod assess;
 mod bounds;
+mod calls;
 mod check;
 mod diagnose;
 mod digest;
+mod drift;
 mod fragment;
+pub(crate) mod hooks;
 mod judge;
-mod keys;
 mod record;
 mod recording;
+mod reference;
 mod report;
+mod score;
 mod session;
 mod spread;
 mod tolerance;
+mod transcript;
+mod version_1;
 
-pub(crate) use keys::Marks;
-pub use record::Budget;
+pub(crate) use calls::Marks;
+pub use calls::{Call, Gives, Keys};
+pub use hooks::{is_witnessing, witness};
 pub use recording::{Recording, RecordingError};
 pub use report::{Blame, Difference, Place, Report, Worst};
-pub(crate) use session::{Arriving, Stored, hooks};
-pub use session::{Checker, Recorder};
+pub(crate) use session::{Arriving, Stored};
+pub use session::{Checker, Progress, Recorder};
+pub use transcript::{Budget, Transcript};
 
 #[cfg(not(target_arch = "wasm32"))]
 use crate::{Device, Result};
@@ -46,7 +56,7 @@ use crate::{Device, Result};
 /// let report = parity::compare(&Device::cpu(), &Device::cpu(), |device| {
 ///     Tensor::from_vec(vec![0.5_f32, 2.0], [2], device)?.tanh()?.sum(..)
 /// })?;
-/// assert!(report.agrees && report.complete, "{report}");
+/// assert!(report.agrees, "{report}");
 /// # Ok::<(), lockstep_core::Error>(())
 /// ```
 #[cfg(not(target_arch = "wasm32"))]
@@ -56,17 +66,22 @@ pub fn compare<T>(
     program: impl Fn(&Device) -> Result<T>,
 ) -> Result<Report> {
     pollster::block_on(async {
-        let recorder = Recorder::start(reference, Budget::LIVE)?;
+        let recorder = Recorder::start(
+            reference,
+            Keys::Operations,
+            Budget::LIVE,
+            Progress::default(),
+        )?;
         let results = program(reference)?;
         let recording = recorder.finish().await?;
         drop(results);
 
-        let checker = Checker::start(candidate, recording)?;
+        let checker = Checker::start(candidate, recording, Progress::default())?;
         let results = program(candidate);
-        let report = checker.finish().await?;
+        let report = checker.finish(results.is_ok()).await?;
         // A failure that follows a difference is most likely its effect.
         match results {
-            Err(error) if report.agrees => Err(error),
+            Err(error) if report.first_difference.is_none() => Err(error),
             _ => Ok(report),
         }
     })

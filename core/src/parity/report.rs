@@ -15,7 +15,7 @@ pub struct Report {
     pub reference: String,
     /// The candidate's back end and hardware.
     pub candidate: String,
-    /// Whether no difference was found. That means the runs agree only if it is `complete` too.
+    /// Whether the whole run was compared, and no difference was found.
     pub agrees: bool,
     /// Whether the comparison covered the whole run, and the run computed something.
     pub complete: bool,
@@ -31,7 +31,7 @@ pub struct Report {
     pub near_ties: u64,
     /// Results that are right for their own inputs, which rounding had moved from the reference's.
     pub results_drifted: u64,
-    /// The largest such drift, as a fraction of the result's largest element.
+    /// The largest such drift, as the root mean square of its elements' relative errors.
     pub worst_drift: Option<Worst>,
     /// The first result that rounding does not explain.
     pub first_difference: Option<Difference>,
@@ -69,6 +69,9 @@ pub struct Difference {
     /// The operation.
     #[serde(flatten)]
     pub place: Place,
+    /// The first and the last line of that file that may be at fault. They differ for a kernel
+    /// that fuses several lines' work.
+    pub lines: [u32; 2],
     /// What is at fault.
     pub blame: Blame,
     /// The kernel that computed it, as `lockstep kernels` names it, or several with commas.
@@ -80,7 +83,8 @@ pub struct Difference {
     /// The result's type.
     #[serde(serialize_with = "as_text")]
     pub dtype: DType,
-    /// The first element that differs.
+    /// The first element that differs, or with a `distance` the worst. If no element is known,
+    /// `elements_differing` is 0 and both values are NaN.
     pub index: Vec<usize>,
     /// What it should be. An infinity or a NaN serialises as a string.
     #[serde(serialize_with = "as_number")]
@@ -88,7 +92,10 @@ pub struct Difference {
     /// What it is.
     #[serde(serialize_with = "as_number")]
     pub candidate: Scalar,
-    /// How far apart the two were allowed to be.
+    /// How far the whole result is from the reference's, if that is what was found: the root mean
+    /// square of its elements' relative errors.
+    pub distance: Option<f64>,
+    /// How far apart the two elements, or with a `distance` the two results, were allowed to be.
     pub tolerance: f64,
     /// How many elements differ.
     pub elements_differing: usize,
@@ -97,6 +104,8 @@ pub struct Difference {
     pub reference_is_interpreted: bool,
     /// Whether the inputs were not the reference's, so that this is a jump on top of drift.
     pub inputs_had_drifted: bool,
+    /// What the reference did, if the two runs made different calls.
+    pub reference_instead: Option<String>,
 }
 
 /// What a difference comes from.
@@ -108,6 +117,36 @@ pub enum Blame {
     Operation,
     /// The kernel, whose operations all agree singly. The place is that of its first wrong output.
     Kernel,
+    /// The program: the two runs made different calls, or were given results of different shapes.
+    Calls,
+    /// The program's data, which was other than the reference's before any kernel touched it.
+    Data,
+    /// No one operation: rounding has piled up until the runs are far apart.
+    Drift,
+}
+
+impl Difference {
+    /// One of which no element is known.
+    pub(super) fn new(place: Place, blame: Blame, dtype: DType, shape: Vec<usize>) -> Self {
+        Self {
+            lines: [place.line; 2],
+            place,
+            blame,
+            kernel: String::new(),
+            operand_shapes: Vec::new(),
+            shape,
+            dtype,
+            index: Vec::new(),
+            reference: Scalar::Float(f64::NAN),
+            candidate: Scalar::Float(f64::NAN),
+            distance: None,
+            tolerance: 0.0,
+            elements_differing: 0,
+            reference_is_interpreted: false,
+            inputs_had_drifted: false,
+            reference_instead: None,
+        }
+    }
 }
 
 impl Report {
@@ -141,8 +180,9 @@ impl Place {
 }
 
 impl Worst {
-    pub(super) fn raise(worst: &mut Option<Self>, size: f64, place: Place) {
+    pub(super) fn raise(worst: &mut Option<Self>, size: f64, place: impl FnOnce() -> Place) {
         if size > worst.as_ref().map_or(0.0, |worst| worst.size) {
+            let place = place();
             *worst = Some(Self { size, place });
         }
     }
@@ -153,6 +193,20 @@ impl fmt::Display for Report {
         writeln!(f, "reference: {}", self.reference)?;
         writeln!(f, "candidate: {}", self.candidate)?;
         match (&self.first_difference, &self.incomplete_because) {
+            (
+                Some(Difference {
+                    lines: [first, last],
+                    place,
+                    ..
+                }),
+                _,
+            ) if first != last => {
+                let file = &place.file;
+                writeln!(
+                    f,
+                    "verdict:   they DIFFER, first in the kernel of {file}:{first}-{last}"
+                )?
+            }
             (Some(difference), _) => {
                 writeln!(f, "verdict:   they DIFFER, first in {}", difference.place)?
             }
@@ -162,12 +216,17 @@ impl fmt::Display for Report {
             (_, Some(why)) => {
                 writeln!(f, "verdict:   incomplete, with no difference so far: {why}")?
             }
+            (None, None) if self.results_drifted > 0 => writeln!(
+                f,
+                "verdict:   they agree, up to drift that rounding explains"
+            )?,
             (None, None) => writeln!(f, "verdict:   they agree")?,
         }
         let operations = counted(self.operations_compared, "operation");
         let results = counted(self.results_compared, "stored result");
         write!(f, "compared:  {operations}, at {results}")?;
-        let is_exact = self.agrees && self.near_ties + self.results_drifted == 0;
+        let is_exact =
+            self.first_difference.is_none() && self.near_ties + self.results_drifted == 0;
         match &self.worst_error {
             Some(Worst { size, place }) => write!(
                 f,
@@ -194,7 +253,7 @@ impl fmt::Display for Report {
             )?;
             write!(
                 f,
-                "\n           at worst {size:.1e} of the largest element, in {place}"
+                "\n           at worst a relative error of {size:.1e}, in {place}"
             )?;
         }
         self.first_difference
@@ -217,31 +276,63 @@ impl fmt::Display for Difference {
             false => "",
         };
         writeln!(f, "{}", self.place)?;
-        writeln!(f, "  operands:  {:?}", self.operand_shapes)?;
-        writeln!(
-            f,
-            "  result:    {} {:?}; {} of {total} elements differ",
-            self.dtype, self.shape, self.elements_differing
-        )?;
-        writeln!(
-            f,
-            "  first at:  {:?}, where the tolerance is {:.1e}",
-            self.index, self.tolerance
-        )?;
-        writeln!(f, "  reference: {}{whose}", text(self.reference))?;
-        writeln!(f, "  candidate: {}", text(self.candidate))?;
-        writeln!(f, "  kernel:    {}", self.kernel)?;
-        if self.inputs_had_drifted {
+        if let Some(instead) = &self.reference_instead {
+            return write!(
+                f,
+                "The two runs make different calls here: the reference {instead}."
+            );
+        }
+        if !self.operand_shapes.is_empty() {
+            writeln!(f, "  operands:  {:?}", self.operand_shapes)?;
+        }
+        write!(f, "  result:    {} {:?}", self.dtype, self.shape)?;
+        match self.elements_differing {
+            0 => writeln!(f)?,
+            count => writeln!(f, "; {count} of {total} elements differ")?,
+        }
+        let (index, tolerance) = (&self.index, self.tolerance);
+        if let Some(distance) = self.distance {
+            writeln!(
+                f,
+                "  distance:  a relative error of {distance:.1e}, where {tolerance:.1e} is allowed"
+            )?;
+        }
+        if self.elements_differing > 0 {
+            match self.distance {
+                Some(_) => writeln!(f, "  worst at:  {index:?}")?,
+                None => writeln!(
+                    f,
+                    "  first at:  {index:?}, where the tolerance is {tolerance:.1e}"
+                )?,
+            }
+            writeln!(f, "  reference: {}{whose}", text(self.reference))?;
+            writeln!(f, "  candidate: {}", text(self.candidate))?;
+        }
+        if !self.kernel.is_empty() {
+            writeln!(f, "  kernel:    {}", self.kernel)?;
+        }
+        if self.inputs_had_drifted && matches!(self.blame, Blame::Operation | Blame::Kernel) {
             writeln!(
                 f,
                 "Its inputs had drifted from the reference's, but this is a jump that they do not explain."
             )?;
         }
         f.write_str(match self.blame {
+            Blame::Operation if self.distance.is_some() => {
+                "The CPU interpreter sides with the candidate, so the reference computed something else here."
+            }
+            Blame::Operation if self.elements_differing == 0 => {
+                "The recording has no result like this one, nor like most that follow."
+            }
             Blame::Operation => "The operation differs when it runs by itself too.",
             Blame::Kernel => {
                 "Its operations agree when they run singly, so the kernel is at fault."
             }
+            Blame::Data => "No kernel has touched it, so the two runs were given different data.",
+            Blame::Drift => {
+                "Each kernel is right for its own inputs, but from here on most results are this far apart."
+            }
+            Blame::Calls => "The two runs make different calls here.",
         })
     }
 }

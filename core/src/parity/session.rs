@@ -2,14 +2,16 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use super::check::Check;
-use super::keys::Keys;
-use super::record::{Budget, Record};
-use super::{Recording, Report};
+use super::record::Record;
+use super::{Budget, Call, Keys, Recording, Report, Transcript};
 use crate::graph::Value;
 use crate::random::Seeding;
 use crate::runtime::Transfer;
+use crate::tensor::Storage;
 use crate::{DType, Device, Error, HostData, Operation, Result};
 
 thread_local! {
@@ -18,16 +20,23 @@ thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
 }
 
-struct Session {
-    device: Device,
-    keys: Keys,
-    role: Role,
+pub(super) struct Session {
+    pub device: Device,
+    pub keys: Keys,
+    pub role: Role,
+    /// Whether each result is computed by itself.
+    pub isolates: bool,
     /// Results on their way to the host, which the role is given in this order.
-    arrivals: VecDeque<Arriving>,
-    reads: u64,
+    pub arrivals: VecDeque<Arriving>,
+    /// The tensors that the open operation has made or written.
+    pub touched: Vec<Weak<Storage>>,
+    /// Whether a batch has run since it took its last call.
+    pub has_flushed_its_calls: bool,
+    is_done: bool,
+    progress: Progress,
 }
 
-enum Role {
+pub(super) enum Role {
     Record(Box<Record>),
     Check(Box<Check>),
 }
@@ -41,8 +50,80 @@ pub(crate) enum Arriving {
 /// A value that a kernel has just written to memory.
 pub(crate) struct Stored<'a> {
     pub value: &'a Value,
-    /// Present if [`hooks::wants`] it.
+    /// Present if the batch's watch wants it.
     pub elements: Option<Arriving>,
+}
+
+/// How many calls a run has made, for another thread to show.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<AtomicU64>);
+
+impl Progress {
+    /// The count so far.
+    pub fn calls(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Counts one more.
+    pub fn advance(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// Calls `action` on this thread's session, if it has one.
+pub(super) fn with<T>(action: impl FnOnce(&mut Session) -> Option<T>) -> Option<T> {
+    if !ACTIVE.get() {
+        return None;
+    }
+    SESSION.with_borrow_mut(|session| action(session.as_mut()?))
+}
+
+impl Session {
+    /// Whether it takes more calls.
+    pub fn is_following(&self) -> bool {
+        match &self.role {
+            Role::Record(record) => record.transcript.is_complete(),
+            Role::Check(check) => check.is_following(),
+        }
+    }
+
+    /// Whether it wants more elements.
+    pub fn is_watching(&self) -> bool {
+        !self.is_done && !matches!(&self.role, Role::Check(check) if !check.is_running())
+    }
+
+    pub fn witness(&mut self, call: Call, results: &[Value]) {
+        self.progress.advance();
+        let outcome = match &mut self.role {
+            Role::Record(record) => record.witness(&self.device, call, results),
+            Role::Check(check) => check.witness(&self.device, call, results),
+        };
+        if let Err(error) = outcome {
+            self.abandon(&error.to_string());
+        }
+    }
+
+    pub fn deliver(&mut self, data: HostData) -> Result<()> {
+        let outcome = match &mut self.role {
+            _ if self.is_done => Ok(()),
+            Role::Record(record) => record.deliver(data),
+            Role::Check(check) => check.deliver(data),
+        };
+        outcome.inspect_err(|error| self.abandon(&error.to_string()))
+    }
+
+    /// With nothing on its way, the rest of the run need not be watched if no more calls are taken.
+    pub fn end_if_done(&mut self, device: &Device) {
+        self.is_done |= self.has_flushed_its_calls && self.device == *device;
+    }
+
+    pub fn abandon(&mut self, reason: &str) {
+        self.is_done = true;
+        match &mut self.role {
+            Role::Record(record) => record.transcript.cut_short(),
+            Role::Check(check) => check.stop(Some(reason)),
+        }
+    }
 }
 
 /// Records what this thread computes on a device, from now until [`Recorder::finish`].
@@ -54,20 +135,25 @@ pub struct Recorder {
 impl Recorder {
     /// Fails if this thread is recording or checking already.
     #[track_caller]
-    pub fn start(device: &Device, budget: Budget) -> Result<Self> {
+    pub fn start(device: &Device, keys: Keys, budget: Budget, progress: Progress) -> Result<Self> {
         let seed = Seeding::for_new_run();
-        let role = Role::Record(Box::new(Record::new(device, budget)));
-        let guard = Guard::start(device, role, Some(seed))?;
+        let maker = [device.backend(), device.name(), device.driver()];
+        let role = Role::Record(Box::new(Record::new(Transcript::new(maker, keys, budget))));
+        let guard = Guard::start(device, keys, role, Some(seed), progress)?;
         Ok(Self { guard, seed })
+    }
+
+    /// Leaves the program its ordinary kernels. Results that those never store are then absent.
+    pub fn keep_fusion(&self) {
+        with(|session| Some(std::mem::take(&mut session.isolates)));
     }
 
     /// Runs the work that is still pending, and gives the recording.
     pub async fn finish(self) -> Result<Recording> {
-        let session = self.guard.finish().await?;
-        let Role::Record(record) = session.role else {
+        let Role::Record(record) = self.guard.finish().await?.role else {
             unreachable!("a recorder records");
         };
-        let mut recording = record.finish(session.keys.operations());
+        let mut recording = record.transcript.finish()?;
         recording.set_seed(self.seed);
         Ok(recording)
     }
@@ -82,21 +168,18 @@ pub struct Checker(Guard);
 impl Checker {
     /// Fails if this thread is recording or checking already.
     #[track_caller]
-    pub fn start(device: &Device, reference: Recording) -> Result<Self> {
-        let seed = reference.seed();
+    pub fn start(device: &Device, reference: Recording, progress: Progress) -> Result<Self> {
+        let (keys, seed) = (reference.keys(), reference.seed());
         let role = Role::Check(Box::new(Check::new(device, reference)));
-        Guard::start(device, role, seed).map(Self)
+        Guard::start(device, keys, role, seed, progress).map(Self)
     }
 
-    /// Runs the work that is still pending, traces any difference, and gives the report.
-    pub async fn finish(self) -> Result<Report> {
+    /// Runs the work that is still pending, traces any difference, and gives the report. Calls
+    /// that only the reference made are a difference if the program `has_ended`, and did not fail.
+    pub async fn finish(self, has_ended: bool) -> Result<Report> {
         let session = self.0.finish().await?;
         match session.role {
-            Role::Check(check) => {
-                check
-                    .finish(&session.device, session.keys.operations())
-                    .await
-            }
+            Role::Check(check) => check.finish(&session.device, has_ended).await,
             Role::Record(_) => unreachable!("a checker checks"),
         }
     }
@@ -111,7 +194,13 @@ struct Guard {
 
 impl Guard {
     #[track_caller]
-    fn start(device: &Device, role: Role, seed: Option<u64>) -> Result<Self> {
+    fn start(
+        device: &Device,
+        keys: Keys,
+        role: Role,
+        seed: Option<u64>,
+        progress: Progress,
+    ) -> Result<Self> {
         if ACTIVE.get() {
             let _op = Operation::enter("parity");
             return Err(Error::argument(
@@ -121,10 +210,14 @@ impl Guard {
         device.flush()?;
         SESSION.set(Some(Session {
             device: device.clone(),
-            keys: Keys::default(),
+            keys,
+            isolates: matches!(role, Role::Record(_)),
             role,
             arrivals: VecDeque::new(),
-            reads: 0,
+            touched: Vec::new(),
+            has_flushed_its_calls: false,
+            is_done: false,
+            progress,
         }));
         ACTIVE.set(true);
         Ok(Self {
@@ -145,144 +238,5 @@ impl Drop for Guard {
     fn drop(&mut self) {
         ACTIVE.set(false);
         SESSION.take();
-    }
-}
-
-/// What the rest of the crate tells parity. With no session, each does nothing.
-pub(crate) mod hooks {
-    use std::sync::Arc;
-
-    use super::{ACTIVE, Arriving, Role, SESSION, Session, Stored};
-    use crate::graph::Value;
-    use crate::runtime::Batch;
-    use crate::tensor::Storage;
-    use crate::{Device, HostData, Result};
-
-    fn with<T>(action: impl FnOnce(&mut Session) -> Option<T>) -> Option<T> {
-        if !ACTIVE.get() {
-            return None;
-        }
-        SESSION.with_borrow_mut(|session| action(session.as_mut()?))
-    }
-
-    fn on<T>(device: &Device, action: impl FnOnce(&mut Session) -> Option<T>) -> Option<T> {
-        with(|session| (session.device == *device).then(|| action(session))?)
-    }
-
-    /// Calls `action` unless the session has seen all that it will.
-    fn while_watching(action: impl FnOnce(&mut Session)) {
-        with(|session| session.is_watching().then(|| action(session)));
-    }
-
-    impl Session {
-        fn is_watching(&self) -> bool {
-            match &self.role {
-                Role::Record(record) => record.has_room(),
-                Role::Check(check) => check.is_running(),
-            }
-        }
-
-        fn stop(&mut self) {
-            match &mut self.role {
-                Role::Record(record) => record.stop(),
-                Role::Check(check) => check.stop("the device failed".into()),
-            }
-        }
-    }
-
-    /// The open operation has made or written a tensor.
-    pub fn touched(storage: &Arc<Storage>) {
-        while_watching(|session| session.keys.touch(storage));
-    }
-
-    /// An operation has ended, or is about to flush.
-    pub fn settle() {
-        while_watching(|session| session.keys.settle(&session.device));
-    }
-
-    /// An operation's gradient has been carried to one of its inputs.
-    pub fn gradient(value: &Value) {
-        while_watching(|session| session.keys.assign(&session.device, value));
-    }
-
-    /// Before a batch runs. If it is watched, says whether each operation must run by itself.
-    pub fn watch(batch: &Batch) -> Option<bool> {
-        on(&batch.entries.first()?.value.device, |session| {
-            session.is_watching().then(|| match &mut session.role {
-                Role::Record(_) => true,
-                Role::Check(check) => {
-                    check.shadow(batch);
-                    false
-                }
-            })
-        })
-    }
-
-    /// Whether a watched batch's stored entry must be brought to the host: a keyed result, or a
-    /// view that is being read.
-    pub fn wants(batch: &Batch, entry: usize) -> bool {
-        let entry = &batch.entries[entry];
-        let read = entry.kept && entry.primitive.as_ref().is_some_and(|op| op.stays_lazy());
-        entry.value.marks.is_keyed() || read
-    }
-
-    /// A kernel of a watched batch has been launched. Gives, for each result, any elements that
-    /// must replace it before the next launch.
-    pub fn launched(kernel: &str, results: Vec<Stored>) -> Vec<Option<HostData>> {
-        let replacements = with(|session| {
-            let replacements = match &mut session.role {
-                Role::Record(record) => {
-                    record.expect(&results);
-                    Vec::new()
-                }
-                Role::Check(check) => check.expect(kernel, &results),
-            };
-            session
-                .arrivals
-                .extend(results.into_iter().filter_map(|result| result.elements));
-            Some(replacements)
-        });
-        replacements.unwrap_or_default()
-    }
-
-    /// Waits for the results that are on their way, and records or judges them.
-    pub async fn catch_up(device: &Device) -> Result<()> {
-        while let Some(arriving) = on(device, |session| session.arrivals.pop_front()) {
-            let data = match arriving {
-                Arriving::Now(data) => data,
-                Arriving::Later(transfer, dtype, bytes) => {
-                    // The results behind a lost one would each be taken for the one before.
-                    let lost = |_: &_| while_watching(Session::stop);
-                    let (read, _) = transfer.finish().await.inspect_err(lost)?;
-                    HostData::from_bytes(dtype, &read[..bytes])
-                }
-            };
-            let delivered = on(device, |session| match &mut session.role {
-                Role::Record(record) => Some(record.deliver(&data)),
-                Role::Check(check) => Some(check.deliver(data)),
-            });
-            delivered.transpose()?;
-        }
-        Ok(())
-    }
-
-    /// Whether [`catch_up`] has anything to do.
-    pub fn is_behind(device: &Device) -> bool {
-        on(device, |session| session.arrivals.front().map(drop)).is_some()
-    }
-
-    /// The program has read `data`, which may have been `computed` on the device. Gives what the
-    /// program is to see.
-    pub fn read(device: &Device, data: HostData, computed: bool) -> HostData {
-        let replacement = on(device, |session| {
-            session.reads += 1;
-            match &mut session.role {
-                Role::Record(record) if computed => record.read(session.reads, &data),
-                Role::Record(_) => {}
-                Role::Check(check) => return check.read(session.reads, &data),
-            }
-            None
-        });
-        replacement.unwrap_or(data)
     }
 }

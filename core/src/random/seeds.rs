@@ -11,6 +11,8 @@ enum Source {
     Entropy,
     /// SplitMix64's counter.
     Derived(u64),
+    /// Each is this one, which another runtime can match in whatever order it asks.
+    Fixed(u64),
     /// A recording that has no seed is being checked.
     Absent,
 }
@@ -34,10 +36,18 @@ impl Seeding {
         }
     }
 
+    /// Makes each of them `seed` itself.
+    pub fn fixed(seed: u64) -> Self {
+        Self {
+            outer: SOURCE.replace(Source::Fixed(seed)),
+            on_this_thread: PhantomData,
+        }
+    }
+
     /// A seed with which a run that starts now can be repeated. From entropy, it fits a float.
     pub fn for_new_run() -> u64 {
         match SOURCE.get() {
-            Source::Derived(counter) => counter,
+            Source::Derived(seed) | Source::Fixed(seed) => seed,
             Source::Entropy | Source::Absent => entropy() >> (u64::BITS - f64::MANTISSA_DIGITS),
         }
     }
@@ -59,6 +69,7 @@ pub fn fresh_seed() -> Option<u64> {
             SOURCE.set(Source::Derived(counter));
             Some(seed >> 1)
         }
+        Source::Fixed(seed) => Some(seed),
         Source::Absent => None,
     }
 }

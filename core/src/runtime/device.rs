@@ -275,12 +275,16 @@ impl Device {
     /// A value's elements. Host data, constants and views of them cost no trip to the device.
     pub(crate) async fn read(&self, value: &Value) -> Result<HostData> {
         if let Some(data) = interpreter::without_device(value) {
-            return Ok(hooks::read(self, data?, false));
+            return data;
         }
+        let reading = hooks::reading(value);
         let value = value.without_reshapes();
         let lane = self.lane();
         self.start(&lane, Some(&value)).await?;
-        let data = hooks::read(self, self.fetch(&lane, &value).await?, true);
+        let mut data = self.fetch(&lane, &value).await?;
+        if let Some(reading) = reading {
+            data = reading.finish(&value)?.unwrap_or(data);
+        }
         if data.bytes().len() <= Value::HOST_COPY_BYTES {
             value.remember(data.clone());
         }

@@ -108,7 +108,7 @@ impl Gpu {
         };
         let mut trace = Trace::capture(batch, self.compiler.capabilities(), ours);
         let watch = hooks::watch(batch);
-        if watch == Some(true) {
+        if watch.is_some_and(|watch| watch.isolates) {
             trace.isolate_operations(batch);
         }
         let (compiled, variables) = self.plan(lane, &trace, batch)?;
@@ -165,7 +165,7 @@ impl Gpu {
             slots: &ids,
         };
         match watch {
-            Some(_) => work.launch_watched(&mut self.memory)?,
+            Some(watch) => work.launch_watched(&mut self.memory, watch)?,
             None => self.launch(&work, visit)?,
         }
         if let Some(inspector) = inspector {

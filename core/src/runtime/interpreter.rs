@@ -14,7 +14,7 @@ pub(super) fn run(
     ready: impl Fn(HostData) -> State,
     fault: &mut Option<Error>,
 ) -> Result<()> {
-    let watched = hooks::watch(batch).is_some();
+    let watch = hooks::watch(batch);
     let mut readers = vec![0_usize; batch.entries.len()];
     // Whether a step goes straight into a sum of its own operation, as a product does into its bias.
     let mut is_addend = vec![false; batch.entries.len()];
@@ -58,13 +58,15 @@ pub(super) fn run(
         if let (Some(refused), None) = (refused, &fault) {
             *fault = Watch::of(entry).map(|watch| watch.error(refused));
         }
-        let wanted = watched && hooks::wants(batch, position);
+        // It stores nothing else, and needs no judge.
+        let is_result = entry.kept || value.marks.is_shown();
+        let wanted = is_result && watch.is_some_and(|watch| watch.wants(batch, position));
         if entry.kept || wanted {
             let mut data = term.into_array()?.into_data()?;
             if wanted {
                 let elements = Some(Arriving::Now(data.clone()));
                 let mut replacements =
-                    hooks::launched("the CPU interpreter", vec![Stored { value, elements }]);
+                    hooks::launched("the CPU interpreter", vec![Stored { value, elements }])?;
                 data = replacements.pop().flatten().unwrap_or(data);
             }
             term = Term::Held(Array::new(data.clone(), &value.shape));
@@ -90,7 +92,7 @@ pub(crate) fn in_host_memory(value: &Value) -> Option<HostData> {
 }
 
 /// The elements of host data, of a constant, or of a view of either: those that need no device.
-pub(super) fn without_device(value: &Value) -> Option<Result<HostData>> {
+pub(crate) fn without_device(value: &Value) -> Option<Result<HostData>> {
     let mut lazy = Vec::new();
     let mut next = Some(value.clone());
     let mut base = None;

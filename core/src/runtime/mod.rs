@@ -24,7 +24,7 @@ pub(crate) use buffer::Buffer;
 pub use device::Device;
 pub(crate) use faults::{RECORD_SLOTS, SLOT_WORDS};
 pub use inspect::{Observer, Sight};
-pub(crate) use interpreter::in_host_memory;
+pub(crate) use interpreter::{in_host_memory, without_device};
 pub(crate) use ledger::Doubts;
 pub(crate) use pool::size_class;
 pub use profile::KernelTime;

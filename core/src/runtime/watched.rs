@@ -11,7 +11,7 @@ use crate::backend::Command;
 use crate::parity::{Arriving, Stored, hooks};
 
 impl Work<'_> {
-    pub fn launch_watched(&self, memory: &mut Memory) -> Result<()> {
+    pub fn launch_watched(&self, memory: &mut Memory, watch: hooks::Watch) -> Result<()> {
         let (plan, stream) = (&self.compiled.plan, self.stream);
         for stores in plan
             .stores
@@ -26,7 +26,7 @@ impl Work<'_> {
                 let entry = self.trace.entries[store.step];
                 let value = &self.batch.entries[entry].value;
                 let mut elements = None;
-                if self.trace.is_whole(store.step) && hooks::wants(self.batch, entry) {
+                if self.trace.is_whole(store.step) && watch.wants(self.batch, entry) {
                     let part = [(self.slots[store.slot], value.bytes().next_multiple_of(4))];
                     let transfer = Transfer::begin(memory, stream, &part, Verdict::NothingChecked)?;
                     elements = Some(Arriving::Later(
@@ -37,7 +37,7 @@ impl Work<'_> {
                 }
                 results.push(Stored { value, elements });
             }
-            let replacements = hooks::launched(&self.name(commands), results);
+            let replacements = hooks::launched(&self.name(commands), results)?;
             for (store, replacement) in stores.iter().zip(replacements) {
                 if let Some(data) = replacement {
                     memory

@@ -54,6 +54,11 @@ pub(crate) struct Inner {
 }
 
 impl Tensor {
+    /// The address of the value that its storage holds.
+    pub(crate) fn version(&self) -> usize {
+        Arc::as_ptr(&self.0.storage.current().0).addr()
+    }
+
     /// A tensor with storage of its own that holds `value`, outside any gradient computation.
     pub(crate) fn from_value(value: Value) -> Self {
         Self::with_history(value, History::default())

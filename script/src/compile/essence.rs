@@ -1,6 +1,6 @@
 //! What is left of a script without its comments and layout, to tell whether it has changed.
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_parser::parse_module;
 use ruff_text_size::Ranged;
 
@@ -17,8 +17,12 @@ pub fn essence(text: &str) -> String {
     let Some(Ok(parsed)) = parses.then(|| parse_module(&text)) else {
         return text;
     };
+    spell(&text, parsed.tokens())
+}
+
+pub(super) fn spell<'a>(text: &str, tokens: impl IntoIterator<Item = &'a Token>) -> String {
     let mut essence = String::new();
-    for token in parsed.tokens() {
+    for token in tokens {
         essence += match token.kind() {
             TokenKind::Comment | TokenKind::NonLogicalNewline | TokenKind::EndOfFile => continue,
             TokenKind::Newline => "\n",

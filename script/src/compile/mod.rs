@@ -3,6 +3,7 @@
 //! Annotations are kept as text. Syntax that the machine lacks compiles to code that raises, so
 //! that it matters only if it runs.
 
+mod calls;
 mod code;
 mod control;
 mod definition;
@@ -26,6 +27,8 @@ use ruff_python_ast::Mod;
 use ruff_python_parser::{Mode, ParseError, parse};
 use ruff_text_size::Ranged;
 
+pub(crate) use calls::{ASIDE, WITNESS};
+pub use calls::{CallSite, Outline, aside_key, outline, unmark};
 pub(crate) use code::{Code, NameUse, Op};
 pub use essence::essence;
 pub(crate) use mentions::{Import, Mention, mentions};
@@ -60,7 +63,13 @@ pub(crate) enum Unit {
 
 /// Compiles text to the code of a function with no parameters.
 pub(crate) fn compile(vm: &Vm, file: &str, text: &str, unit: Unit) -> Result<Rc<Code>> {
-    let (source, tree) = read(vm, file, text, unit)?;
+    let (source, mut tree) = read(vm, file, text, unit)?;
+    if let Mod::Module(module) = &mut tree
+        && unit == Unit::Script
+        && lockstep_core::parity::is_witnessing()
+    {
+        crate::torch::add_sites(vm, |first| calls::mark(&source, &mut module.body, first));
+    }
     translate(vm, &source, &tree, unit)
 }
 

@@ -30,11 +30,14 @@ mod returned;
 mod shapes;
 mod tensor;
 mod types;
+mod witness;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
 use lockstep_core::{DType, PrintOptions, Stream, binding, is_grad_enabled};
 use rustc_hash::FxHashMap;
+
+pub(crate) use witness::add_sites;
 
 use crate::builtins::exceptions;
 use crate::native::NativeModule;
@@ -92,6 +95,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             optim::INTERNAL,
             random::INTERNAL,
             tensor::INTERNAL,
+            witness::INTERNAL,
         ])
         .classes(&[
             &arrays::ARRAY,

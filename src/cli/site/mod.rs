@@ -10,6 +10,7 @@
 mod draft;
 mod folder;
 mod project;
+mod published;
 mod recording;
 
 use std::collections::BTreeMap;

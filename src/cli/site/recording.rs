@@ -7,8 +7,8 @@ use lockstep::job::parity::{self, DEFAULT_BUDGET, Recorded, Recording, Room};
 use lockstep::{Backend, Device};
 
 use super::project::Project;
-use crate::cli::terminal::Terminal;
-use crate::cli::{Failure, output, record, reference};
+use super::published::Published;
+use crate::cli::{Failure, output, reference};
 
 /// `NAME.lockstep` for `NAME.py`.
 pub fn name_beside(script: &str) -> String {
@@ -31,7 +31,6 @@ pub fn obtain(project: &Project) -> Result<Option<Vec<u8>>, Failure> {
             output::note(&format!(
                 "the site has a recording from {backend} ({device})"
             ));
-            record::name_kept_variables(recording);
         }
         None => output::note("the site has no recording, so it checks against the CPU interpreter"),
     }
@@ -44,7 +43,7 @@ fn make(project: &Project, device: &Device) -> Result<Recording, Failure> {
     std::env::set_current_dir(root)
         .map_err(|error| Failure::Start(format!("cannot enter {}: {error}", root.display())))?;
     output::note(&format!("recording {} on {device}", job.path));
-    let (host, room) = (Rc::new(Terminal::aside()), Room::File(DEFAULT_BUDGET));
+    let (host, room) = (Rc::new(Published::of(project)), Room::File(DEFAULT_BUDGET));
     let recorded = pollster::block_on(parity::record(job, device, host, room));
     recorded.and_then(Recorded::whole).map_err(|error| {
         output::warn(format!("{error}\n"));
@@ -56,7 +55,12 @@ fn find(project: &Project) -> Option<Recording> {
     let name = name_beside(&project.job.path);
     let path = Some(project.root.join(&name)).filter(|path| path.exists())?;
     let admitted = reference::read(&path).and_then(|recording| {
-        parity::admit(&recording, &project.job)?;
+        parity::admit_unedited(&recording, &project.job)?;
+        let names = project
+            .files
+            .keys()
+            .flat_map(|name| name.rsplit('/').next());
+        parity::admit_in_public(&recording, &names.collect())?;
         let mut files = project.files.iter();
         let changed = files.find(|(name, file)| {
             parity::has_changed(&recording, name, || std::fs::read(&file.path).ok())

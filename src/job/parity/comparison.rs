@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::Options;
 use super::edited::{Kernels, Unused};
 use crate::job::Stopped;
-use crate::parity::Report;
+use crate::parity::{Blame, Report};
 
 /// What `lockstep parity` says.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Comparison {
-    /// Whether the script ran to its end on both sides, with no difference.
-    pub passed: bool,
+    /// What it comes to.
+    pub verdict: Verdict,
     /// How the script failed, if it did.
     pub error: Option<String>,
     /// For a person.
@@ -21,12 +21,26 @@ pub struct Comparison {
     pub json: Value,
 }
 
+/// What a comparison comes to, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The whole run was compared, with no difference.
+    Agrees,
+    /// No difference was found, in a part of it.
+    Incomplete,
+    /// The script did not reach its end.
+    Failed,
+    /// A difference was found.
+    Differs,
+}
+
 impl Comparison {
     /// One that `error` left with no result at all.
     pub fn abandoned(error: &str) -> Self {
         let cause = error.lines().last().unwrap_or_default();
         Self {
-            passed: false,
+            verdict: Verdict::Failed,
             error: Some(error.to_owned()),
             text: format!("verdict:   nothing was compared: {cause}"),
             json: json!({
@@ -39,9 +53,20 @@ impl Comparison {
         }
     }
 
+    /// The verdict, in words.
+    pub fn headline(&self) -> &str {
+        let verdict = self
+            .text
+            .lines()
+            .find_map(|line| line.strip_prefix("verdict:"));
+        verdict.unwrap_or_default().trim_start()
+    }
+
     pub(in crate::job) fn ending(&self) -> Result<(), Stopped> {
         let message = self.error.clone().unwrap_or_default();
-        (self.passed.then_some(())).ok_or(Stopped { status: 1, message })
+        (self.verdict <= Verdict::Incomplete)
+            .then_some(())
+            .ok_or(Stopped { status: 1, message })
     }
 }
 
@@ -50,7 +75,9 @@ pub(super) struct Run<'a> {
     pub options: &'a Options,
     pub error: Option<String>,
     pub changed_files: Vec<String>,
+    pub changed_inputs: Vec<String>,
     pub kernels: Option<Kernels>,
+    pub has_only_landmarks: bool,
 }
 
 impl Run<'_> {
@@ -73,11 +100,17 @@ impl Run<'_> {
         let mut json = json!(report);
         json["error"] = json!(error);
         json["changed_files"] = json!(self.changed_files);
+        json["changed_inputs"] = json!(self.changed_inputs);
         json["kernels"] = json!(self.kernels);
         Comparison {
-            passed: report.agrees && error.is_none(),
+            verdict: match () {
+                () if report.first_difference.is_some() => Verdict::Differs,
+                () if error.is_some() => Verdict::Failed,
+                () if report.agrees => Verdict::Agrees,
+                () => Verdict::Incomplete,
+            },
             error: error.cloned(),
-            text: [summary, &remarks, details].concat(),
+            text: [summary, &remarks, details, &self.likely_cause(&report)].concat(),
             json,
         }
     }
@@ -89,8 +122,9 @@ impl Run<'_> {
             report.candidate += " in a browser";
         }
         let failures = (self.options.reference_error.is_some(), self.error.is_some());
-        // A script that fails on one side alone has not behaved the same.
-        report.agrees &= failures.0 == failures.1;
+        // The candidate went on from where the reference had failed.
+        let outran = |it: &mut crate::parity::Difference| it.blame == Blame::Calls && failures.0;
+        report.first_difference.take_if(outran);
         let has_unused = (self.kernels.as_ref()).is_some_and(|kernels| !kernels.unused.is_empty());
         let shortfall = match failures {
             _ if report.first_difference.is_some() => return,
@@ -98,15 +132,33 @@ impl Run<'_> {
             (true, false) => "the script failed on the reference",
             (false, true) => "the script failed on the candidate",
             _ if has_unused && report.complete => "some kernel files did not run",
+            _ if self.has_only_landmarks && !self.changed_files.is_empty() => {
+                "files have changed, and a recording of version 1 cannot tell what that changes"
+            }
             _ => return,
         };
-        report.complete = false;
+        (report.agrees, report.complete) = (false, false);
         report.incomplete_because = Some(shortfall.into());
+    }
+
+    /// A kernel that is wrong for its own inputs is so whatever else has changed.
+    fn likely_cause(&self, report: &Report) -> String {
+        let changes = [&self.changed_files[..], &self.changed_inputs]
+            .concat()
+            .join(", ");
+        match &report.first_difference {
+            Some(difference) if !changes.is_empty() && !difference.reference_is_interpreted => {
+                format!("\nThe likely cause is what has changed since the recording: {changes}.")
+            }
+            _ => String::new(),
+        }
     }
 
     fn remarks(&self) -> Vec<String> {
         let changed = |file| format!("changed:   {file} is not as the reference read it");
         let mut lines: Vec<_> = self.changed_files.iter().map(changed).collect();
+        let told = |thing| format!("changed:   {thing}, from what the reference was given");
+        lines.extend(self.changed_inputs.iter().map(told));
         if let Some(kernels) = &self.kernels {
             lines.push(match &kernels.edited[..] {
                 [] => "edited:    no kernel that ran differs from Lockstep's own".into(),

@@ -3,7 +3,7 @@
 //! A file is known by its name and its turn among those of that name, and never by its folder,
 //! so that a recording holds wherever the project is checked out and run from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(super) struct Hashes {
     by_name: BTreeMap<String, Vec<[u8; 8]>>,
     /// Whether more files were read than there was room for.
-    has_gaps: bool,
+    pub has_gaps: bool,
 }
 
 pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
@@ -60,6 +60,11 @@ impl Hashes {
         self.by_name.get(name(path)).map(Vec::as_slice)
     }
 
+    /// The names of all the files, if there was room for them.
+    pub fn names(&self) -> Option<BTreeSet<String>> {
+        (!self.has_gaps).then(|| self.by_name.keys().cloned().collect())
+    }
+
     /// The paths of the files that are not what the reference read.
     pub fn changed(&self, read: &Read) -> Vec<String> {
         let mut unmatched: BTreeMap<_, _> = (self.by_name.iter())
@@ -71,6 +76,17 @@ impl Hashes {
         });
         changed.map(|(path, _)| path.clone()).collect()
     }
+}
+
+/// The names of the files that are not in the hub's cache, unless they take more than `bytes`.
+pub(super) fn sources(read: &Read, bytes: usize) -> Option<BTreeSet<String>> {
+    let is_the_hubs = |path: &str| {
+        let folders = Vec::from_iter(path.split(['/', '\\']));
+        (folders.windows(2)).any(|pair| pair[0].contains("s--") && pair[1] == "snapshots")
+    };
+    let own = read.iter().filter(|(path, _)| !is_the_hubs(path));
+    let names = BTreeSet::from_iter(own.map(|(path, _)| name(path).to_owned()));
+    (names.iter().map(|name| name.len() + 2).sum::<usize>() <= bytes).then_some(names)
 }
 
 fn name(path: &str) -> &str {

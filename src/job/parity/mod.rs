@@ -2,9 +2,9 @@
 //!
 //! ```text
 //! stage        the host of both runs, which notes the world's answers or gives them again
-//! overlay      keeps what a script writes in memory
 //! notes        what a recording carries about its script
-//! clock, environment, files    one kind of answer each
+//! clock, files, told    one kind of answer each
+//! foreign      a reference that real PyTorch runs
 //! edited       a device that runs the user's WGSL
 //! comparison   the report, with what only a script can add to it
 //! ```
@@ -12,15 +12,16 @@
 mod clock;
 mod comparison;
 mod edited;
-mod environment;
 mod files;
+mod foreign;
 mod notes;
 mod stage;
+mod told;
 
 use std::rc::Rc;
 
 use lockstep_core::binding::Seeding;
-use lockstep_core::parity::{Budget, Checker, Recorder};
+use lockstep_core::parity::{Budget, Checker, Keys, Progress, Recorder};
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Stopped};
@@ -29,16 +30,17 @@ use crate::script::{Host, Interpreter};
 use notes::Notes;
 use stage::Stage;
 
-pub use comparison::Comparison;
+pub use comparison::{Comparison, Verdict};
 pub use edited::KernelFile;
+pub use foreign::{Foreign, PYTORCH};
 pub use lockstep_core::parity::{Recording, RecordingError};
-pub use notes::{admit, has_changed, kept_variables};
+pub use notes::{admit, admit_in_public, admit_unedited, has_changed};
 
 /// The budget of a recording file, unless the user sets one.
 pub const DEFAULT_BUDGET: u64 = 2_000_000;
 /// The notes that can grow each get one part in this many of a budget.
 const PARTS: u64 = 256;
-/// The two clocks, the files, the environment and standard input.
+/// The two clocks, the files, the sources and the variables.
 const GROWING_NOTES: u64 = 5;
 /// Enough for the file's header, the notes' names and every length.
 const FIXED_BYTES: u64 = 256;
@@ -60,6 +62,9 @@ pub struct Options {
     /// Whether that WGSL was written for the adapter's own limits, as the playground's is, and
     /// not for the default ones, as that of `lockstep kernels` is.
     pub adapter_limits: bool,
+    /// Counts the calls of both runs.
+    #[serde(skip)]
+    pub progress: Progress,
 }
 
 /// Where a recording is going.
@@ -71,6 +76,40 @@ pub enum Room {
     Live,
     /// To a candidate in a browser, which has less memory.
     Browser,
+}
+
+impl Room {
+    fn budget(self) -> Budget {
+        match self {
+            Self::File(bytes) => {
+                Budget::file(bytes.saturating_sub(FIXED_BYTES + bytes / PARTS * GROWING_NOTES))
+            }
+            Self::Live => Budget::LIVE,
+            Self::Browser => Budget::in_memory(256 << 20),
+        }
+    }
+
+    /// The bytes that each growing note may take.
+    fn for_a_note(self) -> usize {
+        match self {
+            Self::File(bytes) => usize::try_from(bytes / PARTS).unwrap_or(usize::MAX),
+            Self::Live | Self::Browser => 1 << 20,
+        }
+    }
+
+    /// Fails if the notes have taken a file over its budget.
+    fn hold(self, recorded: Recorded) -> Result<Recorded, String> {
+        if let Self::File(bytes) = self
+            && recorded.error.is_none()
+            && let size = recorded.recording.to_bytes().len() as u64
+            && size >= bytes
+        {
+            return Err(format!(
+                "the recording takes {size} bytes, which is over its budget of {bytes}"
+            ));
+        }
+        Ok(recorded)
+    }
 }
 
 /// A reference run.
@@ -96,38 +135,23 @@ pub async fn record(
     host: Rc<dyn Host>,
     room: Room,
 ) -> Result<Recorded, String> {
-    let (budget, part) = match room {
-        Room::File(bytes) => {
-            let arguments = job.arguments.iter().map(|word| word.len() as u64 + 4);
-            let notes = FIXED_BYTES + arguments.sum::<u64>() + bytes / PARTS * GROWING_NOTES;
-            (Budget::file(bytes.saturating_sub(notes)), bytes / PARTS)
-        }
-        Room::Live => (Budget::LIVE, 1 << 20),
-        Room::Browser => (Budget::in_memory(256 << 20), 1 << 20),
+    // A live reference is this very build, so the steps inside each call can be compared too.
+    let keys = match room {
+        Room::File(_) => Keys::Calls,
+        Room::Live | Room::Browser => Keys::Operations,
     };
-    let part = usize::try_from(part).unwrap_or(usize::MAX);
-    let is_shown = matches!(room, Room::File(_));
-    let stage = Rc::new(Stage::for_reference(job, host, part, is_shown));
-
+    let stage = Rc::new(Stage::for_reference(job, host, room));
     let _seeding = job.seed.map(|seed| Seeding::start(Some(seed)));
-    let recorder = Recorder::start(device, budget).map_err(|error| error.to_string())?;
+    let recorder = Recorder::start(device, keys, room.budget(), job.parity.progress.clone());
+    let recorder = recorder.map_err(|error| error.to_string())?;
     let error = run(job, &job.arguments, device, stage.clone()).await;
     let mut recording = match recorder.finish().await {
         Ok(recording) => recording,
         Err(fault) => return Err(error.unwrap_or(fault.to_string())),
     };
-    stage.notes().attach(&mut recording);
-    if let Room::File(bytes) = room
-        && error.is_none()
-        && let size = recording.to_bytes().len() as u64
-        && size >= bytes
-    {
-        return Err(format!(
-            "with the script's arguments and input, the recording takes {size} bytes, \
-             which is over its budget of {bytes}"
-        ));
-    }
-    Ok(Recorded { recording, error })
+    let seed = recording.seed().unwrap_or_default();
+    stage.notes(job, seed).attach(&mut recording);
+    room.hold(Recorded { recording, error })
 }
 
 /// Runs the script as the candidate. An error means that none of it ran.
@@ -140,8 +164,9 @@ pub async fn check(
     recording: Recording,
 ) -> Result<Comparison, String> {
     let notes = Notes::accepted(&recording, job)?;
-    let arguments = notes.arguments.clone();
-    let stage = Rc::new(Stage::for_candidate(host, notes));
+    let arguments = notes.arguments.as_ref().unwrap_or(&job.arguments).clone();
+    let edited_script = (!notes.is_of(&recording, job)).then(|| job.path.clone());
+    let stage = Rc::new(Stage::for_candidate(job, host, notes));
     let edited = match &job.parity.kernels {
         Some(files) => Some(edited::open(files, job.parity.adapter_limits).await?),
         None => None,
@@ -149,17 +174,31 @@ pub async fn check(
     let device = edited.as_ref().map_or(device, |edited| &edited.device);
     device.fill_with_junk(job.fill_with_junk);
 
-    let checker = Checker::start(device, recording).map_err(|error| error.to_string())?;
+    let (seed, is_foreign) = (
+        recording.seed().unwrap_or_default(),
+        recording.backend() == PYTORCH,
+    );
+    let has_only_landmarks = recording.has_only_landmarks();
+    let checker = Checker::start(device, recording, job.parity.progress.clone());
+    let checker = checker.map_err(|error| error.to_string())?;
+    let seeding = is_foreign.then(|| Seeding::fixed(seed));
     let error = run(job, &arguments, device, stage.clone()).await;
+    drop(seeding);
     // Before the reruns that trace a difference, which are to use our own kernels.
     let kernels = edited.as_ref().map(|edited| edited.retire());
+    let report = checker.finish(error.is_none()).await;
     let run = comparison::Run {
         options: &job.parity,
         error,
-        changed_files: stage.changed_files(),
+        changed_files: edited_script
+            .into_iter()
+            .chain(stage.changed_files())
+            .collect(),
+        changed_inputs: stage.changed_inputs(job, seed),
         kernels,
+        has_only_landmarks,
     };
-    Ok(run.conclude(checker.finish().await))
+    Ok(run.conclude(report))
 }
 
 /// [`super::Task::Record`].

@@ -1,69 +1,114 @@
 //! What a recording carries about its script. `docs/parity.md` describes each note.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use lockstep_core::parity::Call;
+use lockstep_script::{essence, outline};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::environment::Answers;
 use super::files::{Hashes, hash, module_essence};
+use super::told::Told;
 use super::{Recording, RecordingError};
 use crate::job::Job;
 
 #[derive(Clone, Default)]
 pub(super) struct Notes {
-    /// The hash of its essence.
+    /// The hash of its essence, without its prints.
     pub script: [u8; 8],
-    pub arguments: Vec<String>,
     /// The readings of the wall clock, and of the monotonic one.
     pub clocks: [Vec<f64>; 2],
-    pub environment: Answers,
-    /// The lines of standard input.
-    pub input: Vec<String>,
     pub files: Hashes,
+    /// The names of the files that it read, but for the hub's. Absent if they are not all known.
+    pub sources: Option<BTreeSet<String>>,
+    /// A recording for a file has this, and none of what follows.
+    pub told: Option<Told>,
+    /// The lines of standard input.
+    pub input: Option<Vec<String>>,
+    /// Only version 1 has these two. A variable has no value if it was not set.
+    pub arguments: Option<Vec<String>>,
+    pub environment: BTreeMap<String, Option<String>>,
 }
 
 impl Notes {
     pub fn attach(&self, recording: &mut Recording) {
-        set(recording, "script", &self.script);
-        set(recording, "arguments", &self.arguments);
-        set(recording, "clocks", &self.clocks);
-        set(recording, "environment", &self.environment);
-        set(recording, "input", &self.input);
-        set(recording, "files", &self.files);
+        set(recording, "script", Some(&self.script));
+        set(recording, "clocks", Some(&self.clocks));
+        set(recording, "files", Some(&self.files));
+        set(recording, "sources", self.sources.as_ref());
+        set(recording, "told", self.told.as_ref());
+        set(recording, "input", self.input.as_ref());
     }
 
-    /// The notes of a recording of `job`, or why it is not one.
-    pub fn accepted(recording: &Recording, job: &Job) -> Result<Self, String> {
-        if recording.note("script").is_none() {
-            return Err("it was not made from a script".into());
-        }
-        let notes = Self {
-            script: get(recording, "script")?,
-            arguments: get(recording, "arguments")?,
-            clocks: get(recording, "clocks")?,
-            environment: get(recording, "environment")?,
+    fn of(recording: &Recording) -> Result<Self, String> {
+        Ok(Self {
+            script: get(recording, "script")?.ok_or("it was not made from a script")?,
+            clocks: get(recording, "clocks")?.unwrap_or_default(),
+            files: get(recording, "files")?.unwrap_or_default(),
+            sources: get(recording, "sources")?,
+            told: get(recording, "told")?,
             input: get(recording, "input")?,
-            files: get(recording, "files")?,
-        };
-        if notes.script != hash(lockstep_script::essence(&job.source).as_bytes()) {
-            return Err(format!(
-                "it is a recording of another script, or the code of {} has changed since; \
-                 make it again with `lockstep record`",
-                job.path
-            ));
-        }
-        if !job.arguments.is_empty() && job.arguments != notes.arguments {
-            return Err(format!(
-                "it was made with the arguments {:?}, not {:?}; give none to use its own",
-                notes.arguments, job.arguments
-            ));
-        }
-        Ok(notes)
+            arguments: get(recording, "arguments")?,
+            environment: get(recording, "environment")?.unwrap_or_default(),
+        })
     }
+
+    /// The notes of a recording that `job` can be held to, or why it is not one.
+    pub fn accepted(recording: &Recording, job: &Job) -> Result<Self, String> {
+        let notes = Self::of(recording)?;
+        if !notes.is_of(recording, job) && !notes.is_akin_to(recording, job) {
+            return Err(another_script(job));
+        }
+        match &notes.arguments {
+            Some(own) if !job.arguments.is_empty() && job.arguments != *own => {
+                Err("it was made with other arguments; give none to use its own".into())
+            }
+            _ => Ok(notes),
+        }
+    }
+
+    /// Whether the script is as it was recorded.
+    pub fn is_of(&self, recording: &Recording, job: &Job) -> bool {
+        self.script
+            == match recording.has_only_landmarks() {
+                true => hash(essence(&job.source).as_bytes()),
+                false => script_hash(&job.source),
+            }
+    }
+
+    /// Whether at least half of the places that made the script's calls are still in it. A
+    /// comparison then shows what an edit has changed.
+    fn is_akin_to(&self, recording: &Recording, job: &Job) -> bool {
+        let present = BTreeSet::from_iter(outline(&job.source, 0).sites.iter().map(|site| site.id));
+        let implied = [Call::backward().id, Call::step().id];
+        let sites = recording.sites().filter(|(id, _)| !implied.contains(id));
+        let own = sites.filter(|(_, file)| self.files.named_as(file).is_none());
+        let (kept, gone): (Vec<_>, Vec<_>) = own.partition(|(id, _)| present.contains(id));
+        !kept.is_empty() && kept.len() >= gone.len()
+    }
+}
+
+pub(super) fn script_hash(source: &str) -> [u8; 8] {
+    hash(outline(source, 0).essence.as_bytes())
+}
+
+fn another_script(job: &Job) -> String {
+    format!(
+        "it is a recording of another script, or the code of {} has changed since; \
+         make it again with `lockstep record`",
+        job.path
+    )
 }
 
 /// Says why `recording` cannot be the reference for `job`, if it cannot.
 pub fn admit(recording: &Recording, job: &Job) -> Result<(), String> {
     Notes::accepted(recording, job).map(drop)
+}
+
+/// As [`admit`], but the script may differ from the recorded one only in what it prints.
+pub fn admit_unedited(recording: &Recording, job: &Job) -> Result<(), String> {
+    let is_unedited = Notes::accepted(recording, job)?.is_of(recording, job);
+    is_unedited.then_some(()).ok_or_else(|| another_script(job))
 }
 
 /// Whether the recorded run read files with the name of `path`, and none with these contents.
@@ -72,7 +117,7 @@ pub fn has_changed(
     path: &str,
     read: impl FnOnce() -> Option<Vec<u8>>,
 ) -> bool {
-    let files: Hashes = get(recording, "files").unwrap_or_default();
+    let files = Notes::of(recording).unwrap_or_default().files;
     files.named_as(path).is_some_and(|recorded| {
         read().is_none_or(|bytes| {
             let module = module_essence(path, &bytes);
@@ -81,22 +126,38 @@ pub fn has_changed(
     })
 }
 
-/// The environment variables whose values a recording holds.
-pub fn kept_variables(recording: &Recording) -> Vec<String> {
-    let answers: Answers = get(recording, "environment").unwrap_or_default();
-    let set = answers.into_iter().filter(|(_, value)| value.is_some());
-    set.map(|(name, _)| name).collect()
+/// Says what `recording` would give away, if it may tell more than the files with these `names` do.
+pub fn admit_in_public(recording: &Recording, names: &BTreeSet<&str>) -> Result<(), String> {
+    let notes = Notes::of(recording)?;
+    let mut words = notes.arguments.iter().chain(&notes.input).flatten();
+    if words.next().is_some() || notes.environment.values().any(Option::is_some) {
+        return Err("it holds arguments, input or variables in plain text; make it again".into());
+    }
+    let sources = match recording.has_only_landmarks() {
+        true => notes.files.names(),
+        false => notes.sources,
+    };
+    let sources = sources.ok_or("it was made from more files than it could list")?;
+    match sources
+        .iter()
+        .find(|source| !names.contains(source.as_str()))
+    {
+        Some(source) => Err(format!(
+            "it holds values from {source}, which is not published"
+        )),
+        None => Ok(()),
+    }
 }
 
-fn set(recording: &mut Recording, name: &str, value: &impl Serialize) {
-    let bytes = postcard::to_allocvec(value);
-    let bytes = bytes.unwrap_or_else(|_| unreachable!("every note has a known length"));
-    recording.set_note(name, bytes);
+fn set(recording: &mut Recording, name: &str, value: Option<&impl Serialize>) {
+    if let Some(value) = value {
+        let bytes = postcard::to_allocvec(value);
+        let bytes = bytes.unwrap_or_else(|_| unreachable!("every note has a known length"));
+        recording.set_note(name, bytes);
+    }
 }
 
-/// A note that is absent is empty, so that a later release can add one.
-fn get<T: DeserializeOwned + Default>(recording: &Recording, name: &str) -> Result<T, String> {
+fn get<T: DeserializeOwned>(recording: &Recording, name: &str) -> Result<Option<T>, String> {
     let note = recording.note(name).map(postcard::from_bytes).transpose();
-    let note = note.map_err(|_| RecordingError::Damaged.to_string())?;
-    Ok(note.unwrap_or_default())
+    note.map_err(|_| RecordingError::Damaged.to_string())
 }

@@ -8,10 +8,11 @@ use std::rc::Rc;
 
 use lockstep_script::{FileTree, Reply, Service, essence};
 
+use super::Room;
 use super::clock::Clock;
-use super::environment;
-use super::files::{Hashes, hash, hash_in_parts, module_essence};
-use super::notes::Notes;
+use super::files::{self, Hashes, hash, hash_in_parts, module_essence};
+use super::notes::{Notes, script_hash};
+use super::told::{self, Told};
 use crate::job::Job;
 use crate::script::{Change, Entry, Host, Reader, Status, Stream};
 
@@ -21,22 +22,18 @@ pub(super) struct Stage {
     state: RefCell<State>,
 }
 
-#[derive(Clone, Copy)]
 enum Role {
-    /// With the bytes that each growing note may take.
-    Reference {
-        part: usize,
-        is_shown: bool,
-    },
-    Candidate,
+    Reference(Room),
+    /// With the reference's notes.
+    Candidate(Box<Notes>),
 }
 
 struct State {
-    notes: Notes,
     /// The host's files with the script's changes, so that each run starts from the same ones.
     overlay: FileTree,
     clocks: [Clock; 2],
-    lines_given: usize,
+    /// The lines that the script has been given.
+    input: Vec<String>,
     /// The host's files that have been read, by their origins, and in order with their hashes.
     seen: BTreeSet<String>,
     read: Vec<(String, [u8; 8])>,
@@ -44,63 +41,80 @@ struct State {
 }
 
 impl Stage {
-    pub fn for_reference(job: &Job, host: Rc<dyn Host>, part: usize, is_shown: bool) -> Self {
-        let script = essence(&job.source);
-        let notes = Notes {
-            script: hash(script.as_bytes()),
-            arguments: job.arguments.clone(),
-            ..Notes::default()
-        };
-        let clocks = [Clock::new(part), Clock::new(part)];
-        let mut stage = Self::new(host, Role::Reference { part, is_shown }, notes, clocks);
-        stage.state.get_mut().variable_names = environment::names_in(&script).collect();
-        stage
+    pub fn for_reference(job: &Job, host: Rc<dyn Host>, room: Room) -> Self {
+        let clocks = [Clock::new(room.for_a_note()), Clock::new(room.for_a_note())];
+        Self::new(job, host, Role::Reference(room), clocks)
     }
 
-    pub fn for_candidate(host: Rc<dyn Host>, notes: Notes) -> Self {
+    pub fn for_candidate(job: &Job, host: Rc<dyn Host>, notes: Notes) -> Self {
         let clocks = notes.clocks.clone().map(Clock::repeating);
-        Self::new(host, Role::Candidate, notes, clocks)
+        Self::new(job, host, Role::Candidate(notes.into()), clocks)
     }
 
-    fn new(host: Rc<dyn Host>, role: Role, notes: Notes, clocks: [Clock; 2]) -> Self {
+    fn new(job: &Job, host: Rc<dyn Host>, role: Role, clocks: [Clock; 2]) -> Self {
         let state = RefCell::new(State {
-            notes,
             overlay: FileTree::over(host.clone()),
             clocks,
-            lines_given: 0,
+            input: Vec::new(),
             seen: BTreeSet::new(),
             read: Vec::new(),
-            variable_names: BTreeSet::new(),
+            variable_names: told::names_in(&essence(&job.source)).collect(),
         });
         Self { host, role, state }
     }
 
-    /// The answers that this run was given.
-    pub fn notes(&self) -> Notes {
-        let state = self.state.borrow();
-        let mut notes = state.notes.clone();
-        if let Role::Reference { part, .. } = self.role {
-            let names = &state.variable_names;
-            notes.clocks = state.clocks.each_ref().map(|clock| clock.kept().to_vec());
-            notes.environment = environment::answers(names, self.host.environment(), part);
-            notes.files = Hashes::of(&state.read, part);
+    /// What a recording is to say of the reference's run, whose seed is the `salt`.
+    pub fn notes(&self, job: &Job, salt: u64) -> Notes {
+        let Role::Reference(room) = self.role else {
+            unreachable!("only a reference is recorded");
+        };
+        let (state, is_file) = (self.state.borrow(), matches!(room, Room::File(_)));
+        Notes {
+            script: script_hash(&job.source),
+            clocks: state.clocks.each_ref().map(|clock| clock.kept().to_vec()),
+            files: Hashes::of(&state.read, room.for_a_note()),
+            sources: files::sources(&state.read, room.for_a_note()),
+            told: is_file.then(|| self.told(job, salt)),
+            input: (!is_file).then(|| state.input.clone()),
+            ..Notes::default()
         }
-        notes
+    }
+
+    fn told(&self, job: &Job, salt: u64) -> Told {
+        let (state, environment) = (self.state.borrow(), self.host.environment());
+        Told::of(
+            salt,
+            &job.arguments,
+            &state.input,
+            &state.variable_names,
+            environment,
+        )
+    }
+
+    fn recorded(&self) -> Option<&Notes> {
+        match &self.role {
+            Role::Reference(_) => None,
+            Role::Candidate(notes) => Some(notes),
+        }
     }
 
     /// The files that a candidate has read, and that are not as the reference found them.
     pub fn changed_files(&self) -> Vec<String> {
-        let state = self.state.borrow();
-        state.notes.files.changed(&state.read)
+        let changed = |notes: &Notes| notes.files.changed(&self.state.borrow().read);
+        self.recorded().map(changed).unwrap_or_default()
+    }
+
+    /// What else a candidate was told that the reference was not.
+    pub fn changed_inputs(&self, job: &Job, salt: u64) -> Vec<String> {
+        let recorded = self.recorded().and_then(|notes| notes.told.as_ref());
+        (recorded.map(|told| told.differences(&self.told(job, salt)))).unwrap_or_default()
     }
 }
 
 impl Host for Stage {
     fn print(&self, stream: Stream, text: &str) -> io::Result<()> {
         match self.role {
-            Role::Reference {
-                is_shown: false, ..
-            } => Ok(()),
+            Role::Reference(Room::Live | Room::Browser) => Ok(()),
             _ => self.host.print(stream, text),
         }
     }
@@ -121,7 +135,7 @@ impl Host for Stage {
         for clock in &mut self.state.borrow_mut().clocks {
             clock.pass(seconds);
         }
-        if let Role::Reference { .. } = self.role {
+        if let Role::Reference(_) = self.role {
             self.host.sleep(seconds);
         }
     }
@@ -133,7 +147,7 @@ impl Host for Stage {
             && state.seen.insert(origin)
         {
             let module = module_essence(path, &bytes);
-            let names = module.iter().flat_map(|text| environment::names_in(text));
+            let names = module.iter().flat_map(|text| told::names_in(text));
             state.variable_names.extend(names);
             let contents = module.as_ref().map_or(&bytes[..], String::as_bytes);
             state.read.push((path.to_owned(), hash(contents)));
@@ -198,13 +212,17 @@ impl Host for Stage {
     }
 
     fn read_line(&self) -> io::Result<String> {
-        let state = &mut *self.state.borrow_mut();
-        if let Role::Reference { .. } = self.role {
-            state.notes.input.push(self.host.read_line()?);
-        }
-        let line = state.notes.input.get(state.lines_given).cloned();
-        state.lines_given = state.lines_given.saturating_add(1);
-        Ok(line.unwrap_or_default())
+        let input = &mut self.state.borrow_mut().input;
+        let line = match self.recorded().and_then(|notes| notes.input.as_ref()) {
+            Some(lines) => lines.get(input.len()).cloned().unwrap_or_default(),
+            None => self.host.read_line()?,
+        };
+        input.extend(Some(line.clone()).filter(|line| !line.is_empty()));
+        Ok(line)
+    }
+
+    fn take_interrupt(&self) -> bool {
+        self.host.take_interrupt()
     }
 
     fn current_directory(&self) -> String {
@@ -212,7 +230,11 @@ impl Host for Stage {
     }
 
     fn environment(&self) -> Vec<(String, String)> {
-        let answers = &self.state.borrow().notes.environment;
-        environment::with_answers(self.host.environment(), answers)
+        let mut environment = self.host.environment();
+        for (name, value) in self.recorded().iter().flat_map(|notes| &notes.environment) {
+            environment.retain(|(own, _)| own != name);
+            environment.extend(value.clone().map(|value| (name.clone(), value)));
+        }
+        environment
     }
 }

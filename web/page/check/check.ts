@@ -5,6 +5,16 @@ import type { Verdict } from "../shell/activity";
 import { element, html } from "../shell/dom";
 import { explain, judge, nameReference } from "./verdict";
 
+interface Caveat {
+  title: string;
+  detail: string;
+}
+
+const OUTDATED: Caveat = {
+  title: "Out of date",
+  detail: "The script, a kernel or a file has changed since this check. Check again.",
+};
+
 export class CheckView {
   /** What the script prints while it is checked. */
   readonly output = new Output(element("check-output", HTMLDivElement));
@@ -13,9 +23,32 @@ export class CheckView {
   private readonly actions = element("check-actions", HTMLDivElement);
   private readonly report = element("check-report", HTMLPreElement);
   private reference = "";
+  /** Why its verdict is not about what the page now holds, if it is not. */
+  private caveat: Caveat | undefined;
+  private isFinal = false;
 
   clear(): void {
     this.panel.classList.add("empty");
+    this.isFinal = false;
+  }
+
+  /** Withdraws its verdict, and says whether it had one. */
+  outdate(): boolean {
+    const hadVerdict = this.isFinal;
+    [this.caveat, this.isFinal] = [OUTDATED, false];
+    if (hadVerdict) {
+      this.announce({ text: OUTDATED.title, tone: "neutral" }, OUTDATED.detail);
+    }
+    return hadVerdict;
+  }
+
+  /** The check will not be of the kernels that the visitor has edited. */
+  leaveOutEdits(): void {
+    this.caveat = {
+      title: "Your edited kernels were not checked",
+      detail: "Your edited kernels are left out, since the script has changed. Run it again first.",
+    };
+    this.remark(this.caveat.detail);
   }
 
   begin(): void {
@@ -25,6 +58,7 @@ export class CheckView {
       part.replaceChildren();
     }
     this.output.clear();
+    [this.caveat, this.isFinal] = [undefined, false];
     this.announce({ text: "Checking…", tone: "neutral" }, "");
   }
 
@@ -48,7 +82,11 @@ export class CheckView {
   showComparison(comparison: Comparison, actions: HTMLButtonElement[]): Verdict {
     this.report.textContent = [comparison.text, comparison.error ?? ""].join("\n\n").trim();
     this.actions.replaceChildren(...actions);
-    return this.announce(judge(comparison, this.reference), explain(comparison));
+    const verdict = judge(comparison, this.reference);
+    this.isFinal = true;
+    return this.caveat && verdict.tone === "good"
+      ? this.announce({ text: this.caveat.title, tone: "neutral" }, this.caveat.detail)
+      : this.announce(verdict, explain(comparison));
   }
 
   announce(verdict: Verdict, detail: string): Verdict {

@@ -45,6 +45,8 @@ export class Version {
 
 export class Editor {
   onEdit = (_text: string): void => {};
+  /** For whatever describes the text as it was. */
+  onOutdate = (): void => {};
   /** Hears where the user has put the cursor, and whether by a click on a line's dot. */
   onPoint = (_position: number, _isOnDot: boolean): void => {};
 
@@ -105,9 +107,13 @@ export class Editor {
     return version;
   }
 
-  showProblem(version: Version, line: number, message: string): void {
-    const place = version.locate(line, this.view.state.doc);
-    this.view.dispatch({ effects: [markProblem(place, message), reveal(place)] });
+  /** Marks each line from the first to the last, and puts the message under them. */
+  showProblem(version: Version, [first, last]: [number, number], message: string): void {
+    const numbers = Array.from({ length: last - first + 1 }, (_, step) => first + step);
+    const end = version.locate(last, this.view.state.doc);
+    this.view.dispatch({
+      effects: [markProblem(this.locate(version, numbers), end, message), reveal(end)],
+    });
   }
 
   /** Puts a dot by each line that has a kernel. */
@@ -137,6 +143,7 @@ export class Editor {
         version.follow(changes);
       }
       this.onEdit(this.text);
+      this.onOutdate();
     } else if (selectionSet) {
       this.onPoint(state.selection.main.head, false);
     }

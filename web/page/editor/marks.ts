@@ -53,10 +53,11 @@ class Dot extends GutterMarker {
   override elementClass = "has-kernel";
 }
 
-export function markProblem({ from, to }: Span, text: string): StateEffect<unknown> {
+export function markProblem(lines: Span[], { to }: Span, text: string): StateEffect<unknown> {
   const line = Decoration.line({ class: "problem" });
   const message = Decoration.widget({ widget: new Message(text), block: true, side: 1 });
-  return problem.set.of(Decoration.set([line.range(from), message.range(to)], true));
+  const starts = [...new Set(lines.map(({ from }) => from))].map((from) => line.range(from));
+  return problem.set.of(Decoration.set([...starts, message.range(to)], true));
 }
 
 export function clearProblem(): StateEffect<unknown> {

@@ -20,6 +20,8 @@ interface Run {
 }
 
 export class KernelsView {
+  /** Hears that a shader has been edited. */
+  onOutdate = (): void => {};
   private readonly panel = element("kernels", HTMLElement);
   private readonly revert = element("kernel-revert", HTMLButtonElement);
   private readonly refresh = oncePerFrame(() => this.draw());
@@ -139,6 +141,7 @@ export class KernelsView {
         this.edits.set(key(kernel), text);
       }
       this.refresh();
+      this.onOutdate();
     };
     element("kernel-hint", HTMLSpanElement).hidden = !this.canEdit();
     this.panes ??= import("./code").then(({ CodePane }) => ({

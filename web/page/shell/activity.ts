@@ -40,6 +40,13 @@ export class Activity {
     return this.ended;
   }
 
+  /** Takes back the last verdict, unless other work is going on. */
+  withdraw(): void {
+    if (this.status.className !== "busy") {
+      this.show("Ready", "ready");
+    }
+  }
+
   async reset(): Promise<void> {
     await this.stop();
     this.show("Ready", "ready");

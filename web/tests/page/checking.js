@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { built, unlessThorough } from "../site.js";
 import { mainScenario, recorded, scenario, smallSite } from "./visitor.js";
 
@@ -58,14 +59,14 @@ scenario("an edited kernel differs on its line, until it is reverted", async (vi
 
   await visitor.button("Show 001_mul").click();
   await visitor.write(shader.replace("x * x", "x * nothing"), wgsl);
-  assert.equal(await visitor.check(), "The script failed");
+  assert.equal(await visitor.check(), "A kernel does not compile");
   assert.match(
     await said(visitor),
     /could not compile the shader 001_mul.wgsl, line \d+: .*nothing/,
   );
 
   await visitor.write(`${script}\nprint(1)`);
-  assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
+  assert.equal(await visitor.check(), "Your edited kernels were not checked");
   assert.match(await said(visitor), /edited kernels are left out/);
 
   await visitor.run();
@@ -73,6 +74,40 @@ scenario("an edited kernel differs on its line, until it is reverted", async (vi
   await visitor.button("Revert the kernel").click();
   assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
   assert.doesNotMatch(await said(visitor), /edit/);
+});
+
+scenario("a fused kernel marks all of its lines, and an edit withdraws a verdict", async (visit) => {
+  const visitor = await visit({ device: "WebGPU" });
+  const lines = ["y = torch.tensor([2.0, 3.0])", "y = y * y", "y = y - 1"];
+  await visitor.run(["import torch", ...lines, "print(y)"].join("\n"));
+  assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
+  const wgsl = (await visitor.show("Kernels")).getByRole("textbox", { name: "WGSL" });
+  await wgsl.getByText("@compute").waitFor();
+  await visitor.write((await visitor.read(wgsl)).replace("x * x", "x + x"), wgsl);
+  await visitor.show("Check");
+  assert.match(await said(visitor), /Out of date/);
+
+  assert.equal(await visitor.check(), "Differs from the CPU interpreter");
+  assert.match(await said(visitor), /one kernel, which does the work of lines 3 to 4/);
+  assert.deepEqual(await visitor.marked("problem"), lines.slice(1));
+  await visitor.write("print(1)");
+  assert.match(await said(visitor), /Out of date/);
+});
+
+scenario("PyTorch's recording is a reference, and leads into a changed module", async (visit) => {
+  const visitor = await visit({ device: "WebGPU" });
+  const read = (name) => readFileSync(new URL(`../../../tests/parity/pytorch/${name}`, import.meta.url));
+  const [module, recording] = [String(read("network.py")), read("training.lockstep")];
+  await visitor.write(String(read("training.py")));
+  await visitor.drop({ "network.py": module, "training.lockstep": recording });
+  assert.equal(await visitor.check(), "Agrees with PyTorch");
+
+  await visitor.drop({ "network.py": module.replace("* 0.5", "* 0.501") });
+  assert.equal(await visitor.check(), "Differs from PyTorch");
+  assert.match(await said(visitor), /Not as in the recording: .*network.py/);
+  await visitor.page.getByRole("button", { name: /^Go to line \d+ of .*network.py/ }).click();
+  await visitor.editor.getByText("the reference ran another mul").waitFor();
+  assert.match((await visitor.marked("problem"))[0], /0\.501/);
 });
 
 async function selfTest(visitor) {

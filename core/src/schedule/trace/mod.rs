@@ -60,7 +60,7 @@ impl Trace {
         for step in 0..self.steps.len() {
             let entry = &batch.entries[self.entries[step]];
             self.steps[step].isolated =
-                entry.primitive.is_some() && entry.value.marks.is_keyed() && self.is_whole(step);
+                entry.primitive.is_some() && entry.value.marks.is_shown() && self.is_whole(step);
         }
     }
 

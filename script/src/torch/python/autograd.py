@@ -49,12 +49,14 @@ def backward(
     inputs: Any = None,
 ) -> None:
     inputs = None if inputs is None else _listed(inputs)
+    before = torch._C.before_backward()
     gradients = _run(tensors, grad_tensors, inputs, retain_graph, create_graph)
     for input, gradient in zip(inputs or (), gradients):
         if gradient is not None and input.grad is None:
             input.grad = gradient
         elif gradient is not None:
             input.grad.add_(gradient)
+    torch._C.after_backward(before)
 
 
 def grad(

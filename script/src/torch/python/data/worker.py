@@ -116,13 +116,14 @@ class Worker:
         self._run(lambda: self._start(base_seed))
 
     def _run(self, work: Callable[[], Any]) -> Any:
-        outer = _Context(self._namespaces)
+        outer, was_elsewhere = _Context(self._namespaces), torch._C.swap_elsewhere(True)
         try:
             self._context.restore()
             return work()
         finally:
             self._context = _Context(self._namespaces)
             outer.restore()
+            torch._C.swap_elsewhere(was_elsewhere)
 
     def _start(self, base_seed: int) -> None:
         info = dataloader._worker_info = self._info

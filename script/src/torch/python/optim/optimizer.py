@@ -94,6 +94,8 @@ class Optimizer:
         loss = None if closure is None else torch.enable_grad(closure)()
         for group in self.param_groups:
             self._update(group)
+        if _C.is_witnessing():
+            _C.after_step([it for group in self.param_groups for it in group["params"]])
         _C.flush()
         return loss
 
