@@ -306,8 +306,9 @@ fn a_recording_holds_with_another_cache_and_names_a_changed_file() -> Outcome {
     let changed_files = || -> Outcome<String> {
         let mut parity = setting.command("parity script.py --backend cpu --reference run --json");
         let report: serde_json::Value = serde_json::from_str(&finish(&mut parity)?.stdout)?;
-        assert_eq!(report["agrees"], true);
-        Ok(report["changed_files"].to_string())
+        let changed = report["changed_files"].to_string();
+        assert_eq!(report["agrees"], changed == "[]");
+        Ok(changed)
     };
     assert_eq!(changed_files()?, "[]");
     let blob = setting.folder.path(REPOSITORY).join("blobs/weights");

@@ -13,7 +13,10 @@ use crate::support::{
 
 const PROJECT: &str = "tests/parity/pytorch";
 /// Those that make no tensor, so that there is nothing to compare.
-const IDLE: [&str; 1] = ["python_rounds_and_formats_floats"];
+const IDLE: [&str; 2] = [
+    "modules_keep_extra_state",
+    "python_rounds_and_formats_floats",
+];
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![

@@ -23,6 +23,7 @@ run(
     (INTEGERS, binary(torch.bitwise_left_shift, torch.bitwise_right_shift)),
     (ALL, [lambda a, b, c, mask: torch.where(mask, a, b)]),
     (ALL, [lambda a, b, c, mask: a.masked_fill(mask, 1)]),
+    (ALL, [lambda a, b, c, mask: torch.where(mask, a, b).masked_fill_(~mask, 0)]),
     (NUMBERS, binary(torch.clamp_min, torch.clamp_max, lambda a, _: a.clamp(1, 3))),
     (NUMBERS, [lambda a, b, c, mask: a.clamp(c, b)]),
     (FLOATS, [lambda a, b, c, mask: torch.lerp(a, b, c)]),

@@ -20,11 +20,18 @@ const BINDING: &str = "script/src/torch";
 /// numpy and the other packages, which add no operator.
 const PACKAGES: &str = "script/src/torch/packages";
 /// The files of the binding whose tables hold no operators.
-const PLUMBING: [&str; 7] = [
-    "arrays", "autograd", "cuda", "data", "mod", "optim", "tensor",
+const PLUMBING: [&str; 8] = [
+    "arrays",
+    "autograd",
+    "cuda",
+    "data",
+    "generator",
+    "mod",
+    "optim",
+    "tensor",
 ];
 /// What the other files' tables have that computes nothing.
-const QUERIES: [&str; 4] = ["initial_seed", "numel", "promote_types", "result_type"];
+const QUERIES: [&str; 3] = ["numel", "promote_types", "result_type"];
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![

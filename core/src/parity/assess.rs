@@ -2,7 +2,7 @@
 //! it holds near enough to the reference's?
 
 use super::calls::Showing;
-use super::digest::{Digest, Scale};
+use super::digest::{Digest, Scale, reals};
 use super::drift::{self, Doubt};
 use super::fragment::{Elements, Fragment, Source};
 use super::judge::{Mismatch, Verdict, judge};
@@ -94,6 +94,8 @@ pub(super) fn assess(
         let distance = match digest.has_the_bits_of(&seen) {
             true => 0.0,
             false => {
+                let lenient = excusing_overflows(digest, &seen, showing, (fragment, root))?;
+                let digest = lenient.as_ref().unwrap_or(digest);
                 let (distance, scale) = digest.distance(&seen)?;
                 // Whole numbers that differ at all are apart, however large they are.
                 let distance = distance.max(f64::from(u8::from(!dtype.is_float())) * 1e-300);
@@ -107,7 +109,7 @@ pub(super) fn assess(
                         let moved = scale.distance(&showing.lens.apply(other)?, &seen)?;
                         Ok(2.0 * share * moved)
                     };
-                    let explained = drift::experiment(&fragment.history(root), distance, reach)?;
+                    let explained = drift::experiment(fragment, root, distance, reach)?;
                     if explained < distance {
                         let gap = Gap {
                             drifted_inputs: inherited.drift > 0.0,
@@ -144,6 +146,43 @@ pub(super) fn assess(
         },
         is_measured,
     }))
+}
+
+/// `digest`, with the candidate's elements wherever one side has an infinity or a NaN that the other
+/// may rightly lack: one keeps a product wider, or skips a hidden score. Only the bounds know that.
+fn excusing_overflows(
+    digest: &Digest,
+    seen: &HostData,
+    showing: &Showing,
+    (fragment, root): (&Fragment, usize),
+) -> Result<Option<Digest>> {
+    /// Over more work than about one operator's, bounds allow anything.
+    const MOST_PARTS: usize = 256;
+    let Some(wanted) = digest.whole(seen.dtype()) else {
+        return Ok(None);
+    };
+    let (ours, theirs) = (reals(seen)?, reals(&wanted)?);
+    let pairs = ours.words::<f64>().iter().zip(theirs.words::<f64>());
+    let apart = pairs.map(|(&x, &y)| bounds::distance(x, y).is_infinite());
+    let apart = Vec::from_iter(apart.enumerate().filter_map(|(at, is)| is.then_some(at)));
+    let history = (!apart.is_empty()).then(|| fragment.history(root, 0));
+    let Some(history) = history.filter(|history| history.parts.len() <= MOST_PARTS) else {
+        return Ok(None);
+    };
+    if history.has_exact_inputs(history.result()).is_none() {
+        return Ok(None);
+    }
+    let Some(radius) = bounds::of(&history, history.result())?.radius else {
+        return Ok(None);
+    };
+    let radius = showing.lens.apply(&HostData::from_vec(radius))?;
+    let (mut bytes, size) = (wanted.bytes().to_vec(), seen.dtype().size());
+    for at in apart {
+        if radius.words::<f64>()[at].is_infinite() {
+            bytes[size * at..][..size].copy_from_slice(&seen.bytes()[size * at..][..size]);
+        }
+    }
+    Ok(Some(Digest::Whole(bytes)))
 }
 
 impl Gap {

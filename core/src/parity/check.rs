@@ -24,6 +24,7 @@ pub(super) struct Check {
     /// The results that are on their way.
     expected: VecDeque<Expected>,
     turns: usize,
+    steps: usize,
     /// The values that keep their history, oldest first, with their sizes and the sum of those.
     histories: (VecDeque<(Weak<Shadow>, usize)>, usize),
     precedent: Precedent,
@@ -51,6 +52,7 @@ impl Check {
             reference: Reference::new(recording),
             expected: VecDeque::new(),
             turns: 0,
+            steps: 0,
             histories: Default::default(),
             precedent: None,
             read_drift: 0.0,
@@ -98,6 +100,7 @@ impl Check {
         };
         let call = Arc::new(call);
         self.turns += 1;
+        self.steps += usize::from(call.gives == Gives::Parameters);
         for (entry, value) in (first..).zip(results) {
             let (node, lens) = Lens::onto(value);
             if !lens.is_vast() && value.shape.numel() > 0 && self.is_running() {
@@ -245,7 +248,7 @@ impl Check {
     fn settle(
         &mut self,
         shadow: &Arc<Shadow>,
-        fragment: Fragment,
+        mut fragment: Fragment,
         got: HostData,
         showings: &[Showing],
         replacement: Option<HostData>,
@@ -256,6 +259,7 @@ impl Check {
         {
             (self.score).probe(&fragment, showing, version_1::has(landmarks, &got)?);
         }
+        fragment.steps = self.steps;
         let root = (&fragment, fragment.result());
         let assessment = match assess(root, got, showings, &self.reference, &mut self.precedent)? {
             Ok(assessment) => assessment,

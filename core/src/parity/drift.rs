@@ -15,8 +15,15 @@ use crate::{DType, HostData, Result, Shape};
 
 /// How many times one call may magnify its inputs' drift without an experiment.
 const GROWTH: f64 = 16.0;
-/// How many times each experiment exaggerates that drift, which may lie in a few elements.
-const EXAGGERATIONS: [f64; 4] = [16.0, 32.0, 64.0, 128.0];
+/// For each round of experiments, how many times it exaggerates that drift, which may lie in a few
+/// elements, and through how many earlier steps it follows an optimiser's state.
+const ROUNDS: [(f64, usize); 5] = [
+    (16.0, 0),
+    (16.0, 1),
+    (32.0, 1),
+    (64.0, 8),
+    (128.0, usize::MAX),
+];
 /// How many times an experiment exaggerates the table's tolerances.
 const LOUDNESS: f64 = 4.0;
 
@@ -86,28 +93,29 @@ impl Doubt {
     }
 }
 
-/// Experiments on `history`, whose last part is a result, until `reach` of an outcome is at least
-/// `distance`. Gives the greatest reach.
+/// Experiments on the work behind `root` until the `reach` of an outcome is at least `distance`.
+/// Gives the greatest reach.
 pub(super) fn experiment(
-    history: &Fragment,
+    fragment: &Fragment,
+    root: usize,
     distance: f64,
     reach: impl Fn(&HostData) -> Result<f64>,
 ) -> Result<f64> {
-    let inputs = history.parts.iter().filter_map(|part| part.elements());
-    let mut discrete = inputs.filter(|input| !input.data.dtype().is_float());
-    // There is no telling which of its elements are other ones, or what follows from them.
-    if discrete.any(|input| input.doubt.drift > 0.0) {
-        return Ok(f64::INFINITY);
-    }
     let mut greatest = 0.0_f64;
-    for (round, exaggeration) in (0..).zip(EXAGGERATIONS) {
+    for (round, (exaggeration, steps)) in (0..).zip(ROUNDS) {
+        let history = fragment.history(root, steps);
+        let mut inputs = history.parts.iter().filter_map(|part| part.elements());
+        // There is no telling which of its elements are other ones, or what follows from them.
+        if inputs.any(|input| !input.data.dtype().is_float() && input.doubt.drift > 0.0) {
+            return Ok(f64::INFINITY);
+        }
         // Whichever way a near-tie lies, one of the two pushes it over.
         for direction in [1.0, -1.0] {
             let mut noise = Noise {
                 count: round << 48,
                 direction,
             };
-            greatest = greatest.max(reach(&noise.repeat(history, exaggeration)?)?);
+            greatest = greatest.max(reach(&noise.repeat(&history, exaggeration)?)?);
             if greatest >= distance {
                 return Ok(greatest);
             }

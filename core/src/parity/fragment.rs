@@ -178,6 +178,8 @@ pub(super) struct Fragment {
     pub kernels: Vec<String>,
     /// Whether all those values were known, at its launch, not to have drifted.
     pub in_step: bool,
+    /// How many steps optimisers had taken by then.
+    pub steps: usize,
 }
 
 #[derive(Clone)]
@@ -223,9 +225,8 @@ impl Part {
 impl Fragment {
     pub fn behind(result: &Arc<Shadow>) -> Self {
         let mut fragment = Self {
-            parts: Vec::new(),
-            kernels: Vec::new(),
             in_step: true,
+            ..Self::default()
         };
         let mut positions = FxHashMap::default();
         let mut stack = vec![result.clone()];
@@ -266,8 +267,9 @@ impl Fragment {
         fragment
     }
 
-    /// All the work behind `root`, back through the stored values that keep their history.
-    pub fn history(&self, root: usize) -> Self {
+    /// All the work behind `root`, back through the stored values that keep their history, and
+    /// through no more than this many `steps` of an optimiser.
+    pub fn history(&self, root: usize, steps: usize) -> Self {
         let (mut whole, mut positions) = (Self::default(), FxHashMap::default());
         let own = Arc::new(Self {
             parts: self.parts[..=root].to_vec(),
@@ -282,7 +284,9 @@ impl Fragment {
                 if let Source::Stored(shadow) = &fragment.parts[at].source
                     && !positions.contains_key(&Arc::as_ptr(shadow))
                 {
-                    stack.extend(shadow.history().map(|it| (it, Arc::as_ptr(shadow))));
+                    let is_recent = |it: &Arc<Self>| self.steps.saturating_sub(it.steps) <= steps;
+                    let history = shadow.history().filter(is_recent);
+                    stack.extend(history.map(|it| (it, Arc::as_ptr(shadow))));
                 }
             }
             if stack.len() > height {

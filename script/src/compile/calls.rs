@@ -102,7 +102,7 @@ pub(super) fn mark(source: &Source, body: &mut [Stmt], first: usize) -> Vec<Call
     Marker::run(source, body, first).sites
 }
 
-/// A site's number, and whether a tuple, a list or a module that it gives is looked into.
+/// A site's number, and whether a container or a module that it gives is looked into.
 pub fn unmark(mark: usize) -> (usize, bool) {
     (mark >> 1, mark & 1 == 1)
 }

@@ -16,9 +16,11 @@ use crate::native::{Args, NativeClass, NativeFunction, function};
 use crate::object::{Object, Result, Value};
 use crate::vm::Vm;
 
-/// How many items of a tuple or a list are looked at, and how deep.
+/// How many items of a container are looked at, and how deep.
 const BREADTH: usize = 64;
 const DEPTH: usize = 2;
+/// A dictionary's items go by their keys, where those are text. A larger one is no model's.
+const LARGEST_DICT: usize = 4096;
 
 static BUILTINS: [NativeFunction; 2] = [function(WITNESS, witness), function(ASIDE, enter_aside)];
 static SCOPE: NativeClass = NativeClass::sealed("aside");
@@ -71,7 +73,8 @@ pub(crate) fn add_sites(vm: &Vm, mark: impl FnOnce(usize) -> Vec<CallSite>) {
 
 fn witness(vm: &Vm, args: Args) -> Result {
     let [mark, value] = args.exactly()?;
-    if let (Value::Int(mark), Value::Object(_) | Value::Tuple(_) | Value::List(_)) = (mark, value)
+    if let (Value::Int(mark), Value::Object(_) | Value::Tuple(_) | Value::List(_) | Value::Dict(_)) =
+        (mark, value)
         && let Some(state) = Witness::of(vm)
     {
         let (site, is_call) = unmark(*mark as usize);
@@ -125,6 +128,12 @@ impl Witness {
             _ if depth == 0 => {}
             Value::Tuple(items) => within(items),
             Value::List(items) => within(&items.borrow()),
+            Value::Dict(dict) if dict.len() <= LARGEST_DICT => {
+                let mut items = dict.items();
+                items.retain(|(key, _)| matches!(key, Value::Str(_)));
+                items.sort_by(|(first, _), (second, _)| first.str().ok().cmp(&second.str().ok()));
+                within(&Vec::from_iter(items.into_iter().map(|(_, item)| item)));
+            }
             _ if depth == DEPTH => self.gather_parameters(value, tensors),
             _ => {}
         }

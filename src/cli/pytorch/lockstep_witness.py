@@ -13,11 +13,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-BREADTH, DEPTH = 64, 2
+BREADTH, DEPTH, LARGEST_DICT = 64, 2, 4096
 # A view that repeats its elements is not spelt out past this many.
 VAST = 1 << 24
 # How many of the latest results can be pinned when the script reads them.
 RECENT = 256
+# Lockstep has no tensors of other types, though a checkpoint may hold them.
+DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()  # noqa: SIM905
 UNWRITTEN = re.compile(r"(new_)?empty(_like|_strided)?|new|\w*Tensor|resize_")
 
 
@@ -59,7 +61,7 @@ class Witness:
         return compile(marked, path, "exec", dont_inherit=True)
 
     def _witness(self, mark: Any, value: Any) -> Any:
-        kinds = (self._torch.Tensor, self._torch.nn.Module, tuple, list)
+        kinds = (self._torch.Tensor, self._torch.nn.Module, tuple, list, dict)
         if isinstance(value, kinds) and isinstance(mark, int) and self._channel.is_open:
             if UNWRITTEN.fullmatch(self._names[mark >> 1]):
                 self._clear_unwritten(value)
@@ -84,12 +86,17 @@ class Witness:
 
     def _gather(self, value: Any, depth: int) -> Iterator[Any]:
         if isinstance(value, self._torch.Tensor):
+            if str(value.dtype).rpartition(".")[2] not in DTYPES:
+                return
             if value.is_leaf and value.requires_grad:
                 self._leaves.setdefault(id(value), value)
             yield value
         elif depth and isinstance(value, (tuple, list)):
             for item in value[:BREADTH]:
                 yield from self._gather(item, depth - 1)
+        elif depth and isinstance(value, dict) and len(value) <= LARGEST_DICT:
+            items = {key: item for key, item in dict.items(value) if type(key) is str}
+            yield from self._gather([items[key] for key in sorted(items)], depth)
         elif depth == DEPTH and isinstance(value, self._torch.nn.Module):
             for parameter in value.parameters() if hasattr(value, "_parameters") else ():
                 if id(parameter) not in self._leaves and not self._is_lazy(parameter):

@@ -46,7 +46,7 @@ class _SharedItems:
         items = list(self)
         returned = getattr(items, method)(*args)
         if len(items) == len(self):
-            self.tensor.copy_(torch.tensor(items, dtype=torch.uint8))
+            self.tensor.copy_(_C.from_bytes(bytes(items), torch.uint8, 0, len(items)))
         else:
             self._owner._items = items
         return returned
