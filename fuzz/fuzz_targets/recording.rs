@@ -33,7 +33,12 @@ fn seeds() -> Vec<Vec<u8>> {
 
 async fn record(bytes: u64) -> Result<Vec<u8>> {
     let device = Device::separate_cpu();
-    let recorder = Recorder::start(&device, Keys::Operations, Budget::file(bytes), Progress::default())?;
+    let recorder = Recorder::start(
+        &device,
+        Keys::Operations,
+        Budget::file(bytes),
+        Progress::default(),
+    )?;
     program(&device).await?;
     Ok(recorder.finish().await?.to_bytes())
 }

@@ -43,7 +43,7 @@ pub struct Outline {
     pub marked: String,
     /// In the order of their marks.
     pub sites: Vec<CallSite>,
-    /// Its [`super::essence`], without the statements that only print.
+    /// Its essence, without the statements that only print.
     pub essence: String,
 }
 

@@ -179,7 +179,9 @@ class Masks:
     def _dropout(self, channel_axes: int | None) -> Callable[..., Any]:
         """`channel_axes` is how many axes a batch has, if whole channels are dropped."""
 
-        def dropout(input: Any, p: float = 0.5, training: bool = True, inplace: bool = False) -> Any:
+        def dropout(
+            input: Any, p: float = 0.5, training: bool = True, inplace: bool = False
+        ) -> Any:
             if not training or p == 0:
                 return input
             shape = list(input.shape)
@@ -198,8 +200,13 @@ class Masks:
         attend = functional.scaled_dot_product_attention
 
         def attention(
-            query: Any, key: Any, value: Any, attn_mask: Any = None, dropout_p: float = 0.0,
-            *args: Any, **kwargs: Any,
+            query: Any,
+            key: Any,
+            value: Any,
+            attn_mask: Any = None,
+            dropout_p: float = 0.0,
+            *args: Any,
+            **kwargs: Any,
         ) -> Any:
             if dropout_p == 0:
                 return attend(query, key, value, attn_mask, 0.0, *args, **kwargs)
@@ -224,7 +231,9 @@ class Masks:
             if not (module.training and module.dropout and module.num_layers > 1):
                 return plain(module, input, hx)
             if not isinstance(input, torch.Tensor) or input.ndim != 3:
-                raise NotImplementedError("parity has no dropout masks for a packed or lone sequence")
+                raise NotImplementedError(
+                    "parity has no dropout masks for a packed or lone sequence"
+                )
             sweeps, is_lstm = 1 + module.bidirectional, module.mode == "LSTM"
             x = input.transpose(0, 1) if module.batch_first else input
             sizes = [module.proj_size or module.hidden_size, module.hidden_size][: 1 + is_lstm]
