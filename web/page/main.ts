@@ -46,7 +46,18 @@ const files = new FilesView(workspace, {
   onAdd: showAdded,
   onOpen: openFile,
 });
-const parts: Parts = { workers, workspace, files, tabs, editor, output, kernels, memory, checks, openFile };
+const parts: Parts = {
+  workers,
+  workspace,
+  files,
+  tabs,
+  editor,
+  output,
+  kernels,
+  memory,
+  checks,
+  openFile,
+};
 
 editor.onOutdate = kernels.onOutdate = outdateCheck;
 

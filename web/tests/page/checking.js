@@ -76,27 +76,31 @@ scenario("an edited kernel differs on its line, until it is reverted", async (vi
   assert.doesNotMatch(await said(visitor), /edit/);
 });
 
-scenario("a fused kernel marks all of its lines, and an edit withdraws a verdict", async (visit) => {
-  const visitor = await visit({ device: "WebGPU" });
-  const lines = ["y = torch.tensor([2.0, 3.0])", "y = y * y", "y = y - 1"];
-  await visitor.run(["import torch", ...lines, "print(y)"].join("\n"));
-  assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
-  const wgsl = (await visitor.show("Kernels")).getByRole("textbox", { name: "WGSL" });
-  await wgsl.getByText("@compute").waitFor();
-  await visitor.write((await visitor.read(wgsl)).replace("x * x", "x + x"), wgsl);
-  await visitor.show("Check");
-  assert.match(await said(visitor), /Out of date/);
+scenario(
+  "a fused kernel marks all of its lines, and an edit withdraws a verdict",
+  async (visit) => {
+    const visitor = await visit({ device: "WebGPU" });
+    const lines = ["y = torch.tensor([2.0, 3.0])", "y = y * y", "y = y - 1"];
+    await visitor.run(["import torch", ...lines, "print(y)"].join("\n"));
+    assert.equal(await visitor.check(), "Agrees with the CPU interpreter");
+    const wgsl = (await visitor.show("Kernels")).getByRole("textbox", { name: "WGSL" });
+    await wgsl.getByText("@compute").waitFor();
+    await visitor.write((await visitor.read(wgsl)).replace("x * x", "x + x"), wgsl);
+    await visitor.show("Check");
+    assert.match(await said(visitor), /Out of date/);
 
-  assert.equal(await visitor.check(), "Differs from the CPU interpreter");
-  assert.match(await said(visitor), /one kernel, which does the work of lines 3 to 4/);
-  assert.deepEqual(await visitor.marked("problem"), lines.slice(1));
-  await visitor.write("print(1)");
-  assert.match(await said(visitor), /Out of date/);
-});
+    assert.equal(await visitor.check(), "Differs from the CPU interpreter");
+    assert.match(await said(visitor), /one kernel, which does the work of lines 3 to 4/);
+    assert.deepEqual(await visitor.marked("problem"), lines.slice(1));
+    await visitor.write("print(1)");
+    assert.match(await said(visitor), /Out of date/);
+  },
+);
 
 scenario("PyTorch's recording is a reference, and leads into a changed module", async (visit) => {
   const visitor = await visit({ device: "WebGPU" });
-  const read = (name) => readFileSync(new URL(`../../../tests/parity/pytorch/${name}`, import.meta.url));
+  const read = (name) =>
+    readFileSync(new URL(`../../../tests/parity/pytorch/${name}`, import.meta.url));
   const [module, recording] = [String(read("network.py")), read("training.lockstep")];
   await visitor.write(String(read("training.py")));
   await visitor.drop({ "network.py": module, "training.lockstep": recording });
