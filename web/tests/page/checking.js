@@ -134,7 +134,7 @@ scenario("the self-test gives a report to copy, with what went wrong", async (vi
   );
   assert.match(
     report,
-    /\ncreation: \d+ operations agree\nmismatched: could not run\n.*another script/s,
+    /\ncreation: [\d,]+ operations agree\nmismatched: could not run\n.*another script/s,
   );
 });
 
