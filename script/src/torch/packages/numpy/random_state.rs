@@ -76,7 +76,7 @@ impl Legacy {
             let [x, y] = [self.uniform(), self.uniform()].map(|unit| 2.0 * unit - 1.0);
             let square = x * x + y * y;
             if square > 0.0 && square < 1.0 {
-                let scale = (-2.0 * libm::log(square) / square).sqrt();
+                let scale = (-2.0 * square.ln() / square).sqrt();
                 self.spare_normal = Some(scale * x);
                 return scale * y;
             }
