@@ -42,8 +42,8 @@ bindings! {
     integers(this: Value, count: usize, greatest: Vec<i64>, width: usize) =>
         Pcg::of(&this)?.draw_integers(count, &greatest, width, Pcg::scaled);
     permutation(this: Value, count: usize) => Pcg::of(&this)?.permutation(count);
-    sample(this: Value, population: usize, count: usize, shuffle: bool) =>
-        vector(Pcg::of(&this)?.sample(population, count.min(population), shuffle)?);
+    sample(this: Value, population: i64, count: usize, shuffle: bool) =>
+        vector(Pcg::of(&this)?.sample(population.max(0).cast_unsigned(), count, shuffle)?);
 }
 
 fn wide(bytes: &Value) -> Result<u128> {
@@ -121,17 +121,20 @@ impl Pcg {
     }
 
     /// `count` different numbers below `population`. The limits are numpy's, and decide the draws.
-    fn sample(&mut self, population: usize, count: usize, shuffle: bool) -> Result<Vec<i64>> {
+    fn sample(&mut self, population: u64, count: usize, shuffle: bool) -> Result<Vec<i64>> {
+        // A browser cannot count every population in a `usize`.
+        let size = usize::try_from(population).unwrap_or(usize::MAX);
+        let count = count.min(size);
         let mut up_to = |last| self.scaled(last, u64::BITS, &mut Spare::default());
-        if population > 10_000 && count > population / if shuffle { 50 } else { 20 } {
-            let mut all = numbers(population, |position| position as i64)?;
+        if population > 10_000 && count as u64 > population / if shuffle { 50 } else { 20 } {
+            let mut all = numbers(size, |position| position as i64)?;
             shuffle_tail(&mut all, count, up_to);
-            return Ok(all.split_off(population - count));
+            return Ok(all.split_off(size - count));
         }
         // Floyd's algorithm.
         let mut taken = FxHashSet::default();
         let mut sample = numbers(count, |position| {
-            let last = (population - count + position) as u64;
+            let last = population - (count - position) as u64;
             let drawn = up_to(last);
             let new = if taken.contains(&drawn) { last } else { drawn };
             taken.insert(new);
