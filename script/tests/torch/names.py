@@ -9,11 +9,11 @@ TOOLS = set(
     record_custom get_autocast_dtype is_autocast_enabled FunctionCtx once_differentiable cell
     ndarray result asarray as_shape on_cpu alike FLOAT reduced result_or_scalar Tensor Size
     Generator Module ModuleDict Dataset Optimizer Image remaining_order assign synchronize
-    in_full_precision Parameter ParametrizationList""".split()
+    in_full_precision is_anomaly_enabled Parameter ParametrizationList""".split()
 )
 # The tools that are a module's own names too.
 OWN = {
-    "torch": "Tensor Size Generator get_autocast_dtype is_autocast_enabled",
+    "torch": "Tensor Size Generator get_autocast_dtype is_anomaly_enabled is_autocast_enabled",
     "torch.nn": "Module ModuleDict Parameter",
     "torch.cuda": "synchronize",
     "torch.accelerator": "synchronize",
