@@ -58,6 +58,15 @@ pub mod script {
     };
 }
 
+/// Makes the manual's Rust examples doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/parity.md")]
+    mod parity {}
+}
+
 pub mod parity {
     //! Holds one device's run of a program to another's, and names the first operation that differs.
 

@@ -2,13 +2,14 @@
 
 use lockstep::Device;
 
-use crate::support::{Backend, Outcome, Test, Tolerance, files_under, first_difference};
+use crate::support::{Backend, Outcome, Test, Tolerance, files_under, first_difference, stem};
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
         outputs_are_compared_by_token,
         a_script_sets_its_own_tolerance,
         no_test_relies_on_the_standard_harness,
+        every_rust_example_in_the_manual_is_a_doctest,
     ];
     tests.extend(on_devices!(Backend::GPUS => a_device_is_fresh));
     tests
@@ -57,6 +58,19 @@ fn no_test_relies_on_the_standard_harness() -> Outcome {
         let source = std::fs::read_to_string(&path)?;
         let marked = source.lines().any(|line| line.trim() == "#[test]");
         assert!(!marked, "{}: list tests in `tests()`", path.display());
+    }
+    Ok(())
+}
+
+fn every_rust_example_in_the_manual_is_a_doctest() -> Outcome {
+    let library = std::fs::read_to_string("src/lib.rs")?;
+    for page in files_under("docs", "md") {
+        let name = format!("docs/{}.md", stem(&page));
+        let has_rust = std::fs::read_to_string(&page)?.contains("```rust");
+        assert!(
+            !has_rust || library.contains(&name),
+            "include {name} in the module `manual` of src/lib.rs"
+        );
     }
     Ok(())
 }

@@ -1,9 +1,8 @@
 //! What has been released, and so must keep working. Add to these lists; never change an entry.
 //!
-//! Those of the npm package and of share links are in `web/tests`.
+//! Those of the npm package and of share links are in `web/tests`, and the Rust API's are doctests.
 
 mod command;
-mod library;
 mod recording;
 
 pub fn tests() -> Vec<crate::support::Test> {
