@@ -17,16 +17,20 @@ from pathlib import Path
 
 import report
 from measure import Runner
-from plan import ENGINES, MODELS, in_rounds, jobs_for
+from plan import ENGINES, GROUPS, TF32_MODES, in_rounds, jobs_for
 from results import Record, Results, job_of
-from sizes import DIMENSIONS, SIZES
+from sizes import FILES, SIZES
 
 
-def some_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
+def some_of(choices: Sequence[str], **groups: Sequence[str]) -> Callable[[str], list[str]]:
+    """Reads names with commas. That of a group stands for its members."""
+
     def parse(text: str) -> list[str]:
-        names = list(dict.fromkeys(text.split(",")))
+        members = (name for word in text.split(",") for name in groups.get(word, [word]))
+        names = list(dict.fromkeys(members))
         if unknown := [name for name in names if name not in choices]:
-            raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {','.join(choices)}")
+            known = ",".join([*groups, *choices])
+            raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {known}")
         return names
 
     return parse
@@ -41,11 +45,10 @@ def positive(text: str) -> int:
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    usual = [name for name in DIMENSIONS if name not in MODELS]
     add("results", type=Path, help="a file of JSON lines, which is added to")
-    but_models = f"by default, all but {','.join(MODELS)}"
-    add("--workloads", type=some_of(list(DIMENSIONS)), default=usual, help=but_models)
-    add("--engines", type=some_of(ENGINES), default=ENGINES, help=f"of {','.join(ENGINES)}")
+    workloads, engines = some_of(list(FILES), **GROUPS), some_of(ENGINES, tf32=TF32_MODES)
+    add("--workloads", type=workloads, default="models,operators", help="names, or those groups")
+    add("--engines", type=engines, default=ENGINES, help=f"of {','.join(ENGINES)}")
     add("--sizes", type=some_of(SIZES), default=["full"], help=f"of {','.join(SIZES)}")
     add("--repeats", type=positive, default=1, help="the tables give the median of this many")
     add("--lockstep", default="target/release/lockstep", help="the command")

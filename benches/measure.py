@@ -13,12 +13,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from child import Child, Failed
-from plan import MODES, PEERS, Job
+from plan import PEERS, PYTORCH, Job
 from results import Record
 from sizes import source_of
 
 HERE = Path(__file__).resolve().parent
 SOFTWARE = re.compile("software|swiftshader|llvmpipe|the CPU", re.IGNORECASE)
+HALF_PRECISION = re.compile(r"\.half\(\)|bfloat16")
 
 # One of these ends Lockstep's copy of a workload, to make it wait for its turn.
 WAIT_BEFORE_THE_FIRST_STEP = """
@@ -99,7 +100,7 @@ class Runner:
             if job.shares_a_process and "error" not in record:
                 self._idle_pytorchs.append(child)
             # PyTorch is slow to end and quiet meanwhile, so it is left until the round is over.
-            elif job.engine not in MODES or "error" in record:
+            elif job.engine not in PYTORCH or "error" in record:
                 child.end()
         self._end_all_but(self._idle_pytorchs)
 
@@ -132,9 +133,9 @@ class Runner:
         folder.mkdir(exist_ok=True)
         script = folder / f"{job.workload}.py"
         source = source_of(job.workload, job.size)
-        record["tolerance"] = 1e-2 if ".half()" in source else 1e-3
+        record["tolerance"] = 1e-2 if HALF_PRECISION.search(source) else 1e-3
 
-        if job.engine in MODES:
+        if job.engine in PYTORCH:
             script.write_text(source)
             child = self._pytorch_for(job, folder)
             child.say(f"{job.engine} {script}")

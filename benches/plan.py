@@ -8,18 +8,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product, zip_longest
 
+from sizes import FILES
+
+# PyTorch's modes with TF32 off, which are the reference, and with its default of TF32 convolutions.
 MODES = ("eager", "compile", "graphs")
+TF32_MODES = tuple(f"{mode}-tf32" for mode in MODES)
+PYTORCH = MODES + TF32_MODES
 BACKENDS = ("cuda", "webgpu", "browser")
 PEERS = ("tfjs", "jax-js")
-ENGINES = MODES + BACKENDS + PEERS
+ENGINES = PYTORCH + BACKENDS + PEERS
+
+# These are timed only when named, and reported apart as tokens a second.
+DECODERS = ("distilgpt2",)
+MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "models")
+OPERATORS = tuple(name for name in FILES if name not in MODELS + DECODERS)
+# Each has its own geometric mean.
+GROUPS = {"models": MODELS, "operators": OPERATORS}
 
 PEER_WORKLOADS = ("matmul_f32", "gather_wide", "log_softmax", "conv2d", "attention")
-# These compile for longest, and their first steps are reported.
+# TF32 changes only convolutions in float32.
+TF32_WORKLOADS = ("conv2d", "vae_decode")
+# Their first steps are reported with warm kernel caches too.
 TRAINING = ("train_tagger", "train_transformer")
-# These are timed only when named, and reported apart as tokens a second, with no target.
-MODELS = ("distilgpt2",)
+# These compile for longest, and their first steps are reported.
+LARGE = MODELS + TRAINING
 # Their shapes change at every step, so torch.compile never settles.
-EAGER_ONLY = ("decode", *MODELS)
+EAGER_ONLY = ("decode", *DECODERS)
 
 
 @dataclass(frozen=True)
@@ -43,21 +57,23 @@ class Job:
 
     @property
     def times_first_step(self) -> bool:
-        return self.is_headline and self.workload in TRAINING and self.engine in BACKENDS
+        return self.is_headline and self.workload in LARGE and self.engine in BACKENDS
 
     @property
     def compiles_for_long(self) -> bool:
-        return self.workload in TRAINING and self.engine in MODES[1:]
+        return self.workload in LARGE and self.engine.startswith(MODES[1:])
 
     @property
     def shares_a_process(self) -> bool:
         """PyTorch is slow to start, but only a fresh one shows a workload's own peak memory."""
-        return self.engine in MODES and not (self.engine == "eager" and self.is_headline)
+        return self.engine in PYTORCH and not (self.engine == "eager" and self.is_headline)
 
 
 def can_run(engine: str, workload: str) -> bool:
     if engine in PEERS:
         return workload in PEER_WORKLOADS
+    if engine in TF32_MODES:
+        return workload in TF32_WORKLOADS
     return not (engine in MODES[1:] and workload in EAGER_ONLY)
 
 
@@ -80,10 +96,10 @@ def in_rounds(jobs: list[Job], width: int) -> list[list[Job]]:
     pairs = zip_longest(chunks(shared, width), chunks(others, 2 * width))
     rounds = [(first or []) + (second or []) for first, second in pairs]
 
-    if warm := [replace(job, warm=True) for job in jobs if job.times_first_step]:
-        if any(job.times_first_step for job in rounds[-1]):
+    if cold := [job for job in jobs if job.times_first_step and job.workload in TRAINING]:
+        if any(job in cold for job in rounds[-1]):
             rounds.append([])
-        rounds[-1] += warm
+        rounds[-1] += [replace(job, warm=True) for job in cold]
     return rounds
 
 

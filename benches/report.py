@@ -8,33 +8,41 @@ import argparse
 import statistics
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
-import targets
-from plan import BACKENDS, MODELS, MODES, PEER_WORKLOADS, PEERS, TRAINING, Job
+from plan import (
+    BACKENDS,
+    DECODERS,
+    GROUPS,
+    LARGE,
+    MODES,
+    PEER_WORKLOADS,
+    PEERS,
+    PYTORCH,
+    TF32_MODES,
+    TF32_WORKLOADS,
+    Job,
+)
 from results import Results, over
 
 TITLES = {"tfjs": "TensorFlow.js", "jax-js": "jax-js"} | {name: f"`{name}`" for name in BACKENDS}
 OTHER_SIZES = ("half", "double", "odd")
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> str:
-    """The first `words` columns are text. It is empty if no row has anything after those."""
-    kept = [row for row in rows if any(row[words:])]
-    rule = ["---"] * words + ["---:"] * (len(header) - words)
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """It is empty if no row has anything after its name."""
+    kept = [row for row in rows if any(row[1:])]
+    rule = ["---"] + ["---:"] * (len(header) - 1)
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *kept]) if kept else ""
 
 
-def figure(value: float | None, spec: str, misses: bool = False) -> str:
-    return "" if value is None else f"**{value:{spec}}** ✗" if misses else f"{value:{spec}}"
+def figure(value: float | None, spec: str = ".2f") -> str:
+    return "" if value is None else f"{value:{spec}}"
 
 
-def at_least(value: float | None, least: float | None, spec: str = ".2f") -> str:
-    return figure(value, spec, value is not None and least is not None and value < least)
-
-
-def at_most(value: float | None, most: float | None, spec: str = ".2f") -> str:
-    return figure(value, spec, value is not None and most is not None and value > most)
+def with_ratios(backends: Iterable[str]) -> list[str]:
+    return [title for name in backends for title in (TITLES[name], "Ratio")]
 
 
 def geometric_mean(ratios: list[float | None]) -> str:
@@ -47,52 +55,56 @@ class Report:
     def __init__(self, results: Results) -> None:
         self.results = results
         jobs = results.records
-        self.workloads = sorted({job.workload for job in jobs} - set(MODELS))
+        measured = {job.workload for job in jobs}
+        self.groups = {group: sorted(measured & set(names)) for group, names in GROUPS.items()}
         self.backends = [name for name in BACKENDS if any(job.engine == name for job in jobs)]
         sizes = {job.size for job in jobs}
         self.size = "tiny" if "tiny" in sizes and "full" not in sizes else "full"
         self.other_sizes = [size for size in OTHER_SIZES if size in sizes]
 
-    def time(self, workload: str, engine: str, most: float | None = None) -> str:
+    def time(self, workload: str, engine: str) -> str:
         """A step's microseconds, or why there are none."""
         step = self.results.step_us(workload, self.size, engine)
         spec = ",.1f" if step and step < 100 else ",.0f"
-        return at_most(step, most, spec) or self.excuse(workload, self.size, engine)
+        return figure(step, spec) or self.excuse(workload, self.size, engine)
 
     def excuse(self, workload: str, size: str, engine: str) -> str:
         problems = map(self.results.problem, self.results.repeats(workload, size, engine))
         return next(filter(None, problems), "")
 
-    def ratio(self, workload: str, size: str, engine: str, least: float | None) -> str:
-        cell = at_least(self.results.ratio(workload, size, engine), least)
-        return cell + " †" * bool(cell and not self.results.has_every_mode(workload, size))
+    def ratio(self, workload: str, size: str, engine: str, modes: Sequence[str] = MODES) -> str:
+        cell = figure(self.results.ratio(workload, size, engine, modes))
+        return cell + " †" * bool(cell and not self.results.has_every_mode(workload, size, modes))
 
-    def mean(self, size: str, engine: str) -> str:
-        return geometric_mean([self.results.ratio(name, size, engine) for name in self.workloads])
+    def mean(self, group: str, size: str, engine: str) -> str:
+        ratios = [self.results.ratio(workload, size, engine) for workload in self.groups[group]]
+        return geometric_mean(ratios)
 
     def devices(self) -> str:
         named: dict[str, dict[str, None]] = {}
         for job, record in self.results.records.items():
             if "device" in record:
-                engine = "PyTorch" if job.engine in MODES else TITLES[job.engine]
+                engine = "PyTorch" if job.engine in PYTORCH else TITLES[job.engine]
                 named.setdefault(engine, {})[record["device"]] = None
         return "\n".join(f"- {engine}: {'; '.join(names)}" for engine, names in named.items())
 
-    def steps(self) -> str:
-        header = ["Workload", "Eager", "Compiled", "Graphs", "Target"]
-        header += [title for name in self.backends for title in (TITLES[name], "Ratio")]
-        rows = []
-        for workload in self.workloads:
-            target = targets.RATIOS[workload]
-            theirs = [self.time(workload, mode) for mode in MODES]
-            ours = []
-            for name in self.backends:
-                ratio = self.ratio(workload, self.size, name, target if name == "cuda" else None)
-                ours += [self.time(workload, name), ratio]
-            if any(theirs + ours):
-                rows.append([workload, *theirs, f"{target:.2f}", *ours])
-        means = [cell for name in self.backends for cell in ("", self.mean(self.size, name))]
-        return table(header, [*rows, ["Geometric mean", "", "", "", "", *means]])
+    def step_row(self, workload: str, modes: Sequence[str]) -> list[str]:
+        row = [workload, *(self.time(workload, mode) for mode in modes)]
+        for name in self.backends:
+            row += [self.time(workload, name), self.ratio(workload, self.size, name, modes)]
+        return row
+
+    def step_table(self, rows: Iterable[Sequence[str]]) -> str:
+        return table(["Workload", "Eager", "Compiled", "Graphs", *with_ratios(self.backends)], rows)
+
+    def steps(self, group: str) -> str:
+        rows = [self.step_row(workload, MODES) for workload in self.groups[group]]
+        means = [cell for name in self.backends for cell in ("", self.mean(group, self.size, name))]
+        return self.step_table([*rows, ["Geometric mean", "", "", "", *means]])
+
+    def tf32(self) -> str:
+        rows = (self.step_row(workload, TF32_MODES) for workload in TF32_WORKLOADS)
+        return self.step_table(row for row in rows if any(row[1 : 1 + len(TF32_MODES)]))
 
     def tokens(self) -> str:
         def rate(model: str, engine: str) -> str:
@@ -100,39 +112,26 @@ class Report:
             return figure(over(1e6, step), ",.0f") or self.excuse(model, self.size, engine)
 
         engines = ["eager", *self.backends]
-        rows = ([model, *(rate(model, engine) for engine in engines)] for model in MODELS)
+        rows = ([model, *(rate(model, engine) for engine in engines)] for model in DECODERS)
         return table(["Model", "PyTorch eager", *map(TITLES.__getitem__, self.backends)], rows)
 
     def peers(self) -> str:
         if not any(job.engine in PEERS for job in self.results.records):
             return ""
         ours = [name for name in self.backends if name != "cuda"]
-        header = ["Workload", *(TITLES[name] for name in PEERS)]
-        header += [title for name in ours for title in (TITLES[name], "Ratio")]
         rows = []
         for workload in PEER_WORKLOADS:
             row = [workload, *(self.time(workload, name) for name in PEERS)]
-            faster = self.results.fastest(workload, self.size, PEERS)
             for name in ours:
-                ratio = over(faster, self.results.step_us(workload, self.size, name))
-                row += [self.time(workload, name), at_least(ratio, targets.OVER_PEERS)]
+                ratio = self.results.ratio(workload, self.size, name, PEERS)
+                row += [self.time(workload, name), figure(ratio)]
             rows.append(row)
-        return table(header, rows)
-
-    def webgpu_targets(self) -> str:
-        ours = [name for name in self.backends if name != "cuda"]
-        rows = []
-        for workload, rule, allowed, engines in targets.on_webgpu(self.results, self.size):
-            cells = [self.time(workload, name, allowed) * (name in engines) for name in ours]
-            if any(cells):
-                rows.append([workload, rule, figure(allowed, ",.0f") or "unknown", *cells])
-        return table(["Workload", "Target", "Allows", *map(TITLES.__getitem__, ours)], rows, 2)
+        return table(["Workload", *(TITLES[name] for name in PEERS), *with_ratios(ours)], rows)
 
     def first_steps(self) -> str:
         def seconds(job: Job) -> str:
             record = self.results.counted(job)
-            most = targets.first_step_seconds(job) if job.engine == "cuda" else None
-            return at_most(record["first_step_ms"] / 1e3, most) if record else ""
+            return figure(record["first_step_ms"] / 1e3) if record else ""
 
         header = ["Workload", "`torch.compile`"]
         header += [
@@ -142,7 +141,7 @@ class Report:
         runs += [(name, warm) for name in self.backends for warm in (False, True)]
         rows = (
             [workload, *(seconds(Job(workload, self.size, name, warm=warm)) for name, warm in runs)]
-            for workload in TRAINING
+            for workload in LARGE
         )
         return table(header, rows)
 
@@ -151,33 +150,30 @@ class Report:
             record = self.results.counted(Job(workload, self.size, engine))
             return over(record["peak_device_bytes"], 1 << 20) if record else None
 
-        header = ["Workload", "PyTorch eager"]
-        header += [title for name in self.backends for title in (TITLES[name], "Ratio")]
         rows = []
-        for workload in self.workloads:
+        for workload in chain(*self.groups.values()):
             eager = mebibytes(workload, "eager")
             row = [workload, figure(eager, ",.0f")]
             for name in self.backends:
                 peak = mebibytes(workload, name)
-                most = targets.MEMORY if name == "cuda" else None
-                row += [figure(peak, ",.0f"), at_most(over(peak, eager), most)]
+                row += [figure(peak, ",.0f"), figure(over(peak, eager))]
             rows.append(row)
-        return table(header, rows)
+        return table(["Workload", "PyTorch eager", *with_ratios(self.backends)], rows)
 
     def sizes(self) -> str:
         measured = {(job.engine, job.size) for job in self.results.records}
         columns = [(name, size) for name in self.backends for size in self.other_sizes]
         columns = [column for column in columns if column in measured]
         rows = []
-        for workload in self.workloads:
-            least = targets.RATIOS[workload] * targets.KEPT_AT_OTHER_SIZES
-            cells = [
-                self.ratio(workload, size, name, least if name == "cuda" else None)
-                or self.excuse(workload, size, name)
-                for name, size in columns
-            ]
-            rows.append([workload, *cells])
-        rows.append(["Geometric mean", *(self.mean(size, name) for name, size in columns)])
+        for group, workloads in self.groups.items():
+            for workload in workloads:
+                cells = (
+                    self.ratio(workload, size, name) or self.excuse(workload, size, name)
+                    for name, size in columns
+                )
+                rows.append([workload, *cells])
+            means = (self.mean(group, size, name) for name, size in columns)
+            rows.append([f"Geometric mean of the {group}", *means])
         return table(["Workload", *(f"{TITLES[name]} {size}" for name, size in columns)], rows)
 
     def problems(self) -> str:
@@ -190,14 +186,11 @@ class Report:
 
 def render(results: Results) -> str:
     report = Report(results)
-    cold = " and ".join(f"{most:g} s" for most in targets.COLD_FIRST_STEP_SECONDS.values())
+    steps = "Microseconds a step. A ratio is PyTorch's best time over ours."
     sections = [
         ("Devices", "", report.devices()),
-        (
-            "Steps",
-            "Microseconds. A ratio is PyTorch's best time over ours. The target is for `cuda`.",
-            report.steps(),
-        ),
+        *((group.title(), steps, report.steps(group)) for group in GROUPS),
+        ("Convolutions against PyTorch's default of TF32", steps, report.tf32()),
         (
             "Tokens a second",
             "Greedy decoding at the model's shapes, in float32, with a key-value cache.",
@@ -208,32 +201,24 @@ def render(results: Results) -> str:
             "Microseconds. A ratio is the faster peer's time over ours.",
             report.peers(),
         ),
-        ("Targets on WebGPU", "Microseconds.", report.webgpu_targets()),
         (
             "First steps",
-            f"Seconds. The targets on `cuda` are {cold} with empty kernel caches, and "
-            f"{targets.WARM_FIRST_STEP_SECONDS:g} s with warm ones. `torch.compile` has an empty "
+            "Seconds, with the kernel caches empty and then warm. `torch.compile` has an empty "
             "cache, and shares the host with other workloads that are loading.",
             report.first_steps(),
         ),
-        (
-            "Peak device memory",
-            f"MiB. A ratio is ours over PyTorch's. The target on `cuda` is {targets.MEMORY}.",
-            report.memory(),
-        ),
+        ("Peak device memory", "MiB. A ratio is ours over PyTorch's.", report.memory()),
         (
             "Other sizes",
             "PyTorch's best time over ours, with the main dimension halved or doubled, and with "
-            f"odd dimensions. `cuda` must keep {targets.KEPT_AT_OTHER_SIZES:.0%} of its target.",
+            "odd dimensions.",
             report.sizes(),
         ),
         ("Measurements that do not count", "", report.problems()),
     ]
     parts = [part for title, note, body in sections if body for part in (f"## {title}", note, body)]
     text = "\n\n".join(filter(None, parts))
-    marks = {"✗": "misses its target", "†": "lacks a time for one of PyTorch's modes"}
-    key = [f"A figure with {mark} {meaning}." for mark, meaning in marks.items() if mark in text]
-    return "\n\n".join(filter(None, [text, " ".join(key)]))
+    return text + "\n\nA figure with † lacks a time for one of PyTorch's modes." * ("†" in text)
 
 
 def main() -> int:

@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
 
-from plan import MODES, Job, can_run
+from plan import MODES, PYTORCH, Job, can_run
 
 Record = dict[str, Any]
 Digest = list[list[float | None]]
@@ -53,7 +53,7 @@ class Results:
         record = self.records[job]
         if "error" in record:
             return "failed"
-        if job.engine in MODES:
+        if job.engine in PYTORCH:
             return None
         for mode in MODES:
             if reference := self.counted(Job(job.workload, job.size, mode)):
@@ -82,12 +82,14 @@ class Results:
         times = [self.step_us(workload, size, engine) for engine in engines]
         return min(filter(None, times), default=None)
 
-    def has_every_mode(self, workload: str, size: str) -> bool:
-        return all(self.step_us(workload, size, m) for m in MODES if can_run(m, workload))
+    def has_every_mode(self, workload: str, size: str, peers: Iterable[str]) -> bool:
+        return all(self.step_us(workload, size, it) for it in peers if can_run(it, workload))
 
-    def ratio(self, workload: str, size: str, engine: str) -> float | None:
-        """PyTorch's best time over this engine's."""
-        return over(self.fastest(workload, size, MODES), self.step_us(workload, size, engine))
+    def ratio(
+        self, workload: str, size: str, engine: str, peers: Iterable[str] = MODES
+    ) -> float | None:
+        """The best time of the peers over this engine's."""
+        return over(self.fastest(workload, size, peers), self.step_us(workload, size, engine))
 
 
 def over(top: float | None, bottom: float | None) -> float | None:

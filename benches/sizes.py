@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(__file__).with_name("workloads")
+FILES = {file.stem: file for file in sorted(FOLDER.rglob("*.py"))}
 # `tiny` is for trying the harness on a machine with no GPU.
 SIZES = ("full", "half", "double", "odd", "tiny")
 
@@ -90,6 +91,75 @@ DIMENSIONS = {
         other("{6}, 256", 5, 1),
         other("{256}", 255, 8),
     ],
+    # The rest are in workloads/models.
+    "attention_half": [
+        main("{4096}", 4093, 32),
+        other("randn({4}", 3, 1),
+        other("{12}", 11, 2),
+        other("{64}", 63, 16),
+    ],
+    # A head has 64 elements, and the repeated random numbers must fill the largest weight.
+    "decode_static": [
+        main("{2048}", 33 * 64, 2 * 64),
+        main("2048, {32}", 33, 2),
+        main("repeat({16})", 17, 2),
+        other("1 << {22}", 22, 16),
+        other("{32000}", 31999, 701),
+        other("{4}, 5632", 3, 1),
+        other("{5632}", 5631, 48),
+        other("5632, {22}", 21, 1),
+        other("{512}", 511, 16),
+    ],
+    "retrieve": [main("{1_000_000}", 999_999, 200), other("{128}", 127, 4), other("{64}", 63, 16)],
+    "sort_long": [
+        main("{16_777_216}", 16_777_213, 3000),
+        main("{256}", 255, 3),
+        other("{50257}", 50257, 101),
+    ],
+    "train_gru": [
+        main("{64}", 63, 2),
+        other("{120}", 119, 5),
+        other("{20000}", 19999, 50),
+        other("{128}", 127, 8),
+        other("{256}", 255, 8),
+        other("{512}", 2 * 255, 2 * 8),
+        other("{40}", 39, 5),
+    ],
+    # A head has 128 elements.
+    "train_llama": [
+        main("2816, 6, 1024, {8}", 7, 2),
+        other("{128256}", 128255, 101),
+        other("128256, {1024}", 9 * 128, 2 * 128),
+        other("{8}, 2, 2816", 9, 2),
+        other("{2}, 2816", 3, 1),
+        other("{2816}", 2815, 32),
+        other("2816, {6}", 5, 1),
+        other("2816, 6, {1024}", 1021, 16),
+    ],
+    "train_resnet50": [
+        main("{96}", 95, 4),
+        other("{224}", 223, 33),
+        other("(128, {4}", 4, 1),
+        other("(256, {6}", 6, 1),
+        other("(512, {3}", 3, 1),
+    ],
+    # The main dimension is the picture's height. Channels come in groups of 32.
+    "vae_decode": [
+        main("{32}, 32)", 31, 2),
+        other("32, {32})", 31, 2),
+        other("{512}", 512, 64),
+        other("{256}", 256, 64),
+        other("{128}", 128, 32),
+    ],
+    "vit_half": [
+        main("{64}", 63, 2),
+        other("{768}", 11 * 63, 2 * 8),
+        other("768, {12}", 11, 2),
+        other("12, {12}", 11, 1),
+        other("{224}", 224, 2 * 16),
+        other("{197}", 197, 2 * 2 + 1),
+    ],
+    "waves": [main("(2, {3072}", 3071, 16), other("{3072}", 3071, 24)],
 }
 
 
@@ -114,5 +184,5 @@ def resize(source: str, dimensions: list[Dimension], size: str) -> str:
 
 
 def source_of(workload: str, size: str) -> str:
-    source = (FOLDER / f"{workload}.py").read_text()
+    source = FILES[workload].read_text()
     return source if size == "full" else resize(source, DIMENSIONS[workload], size)

@@ -8,9 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import sizes
-import targets
 from measure import Runner
-from plan import ENGINES, MODELS, Job, in_rounds, jobs_for
+from plan import ENGINES, TF32_MODES, Job, in_rounds, jobs_for
 from report import render
 from results import Results, same_work
 
@@ -18,7 +17,7 @@ from results import Results, same_work
 def record(engine, step_us, workload="hinge", size="full", repeat=0, digest=2.0, peak=4 << 20):
     return asdict(Job(workload, size, engine, repeat)) | {
         "step_us": step_us,
-        "first_step_ms": 1,
+        "first_step_ms": 1500,
         "digest": [[1.0, digest]],
         "tolerance": 1e-3,
         "peak_device_bytes": peak,
@@ -31,11 +30,9 @@ def pytorch(**keys):
 
 
 class Sizes(unittest.TestCase):
-    def test_every_workload_has_a_target_and_differs_at_each_size(self):
-        names = {file.stem for file in sizes.FOLDER.glob("*.py")}
-        self.assertEqual(names, set(sizes.DIMENSIONS))
-        self.assertEqual(names, {*targets.RATIOS, *MODELS})
-        for name in names:
+    def test_every_workload_differs_at_each_size(self):
+        self.assertEqual(set(sizes.FILES), set(sizes.DIMENSIONS))
+        for name in sizes.FILES:
             sources = {sizes.source_of(name, size) for size in sizes.SIZES}
             self.assertEqual(len(sources), len(sizes.SIZES), name)
 
@@ -46,6 +43,8 @@ class Sizes(unittest.TestCase):
             ("decode", "half", "= 384, 6, 12, 50257, 512"),
             ("decode", "odd", "tokens = [464]"),
             ("train_transformer", "odd", "= 65, 385, 7, 5, 255, 15"),
+            ("train_llama", "double", "= 128256, 1024, 8, 2, 2816, 6, 1024, 16"),
+            ("waves", "half", "rand(2, 1536, 3072)"),
         ]:
             self.assertIn(text, sizes.source_of(name, size))
 
@@ -72,14 +71,32 @@ class Tables(unittest.TestCase):
         for wrong in ([[1.0, 2.0031]], [[1.0, None]], [[1.0]], []):
             self.assertFalse(same_work(wrong, [[1.0, 2.0]], 1e-3))
 
-    def test_a_ratio_is_of_the_best_mode_and_a_miss_is_marked(self):
-        ours = [record("cuda", 250, peak=6 << 20), record("webgpu", 301), record("browser", 300)]
+    def test_a_ratio_is_of_the_best_mode(self):
+        ours = [record("cuda", 250, peak=6 << 20), record("webgpu", 301)]
         other = [*pytorch(size="odd"), record("cuda", 260, size="odd")]
         text = render(Results([*pytorch(), *ours, *other]))
-        self.assertIn("| hinge | 400 | 300 | 600 | 1.50 | 250 | **1.20** ✗ | 301 | 1.00 |", text)
-        self.assertIn("| hinge | within 1.5× of CUDA's target | 300 | **301** ✗ | 300 |", text)
-        self.assertIn("| hinge | 4 | 6 | **1.50** ✗ | 4 | 1.00 |", text)
+        self.assertIn("| hinge | 400 | 300 | 600 | 250 | 1.20 | 301 | 1.00 |", text)
+        self.assertIn("| hinge | 4 | 6 | 1.50 | 4 | 1.00 |", text)
         self.assertIn("| hinge | 1.15 |", text)
+
+    def test_each_group_has_its_own_mean_and_a_model_its_first_step(self):
+        records = []
+        for size in ("full", "half"):
+            records += [*pytorch(size=size), record("cuda", 150, size=size)]
+            records += [*pytorch(workload="waves", size=size), record("cuda", 600, "waves", size)]
+        models, operators = render(Results(records)).split("## Operators")
+        self.assertIn("| Geometric mean |  |  |  |  | 0.50 |", models)
+        self.assertIn("| Geometric mean |  |  |  |  | 2.00 |", operators)
+        self.assertIn("| Geometric mean of the models | 0.50 |", operators)
+        self.assertIn("| Geometric mean of the operators | 2.00 |", operators)
+        self.assertIn("| waves | 1.50 | 1.50 |  |", operators)
+
+    def test_tf32_has_its_own_table_and_is_no_reference(self):
+        tf32 = [record(mode, 100, "conv2d", digest=2.1) for mode in TF32_MODES]
+        results = Results([*tf32, *pytorch(workload="conv2d"), record("cuda", 200, "conv2d")])
+        self.assertEqual(results.problems(), {})
+        self.assertIn("| conv2d | 400 | 300 | 600 | 200 | 1.50 |", render(results))
+        self.assertIn("| conv2d | 100 | 100 | 100 | 200 | 0.50 |", render(results))
 
     def test_the_mean_needs_every_row_to_count(self):
         records = [*pytorch(), *pytorch(workload="highway"), record("cuda", 150)]
@@ -88,13 +105,13 @@ class Tables(unittest.TestCase):
         self.assertIn("highway (full) on cuda: wrong digest", text)
         self.assertNotIn("Geometric mean", text)
         records.append(record("cuda", 37.5, workload="highway"))
-        self.assertIn("| Geometric mean |  |  |  |  |  | 4.00 |", render(Results(records)))
+        self.assertIn("| Geometric mean |  |  |  |  | 4.00 |", render(Results(records)))
 
-    def test_a_model_is_given_in_tokens_a_second_and_stays_out_of_the_mean(self):
+    def test_a_decoder_is_given_in_tokens_a_second_and_stays_out_of_the_mean(self):
         model = [record("eager", 2000, "distilgpt2"), record("cuda", 250, "distilgpt2")]
         text = render(Results([*pytorch(), record("cuda", 150), *model]))
         self.assertIn("| distilgpt2 | 500 | 4,000 |", text)
-        self.assertIn("| Geometric mean |  |  |  |  |  | 2.00 |", text)
+        self.assertIn("| Geometric mean |  |  |  |  | 2.00 |", text)
 
     def test_repeats_give_their_median_and_need_a_digest_from_pytorch(self):
         ours = [record("cuda", step_us, repeat=i) for i, step_us in enumerate([900, 100, 150])]

@@ -31,7 +31,7 @@ from plan import PEERS
 PAGE = Path(__file__).resolve().with_name("peers") / "dist"
 START_SECONDS = 60
 
-# As src/cli/browser/chromium.rs starts it for Lockstep.
+# As src/cli/engine/browser/chromium.rs starts it for Lockstep.
 NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 FLAGS = (
     "--headless",

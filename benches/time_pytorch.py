@@ -9,7 +9,8 @@ A workload defines step(). Each file and mode gives a line of JSON:
   digest         a list for each tensor that the first call returns, then for each of the tenth's:
                  its mean magnitude and up to 16 of its elements
 
-An engine that does the same work prints the same digest. TF32 is off, so float32 means float32.
+An engine that does the same work prints the same digest. TF32 is off, so float32 means float32,
+unless a mode ends in -tf32: convolutions then use it, as they do by default.
 
 --stats adds a line on standard error, as Lockstep's does: the peak device memory of a warm step.
 """
@@ -17,17 +18,19 @@ An engine that does the same work prints the same digest. TF32 is off, so float3
 import argparse
 import gc
 import json
-import runpy
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import torch
 
 MODES = ("eager", "deterministic", "compile", "graphs")
+TF32 = "-tf32"
+WORKLOAD = "workload"
 
 
 def digest(result: Any) -> list[list[float]]:
@@ -35,7 +38,7 @@ def digest(result: Any) -> list[list[float]]:
         return [numbers for part in result for numbers in digest(part)]
     flat = result.detach().flatten()
     places = sorted({(i * 2654435761) % len(flat) for i in range(15)} | {len(flat) - 1})
-    numbers = [flat.double().abs().mean().item(), *flat[places].tolist()]
+    numbers = [flat.abs().mean(dtype=torch.float64).item(), *flat[places].tolist()]
     return [[float(f"{number:.6g}") for number in numbers]]
 
 
@@ -44,13 +47,25 @@ def drain() -> None:
         torch.cuda.synchronize()
 
 
+def load(path: str) -> Callable[[], Any]:
+    """The workload's step. Its module stays in sys.modules, where torch.compile looks for it."""
+    module = sys.modules[WORKLOAD] = ModuleType(WORKLOAD)
+    exec(compile(Path(path).read_text(), path, "exec"), vars(module))
+    step: Callable[[], Any] = module.step
+    return step
+
+
 def measure(path: str, mode: str, await_turn: Callable[[], None] = lambda: None) -> dict[str, Any]:
+    torch.backends.cudnn.allow_tf32 = mode.endswith(TF32)
+    mode = mode.removesuffix(TF32)
+    # The last workload's tensors must not count in this one's peak.
+    sys.modules.pop(WORKLOAD, None)
     torch.compiler.reset()
     gc.collect()
     torch.cuda.empty_cache()
     torch.use_deterministic_algorithms(mode == "deterministic", warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False
-    step = runpy.run_path(path)["step"]
+    step = load(path)
     compiles = mode in ("compile", "graphs")
     if compiles:
         step = torch.compile(step, mode="reduce-overhead" if mode == "graphs" else None)
@@ -123,10 +138,9 @@ def main() -> None:
     if not args.files and not args.turns:
         parser.error("name a workload's file")
     modes = args.modes.split(",")
-    if unknown := [mode for mode in modes if mode not in MODES]:
+    if unknown := [mode for mode in modes if mode.removesuffix(TF32) not in MODES]:
         parser.error(f"unknown mode {unknown[0]!r}")
     torch.backends.cuda.matmul.allow_tf32 = False
-    torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.benchmark = True
     if args.turns:
         take_turns()

@@ -18,7 +18,7 @@ const LAUNCHER: &str = "run";
 /// Folders of the checkout, each copied to the same path in the bundle and down to this depth.
 const FOLDERS: [(&str, usize); 4] = [
     ("benches", 1),
-    ("benches/workloads", 1),
+    ("benches/workloads", 2),
     ("benches/peers/dist", 1),
     ("web/dist", usize::MAX),
 ];
