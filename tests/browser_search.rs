@@ -1,7 +1,7 @@
 //! Chromium is found where each system keeps it. These run on any system, with a pretended one.
 
 #[expect(dead_code, reason = "the real machine is not searched")]
-#[path = "../src/cli/browser/search.rs"]
+#[path = "../src/cli/engine/browser/search.rs"]
 mod search;
 
 use std::path::{Path, PathBuf};

@@ -31,9 +31,9 @@ fn the_caches_of_plans_and_kernels_are_bounded() -> Outcome {
             _ => y * 1.5,
         })?;
         device.submit_blocking()?;
-        let notes = spy.notes();
-        kernels = notes.kernels.len().max(kernels);
-        buffers = notes.buffers.len().max(buffers);
+        let log = spy.log();
+        kernels = log.kernels.len().max(kernels);
+        buffers = log.buffers.len().max(buffers);
     }
     assert_eq!(device.stats().kernels_compiled, STEPS);
     assert!(kernels < 600 && buffers < 600, "{kernels} and {buffers}");
@@ -48,7 +48,7 @@ fn streams_that_come_and_go_leave_nothing_behind() -> Outcome {
         Stream::new(&device).run(work)?;
     }
     assert_eq!(device.stats().plans_built, 1);
-    assert!(spy.notes().buffers.len() < 10);
+    assert!(spy.log().buffers.len() < 10);
     Ok(())
 }
 
@@ -60,8 +60,8 @@ fn the_host_runs_only_a_little_ahead() -> Outcome {
     for _ in 0..500 {
         x = (x + 1.5)?;
         device.submit_blocking()?;
-        let notes = spy.notes();
-        let unfenced = notes.calls[notes.fenced_calls..].iter();
+        let log = spy.log();
+        let unfenced = log.calls[log.fenced_calls..].iter();
         let launches = unfenced.filter(|(call, _)| *call == Call::Launch);
         most_in_flight = launches.count().max(most_in_flight);
     }

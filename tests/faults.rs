@@ -48,7 +48,7 @@ fn message_of<T: std::fmt::Debug>(result: Result<T>) -> String {
 fn memory_can_run_out_in_any_call_and_the_device_goes_on(backend: Backend) -> Outcome {
     for call in CALLS {
         let (spy, device) = Spy::on(backend)?;
-        spy.notes().sabotage = Some((call, Failure::OutOfMemory));
+        spy.log().sabotage = Some((call, Failure::OutOfMemory));
         let message = message_of(errand(&device));
         assert!(message.contains("out of memory"), "{call:?}: {message}");
         assert!(message.contains("use smaller"), "{call:?}: {message}");
@@ -70,10 +70,10 @@ fn an_allocation_can_fail_unseen_and_no_junk_is_read(backend: Backend) -> Outcom
         let (spy, device) = Spy::on(backend)?;
         let earlier = Tensor::arange(0, 3, 1, DType::I32, &device)?.bitwise_not()?;
         device.synchronize_blocking()?;
-        spy.notes().fails_late_after = Some(spared);
+        spy.log().fails_late_after = Some(spared);
         let results = work(&earlier)?;
         let Err(error) = results[0].to_vec_blocking::<i32>() else {
-            assert!(spared >= 5 && spy.notes().fails_late_after.is_some());
+            assert!(spared >= 5 && spy.log().fails_late_after.is_some());
             break;
         };
         assert!(matches!(error, Error::Exhausted(_)), "{spared}: {error}");
@@ -99,14 +99,14 @@ fn a_product_that_the_library_declines_gets_a_kernel(backend: Backend) -> Outcom
         let wanted = [[1, 4, 3, 14], [6, 13, 12, 27], [15, 26, 25, 44]][step as usize];
         assert_eq!(x.linear(&x, Some(&bias))?.to_vec_blocking::<i32>()?, wanted);
     }
-    assert_eq!(spy.notes().declined, 1);
+    assert_eq!(spy.log().declined, 1);
     Ok(())
 }
 
 fn a_device_can_be_lost_in_any_call_and_stays_lost(backend: Backend) -> Outcome {
     for call in CALLS {
         let (spy, device) = Spy::on(backend)?;
-        spy.notes().sabotage = Some((call, Failure::Lost("it fell off the bus".into())));
+        spy.log().sabotage = Some((call, Failure::Lost("it fell off the bus".into())));
         for _ in 0..2 {
             assert_eq!(
                 message_of(errand(&device)),
@@ -122,7 +122,7 @@ fn a_device_can_be_lost_in_any_call_and_stays_lost(backend: Backend) -> Outcome 
 fn a_kernel_that_fails_is_named_with_its_line(backend: Backend) -> Outcome {
     for call in [Call::Compile, Call::Launch] {
         let (spy, device) = Spy::on(backend)?;
-        spy.notes().sabotage = Some((call, Failure::Other("no registers".into()).at_step(0)));
+        spy.log().sabotage = Some((call, Failure::Other("no registers".into()).at_step(0)));
         let positions = Tensor::arange(0, 3, 1, DType::I32, &device)?;
         let (flipped, line) = (positions.bitwise_not()?, line!());
         let Err(error @ Error::Kernel { .. }) = flipped.to_data_blocking() else {
@@ -144,7 +144,7 @@ fn an_update_that_failed_halfway_is_never_applied_twice(backend: Backend) -> Out
     let finished = (&count * 2)?;
     device.synchronize_blocking()?;
     count.add_(1)?;
-    spy.notes().sabotage = Some((Call::Launch, Failure::Other("no registers".into())));
+    spy.log().sabotage = Some((Call::Launch, Failure::Other("no registers".into())));
     assert_eq!(message_of(device.submit_blocking()), "no registers");
     let message = message_of(count.to_data_blocking());
     assert!(message.contains("halfway") && message.ends_with("no registers"));
@@ -162,7 +162,7 @@ except torch.cuda.OutOfMemoryError:
 ";
     let run = |sabotage| -> Outcome<_> {
         let (spy, device) = Spy::on(backend)?;
-        spy.notes().sabotage = Some(sabotage);
+        spy.log().sabotage = Some(sabotage);
         let printed = Rc::new(RefCell::new(String::new()));
         let sink = printed.clone();
         let host = MemoryHost::new(move |_, text| sink.borrow_mut().push_str(text), || 0.0);

@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::{
-    Backend, Finished, Folder, Outcome, Stop, Test, finish, scripts_under, thorough,
+    Backend, Finished, Folder, Outcome, Test, absent, finish, scripts_under, thorough,
 };
 
 const FOLDER: &str = "examples";
@@ -38,18 +38,18 @@ pub fn backends(script: &Path) -> &'static [Backend] {
     }
 }
 
-/// Runs a command that runs a script, and clears away its figures. Only CI downloads a model, and
-/// only for the CPU. The test is skipped if the script cannot have its model.
-pub fn run(command: &mut Command, backend: Backend) -> Outcome<Finished> {
+/// Runs a command that runs a script, and clears away its figures. Only CI downloads a model.
+/// Without its model the test stops, as [`absent`] decides.
+pub fn run(command: &mut Command) -> Outcome<Finished> {
     let figures = tempfile::tempdir()?;
     command.env("TMPDIR", figures.path());
-    if backend != Backend::Cpu || std::env::var("CI").as_deref() != Ok("true") {
+    if std::env::var("CI").as_deref() != Ok("true") {
         command.env("HF_HUB_OFFLINE", "1");
     }
     let finished = finish(command)?;
     let mut lines = finished.stderr.lines().chain(finished.stdout.lines());
     match lines.find(|line| line.contains("cannot download") || line.contains("is not cached")) {
-        Some(line) if !finished.status.success() => Err(Stop::Skipped(format!("skipped: {line}"))),
+        Some(line) if !finished.status.success() => Err(absent("models", line)),
         _ => Ok(finished),
     }
 }

@@ -4,7 +4,7 @@
 //! The binary finds all that it needs when it runs, so it can be carried to a machine that has a
 //! GPU and no Rust: see `docs/contributing.md`.
 
-#[path = "../src/cli/mesa.rs"]
+#[path = "../src/cli/process/mesa.rs"]
 mod mesa;
 #[macro_use]
 mod support;

@@ -69,7 +69,7 @@ def ones(*shape):
 const POSTLUDE: &str = "
 print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])";
 
-const MOST_BYTES: u64 = 250_000_000;
+const MAX_BYTES: u64 = 250_000_000;
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![
@@ -94,7 +94,7 @@ fn fits(script: &str, backend: Backend) -> Outcome {
         Backend::Cpu => host_bytes(&run)?,
         _ => run.stat("peak_device_bytes"),
     };
-    assert!(peak < MOST_BYTES, "{peak} bytes");
+    assert!(peak < MAX_BYTES, "{peak} bytes");
     Ok(())
 }
 
@@ -125,6 +125,6 @@ assert cell.weight_hh.grad.isfinite().all(){POSTLUDE}"
     ))?;
     let run = folder.run("kernels script.py --target wgsl -o kernels")?;
     let peak = host_bytes(&run.success())?;
-    assert!(peak < MOST_BYTES, "{peak} bytes");
+    assert!(peak < MAX_BYTES, "{peak} bytes");
     Ok(())
 }

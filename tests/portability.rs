@@ -83,7 +83,7 @@ fn long_work_is_submitted_in_pieces() -> Outcome {
         let stack = || (0..layers).try_fold(x.clone(), |y, _| y.matmul(&x));
         let (_, counts) = counted(&device, stack)?;
         assert_eq!(counts.plans_run, 1);
-        Ok(spy.notes().count(Call::Launch))
+        Ok(spy.log().count(Call::Launch))
     };
     assert_eq!(submissions(512, 100)?, 1);
     // Each of these has 2³⁸ multiply-adds, which is eight times the most for one submission.
@@ -107,7 +107,7 @@ fn work_in_pieces_has_the_same_bits() -> Outcome {
             let y = scaled_dot_product_attention(&y, &x, &x, &Attention::default(), None)?;
             y.flatten(0, -1)?.sort(0, false)?.0.cumsum(0)? + 1
         })?;
-        let submissions = spy.notes().count(Call::Launch);
+        let submissions = spy.log().count(Call::Launch);
         let bits = result.to_data_blocking()?.bytes().to_vec();
         Ok((bits, counts.kernel_launches, submissions))
     };

@@ -44,7 +44,7 @@ pub fn tests() -> Vec<Test> {
 
 fn prints_what_pytorch_did(script: &Path, backend: Backend) -> Outcome {
     let mut command = lockstep(&["run", "--fill-with-junk", "--backend", backend.name()]);
-    let printed = gallery::run(command.arg(script), backend)?.success().stdout;
+    let printed = gallery::run(command.arg(script))?.success().stdout;
     let wanted = fs::read_to_string(script.with_extension("out"))?;
     let tolerance = Tolerance::of(&fs::read_to_string(script)?);
     if let Some(difference) = first_difference(&wanted, &printed, tolerance) {
@@ -62,7 +62,7 @@ fn kernels_compile_with_nvrtc(script: &Path) -> Outcome {
     nvrtc::require()?;
     let folder = tempfile::tempdir()?;
     let mut command = lockstep(&["kernels", "--target", "cuda", "-o"]);
-    gallery::run(command.arg(folder.path()).arg(script), Backend::Cuda)?.success();
+    gallery::run(command.arg(folder.path()).arg(script))?.success();
     for entry in fs::read_dir(folder.path())? {
         nvrtc::accepts(&fs::read_to_string(entry?.path())?)?;
     }

@@ -28,7 +28,7 @@ fn streams_wait_only_for_what_they_read() -> Outcome {
     let _sum = (&sine + &cosine)?;
     device.submit_blocking()?;
 
-    let mut calls = spy.notes().calls.clone();
+    let mut calls = spy.log().calls.clone();
     calls.retain(|(call, _)| matches!(call, Call::Launch | Call::Order));
     let launch = |stream| (Call::Launch, vec![stream]);
     let order = |earlier, later| (Call::Order, vec![earlier, later]);

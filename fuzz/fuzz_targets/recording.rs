@@ -17,7 +17,7 @@ fuzz_target!(init: seed("recording", seeds), |body: &[u8]| {
     let (length, hash) = (body.len() as u64, xxh3_64(body) as u32);
     let file = [&b"LOCKSTEP\x01\0\0\0"[..], &length.to_le_bytes(), &hash.to_le_bytes(), body];
     if let Ok(recording) = Recording::from_bytes(&file.concat()) {
-        let _ = parity::admit(&recording, &Job::default());
+        let _ = parity::admit(recording.clone(), &Job::default());
         parity::has_changed(&recording, "_suite.py", || Some(Vec::new()));
         let _ = block_on(check(recording));
     }

@@ -5,9 +5,9 @@ use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use crate::script::Reader;
 
 /// Each part costs a round trip, so small reads share one.
-pub(super) const LEAST_BYTES: usize = 1 << 18;
+pub(super) const MIN_BYTES: usize = 1 << 18;
 /// A part is copied on its way, so a large read is several.
-const MOST_BYTES: usize = 1 << 22;
+const MAX_BYTES: usize = 1 << 22;
 
 /// A file of `len` bytes. `fetch` fills a buffer with those from a position on.
 pub fn open(len: u64, fetch: impl Fn(u64, &mut [u8]) -> io::Result<()> + 'static) -> impl Reader {
@@ -16,7 +16,7 @@ pub fn open(len: u64, fetch: impl Fn(u64, &mut [u8]) -> io::Result<()> + 'static
         position: 0,
         fetch: Box::new(fetch),
     };
-    BufReader::with_capacity(LEAST_BYTES, parts)
+    BufReader::with_capacity(MIN_BYTES, parts)
 }
 
 type Fetch = dyn Fn(u64, &mut [u8]) -> io::Result<()>;
@@ -30,7 +30,7 @@ struct Parts {
 impl Read for Parts {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let left = self.len.saturating_sub(self.position);
-        let count = left.min(buffer.len().min(MOST_BYTES) as u64) as usize;
+        let count = left.min(buffer.len().min(MAX_BYTES) as u64) as usize;
         if count > 0 {
             (self.fetch)(self.position, &mut buffer[..count])?;
             self.position += count as u64;

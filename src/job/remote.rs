@@ -85,7 +85,7 @@ enum ServiceNames {
 struct Found(#[serde(with = "EntryFields")] Entry);
 
 #[derive(Serialize, Deserialize)]
-struct Refusal {
+struct RemoteError {
     kind: Option<usize>,
     message: String,
 }
@@ -109,10 +109,10 @@ fn decode<T: DeserializeOwned>(message: &[u8]) -> io::Result<(T, usize)> {
 #[cfg(not(target_arch = "wasm32"))]
 pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
     fn reply(value: impl Serialize) -> io::Result<Vec<u8>> {
-        encode(&Ok::<_, Refusal>(value), &[])
+        encode(&Ok::<_, RemoteError>(value), &[])
     }
     fn reply_with(bytes: impl AsRef<[u8]>) -> io::Result<Vec<u8>> {
-        encode(&Ok::<_, Refusal>(()), bytes.as_ref())
+        encode(&Ok::<_, RemoteError>(()), bytes.as_ref())
     }
     let (call, start) = decode(request)?;
     let bytes = &request[start..];
@@ -158,7 +158,7 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
     answered.or_else(|error| {
         let kind = ERROR_KINDS.iter().position(|&kind| kind == error.kind());
         let message = error.to_string();
-        encode(&Err::<(), _>(Refusal { kind, message }), &[])
+        encode(&Err::<(), _>(RemoteError { kind, message }), &[])
     })
 }
 
@@ -169,8 +169,8 @@ fn exchange<T: DeserializeOwned>(
     bytes: &[u8],
 ) -> io::Result<(T, Vec<u8>)> {
     let mut reply = send(&encode(&call, bytes)?)?;
-    let (head, start): (Result<T, Refusal>, _) = decode(&reply)?;
-    let value = head.map_err(|Refusal { kind, message }| {
+    let (head, start): (Result<T, RemoteError>, _) = decode(&reply)?;
+    let value = head.map_err(|RemoteError { kind, message }| {
         let kind = kind.and_then(|place| ERROR_KINDS.get(place).copied());
         io::Error::new(kind.unwrap_or(ErrorKind::Other), message)
     })?;
@@ -257,7 +257,7 @@ where
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Reader>> {
         let len = match self.entry(path) {
-            Some(Entry::File(len)) if len > parts::LEAST_BYTES as u64 => len,
+            Some(Entry::File(len)) if len > parts::MIN_BYTES as u64 => len,
             // Among these are pipes, which have no length and can be opened only once.
             _ => return Ok(Box::new(Cursor::new(self.read(path)?))),
         };

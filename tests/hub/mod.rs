@@ -20,6 +20,8 @@ pub fn tests() -> Vec<Test> {
         a_recording_holds_with_another_cache_and_names_a_changed_file,
         what_would_crash_a_tokenizer_is_an_error,
     ];
+    #[cfg(target_os = "linux")]
+    tests.extend(tests![a_terminal_is_shown_a_bar]);
     tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>
         a_file_is_downloaded_once_into_the_real_layout,
         a_failure_names_its_cause_and_caches_nothing,
@@ -30,12 +32,12 @@ pub fn tests() -> Vec<Test> {
 const REPOSITORY: &str = "home/hub/models--owner--model";
 
 /// A script, with a hub and an empty cache.
-struct Setting {
+struct Fixture {
     folder: Folder,
     hub: Mock,
 }
 
-impl Setting {
+impl Fixture {
     fn new(script: &str) -> Outcome<Self> {
         let script = format!("from huggingface_hub import hf_hub_download as get\n{script}");
         let (folder, hub) = (Folder::with_script(&script)?, Mock::start()?);
@@ -69,19 +71,18 @@ print(Tokenizer.from_pretrained('owner/model').encode('The cat').tokens)
 const LOADED: &str = "hello\ntensor([299999., 300000.])\n['[CLS]', 'the', 'cat', '[SEP]']\n";
 
 fn a_file_is_downloaded_once_into_the_real_layout(backend: Backend) -> Outcome {
-    let setting = Setting::new(LOADS)?;
-    let repository = setting.folder.path(REPOSITORY);
+    let fixture = Fixture::new(LOADS)?;
+    let repository = fixture.folder.path(REPOSITORY);
     // What a run that was killed leaves.
     fs::create_dir_all(repository.join("blobs"))?;
     fs::write(repository.join("blobs/words.incomplete"), "too much of it")?;
 
-    let mut command = setting.command(&format!("run script.py --backend {backend}"));
+    let mut command = fixture.command(&format!("run script.py --backend {backend}"));
     let first = finish(command.env("HF_TOKEN", "secret"))?.success();
     assert_eq!(first.stdout, LOADED);
-    let size_then_bar = "downloading owner/model/deep/weights.safetensors (1.2 MB)\n\r[  ";
-    first.says(size_then_bar).says("###] 100%\n");
+    first.says("downloading owner/model/deep/weights.safetensors (1.2 MB)\n");
     assert_eq!(
-        setting.hub.requests()[..5],
+        fixture.hub.requests()[..5],
         [
             "HEAD /owner/model/resolve/main/two%20words.txt secret",
             "HEAD /moved secret",
@@ -99,7 +100,28 @@ fn a_file_is_downloaded_once_into_the_real_layout(backend: Backend) -> Outcome {
     assert_eq!(second.stdout, LOADED);
     assert!(!second.stderr.contains("downloading"));
     let asked = "HEAD /owner/model/resolve/main/two%20words.txt secret";
-    assert_eq!(setting.hub.requests(), [asked, "HEAD /moved secret"]);
+    assert_eq!(fixture.hub.requests(), [asked, "HEAD /moved secret"]);
+    Ok(())
+}
+
+#[cfg(target_os = "linux")]
+fn a_terminal_is_shown_a_bar() -> Outcome {
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags)?;
+    unlockpt(&screen)?;
+    let terminal = ioctl_tiocgptpeer(&screen, flags)?;
+    let fixture = Fixture::new(LOADS)?;
+    let mut command = fixture.command("run script.py --backend cpu");
+    finish(command.env("TERM", "xterm").stderr(terminal))?.success();
+    drop(command);
+
+    let mut shown = Vec::new();
+    let _hung_up = std::io::copy(&mut fs::File::from(screen), &mut shown);
+    let shown = String::from_utf8_lossy(&shown);
+    let (_, bar) = shown.split_once("(1.2 MB)").ok_or(&shown)?;
+    assert!(bar.contains("###] 100%"), "{shown:?}");
     Ok(())
 }
 
@@ -113,7 +135,7 @@ for name in sys.argv[1:]:
         print(type(error).__name__, end=' ')
 ";
 
-impl Setting {
+impl Fixture {
     fn files(&self, names: &str) -> Outcome<String> {
         let mut command = self.command(&format!("run script.py --backend cpu -- {names}"));
         Ok(finish(&mut command)?.success().stdout.trim().into())
@@ -121,36 +143,36 @@ impl Setting {
 }
 
 fn a_cached_file_is_replaced_once_its_branch_has_moved() -> Outcome {
-    let setting = Setting::new(MOVING)?;
-    assert_eq!(setting.files("config removed")?, "old-config old-removed");
-    setting.hub.move_main_after(0);
-    assert_eq!(setting.files("removed")?, "RemoteEntryNotFoundError");
-    assert_eq!(setting.files("config weights")?, "new-config new-weights");
+    let fixture = Fixture::new(MOVING)?;
+    assert_eq!(fixture.files("config removed")?, "old-config old-removed");
+    fixture.hub.move_main_after(0);
+    assert_eq!(fixture.files("removed")?, "RemoteEntryNotFoundError");
+    assert_eq!(fixture.files("config weights")?, "new-config new-weights");
     let reference = "home/hub/models--owner--moving/refs/main";
-    assert_eq!(fs::read_to_string(setting.folder.path(reference))?, LATER);
+    assert_eq!(fs::read_to_string(fixture.folder.path(reference))?, LATER);
     Ok(())
 }
 
 fn a_run_keeps_to_one_commit() -> Outcome {
-    let setting = Setting::new(MOVING)?;
-    setting.hub.move_main_after(2);
+    let fixture = Fixture::new(MOVING)?;
+    fixture.hub.move_main_after(2);
     assert_eq!(
-        setting.files("config weights added removed")?,
+        fixture.files("config weights added removed")?,
         "old-config old-weights RemoteEntryNotFoundError old-removed"
     );
     Ok(())
 }
 
 fn the_cache_serves_when_the_hub_cannot() -> Outcome {
-    let setting = Setting::new(MOVING)?;
-    assert_eq!(setting.files("config")?, "old-config");
+    let fixture = Fixture::new(MOVING)?;
+    assert_eq!(fixture.files("config")?, "old-config");
     for (outage, error) in [
         (Outage::HangsUp, "LocalEntryNotFoundError"),
         (Outage::Answers(503), "HfHubHTTPError"),
         (Outage::Answers(401), "RepositoryNotFoundError"),
     ] {
-        setting.hub.go_down(outage);
-        let mut command = setting.command("run script.py --backend cpu -- config weights");
+        fixture.hub.go_down(outage);
+        let mut command = fixture.command("run script.py --backend cpu -- config weights");
         let finished = finish(&mut command)?.says("using the cached owner/moving/config");
         assert_eq!(finished.stdout, format!("old-config {error} "));
     }
@@ -158,20 +180,20 @@ fn the_cache_serves_when_the_hub_cannot() -> Outcome {
 }
 
 fn a_proxy_is_used_or_refused() -> Outcome {
-    let setting = Setting::new(
+    let fixture = Fixture::new(
         "
 import os, sys
 os.environ.update(word.split('=') for word in sys.argv[1:])
 get('owner/moving', 'config', force_download=True)
 ",
     )?;
-    let endpoint = setting.hub.endpoint.replace("127.0.0.1", "localhost");
-    let socks = &setting.hub.socks[..];
+    let endpoint = fixture.hub.endpoint.replace("127.0.0.1", "localhost");
+    let socks = &fixture.hub.socks[..];
     let run = |variables: &[(&str, &str)], words: &str| {
-        let mut command = setting.command(&format!("run script.py --backend cpu -- {words}"));
+        let mut command = fixture.command(&format!("run script.py --backend cpu -- {words}"));
         command.env("HF_ENDPOINT", &endpoint);
         let finished = finish(command.envs(variables.iter().copied()));
-        let requests = setting.hub.requests();
+        let requests = fixture.hub.requests();
         let proxied = requests
             .iter()
             .filter(|it| *it == "SOCKS localhost")
@@ -197,7 +219,7 @@ get('owner/moving', 'config', force_download=True)
 }
 
 fn a_failure_names_its_cause_and_caches_nothing(backend: Backend) -> Outcome {
-    let setting = Setting::new(
+    let fixture = Fixture::new(
         "
 def attempt(*names, **options):
     try:
@@ -212,7 +234,7 @@ attempt('owner/model', 'cut', local_files_only=True)
 ",
     )?;
     assert_eq!(
-        setting.printed(backend)?,
+        fixture.printed(backend)?,
         r#"OSError the connection ended before its 1000 bytes
 OSError the connection ended before its 1000 bytes
 OSError the server sent more than its 10 bytes
@@ -227,17 +249,17 @@ RepositoryNotFoundError the repository is missing or private (status 401)
 LocalEntryNotFoundError owner/model/cut is not cached, and local_files_only is set
 "#
     );
-    let repository = setting.folder.path(REPOSITORY);
+    let repository = fixture.folder.path(REPOSITORY);
     assert_eq!(fs::read_dir(&repository)?.count(), 1);
     // Only the contents that came whole, under a commit that was then refused.
     assert_eq!(fs::read(repository.join("blobs/fine"))?, b"x");
     assert_eq!(fs::read_dir(repository.join("blobs"))?.count(), 1);
-    assert_eq!(fs::read_dir(setting.folder.path("home"))?.count(), 1);
+    assert_eq!(fs::read_dir(fixture.folder.path("home"))?.count(), 1);
     Ok(())
 }
 
 fn options_choose_the_file_the_cache_and_the_token() -> Outcome {
-    let setting = Setting::new(&format!(
+    let fixture = Fixture::new(&format!(
         "
 import os
 def show(name='two words.txt', **options):
@@ -259,25 +281,25 @@ except FileNotFoundError as error:
     ))?;
     let cached = "theirs/models--owner--model/snapshots/COMMIT/two words.txt\n".repeat(3);
     assert_eq!(
-        setting.printed(Backend::Cpu)?,
+        fixture.printed(Backend::Cpu)?,
         format!(
             "mine/datasets--owner--model/snapshots/COMMIT/same.txt\n{cached}here/two words.txt\n\
              owner/model/tokenizer.json is not cached, and HF_HUB_OFFLINE is set\n"
         )
     );
-    let mut requests = setting.hub.requests();
+    let mut requests = fixture.hub.requests();
     requests.retain(|request| request.starts_with("GET"));
     let dataset = "GET /datasets/owner/model/resolve/refs%2Fpr%2F1/same.txt saved";
     assert_eq!(requests, [dataset, "GET /moved", "GET /moved given"]);
     assert_eq!(
-        fs::read(setting.folder.path("here/two words.txt"))?,
+        fs::read(fixture.folder.path("here/two words.txt"))?,
         b"hello"
     );
     Ok(())
 }
 
 fn a_name_that_would_leave_the_cache_is_refused_unasked() -> Outcome {
-    let setting = Setting::new(
+    let fixture = Fixture::new(
         r"
 from huggingface_hub.utils import HFValidationError
 refused = 0
@@ -291,27 +313,27 @@ for field in ['repo_id', 'filename', 'subfolder', 'revision']:
 print(refused)
 ",
     )?;
-    assert_eq!(setting.printed(Backend::Cpu)?, "44\n");
-    assert_eq!(setting.hub.requests(), [""; 0]);
-    assert!(!setting.folder.path("home").exists());
+    assert_eq!(fixture.printed(Backend::Cpu)?, "44\n");
+    assert_eq!(fixture.hub.requests(), [""; 0]);
+    assert!(!fixture.folder.path("home").exists());
     Ok(())
 }
 
 fn a_recording_holds_with_another_cache_and_names_a_changed_file() -> Outcome {
-    let setting = Setting::new(LOADS)?;
-    let mut record = setting.command("record script.py --backend cpu -o run");
+    let fixture = Fixture::new(LOADS)?;
+    let mut record = fixture.command("record script.py --backend cpu -o run");
     let recorded = finish(record.env("HF_HUB_CACHE", "elsewhere"))?.success();
     assert_eq!(recorded.stdout, LOADED);
 
     let changed_files = || -> Outcome<String> {
-        let mut parity = setting.command("parity script.py --backend cpu --reference run --json");
+        let mut parity = fixture.command("parity script.py --backend cpu --reference run --json");
         let report: serde_json::Value = serde_json::from_str(&finish(&mut parity)?.stdout)?;
         let changed = report["changed_files"].to_string();
         assert_eq!(report["agrees"], changed == "[]");
         Ok(changed)
     };
     assert_eq!(changed_files()?, "[]");
-    let blob = setting.folder.path(REPOSITORY).join("blobs/weights");
+    let blob = fixture.folder.path(REPOSITORY).join("blobs/weights");
     let mut weights = fs::read(&blob)?;
     weights[1_000_000] ^= 1;
     fs::write(blob, weights)?;
@@ -320,7 +342,7 @@ fn a_recording_holds_with_another_cache_and_names_a_changed_file() -> Outcome {
 }
 
 fn what_would_crash_a_tokenizer_is_an_error() -> Outcome {
-    let setting = Setting::new(
+    let fixture = Fixture::new(
         "
 from tokenizers import Tokenizer
 words = Tokenizer.from_pretrained('owner/model')
@@ -337,7 +359,7 @@ print(words.encode('a').tokens)
 ",
     )?;
     assert_eq!(
-        setting.printed(Backend::Cpu)?,
+        fixture.printed(Backend::Cpu)?,
         "cannot pad to 1000000000000 tokens; the most\n\
          a max_length of 1 leaves no room\n\
          `stride` must be strictly less than `max_len=3`\n\

@@ -7,7 +7,7 @@ use lockstep_core::ir::{
 use lockstep_webgpu::{portable_capabilities, print};
 use pollster::block_on;
 
-use super::rig::*;
+use super::runner::*;
 use crate::support::{Backend, Outcome, Test};
 
 pub fn tests() -> Vec<Test> {
@@ -60,16 +60,16 @@ fn a_split_launch_runs_each_workgroup_once_with_its_barriers(backend: Backend) -
         atomic: false,
     });
 
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     let count = 2 * workgroups as usize + 4;
-    let out = rig.upload(Usage::Storage, &vec![0; 4 * count]);
-    let compiled = rig.compile(kernel, workgroups.into());
+    let out = runner.upload(Usage::Storage, &vec![0; 4 * count]);
+    let compiled = runner.compile(kernel, workgroups.into());
     if backend == Backend::WebGpu {
         assert_eq!(compiled.1, [32_769, 2]);
     }
-    rig.launch(compiled, &[out]);
+    runner.launch(compiled, &[out]);
     let expected = Vec::from_iter((0..2 * workgroups).map(|at| at ^ 1).chain([0; 4]));
-    assert!(rig.read::<u32>(out, count) == expected);
+    assert!(runner.read::<u32>(out, count) == expected);
     Ok(())
 }
 
@@ -118,66 +118,71 @@ fn parameters_are_read_at_their_offset(backend: Backend) -> Outcome {
     let mut kernel = kernel(&buffers, vec![store(1, position(), sum)]);
     kernel.parameter_words = 6;
 
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     let mut values = vec![u32::MAX; 64];
     values.extend([300f32.to_bits(), 1, -20i32 as u32, 0, 4000, 1]);
-    let parameters = rig.upload(Usage::Parameters, bytemuck::cast_slice(&values));
-    let [unused, out] = [(); 2].map(|()| rig.allocate(Usage::Storage, 512));
-    let (kernel, grid) = rig.compile(kernel, 1);
+    let parameters = runner.upload(Usage::Parameters, bytemuck::cast_slice(&values));
+    let [unused, out] = [(); 2].map(|()| runner.allocate(Usage::Storage, 512));
+    let (kernel, grid) = runner.compile(kernel, 1);
     let command = Command::Kernel {
         kernel,
         grid,
         buffers: &[unused, out],
         parameters: Some((parameters, 256)),
     };
-    rig.backend.launch(STREAM, &[command]).unwrap();
-    assert_eq!(rig.read::<i64>(out, 1), [(1 << 32) + 4281]);
+    runner.backend.launch(STREAM, &[command]).unwrap();
+    assert_eq!(runner.read::<i64>(out, 1), [(1 << 32) + 4281]);
     Ok(())
 }
 
 fn uploads_and_frees_do_not_overtake_launches(backend: Backend) -> Outcome {
-    let mut rig = Rig::open(backend)?;
-    let compiled = rig.compile(accumulate(), 1);
-    let [addend, sum] = [(); 2].map(|()| rig.upload(Usage::Storage, &words(0)));
+    let mut runner = Runner::open(backend)?;
+    let compiled = runner.compile(accumulate(), 1);
+    let [addend, sum] = [(); 2].map(|()| runner.upload(Usage::Storage, &words(0)));
     for step in 1..=100 {
-        rig.backend.upload(STREAM, addend, &words(step)).unwrap();
-        rig.launch(compiled, &[addend, sum]);
+        runner.backend.upload(STREAM, addend, &words(step)).unwrap();
+        runner.launch(compiled, &[addend, sum]);
     }
-    rig.backend.upload(STREAM, addend, &words(7)).unwrap();
-    rig.backend.free(addend);
-    rig.backend.discard(compiled.0);
-    assert_eq!(rig.read::<u32>(sum, 2), [5050; 2]);
+    runner.backend.upload(STREAM, addend, &words(7)).unwrap();
+    runner.backend.free(addend);
+    runner.backend.discard(compiled.0);
+    assert_eq!(runner.read::<u32>(sum, 2), [5050; 2]);
     Ok(())
 }
 
 fn an_abandoned_read_leaves_its_staging_usable(backend: Backend) -> Outcome {
-    let mut rig = Rig::open(backend)?;
-    let data = rig.upload(Usage::Storage, &[1, 2, 3, 4, 5, 6, 7, 8]);
-    let staging = rig.allocate(Usage::ReadBack, 12);
+    let mut runner = Runner::open(backend)?;
+    let data = runner.upload(Usage::Storage, &[1, 2, 3, 4, 5, 6, 7, 8]);
+    let staging = runner.allocate(Usage::ReadBack, 12);
     let from = [(data, 4), (data, 0), (data, 8)];
-    drop(rig.backend.read(STREAM, &from, staging));
-    let bytes = block_on(rig.backend.read(STREAM, &from, staging));
+    drop(runner.backend.read(STREAM, &from, staging));
+    let bytes = block_on(runner.backend.read(STREAM, &from, staging));
     assert_eq!(bytes.unwrap(), [1, 2, 3, 4, 1, 2, 3, 4, 5, 6, 7, 8]);
-    assert_eq!(block_on(rig.backend.read(STREAM, &[], staging)), Ok(vec![]));
+    assert_eq!(
+        block_on(runner.backend.read(STREAM, &[], staging)),
+        Ok(vec![])
+    );
     Ok(())
 }
 
 fn failures_name_their_step_and_leave_the_device_usable(backend: Backend) -> Outcome {
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     let ill_typed = store(0, position(), literal(Number::F32, 0));
     let bad = kernel(&[(Storage::U32, Access::Write)], vec![ill_typed]);
     let batch = [(KernelId(100), &accumulate()), (KernelId(101), &bad)];
-    let failure = rig.backend.compile(&batch).unwrap_err();
+    let failure = runner.backend.compile(&batch).unwrap_err();
     assert!(
         matches!(failure, Failure::Step { index: 1, .. }),
         "{failure}"
     );
 
-    let huge = rig.backend.allocate(BufferId(100), Usage::Storage, 1 << 50);
+    let huge = runner
+        .backend
+        .allocate(BufferId(100), Usage::Storage, 1 << 50);
     assert!(huge.is_err());
 
-    let compiled @ (kernel, grid) = rig.compile(accumulate(), 1);
-    let [addend, sum] = [(); 2].map(|()| rig.upload(Usage::Storage, &words(3)));
+    let compiled @ (kernel, grid) = runner.compile(accumulate(), 1);
+    let [addend, sum] = [(); 2].map(|()| runner.upload(Usage::Storage, &words(3)));
     let (aliased, short) = ([sum, sum], [sum]);
     for buffers in [&aliased[..], &short, &[BufferId(100), sum]] {
         let command = Command::Kernel {
@@ -186,12 +191,12 @@ fn failures_name_their_step_and_leave_the_device_usable(backend: Backend) -> Out
             buffers,
             parameters: None,
         };
-        assert!(rig.backend.launch(STREAM, &[command]).is_err());
+        assert!(runner.backend.launch(STREAM, &[command]).is_err());
     }
-    assert!(rig.backend.upload(STREAM, sum, &[0; 512]).is_err());
+    assert!(runner.backend.upload(STREAM, sum, &[0; 512]).is_err());
 
-    rig.launch(compiled, &[addend, sum]);
-    assert_eq!(block_on(rig.backend.fence(STREAM)), Ok(()));
-    assert_eq!(rig.read::<u32>(sum, 1), [6]);
+    runner.launch(compiled, &[addend, sum]);
+    assert_eq!(block_on(runner.backend.fence(STREAM)), Ok(()));
+    assert_eq!(runner.read::<u32>(sum, 1), [6]);
     Ok(())
 }

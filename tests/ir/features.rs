@@ -5,7 +5,7 @@ use lockstep_core::backend::Capabilities;
 use lockstep_core::ir::{Access, Expr, ExprKind, Intrinsic, Number, Storage, legalize};
 use lockstep_webgpu::{portable_capabilities, print};
 
-use super::rig::*;
+use super::runner::*;
 use crate::support::samples::random;
 use crate::support::{Backend, Outcome, Stop, Test};
 
@@ -19,8 +19,8 @@ pub fn tests() -> Vec<Test> {
 }
 
 fn a_shuffle_exchanges_every_type_between_neighbours(backend: Backend) -> Outcome {
-    let mut rig = Rig::open_with_features(backend)?;
-    let size = rig.backend.capabilities().subgroup_size;
+    let mut runner = Runner::open_with_features(backend)?;
+    let size = runner.backend.capabilities().subgroup_size;
     let size = size.ok_or(Stop::Skipped("skipped: no subgroups of one size".into()))?;
     use Storage::*;
     for storage in [Bool, U8, I32, U32, I64, F32, F64] {
@@ -29,7 +29,7 @@ fn a_shuffle_exchanges_every_type_between_neighbours(backend: Backend) -> Outcom
         let bytes = random(8, 2 * THREADS as usize * width).map(|z| z as u8 & most);
         let bytes = Vec::from_iter(bytes);
         let mask = size.min(THREADS) - 1;
-        let got: Vec<u8> = rig.map(&[(storage, &bytes)], storage, |x| {
+        let got: Vec<u8> = runner.map(&[(storage, &bytes)], storage, |x| {
             let shuffle =
                 ExprKind::Intrinsic(Intrinsic::ShuffleXor, vec![x[0].clone(), word(mask)]);
             Expr::new(x[0].ty(), shuffle)
@@ -46,12 +46,12 @@ fn arithmetic_sees_every_float16_exactly(backend: Backend) -> Outcome {
     let halves = Vec::from_iter((0..=u16::MAX).map(f16::from_bits));
     let twos = vec![2f32; halves.len()];
     let inputs = [input(Storage::F16, &halves), input(Storage::F32, &twos)];
-    let mut rig = Rig::open_with_features(backend)?;
-    if !rig.backend.capabilities().float16_loads {
+    let mut runner = Runner::open_with_features(backend)?;
+    if !runner.backend.capabilities().float16_loads {
         return Err(Stop::Skipped("skipped: no shader-f16".into()));
     }
     for lanes in [1, 2, 4] {
-        let got: Vec<f32> = rig.map_lanes(&inputs, Storage::F32, lanes, |x| &x[0] * &x[1]);
+        let got: Vec<f32> = runner.map_lanes(&inputs, Storage::F32, lanes, |x| &x[0] * &x[1]);
         for (half, got) in halves.iter().zip(got) {
             let expected = 2.0 * half.to_f32();
             let same = got.to_bits() == expected.to_bits() || (got.is_nan() && half.is_nan());

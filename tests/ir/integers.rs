@@ -5,7 +5,7 @@ use lockstep_core::ir::{
     Access, Binary, Expr, ExprKind, Number, Stmt, Storage, Unary, Variable, VariableId,
 };
 
-use super::rig::*;
+use super::runner::*;
 use crate::support::samples::{edge_integers, integers, pairs};
 use crate::support::{Backend, Outcome, Test};
 
@@ -20,7 +20,7 @@ pub fn tests() -> Vec<Test> {
 
 /// Checks every operation at one width against Rust's.
 macro_rules! check_arithmetic {
-    ($rig:expr, $int:ty, $storage:expr) => {{
+    ($runner:expr, $int:ty, $storage:expr) => {{
         use Binary::*;
         let operations: [(Binary, fn($int, $int) -> $int); 16] = [
             (Add, <$int>::wrapping_add),
@@ -43,7 +43,7 @@ macro_rules! check_arithmetic {
         let (a, b) = pairs(&edge_integers());
         let a = Vec::from_iter(a.into_iter().chain(integers(1, 99_000)).map(|x| x as $int));
         let b = Vec::from_iter(b.into_iter().chain(integers(2, 99_000)).map(|x| x as $int));
-        let mut rig = $rig;
+        let mut runner = $runner;
         for (op, expected) in operations {
             let b = Vec::from_iter(b.iter().map(|&b| match op {
                 Shl | Shr => b.rem_euclid(<$int>::BITS as $int),
@@ -51,7 +51,7 @@ macro_rules! check_arithmetic {
                 _ => b,
             }));
             let inputs = [input($storage, &a), input($storage, &b)];
-            let got: Vec<$int> = rig.map(&inputs, $storage, |x| {
+            let got: Vec<$int> = runner.map(&inputs, $storage, |x| {
                 cast(&binary(op, &x[0], &x[1]), $storage.number())
             });
             for ((&a, &b), got) in a.iter().zip(&b).zip(got) {
@@ -64,7 +64,7 @@ macro_rules! check_arithmetic {
             (Unary::Not, |a| !a),
         ];
         for (op, expected) in operations {
-            let got: Vec<$int> = rig.map(&[input($storage, &a)], $storage, |x| unary(op, &x[0]));
+            let got: Vec<$int> = runner.map(&[input($storage, &a)], $storage, |x| unary(op, &x[0]));
             for (&a, got) in a.iter().zip(got) {
                 assert_eq!(got, expected(a), "{op:?} of {a}");
             }
@@ -73,18 +73,18 @@ macro_rules! check_arithmetic {
 }
 
 fn int64_arithmetic_is_rusts(backend: Backend) -> Outcome {
-    check_arithmetic!(Rig::open(backend)?, i64, Storage::I64);
+    check_arithmetic!(Runner::open(backend)?, i64, Storage::I64);
     Ok(())
 }
 
 fn int32_arithmetic_is_rusts(backend: Backend) -> Outcome {
-    check_arithmetic!(Rig::open(backend)?, i32, Storage::I32);
+    check_arithmetic!(Runner::open(backend)?, i32, Storage::I32);
     Ok(())
 }
 
 fn constants_that_overflow_wrap(backend: Backend) -> Outcome {
     let int = |value: i32| literal(Number::I32, u64::from(value as u32));
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for (op, a, b, expected) in [
         (Binary::Add, i32::MAX, 1, i32::MIN),
         (Binary::Shl, 255, 28, -1 << 28),
@@ -92,7 +92,7 @@ fn constants_that_overflow_wrap(backend: Backend) -> Outcome {
         (Binary::Sub, -3, -5, 2),
     ] {
         let unused = [input(Storage::I32, &[0])];
-        let got: Vec<i32> = rig.map(&unused, Storage::I32, |_| binary(op, &int(a), &int(b)));
+        let got: Vec<i32> = runner.map(&unused, Storage::I32, |_| binary(op, &int(a), &int(b)));
         assert_eq!(got, [expected], "{op:?}");
     }
     Ok(())
@@ -115,10 +115,10 @@ fn an_int64_counter_crosses_a_word_and_indexes_memory(backend: Backend) -> Outco
         ty: Number::I64.into(),
         mutable: true,
     });
-    let mut rig = Rig::open(backend)?;
-    let out = rig.upload(Usage::Storage, &[0; 32]);
-    let compiled = rig.compile(kernel, 1);
-    rig.launch(compiled, &[out]);
-    assert_eq!(rig.read::<u64>(out, 4), [start, start + 3, start + 6, 0]);
+    let mut runner = Runner::open(backend)?;
+    let out = runner.upload(Usage::Storage, &[0; 32]);
+    let compiled = runner.compile(kernel, 1);
+    runner.launch(compiled, &[out]);
+    assert_eq!(runner.read::<u64>(out, 4), [start, start + 3, start + 6, 0]);
     Ok(())
 }

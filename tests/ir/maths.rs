@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use lockstep_core::ir::{Binary, Expr, Number, Storage, Unary};
 
-use super::rig::*;
+use super::runner::*;
 use crate::support::samples::{edge_floats, normal_floats, pairs, uniform};
 use crate::support::{Backend, Outcome, Test, ulps};
 
@@ -19,14 +19,14 @@ pub fn tests() -> Vec<Test> {
 }
 
 fn check(
-    rig: &mut Rig,
+    runner: &mut Runner,
     (name, limit): (&str, f64),
     (a, b): (&[f32], &[f32]),
     f: impl Fn(&Expr, &Expr) -> Expr,
     exact: impl Fn(f64, f64) -> f64,
 ) {
     let inputs = [input(Storage::F32, a), input(Storage::F32, b)];
-    let got: Vec<f32> = rig.map(&inputs, Storage::F32, |x| {
+    let got: Vec<f32> = runner.map(&inputs, Storage::F32, |x| {
         cast(&f(&x[0], &x[1]), Number::F32)
     });
     for ((&a, &b), got) in a.iter().zip(b).zip(got) {
@@ -71,11 +71,11 @@ fn functions_of_one_number_are_accurate_everywhere(backend: Backend) -> Outcome 
         (Unary::Trunc, 0.0, f64::trunc),
         (Unary::Round, 0.0, f64::round_ties_even),
     ];
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for (op, limit, exact) in functions {
         let name = format!("{op:?}");
         let f = |x: &Expr, _: &Expr| unary(op, x);
-        check(&mut rig, (&name, limit), (&x, &x), f, |x, _| exact(x));
+        check(&mut runner, (&name, limit), (&x, &x), f, |x, _| exact(x));
     }
     Ok(())
 }
@@ -86,7 +86,7 @@ fn functions_of_two_numbers_are_accurate_everywhere(backend: Backend) -> Outcome
     b.extend(normal_floats(6, 50_000).chain(uniform(7, 50_000, -30.0, 30.0)));
     let truth = |holds| f64::from(u8::from(holds));
     let unordered = |a: f64, b: f64| (a.is_nan() || b.is_nan()).then_some(f64::NAN);
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for (op, limit) in [
         (Binary::Add, 0.0),
         (Binary::Sub, 0.0),
@@ -121,7 +121,7 @@ fn functions_of_two_numbers_are_accurate_everywhere(backend: Backend) -> Outcome
         let (a, b): (Vec<_>, Vec<_>) = all.filter(|&pair| !ordering || pair != (0.0, 0.0)).unzip();
         let name = format!("{op:?}");
         let f = |a: &Expr, b: &Expr| binary(op, a, b);
-        check(&mut rig, (&name, limit), (&a, &b), f, exact);
+        check(&mut runner, (&name, limit), (&a, &b), f, exact);
     }
     Ok(())
 }
@@ -132,17 +132,17 @@ fn powers_are_accurate_up_to_overflow(backend: Backend) -> Outcome {
     let logs = uniform(11, bases.len(), -87.0, 88.0);
     let powers = Vec::from_iter(logs.zip(&bases).map(|(log, base)| log / base.ln()));
     let pow = |a: &Expr, b: &Expr| binary(Binary::Pow, a, b);
-    let mut rig = Rig::open(backend)?;
-    check(&mut rig, ("pow", 8.0), (&bases, &powers), pow, f64::powf);
+    let mut runner = Runner::open(backend)?;
+    check(&mut runner, ("pow", 8.0), (&bases, &powers), pow, f64::powf);
     Ok(())
 }
 
 fn results_that_a_float_can_hold_are_exact(backend: Backend) -> Outcome {
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     let (a, b) = pairs(&Vec::from_iter((1..300).map(|n| n as f32)));
     let products = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a * b));
     check(
-        &mut rig,
+        &mut runner,
         ("div", 0.0),
         (&products, &b),
         |a, b| a / b,
@@ -151,7 +151,7 @@ fn results_that_a_float_can_hold_are_exact(backend: Backend) -> Outcome {
     let root = |a: &Expr, _: &Expr| unary(Unary::Sqrt, a);
     let squares = Vec::from_iter((0..4096).map(|n| (n * n) as f32));
     check(
-        &mut rig,
+        &mut runner,
         ("sqrt", 0.0),
         (&squares, &squares),
         root,
@@ -159,7 +159,7 @@ fn results_that_a_float_can_hold_are_exact(backend: Backend) -> Outcome {
     );
     let (bases, powers) = ([10.0, -3.0, 2.0, 7.0, 2.0], [7.0, 15.0, 100.0, 8.0, -20.0]);
     let pow = |a: &Expr, b: &Expr| binary(Binary::Pow, a, b);
-    check(&mut rig, ("pow", 0.0), (&bases, &powers), pow, f64::powf);
+    check(&mut runner, ("pow", 0.0), (&bases, &powers), pow, f64::powf);
     Ok(())
 }
 
@@ -183,15 +183,15 @@ fn algebra_that_is_false_of_floats_is_not_applied(backend: Backend) -> Outcome {
         ("3e38 * 9", |_| real(3e38) * real(9.0), |_| f32::INFINITY),
     ];
     let x = edge_floats();
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for (name, f, exact) in cases {
         let exact = |x: f64, _| exact(x as f32).into();
-        check(&mut rig, (name, 0.0), (&x, &x), |x, _| f(x), exact);
+        check(&mut runner, (name, 0.0), (&x, &x), |x, _| f(x), exact);
     }
     for value in x {
         let exact = |_, _| value.into();
         check(
-            &mut rig,
+            &mut runner,
             ("literal", 0.0),
             (&[0.0], &[0.0]),
             |_, _| real(value),

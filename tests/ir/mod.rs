@@ -4,7 +4,7 @@ mod driver;
 mod features;
 mod integers;
 mod maths;
-mod rig;
+mod runner;
 mod types;
 
 use crate::support::Test;

@@ -5,7 +5,7 @@ use lockstep_core::backend::Usage;
 use lockstep_core::ir::{Access, Expr, ExprKind, Intrinsic, Number, Storage};
 use lockstep_core::{DType, Scalar};
 
-use super::rig::*;
+use super::runner::*;
 use crate::support::samples::{edge_floats, edge_integers, integers, random};
 use crate::support::{Backend, Outcome, Test};
 
@@ -70,13 +70,13 @@ fn every_type_converts_to_every_other(backend: Backend) -> Outcome {
     let tied = ties().map(|x| x as i64);
     let values =
         Vec::from_iter((whole.chain(tied).map(Scalar::Int)).chain(floats.map(Scalar::Float)));
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for &from in DType::ALL {
         let values = Vec::from_iter(values.iter().map(|value| value.cast(from)));
         let bytes = Vec::from_iter(values.iter().flat_map(|&value| encode(value, from)));
         for &to in DType::ALL {
             let convert = |x: &[Expr]| cast(&x[0], to.into());
-            let got: Vec<u8> = rig.map(&[(from.into(), &bytes)], to.into(), convert);
+            let got: Vec<u8> = runner.map(&[(from.into(), &bytes)], to.into(), convert);
             for (&value, got) in values.iter().zip(got.chunks(to.size())) {
                 let expected = encode(value, to);
                 assert!(
@@ -93,7 +93,7 @@ fn a_move_keeps_every_value_at_every_vector_width(backend: Backend) -> Outcome {
     // Every 16-bit pattern, then an odd tail.
     let halves = Vec::from_iter((0..=u16::MAX).chain(0..12));
     let bools = Vec::from_iter(random(6, 1001).map(|z| z as u8 & 1));
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for &dtype in DType::ALL {
         let bytes: &[u8] = match dtype {
             DType::Bool => &bools,
@@ -101,7 +101,8 @@ fn a_move_keeps_every_value_at_every_vector_width(backend: Backend) -> Outcome {
         };
         for lanes in [1, 2, 4] {
             let storage = dtype.into();
-            let got: Vec<u8> = rig.map_lanes(&[(storage, bytes)], storage, lanes, |x| x[0].clone());
+            let got: Vec<u8> =
+                runner.map_lanes(&[(storage, bytes)], storage, lanes, |x| x[0].clone());
             for (got, expected) in got.chunks(dtype.size()).zip(bytes.chunks(dtype.size())) {
                 let kept = is_same(got, expected, dtype);
                 assert!(kept, "{dtype} by {lanes} lanes: {got:x?} for {expected:x?}");
@@ -118,10 +119,10 @@ fn rounding_to_a_half_type_matches_storing_one(backend: Backend) -> Outcome {
         (Intrinsic::RoundToF16, |x| f16::from_f32(x).into()),
         (Intrinsic::RoundToBF16, |x| bf16::from_f32(x).into()),
     ];
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for (intrinsic, expected) in expected {
         let round = |x: &[Expr]| Expr::new(Number::F32, ExprKind::Intrinsic(intrinsic, x.into()));
-        let got: Vec<u32> = rig.map(&[input(Storage::F32, &x)], Storage::F32, round);
+        let got: Vec<u32> = runner.map(&[input(Storage::F32, &x)], Storage::F32, round);
         for (&x, got) in x.iter().zip(got) {
             assert_eq!(got, expected(x).to_bits(), "{intrinsic:?} of {x:e}");
         }
@@ -130,27 +131,27 @@ fn rounding_to_a_half_type_matches_storing_one(backend: Backend) -> Outcome {
 }
 
 fn updating_packed_elements_in_place_leaves_their_neighbours(backend: Backend) -> Outcome {
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     let before = Vec::from_iter(random(7, 3000).map(|z| z as u8));
-    let buffer = rig.upload(Usage::Storage, &before);
+    let buffer = runner.upload(Usage::Storage, &before);
     let at = position() * word(3);
     let incremented = load(0, Number::I32, at.clone()) + literal(Number::I32, 200);
     let body = vec![bound(999), store(0, at, incremented)];
-    let compiled = rig.compile(kernel(&[(Storage::U8, Access::Write)], body), 16);
-    rig.launch(compiled, &[buffer]);
+    let compiled = runner.compile(kernel(&[(Storage::U8, Access::Write)], body), 16);
+    runner.launch(compiled, &[buffer]);
 
     let mut expected = before;
     for byte in expected.iter_mut().step_by(3).take(999) {
         *byte = byte.wrapping_add(200);
     }
-    assert_eq!(rig.read::<u8>(buffer, 3000), expected);
+    assert_eq!(runner.read::<u8>(buffer, 3000), expected);
     Ok(())
 }
 
 fn one_buffer_is_loaded_at_several_widths(backend: Backend) -> Outcome {
     let numbers = Vec::from_iter(0..256i16);
     let expected = Vec::from_iter((0..64).map(|i| (4 * i + 3) + (2 * i + 1) + i));
-    let mut rig = Rig::open(backend)?;
+    let mut runner = Runner::open(backend)?;
     for storage in [Storage::U8, Storage::I16, Storage::I32, Storage::I64] {
         let size = storage.size() as usize;
         let element = |&x| i64::from(x).to_le_bytes().into_iter().take(size);
@@ -164,10 +165,10 @@ fn one_buffer_is_loaded_at_several_widths(backend: Backend) -> Outcome {
         let got: Vec<i32> = {
             let sum = cast(&(last(4) + last(2) + last(1)), Number::I32);
             let buffers = [(storage, Access::Read), (Storage::I32, Access::Write)];
-            let compiled = rig.compile(kernel(&buffers, vec![store(1, position(), sum)]), 1);
-            let ids = [&bytes[..], &[JUNK; 256]].map(|it| rig.upload(Usage::Storage, it));
-            rig.launch(compiled, &ids);
-            rig.read(ids[1], 64)
+            let compiled = runner.compile(kernel(&buffers, vec![store(1, position(), sum)]), 1);
+            let ids = [&bytes[..], &[JUNK; 256]].map(|it| runner.upload(Usage::Storage, it));
+            runner.launch(compiled, &ids);
+            runner.read(ids[1], 64)
         };
         assert_eq!(got, expected, "{storage:?}");
     }

@@ -2,7 +2,7 @@
 //! Inputs are small whole numbers, so every order of summation must give the same result.
 
 mod attention;
-mod products;
+mod matmul;
 mod routines;
 
 use std::fmt::Debug;
@@ -21,8 +21,8 @@ pub fn tests() -> Vec<Test> {
             [$((stringify!($scenario), $module::$scenario as Scenario)),+]
         };
     }
-    let products = named![
-        products: matmul_with_every_tile,
+    let matmul = named![
+        matmul: matmul_with_every_tile,
         matmul_of_views,
         matmul_of_every_type,
         matmul_ignores_its_neighbours,
@@ -54,12 +54,12 @@ pub fn tests() -> Vec<Test> {
             run(scenario)
         }));
     };
-    for scenario in products.into_iter().chain(attention).chain(others) {
+    for scenario in matmul.into_iter().chain(attention).chain(others) {
         add(scenario, "webgpu", |run| run(&Backend::WebGpu.open()?));
         add(scenario, "cuda", |run| run(&Backend::Cuda.open()?));
         add(scenario, "nvrtc", compiles_for_cuda);
     }
-    for scenario in products {
+    for scenario in matmul {
         add(scenario, "cuda_without_library", |run| {
             Backend::Cuda.require()?;
             let device = Device::new(Cuda::open(0)?.without_library());
@@ -76,7 +76,7 @@ pub fn tests() -> Vec<Test> {
         });
     }
     // Only the choice of tile depends on the limits.
-    for scenario in [products[0], attention[0]] {
+    for scenario in [matmul[0], attention[0]] {
         add(scenario, "webgpu_default_limits", |run| {
             run(&Backend::WebGpu.open_at_default_limits()?)
         });

@@ -10,8 +10,8 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::rc::Rc;
 
-use lockstep::job::Job;
-use lockstep::job::parity::{self, KernelFile, Recording};
+use lockstep::job::parity::{self, Recording};
+use lockstep::job::{Job, KernelFile};
 use lockstep::script::{Entry, Host, Interpreter, Stream, SystemHost};
 use lockstep::{Device, HostData};
 use lockstep_core::binding::Seeding;
@@ -35,7 +35,7 @@ const SCRIPTS: [(&str, usize); 7] = [
 const LONG: [&str; 3] = ["digits", "ripples", "transformer"];
 const EARLY_KERNELS: usize = 8;
 /// Where a run is interrupted.
-const MOST_CALLS: u64 = 600;
+const MAX_CALLS: u64 = 600;
 
 /// A name, a pattern, and what to put in place of one match.
 type Kind = (&'static str, &'static str, fn(&Captures) -> Option<String>);
@@ -85,6 +85,7 @@ fn run(script: &str, faults: usize) -> Outcome {
         seed: recording.seed(),
         ..Job::default()
     };
+    let reference = parity::admit(recording, &job)?;
 
     let (mut state, mut honest) = (1_u64, None);
     let mut draw = |count: usize| {
@@ -110,9 +111,9 @@ fn run(script: &str, faults: usize) -> Outcome {
         job.parity.kernels = Some(vec![file.clone()]);
         let progress = Progress::default();
         job.parity.progress = progress.clone();
-        let host = Quiet::until(move || !is_witnessing() || progress.calls() > MOST_CALLS);
+        let host = Quiet::until(move || !is_witnessing() || progress.calls() > MAX_CALLS);
         let unused = Device::cpu();
-        let checked = parity::check(&job, &unused, host, recording.clone());
+        let checked = parity::check(&job, &unused, host, reference.clone());
         let report = pollster::block_on(checked)?.json;
         let what = format!("{} in {path}:\n{report:#}\n{}", kind.0, file.source);
         assert_eq!(report["kernels"]["edited"][0], path, "{what}");
@@ -186,11 +187,11 @@ fn whole_run(job: &Job, device: Device) -> Outcome<Vec<Option<HostData>>> {
     let (_seeding, progress) = (Seeding::start(job.seed), Progress::default());
     let recorder = Recorder::start(&device, Keys::Operations, Budget::LIVE, progress.clone())?;
     recorder.keep_fusion();
-    let host = Quiet::until(move || progress.calls() > MOST_CALLS);
+    let host = Quiet::until(move || progress.calls() > MAX_CALLS);
     let mut interpreter = Interpreter::new(device, host, vec![job.path.clone()]);
     let _or_it_was_interrupted = pollster::block_on(interpreter.run(&job.path, &job.source));
     let recording = pollster::block_on(recorder.finish())?;
-    Ok(recording.results().take(MOST_CALLS as usize).collect())
+    Ok(recording.results().take(MAX_CALLS as usize).collect())
 }
 
 /// The change in a result, as a share of its norm.

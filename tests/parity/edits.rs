@@ -44,12 +44,12 @@ pub fn tests() -> Vec<Test> {
 }
 
 /// A folder with a script, and its WGSL in `kernels`.
-pub struct Workbench {
+pub struct Fixture {
     pub folder: Folder,
     files: Vec<String>,
 }
 
-impl Workbench {
+impl Fixture {
     pub fn new(script: &str) -> Outcome<Self> {
         let folder = Folder::with_script(script)?;
         let listed = folder.run("kernels script.py --target wgsl -o kernels")?;
@@ -82,7 +82,7 @@ impl Workbench {
 }
 
 fn every_file_meets_its_kernel(backend: Backend) -> Outcome {
-    let bench = Workbench::new(TRAINING)?;
+    let bench = Fixture::new(TRAINING)?;
     let count = bench.files.len();
     assert!(count > 5);
     let (file, _) = bench.edit(count, "@compute", "// Tuned by hand.\n@compute")?;
@@ -94,7 +94,7 @@ fn every_file_meets_its_kernel(backend: Backend) -> Outcome {
 }
 
 fn a_file_of_no_kernel_is_reported(_: Backend) -> Outcome {
-    let Workbench { folder, files } = Workbench::new(SCALING)?;
+    let Fixture { folder, files } = Fixture::new(SCALING)?;
     for name in ["001_add.wgsl", "009_mul.wgsl", "mine.wgsl", "001_mul.cu"] {
         fs::copy(folder.path(&files[0]), folder.path("kernels").join(name))?;
     }
@@ -119,7 +119,7 @@ fn a_shader_that_no_longer_fits_is_named(backend: Backend) -> Outcome {
         (r"(parameters: array<vec4<u32>), 1>", "$1, 99>"),
     ];
     for (pattern, replacement) in edits {
-        let bench = Workbench::new(SCALING)?;
+        let bench = Fixture::new(SCALING)?;
         let (file, line) = bench.edit(1, pattern, replacement)?;
         let report = bench.compare(backend, 1)?;
         assert_eq!([&report["agrees"], &report["complete"]], [false, false]);
@@ -136,7 +136,7 @@ fn a_shader_that_no_longer_fits_is_named(backend: Backend) -> Outcome {
 
 /// A browser reports the failure while the results of earlier kernels are still on their way.
 fn a_late_failure_is_no_difference(backend: Backend) -> Outcome {
-    let bench = Workbench::new(
+    let bench = Fixture::new(
         "import torch\n\
          x = torch.rand(300, 300)\n\
          results = [x @ x, x.cumsum(1), x.flatten()[:7].cos(), x[0, :5] * 3]\n",
@@ -147,7 +147,7 @@ fn a_late_failure_is_no_difference(backend: Backend) -> Outcome {
 }
 
 fn a_wild_index_is_only_a_difference(backend: Backend) -> Outcome {
-    let bench = Workbench::new(SCALING)?;
+    let bench = Fixture::new(SCALING)?;
     bench.edit(1, r"\[i\] =", "[i * 100000007u] =")?;
     assert_eq!(bench.compare(backend, 1)?["first_difference"]["line"], 2);
     Ok(())

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::edits::Workbench;
+use super::edits::Fixture;
 use crate::support::{Backend, Outcome, Test, test};
 
 /// Honest work comes before the faulty line, and work that inherits the fault comes after it.
@@ -139,7 +139,7 @@ pub fn tests() -> Vec<Test> {
 }
 
 fn is_traced(fault: Fault, backend: Backend) -> Outcome {
-    let bench = Workbench::new(&SCRIPT.replace("FAULTY", fault.code))?;
+    let bench = Fixture::new(&SCRIPT.replace("FAULTY", fault.code))?;
     let (file, _) = bench.edit(FAULTY_KERNEL, fault.edit.0, fault.edit.1)?;
     let report = bench.compare(backend, 1)?;
     assert_eq!(report["agrees"], false);
@@ -160,7 +160,7 @@ fn is_traced(fault: Fault, backend: Backend) -> Outcome {
 /// A chaotic map magnifies rounding until the drift dwarfs the fault, and the recording is too small
 /// to hold a result whole.
 fn a_jump_is_told_from_drift(backend: Backend) -> Outcome {
-    let bench = Workbench::new(
+    let bench = Fixture::new(
         "import torch\n\
          x = torch.rand(4097)\n\
          for _ in range(30):\n    \

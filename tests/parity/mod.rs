@@ -3,8 +3,8 @@
 mod campaign;
 mod commands;
 mod edits;
+mod false_agreement;
 mod faults;
-mod honesty;
 mod library;
 mod pytorch;
 mod refusals;
@@ -17,7 +17,7 @@ pub fn tests() -> Vec<Test> {
         commands::tests(),
         edits::tests(),
         faults::tests(),
-        honesty::tests(),
+        false_agreement::tests(),
         library::tests(),
         pytorch::tests(),
         refusals::tests(),

@@ -43,9 +43,9 @@ fn random_view(m: &mut Machine, x: &Register, may_repeat: bool) -> Result<(Strin
     let t = &x.tensor;
     let (axis, other) = (m.axis(t), m.axis(t));
     let size = t.shape().get(axis as usize).copied().unwrap_or(1);
-    let start = m.dice.below(size) & m.dice.pick(&[usize::MAX, !3]);
-    let length = (1 + m.dice.below(size - start)).min(size - start);
-    let (text, tensor) = match m.dice.below(if may_repeat { 8 } else { 5 }) {
+    let start = m.rng.below(size) & m.rng.pick(&[usize::MAX, !3]);
+    let length = (1 + m.rng.below(size - start)).min(size - start);
+    let (text, tensor) = match m.rng.below(if may_repeat { 8 } else { 5 }) {
         0 => (
             format!("transpose({axis}, {other})"),
             t.transpose(axis, other)?,
@@ -66,7 +66,7 @@ fn random_view(m: &mut Machine, x: &Register, may_repeat: bool) -> Result<(Strin
         6 => (format!("unfold({axis}, 2, 1)"), t.unfold(axis, 2, 1)?),
         _ => {
             let mut shape = t.shape().to_vec();
-            shape.insert(axis as usize, m.dice.pick(&[2, 3, 4]));
+            shape.insert(axis as usize, m.rng.pick(&[2, 3, 4]));
             let shape = lockstep::Shape::from(&shape[..]);
             (
                 format!("expand({axis})"),
@@ -79,15 +79,15 @@ fn random_view(m: &mut Machine, x: &Register, may_repeat: bool) -> Result<(Strin
 
 fn arithmetic(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
-    let x = if m.dice.one_in(2) { m.small(x)? } else { x };
+    let x = if m.rng.one_in(2) { m.small(x)? } else { x };
     let y = m.partner(&x.tensor)?;
     // A narrower float may be the promoted type, so both must be exact in it.
     let (x, y) = match x.tensor.dtype() == y.tensor.dtype() {
         true => (x, y),
         false => (m.small(x)?, m.small(y)?),
     };
-    let (a, b, number) = (&x.tensor, &y.tensor, 1 + m.dice.below(3) as i64);
-    let (name, tensor, bound) = match m.dice.below(9) {
+    let (a, b, number) = (&x.tensor, &y.tensor, 1 + m.rng.below(3) as i64);
+    let (name, tensor, bound) = match m.rng.below(9) {
         0 | 1 => ("+", a.add(b)?, x.bound + y.bound),
         2 => ("-", a.sub(b)?, x.bound + y.bound),
         3 | 4 => ("*", a.mul(b)?, x.bound * y.bound),
@@ -123,7 +123,7 @@ fn choose(m: &mut Machine) -> Result<()> {
 }
 
 fn cast(m: &mut Machine) -> Result<()> {
-    let (x, dtype) = (m.any()?, m.dice.pick(DType::ALL));
+    let (x, dtype) = (m.any()?, m.rng.pick(DType::ALL));
     let bound = if dtype == DType::U8 { 256.0 } else { x.bound };
     m.define(x.name, x.tensor.to_dtype(dtype)?, bound).map(drop)
 }
@@ -132,15 +132,15 @@ fn reduce(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
     let x = m.small(x)?;
     let axes: Vec<_> = (0..x.tensor.rank() as isize)
-        .filter(|_| m.dice.one_in(2))
+        .filter(|_| m.rng.one_in(2))
         .collect();
-    let over = match (axes.is_empty(), m.dice.one_in(2)) {
+    let over = match (axes.is_empty(), m.rng.one_in(2)) {
         (true, _) => Axes::from(..),
         (_, true) => Axes::keep(&axes[..]),
         (_, false) => Axes::from(&axes[..]),
     };
     let (t, count) = (&x.tensor, x.tensor.numel() as f64);
-    let (name, tensor, bound) = match m.dice.below(6) {
+    let (name, tensor, bound) = match m.rng.below(6) {
         0..3 => ("sum", t.sum(over)?, SMALL * count),
         3 => ("max", t.max(over)?, SMALL),
         4 => ("argmin", t.argmin(m.axis(t))?, count),
@@ -174,7 +174,7 @@ fn centre(m: &mut Machine) -> Result<()> {
 
 fn write(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
-    let (place, target) = match m.dice.one_in(4) {
+    let (place, target) = match m.rng.one_in(4) {
         true => (x.name.clone(), x.tensor.clone()),
         false => random_view(m, &x, false)?,
     };
@@ -182,7 +182,7 @@ fn write(m: &mut Machine) -> Result<()> {
     let source = m.small(source)?;
     // Negative numbers would wrap to large ones in a uint8.
     let mut values = source.tensor.to_dtype(DType::F32)?.abs()?;
-    if m.dice.one_in(2) {
+    if m.rng.one_in(2) {
         values = values.sub(target.to_dtype(DType::F32)?)?.abs()?.fmod(7)?;
     }
     m.note(format!(
@@ -198,7 +198,7 @@ fn write(m: &mut Machine) -> Result<()> {
 /// Indices into an axis of `size`: host data, or computed on the device.
 fn indices(m: &mut Machine, shape: &[usize], size: usize) -> Result<Tensor> {
     let index = m.numbers(shape, 0, size)?;
-    match m.dice.below(3) {
+    match m.rng.below(3) {
         0 => Ok(index),
         1 => index.to_dtype(DType::I32),
         _ => index.mul(3)?.remainder(size.max(1) as i64),
@@ -210,7 +210,7 @@ fn gather(m: &mut Machine) -> Result<()> {
     let (t, axis) = (&x.tensor, m.axis(&x.tensor));
     let size = t.size(axis)?;
     let count = m.size().min(MAX_ELEMENTS * size / t.numel().max(1));
-    let tensor = match m.dice.one_in(3) {
+    let tensor = match m.rng.one_in(3) {
         true => t.gather(axis, &indices(m, t.shape(), size)?.to_dtype(DType::I64)?)?,
         false => t.index_select(axis, &indices(m, &[count], size)?)?,
     };
@@ -227,7 +227,7 @@ fn scatter(m: &mut Machine) -> Result<()> {
     let mut shape = t.shape().to_vec();
     shape[axis as usize] = count;
     let source = m.fresh(&shape, t.dtype())?;
-    let (name, tensor) = match m.dice.one_in(3) {
+    let (name, tensor) = match m.rng.one_in(3) {
         true => ("index_copy", t.index_copy(axis, &index, &source.tensor)?),
         false => ("index_add", t.index_add(axis, &index, &source.tensor)?),
     };
@@ -239,7 +239,7 @@ fn concatenate(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
     let (x, axis) = (m.small(x.clone())?, m.axis(&x.tensor));
     let (mut parts, mut names) = (vec![x.tensor.clone()], vec![x.name]);
-    for _ in 0..m.dice.pick(&[1, 1, 2, 9]) {
+    for _ in 0..m.rng.pick(&[1, 1, 2, 9]) {
         let part = m.partner(&x.tensor)?;
         let part = m.small(part)?;
         parts.push(part.tensor.expand(x.tensor.shape())?);
@@ -261,7 +261,7 @@ fn multiply(m: &mut Machine) -> Result<()> {
         .size()
         .min(MAX_ELEMENTS / x.tensor.numel().max(1) * 8)
         .min(MAX_ELEMENTS / inner.max(1));
-    let right = match m.dice.below(3) {
+    let right = match m.rng.below(3) {
         0 if x.tensor.numel() <= 300 * inner && x.tensor.rank() > 1 => {
             x.tensor.transpose(-1, -2)?
         }
@@ -281,11 +281,11 @@ fn convolve(m: &mut Machine) -> Result<()> {
         ..3 => x.tensor.unsqueeze(0)?,
         _ => x.tensor.flatten(0, -3)?,
     };
-    let mut pair = |least| [(); 2].map(|()| least + m.dice.below(3));
+    let mut pair = |least| [(); 2].map(|()| least + m.rng.below(3));
     let options = Conv::default().stride(pair(1)).padding(pair(0));
     let (options, [height, width]) = (options.dilation(pair(1)), pair(1));
-    let (channels, outputs) = (image.size(0)?, m.dice.pick(&[1, 2, 5]));
-    let transposed = m.dice.one_in(3);
+    let (channels, outputs) = (image.size(0)?, m.rng.pick(&[1, 2, 5]));
+    let transposed = m.rng.one_in(3);
     let [first, second] = if transposed {
         [channels, outputs]
     } else {
@@ -315,15 +315,15 @@ fn attend(m: &mut Machine) -> Result<()> {
     }
     let ([queries, depth], keys) = (
         [query.size(-2)?, query.size(-1)?],
-        m.dice.pick(&[3, 16, 33, 70]),
+        m.rng.pick(&[3, 16, 33, 70]),
     );
-    let (width, masked) = (m.dice.pick(&[1, 4, 7, 68]), m.dice.one_in(3));
+    let (width, masked) = (m.rng.pick(&[1, 4, 7, 68]), m.rng.one_in(3));
     if query.numel() / depth.max(1) > MAX_ELEMENTS / 16 {
         return Ok(());
     }
     let key = m.fresh(&[keys, depth], DType::F32)?;
     let value = m.fresh(&[keys, width], DType::F32)?;
-    let mut options = Attention::default().causal(m.dice.one_in(2));
+    let mut options = Attention::default().causal(m.rng.one_in(2));
     options = options.scale(0.25 / depth.max(1) as f64);
     if masked {
         options = options.mask(m.numbers(&[queries, keys], 0, 3)?.gt(0)?);
@@ -341,9 +341,9 @@ fn order(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
     let (x, axis) = (m.small(x.clone())?, m.axis(&x.tensor));
     let (t, count) = (&x.tensor, x.tensor.numel() as f64);
-    let (name, tensor, bound) = match m.dice.one_in(2) {
+    let (name, tensor, bound) = match m.rng.one_in(2) {
         true => ("cumsum", t.cumsum(axis)?, SMALL * count),
-        false => ("argsort", t.argsort(axis, m.dice.one_in(2))?, count),
+        false => ("argsort", t.argsort(axis, m.rng.one_in(2))?, count),
     };
     m.define(format!("{}.{name}({axis})", x.name), tensor, bound)
         .map(drop)
@@ -352,7 +352,7 @@ fn order(m: &mut Machine) -> Result<()> {
 fn smooth(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
     let (t, axis) = (x.tensor.to_dtype(DType::F32)?, m.axis(&x.tensor));
-    let (name, tensor) = match m.dice.below(4) {
+    let (name, tensor) = match m.rng.below(4) {
         0 => ("softmax", t.softmax(axis)?),
         1 => ("log_softmax", t.log_softmax(axis)?),
         2 => ("var", t.var(axis, 0.0)?),
@@ -363,7 +363,7 @@ fn smooth(m: &mut Machine) -> Result<()> {
 
 /// Looks at a result that rounding has touched, and perhaps at its gradients.
 fn inexact(m: &mut Machine, text: String, tensor: Tensor) -> Result<()> {
-    if tensor.requires_grad() && m.dice.one_in(2) {
+    if tensor.requires_grad() && m.rng.one_in(2) {
         gradients(m, &text, &tensor)?;
     }
     m.look_at(text, tensor);
@@ -405,7 +405,7 @@ fn flush(m: &mut Machine) -> Result<()> {
 
 /// Lets the older tensors go, which frees their buffers to be overwritten.
 fn forget(m: &mut Machine) -> Result<()> {
-    let older = m.registers.len().saturating_sub(1 + m.dice.below(3));
+    let older = m.registers.len().saturating_sub(1 + m.rng.below(3));
     let names: Vec<_> = m
         .registers
         .drain(..older)

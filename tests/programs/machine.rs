@@ -8,8 +8,8 @@ use std::fmt::Write;
 
 use lockstep::{DType, Device, HostData, Result, Scalar, Shape, Tensor};
 
-use super::dice::Dice;
 use super::instructions::INSTRUCTIONS;
+use super::rng::Rng;
 
 /// No element that is written in place, and none of a fresh tensor, is further from zero.
 pub const SMALL: f64 = 8.0;
@@ -25,7 +25,7 @@ pub struct Register {
 
 pub struct Machine<'a> {
     pub device: &'a Device,
-    pub dice: Dice,
+    pub rng: Rng,
     pub registers: Vec<Register>,
     sizes: [usize; 3],
     names: usize,
@@ -39,7 +39,7 @@ impl<'a> Machine<'a> {
     pub fn run(device: &'a Device, sizes: [usize; 3], seeds: &[u64]) -> (Vec<Observation>, String) {
         let mut machine = Self {
             device,
-            dice: Dice::new(0),
+            rng: Rng::new(0),
             registers: Vec::new(),
             sizes,
             names: 0,
@@ -48,9 +48,9 @@ impl<'a> Machine<'a> {
             listing: String::new(),
         };
         for &seed in seeds {
-            machine.dice = Dice::new(seed);
+            machine.rng = Rng::new(seed);
             // A refused instruction does nothing, and must be refused alike everywhere.
-            if let Err(error) = machine.dice.pick(INSTRUCTIONS)(&mut machine) {
+            if let Err(error) = machine.rng.pick(INSTRUCTIONS)(&mut machine) {
                 machine
                     .observations
                     .push(Observation::Refusal(error.to_string()));
@@ -58,9 +58,9 @@ impl<'a> Machine<'a> {
         }
         // Only some results stay alive, so that the others can fuse away or be overwritten.
         let mut kept = std::mem::take(&mut machine.registers);
-        let mut dice = Dice::new(sizes.iter().sum::<usize>() as u64);
+        let mut rng = Rng::new(sizes.iter().sum::<usize>() as u64);
         let last = kept.pop();
-        kept.retain(|_| dice.one_in(2));
+        kept.retain(|_| rng.one_in(2));
         kept.extend(last);
         for register in kept {
             machine.read(&register.name, &register.tensor, true);
@@ -83,31 +83,31 @@ impl<'a> Machine<'a> {
     }
 
     pub fn size(&mut self) -> usize {
-        self.dice.pick(&self.sizes)
+        self.rng.pick(&self.sizes)
     }
 
     pub fn axis(&mut self, tensor: &Tensor) -> isize {
-        self.dice.below(tensor.rank()) as isize
+        self.rng.below(tensor.rank()) as isize
     }
 
     pub fn dtype(&mut self) -> DType {
-        match self.dice.one_in(2) {
+        match self.rng.one_in(2) {
             true => DType::F32,
-            false => self.dice.pick(DType::ALL),
+            false => self.rng.pick(DType::ALL),
         }
     }
 
     /// A new tensor of whole numbers in `low..low + count`.
     pub fn numbers(&mut self, shape: &[usize], low: i64, count: usize) -> Result<Tensor> {
-        let mut dice = Dice::new(self.dice.roll());
-        let numbers = (0..shape.iter().product()).map(|_: usize| low + dice.below(count) as i64);
+        let mut rng = Rng::new(self.rng.next_u64());
+        let numbers = (0..shape.iter().product()).map(|_: usize| low + rng.below(count) as i64);
         Tensor::from_vec(numbers.collect(), shape, self.device)
     }
 
     pub fn fresh(&mut self, shape: &[usize], dtype: DType) -> Result<Register> {
         let numbers = self.numbers(shape, if dtype == DType::U8 { 0 } else { -4 }, 9)?;
         let mut tensor = numbers.to_dtype(dtype)?;
-        if dtype == DType::F32 && self.dice.one_in(2) {
+        if dtype == DType::F32 && self.rng.one_in(2) {
             tensor = tensor.with_grad()?;
         }
         self.define("fresh".into(), tensor, SMALL)
@@ -115,16 +115,13 @@ impl<'a> Machine<'a> {
 
     /// A recent tensor, or a new one.
     pub fn any(&mut self) -> Result<Register> {
-        if !self.registers.is_empty() && !self.dice.one_in(8) {
-            let back = self
-                .dice
-                .below(self.registers.len())
-                .min(self.dice.below(6));
+        if !self.registers.is_empty() && !self.rng.one_in(8) {
+            let back = self.rng.below(self.registers.len()).min(self.rng.below(6));
             return Ok(self.registers[self.registers.len() - 1 - back].clone());
         }
         let mut shape = self.sizes.to_vec();
-        shape.rotate_left(self.dice.below(3));
-        shape.truncate(self.dice.pick(&[0, 1, 2, 2, 2, 3, 3]));
+        shape.rotate_left(self.rng.below(3));
+        shape.truncate(self.rng.pick(&[0, 1, 2, 2, 2, 3, 3]));
         while Shape::from(&shape[..]).numel() > MAX_ELEMENTS {
             shape.pop();
         }
@@ -136,10 +133,10 @@ impl<'a> Machine<'a> {
     pub fn partner(&mut self, like: &Tensor) -> Result<Register> {
         let fits = |register: &&Register| register.tensor.expand(like.shape()).is_ok();
         let fitting: Vec<_> = self.registers.iter().filter(fits).cloned().collect();
-        if !fitting.is_empty() && !self.dice.one_in(3) {
-            return Ok(self.dice.pick(&fitting));
+        if !fitting.is_empty() && !self.rng.one_in(3) {
+            return Ok(self.rng.pick(&fitting));
         }
-        let narrowed = |&size: &usize| if self.dice.one_in(3) { 1 } else { size };
+        let narrowed = |&size: &usize| if self.rng.one_in(3) { 1 } else { size };
         let shape: Vec<_> = like.shape().iter().map(narrowed).collect();
         self.fresh(&shape, like.dtype())
     }

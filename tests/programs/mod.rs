@@ -3,15 +3,15 @@
 //!
 //! `LOCKSTEP_PROGRAMS=5000` runs that many, and `LOCKSTEP_PROGRAMS=17..18` those seeds.
 
-mod dice;
 mod instructions;
 mod machine;
+mod rng;
 
 use std::ops::Range;
 
-use dice::Dice;
 use lockstep::Device;
 use machine::{Machine, Observation};
+use rng::Rng;
 
 use crate::support::{Backend, Outcome, Test, test};
 
@@ -73,18 +73,18 @@ struct Program {
 
 impl Program {
     fn new(seed: u64) -> Self {
-        let mut dice = Dice::new(seed);
-        let long = dice.pick(&[1, 2, 3, 4, 7, 16, 33, 64, 257, 300, 1030, 20001]);
-        let other = |dice: &mut Dice| dice.pick(&[1, 2, 3, 4, 4, 5, 8, 12, 31, 36]);
-        let mut sizes = [long, other(&mut dice), other(&mut dice)];
-        if dice.one_in(16) {
+        let mut rng = Rng::new(seed);
+        let long = rng.pick(&[1, 2, 3, 4, 7, 16, 33, 64, 257, 300, 1030, 20001]);
+        let other = |rng: &mut Rng| rng.pick(&[1, 2, 3, 4, 4, 5, 8, 12, 31, 36]);
+        let mut sizes = [long, other(&mut rng), other(&mut rng)];
+        if rng.one_in(16) {
             sizes[2] = 0;
         }
-        sizes.rotate_left(dice.below(3));
+        sizes.rotate_left(rng.below(3));
         Self {
             sizes,
-            rounds: if dice.one_in(4) { 3 } else { 1 },
-            instructions: (0..4 + dice.below(20)).map(|_| dice.roll()).collect(),
+            rounds: if rng.one_in(4) { 3 } else { 1 },
+            instructions: (0..4 + rng.below(20)).map(|_| rng.next_u64()).collect(),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::support::{
 };
 
 const SUITE: &str = "tests/recordings";
-const MOST_BYTES: u64 = 10_000_000;
+const MAX_BYTES: u64 = 10_000_000;
 
 const BINDING: &str = "script/src/torch";
 /// numpy and the other packages, which add no operator.
@@ -59,10 +59,7 @@ fn agrees(script: &Path, backend: Backend) -> Outcome {
     }
     let mut command = lockstep(&["parity", "--json", "--backend", backend.name()]);
     let recording = script.with_extension("lockstep");
-    let finished = gallery::run(
-        command.arg(script).arg("--reference").arg(recording),
-        backend,
-    )?;
+    let finished = gallery::run(command.arg(script).arg("--reference").arg(recording))?;
     let printed = format!("{}{}", finished.stdout, finished.stderr);
     let report: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap_or_default();
     assert!(
@@ -86,7 +83,7 @@ fn recordings_are_cudas_and_small() -> Outcome {
         );
         total += bytes.len() as u64;
     }
-    assert!(total <= MOST_BYTES, "the recordings take {total} bytes");
+    assert!(total <= MAX_BYTES, "the recordings take {total} bytes");
     Ok(())
 }
 

@@ -26,7 +26,7 @@ pub enum Call {
 }
 
 #[derive(Default)]
-pub struct Notes {
+pub struct Log {
     /// Every call, with its streams: for `Order`, the earlier and then the later.
     pub calls: Vec<(Call, Vec<usize>)>,
     pub buffers: HashSet<BufferId>,
@@ -46,14 +46,14 @@ pub struct Notes {
     pub declined: usize,
 }
 
-impl Notes {
+impl Log {
     pub fn count(&self, call: Call) -> usize {
         self.calls.iter().filter(|made| made.0 == call).count()
     }
 }
 
 #[derive(Clone, Default)]
-pub struct Spy(Arc<Mutex<Notes>>);
+pub struct Spy(Arc<Mutex<Log>>);
 
 impl Spy {
     /// Watches a real GPU back end.
@@ -79,7 +79,7 @@ impl Spy {
 
     fn with(capabilities: Capabilities, driver: Option<Box<dyn Driver>>) -> (Self, Device) {
         let spy = Self::default();
-        let watched = Watched {
+        let watched = SpyBackend {
             spy: spy.clone(),
             capabilities,
             driver,
@@ -87,72 +87,72 @@ impl Spy {
         (spy, Device::new(watched))
     }
 
-    pub fn notes(&self) -> MutexGuard<'_, Notes> {
+    pub fn log(&self) -> MutexGuard<'_, Log> {
         self.0.lock().expect("no test panics while it holds this")
     }
 }
 
-struct Watched {
+struct SpyBackend {
     spy: Spy,
     capabilities: Capabilities,
     driver: Option<Box<dyn Driver>>,
 }
 
-impl Watched {
+impl SpyBackend {
     /// The driver to pass a call on to, if there is one.
     fn pass(
         &mut self,
         call: Call,
         streams: &[StreamId],
     ) -> Result<Option<&mut Box<dyn Driver>>, Failure> {
-        let mut notes = self.spy.notes();
-        (notes.calls).push((call, streams.iter().map(|stream| stream.0).collect()));
-        if matches!(call, Call::Read | Call::Fence) && notes.void.is_some() {
-            notes.is_void_known = true;
+        let mut log = self.spy.log();
+        (log.calls).push((call, streams.iter().map(|stream| stream.0).collect()));
+        if matches!(call, Call::Read | Call::Fence) && log.void.is_some() {
+            log.is_void_known = true;
             return Err(Failure::OutOfMemory);
         }
-        let sabotage = notes.sabotage.take_if(|(target, _)| *target == call);
-        match sabotage.map(|(_, failure)| failure).or(notes.lost.clone()) {
-            Some(lost @ Failure::Lost(_)) => Err(notes.lost.insert(lost).clone()),
+        let sabotage = log.sabotage.take_if(|(target, _)| *target == call);
+        match sabotage.map(|(_, failure)| failure).or(log.lost.clone()) {
+            Some(lost @ Failure::Lost(_)) => Err(log.lost.insert(lost).clone()),
             Some(failure) => Err(failure),
             None => Ok(self.driver.as_mut()),
         }
     }
 }
 
-impl Driver for Watched {
+impl Driver for SpyBackend {
     fn capabilities(&self) -> &Capabilities {
         &self.capabilities
     }
 
     fn allocate(&mut self, id: BufferId, usage: Usage, bytes: u64) -> Result<(), Failure> {
-        let left = self.spy.notes().fails_late_after;
-        self.spy.notes().fails_late_after = left.and_then(|left| left.checked_sub(1));
+        let left = self.spy.log().fails_late_after;
+        self.spy.log().fails_late_after = left.and_then(|left| left.checked_sub(1));
         if left == Some(0) {
-            self.spy.notes().void = Some(id);
+            self.spy.log().void = Some(id);
             return Ok(());
         }
         let driver = self.pass(Call::Allocate, &[])?;
         driver.map_or(Ok(()), |driver| driver.allocate(id, usage, bytes))?;
-        self.spy.notes().buffers.insert(id);
+        self.spy.log().buffers.insert(id);
         Ok(())
     }
 
     fn failed_allocations(&mut self) -> Vec<BufferId> {
-        let mut notes = self.spy.notes();
-        let is_known = std::mem::take(&mut notes.is_void_known);
-        Vec::from_iter(notes.void.take_if(|_| is_known))
+        let mut log = self.spy.log();
+        let is_known = std::mem::take(&mut log.is_void_known);
+        Vec::from_iter(log.void.take_if(|_| is_known))
     }
 
     fn free(&mut self, id: BufferId) {
-        self.spy.notes().buffers.remove(&id);
+        self.spy.log().buffers.remove(&id);
         if let Some(driver) = &mut self.driver {
             driver.free(id);
         }
     }
 
     fn upload(&mut self, stream: StreamId, to: BufferId, bytes: &[u8]) -> Result<(), Failure> {
-        if self.spy.notes().void == Some(to) {
+        if self.spy.log().void == Some(to) {
             return Ok(());
         }
         let driver = self.pass(Call::Upload, &[stream])?;
@@ -175,19 +175,19 @@ impl Driver for Watched {
     fn compile(&mut self, kernels: &[(KernelId, &Kernel)]) -> Result<(), Failure> {
         let driver = self.pass(Call::Compile, &[])?;
         driver.map_or(Ok(()), |driver| driver.compile(kernels))?;
-        (self.spy.notes().kernels).extend(kernels.iter().map(|kernel| kernel.0));
+        (self.spy.log().kernels).extend(kernels.iter().map(|kernel| kernel.0));
         Ok(())
     }
 
     fn discard(&mut self, kernel: KernelId) {
-        self.spy.notes().kernels.remove(&kernel);
+        self.spy.log().kernels.remove(&kernel);
         if let Some(driver) = &mut self.driver {
             driver.discard(kernel);
         }
     }
 
     fn accepts(&mut self, _: &LibraryMatmul) -> bool {
-        self.spy.notes().declined += 1;
+        self.spy.log().declined += 1;
         false
     }
 
@@ -202,7 +202,7 @@ impl Driver for Watched {
                 Command::Matmul(_) => false,
             })
         };
-        if self.spy.notes().void.is_some_and(uses) {
+        if self.spy.log().void.is_some_and(uses) {
             return Ok(());
         }
         let driver = self.pass(Call::Launch, &[stream])?;
@@ -223,13 +223,13 @@ impl Driver for Watched {
     }
 
     fn fence(&mut self, stream: StreamId) -> Pending<()> {
-        let (spy, earlier) = (self.spy.clone(), self.spy.notes().calls.len());
+        let (spy, earlier) = (self.spy.clone(), self.spy.log().calls.len());
         let finished = match self.pass(Call::Fence, &[stream]) {
             Ok(Some(driver)) => driver.fence(stream),
             other => Box::pin(ready(other.map(drop))),
         };
         Box::pin(async move {
-            spy.notes().fenced_calls = earlier;
+            spy.log().fenced_calls = earlier;
             finished.await
         })
     }

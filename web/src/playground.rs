@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lockstep::Device;
 use lockstep::job::Job;
-use lockstep::job::parity::{self, Recording, Room};
+use lockstep::job::parity::{self, Destination, Recording};
 use lockstep_core::ir::Kernel;
 use lockstep_core::{Observer, Sight};
 use wasm_bindgen::prelude::*;
@@ -49,14 +49,15 @@ impl Engine {
             Some(bytes) => Recording::from_bytes(&bytes)?,
             None => {
                 let cpu = Device::separate_cpu();
-                let recorded = parity::record(&job, &cpu, host.clone(), Room::Browser).await;
+                let recorded = parity::record(&job, &cpu, host.clone(), Destination::Browser).await;
                 let recorded = recorded.map_err(|why| JsError::new(&why))?;
                 job.parity.reference_error = recorded.error;
                 recorded.recording
             }
         };
         let device = self.gpu().unwrap_or_else(Device::separate_cpu);
-        let comparison = parity::check(&job, &device, host, recording).await;
+        let reference = parity::admit(recording, &job).map_err(|why| JsError::new(&why))?;
+        let comparison = parity::check(&job, &device, host, reference).await;
         let comparison = comparison.map_err(|why| JsError::new(&why))?;
         Ok(serde_json::to_string(&comparison)?)
     }

@@ -27,7 +27,7 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
-// As in src/cli/browser/chromium.rs, which says why.
+// As in src/cli/engine/browser/chromium.rs, which says why.
 const VULKAN = [
   "--ignore-gpu-blocklist",
   "--use-angle=vulkan",

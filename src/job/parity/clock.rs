@@ -1,7 +1,7 @@
 //! A clock that reads the same in both runs.
 
 /// The least that a reading past the kept ones moves on by, so that a timed loop ends.
-const LEAST_STEP: f64 = 1e-3;
+const MIN_STEP: f64 = 1e-3;
 
 /// Gives real readings while there is room to keep them. From there on it ticks at their average
 /// pace, which another run can work out from the readings alone.
@@ -45,7 +45,7 @@ impl Clock {
             return reading;
         }
         let [first, last] = [self.kept.first(), self.kept.last()].map(|end| *end.unwrap_or(&0.0));
-        self.beyond += ((last - first) / self.kept.len().max(1) as f64).max(LEAST_STEP);
+        self.beyond += ((last - first) / self.kept.len().max(1) as f64).max(MIN_STEP);
         last + self.beyond
     }
 

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Options;
 use super::edited::{Kernels, Unused};
-use crate::job::Stopped;
+use crate::job::ParityOptions;
 use crate::parity::{Blame, Report};
 
 /// What `lockstep parity` says.
@@ -17,7 +16,7 @@ pub struct Comparison {
     pub error: Option<String>,
     /// For a person.
     pub text: String,
-    /// The same as an object.
+    /// For `--json`.
     pub json: Value,
 }
 
@@ -61,18 +60,11 @@ impl Comparison {
             .find_map(|line| line.strip_prefix("verdict:"));
         verdict.unwrap_or_default().trim_start()
     }
-
-    pub(in crate::job) fn ending(&self) -> Result<(), Stopped> {
-        let message = self.error.clone().unwrap_or_default();
-        (self.verdict <= Verdict::Incomplete)
-            .then_some(())
-            .ok_or(Stopped { status: 1, message })
-    }
 }
 
 /// What the engine does not know of a candidate's run.
 pub(super) struct Run<'a> {
-    pub options: &'a Options,
+    pub options: &'a ParityOptions,
     pub error: Option<String>,
     pub changed_files: Vec<String>,
     pub changed_inputs: Vec<String>,

@@ -1,17 +1,9 @@
 //! A WebGPU device that runs the user's WGSL in place of ours.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::Device;
-
-/// One of the files that `lockstep kernels` writes, as the user has left it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct KernelFile {
-    /// Where it is, for messages.
-    pub path: String,
-    /// The shader.
-    pub source: String,
-}
+use crate::job::KernelFile;
 
 /// What became of the user's files.
 #[derive(Default, Serialize)]

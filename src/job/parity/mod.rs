@@ -1,10 +1,10 @@
 //! Parity for scripts: two runs see the same world, and the second is held to the first.
 //!
 //! ```text
-//! stage        the host of both runs, which notes the world's answers or gives them again
+//! replay       the host of both runs, which records the world's answers or replays them
 //! notes        what a recording carries about its script
-//! clock, files, told    one kind of answer each
-//! foreign      a reference that real PyTorch runs
+//! clock, files, inputs    one kind of answer each
+//! external     a reference that real PyTorch runs
 //! edited       a device that runs the user's WGSL
 //! comparison   the report, with what only a script can add to it
 //! ```
@@ -12,29 +12,26 @@
 mod clock;
 mod comparison;
 mod edited;
+mod external;
 mod files;
-mod foreign;
+mod inputs;
 mod notes;
-mod stage;
-mod told;
+mod replay;
 
 use std::rc::Rc;
 
 use lockstep_core::binding::Seeding;
-use lockstep_core::parity::{Budget, Checker, Keys, Progress, Recorder};
-use serde::{Deserialize, Serialize};
+use lockstep_core::parity::{Budget, Checker, Keys, Recorder};
 
-use super::{Job, Stopped};
+use super::Job;
 use crate::Device;
 use crate::script::{Host, Interpreter};
-use notes::Notes;
-use stage::Stage;
+use replay::ReplayHost;
 
 pub use comparison::{Comparison, Verdict};
-pub use edited::KernelFile;
-pub use foreign::{Foreign, PYTORCH};
+pub use external::{ExternalRecorder, PYTORCH};
 pub use lockstep_core::parity::{Recording, RecordingError};
-pub use notes::{admit, admit_in_public, admit_unedited, has_changed};
+pub use notes::{Admitted, admit, admit_in_public, admit_unedited, has_changed};
 
 /// The budget of a recording file, unless the user sets one.
 pub const DEFAULT_BUDGET: u64 = 2_000_000;
@@ -45,31 +42,9 @@ const GROWING_NOTES: u64 = 5;
 /// Enough for the file's header, the notes' names and every length.
 const FIXED_BYTES: u64 = 256;
 
-/// What recording and checking need besides the script.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Options {
-    /// The host's file that [`super::Task::Record`] writes and [`super::Task::Check`] reads.
-    pub recording: String,
-    /// The most that a recording file may take, in bytes.
-    pub budget: Option<u64>,
-    /// What the report says before the reference's back end, such as `live`.
-    pub origin: String,
-    /// How the script failed on the reference, if it did.
-    pub reference_error: Option<String>,
-    /// The user's WGSL, for the candidate to run in place of ours.
-    pub kernels: Option<Vec<KernelFile>>,
-    /// Whether that WGSL was written for the adapter's own limits, as the playground's is, and
-    /// not for the default ones, as that of `lockstep kernels` is.
-    pub adapter_limits: bool,
-    /// Counts the calls of both runs.
-    #[serde(skip)]
-    pub progress: Progress,
-}
-
 /// Where a recording is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Room {
+pub enum Destination {
     /// To a file of fewer bytes than this.
     File(u64),
     /// To a candidate in this process.
@@ -78,7 +53,7 @@ pub enum Room {
     Browser,
 }
 
-impl Room {
+impl Destination {
     fn budget(self) -> Budget {
         match self {
             Self::File(bytes) => {
@@ -90,7 +65,7 @@ impl Room {
     }
 
     /// The bytes that each growing note may take.
-    fn for_a_note(self) -> usize {
+    fn note_bytes(self) -> usize {
         match self {
             Self::File(bytes) => usize::try_from(bytes / PARTS).unwrap_or(usize::MAX),
             Self::Live | Self::Browser => 1 << 20,
@@ -98,7 +73,7 @@ impl Room {
     }
 
     /// Fails if the notes have taken a file over its budget.
-    fn hold(self, recorded: Recorded) -> Result<Recorded, String> {
+    fn enforce_budget(self, recorded: Recorded) -> Result<Recorded, String> {
         if let Self::File(bytes) = self
             && recorded.error.is_none()
             && let size = recorded.recording.to_bytes().len() as u64
@@ -133,25 +108,30 @@ pub async fn record(
     job: &Job,
     device: &Device,
     host: Rc<dyn Host>,
-    room: Room,
+    destination: Destination,
 ) -> Result<Recorded, String> {
     // A live reference is this very build, so the steps inside each call can be compared too.
-    let keys = match room {
-        Room::File(_) => Keys::Calls,
-        Room::Live | Room::Browser => Keys::Operations,
+    let keys = match destination {
+        Destination::File(_) => Keys::Calls,
+        Destination::Live | Destination::Browser => Keys::Operations,
     };
-    let stage = Rc::new(Stage::for_reference(job, host, room));
+    let replay = Rc::new(ReplayHost::for_reference(job, host, destination));
     let _seeding = job.seed.map(|seed| Seeding::start(Some(seed)));
-    let recorder = Recorder::start(device, keys, room.budget(), job.parity.progress.clone());
+    let recorder = Recorder::start(
+        device,
+        keys,
+        destination.budget(),
+        job.parity.progress.clone(),
+    );
     let recorder = recorder.map_err(|error| error.to_string())?;
-    let error = run(job, &job.arguments, device, stage.clone()).await;
+    let error = run(job, &job.arguments, device, replay.clone()).await;
     let mut recording = match recorder.finish().await {
         Ok(recording) => recording,
         Err(fault) => return Err(error.unwrap_or(fault.to_string())),
     };
     let seed = recording.seed().unwrap_or_default();
-    stage.notes(job, seed).attach(&mut recording);
-    room.hold(Recorded { recording, error })
+    replay.notes(job, seed).attach(&mut recording);
+    destination.enforce_budget(Recorded { recording, error })
 }
 
 /// Runs the script as the candidate. An error means that none of it ran.
@@ -161,12 +141,12 @@ pub async fn check(
     job: &Job,
     device: &Device,
     host: Rc<dyn Host>,
-    recording: Recording,
+    reference: Admitted,
 ) -> Result<Comparison, String> {
-    let notes = Notes::accepted(&recording, job)?;
+    let (recording, notes) = (reference.recording, reference.notes);
     let arguments = notes.arguments.as_ref().unwrap_or(&job.arguments).clone();
-    let edited_script = (!notes.is_of(&recording, job)).then(|| job.path.clone());
-    let stage = Rc::new(Stage::for_candidate(job, host, notes));
+    let edited_script = reference.is_edited.then(|| job.path.clone());
+    let replay = Rc::new(ReplayHost::for_candidate(job, host, notes));
     let edited = match &job.parity.kernels {
         Some(files) => Some(edited::open(files, job.parity.adapter_limits).await?),
         None => None,
@@ -174,15 +154,15 @@ pub async fn check(
     let device = edited.as_ref().map_or(device, |edited| &edited.device);
     device.fill_with_junk(job.fill_with_junk);
 
-    let (seed, is_foreign) = (
+    let (seed, is_external) = (
         recording.seed().unwrap_or_default(),
         recording.backend() == PYTORCH,
     );
     let has_only_landmarks = recording.has_only_landmarks();
     let checker = Checker::start(device, recording, job.parity.progress.clone());
     let checker = checker.map_err(|error| error.to_string())?;
-    let seeding = is_foreign.then(|| Seeding::fixed(seed));
-    let error = run(job, &arguments, device, stage.clone()).await;
+    let seeding = is_external.then(|| Seeding::fixed(seed));
+    let error = run(job, &arguments, device, replay.clone()).await;
     drop(seeding);
     // Before the reruns that trace a difference, which are to use our own kernels.
     let kernels = edited.as_ref().map(|edited| edited.retire());
@@ -192,54 +172,24 @@ pub async fn check(
         error,
         changed_files: edited_script
             .into_iter()
-            .chain(stage.changed_files())
+            .chain(replay.changed_files())
             .collect(),
-        changed_inputs: stage.changed_inputs(job, seed),
+        changed_inputs: replay.changed_inputs(job, seed),
         kernels,
         has_only_landmarks,
     };
     Ok(run.conclude(report))
 }
 
-/// [`super::Task::Record`].
-pub(super) async fn record_to_file(
-    job: &Job,
-    device: &Device,
-    host: Rc<dyn Host>,
-) -> Result<(), Stopped> {
-    let room = Room::File(job.parity.budget.unwrap_or(DEFAULT_BUDGET));
-    let save = |recording: Recording| {
-        let written = host.write(&job.parity.recording, &recording.to_bytes());
-        written.map_err(|error| format!("cannot write the recording: {error}"))
-    };
-    let recorded = record(job, device, host.clone(), room).await;
-    let saved = recorded.and_then(Recorded::whole).and_then(save);
-    saved.map_err(|message| Stopped { status: 1, message })
-}
-
-/// [`super::Task::Check`].
-pub(super) async fn check_against_file(
-    job: &Job,
-    device: &Device,
-    host: Rc<dyn Host>,
-) -> Result<Comparison, Stopped> {
-    let refuse = |why: String| Stopped {
-        status: 2,
-        message: format!("cannot use the recording: {why}"),
-    };
-    let bytes = host.read(&job.parity.recording);
-    let bytes = bytes.map_err(|error| refuse(error.to_string()))?;
-    let recording = Recording::from_bytes(&bytes).map_err(|error| refuse(error.to_string()))?;
-    drop(bytes);
-    admit(&recording, job).map_err(refuse)?;
-    let checked = check(job, device, host, recording).await;
-    checked.map_err(|message| Stopped { status: 2, message })
-}
-
 /// Runs the script, and says how it failed.
-async fn run(job: &Job, arguments: &[String], device: &Device, stage: Rc<Stage>) -> Option<String> {
+async fn run(
+    job: &Job,
+    arguments: &[String],
+    device: &Device,
+    replay: Rc<ReplayHost>,
+) -> Option<String> {
     let argv = std::iter::once(&job.path).chain(arguments).cloned();
-    let mut interpreter = Interpreter::new(device.clone(), stage, argv.collect());
+    let mut interpreter = Interpreter::new(device.clone(), replay, argv.collect());
     let error = interpreter.run(&job.path, &job.source).await.err()?;
     // The work that led up to the failure may well show its cause.
     let _already_failed = device.synchronize().await;

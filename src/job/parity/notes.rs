@@ -1,14 +1,15 @@
 //! What a recording carries about its script. `docs/parity.md` describes each note.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lockstep_core::parity::Call;
-use lockstep_script::{essence, outline};
+use lockstep_script::{Outline, essence, outline};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::files::{Hashes, hash, module_essence};
-use super::told::Told;
+use super::inputs::InputHashes;
 use super::{Recording, RecordingError};
 use crate::job::Job;
 
@@ -22,7 +23,7 @@ pub(super) struct Notes {
     /// The names of the files that it read, but for the hub's. Absent if they are not all known.
     pub sources: Option<BTreeSet<String>>,
     /// A recording for a file has this, and none of what follows.
-    pub told: Option<Told>,
+    pub input_hashes: Option<InputHashes>,
     /// The lines of standard input.
     pub input: Option<Vec<String>>,
     /// Only version 1 has these two. A variable has no value if it was not set.
@@ -36,7 +37,7 @@ impl Notes {
         set(recording, "clocks", Some(&self.clocks));
         set(recording, "files", Some(&self.files));
         set(recording, "sources", self.sources.as_ref());
-        set(recording, "told", self.told.as_ref());
+        set(recording, "told", self.input_hashes.as_ref());
         set(recording, "input", self.input.as_ref());
     }
 
@@ -46,40 +47,36 @@ impl Notes {
             clocks: get(recording, "clocks")?.unwrap_or_default(),
             files: get(recording, "files")?.unwrap_or_default(),
             sources: get(recording, "sources")?,
-            told: get(recording, "told")?,
+            input_hashes: get(recording, "told")?,
             input: get(recording, "input")?,
             arguments: get(recording, "arguments")?,
             environment: get(recording, "environment")?.unwrap_or_default(),
         })
     }
 
-    /// The notes of a recording that `job` can be held to, or why it is not one.
-    pub fn accepted(recording: &Recording, job: &Job) -> Result<Self, String> {
-        let notes = Self::of(recording)?;
-        if !notes.is_of(recording, job) && !notes.is_akin_to(recording, job) {
+    /// Whether the script has been edited since `recording`, or why `job` cannot be held to that.
+    fn accept(&self, recording: &Recording, job: &Job) -> Result<bool, String> {
+        let outline = LazyCell::new(|| outline(&job.source, 0));
+        let script = match recording.has_only_landmarks() {
+            true => hash(essence(&job.source).as_bytes()),
+            false => hash(outline.essence.as_bytes()),
+        };
+        let is_edited = script != self.script;
+        if is_edited && !self.is_similar_to(recording, &outline) {
             return Err(another_script(job));
         }
-        match &notes.arguments {
+        match &self.arguments {
             Some(own) if !job.arguments.is_empty() && job.arguments != *own => {
                 Err("it was made with other arguments; give none to use its own".into())
             }
-            _ => Ok(notes),
+            _ => Ok(is_edited),
         }
-    }
-
-    /// Whether the script is as it was recorded.
-    pub fn is_of(&self, recording: &Recording, job: &Job) -> bool {
-        self.script
-            == match recording.has_only_landmarks() {
-                true => hash(essence(&job.source).as_bytes()),
-                false => script_hash(&job.source),
-            }
     }
 
     /// Whether at least half of the places that made the script's calls are still in it. A
     /// comparison then shows what an edit has changed.
-    fn is_akin_to(&self, recording: &Recording, job: &Job) -> bool {
-        let present = BTreeSet::from_iter(outline(&job.source, 0).sites.iter().map(|site| site.id));
+    fn is_similar_to(&self, recording: &Recording, script: &Outline) -> bool {
+        let present = BTreeSet::from_iter(script.sites.iter().map(|site| site.id));
         let implied = [Call::backward().id, Call::step().id];
         let sites = recording.sites().filter(|(id, _)| !implied.contains(id));
         let own = sites.filter(|(_, file)| self.files.named_as(file).is_none());
@@ -100,15 +97,32 @@ fn another_script(job: &Job) -> String {
     )
 }
 
-/// Says why `recording` cannot be the reference for `job`, if it cannot.
-pub fn admit(recording: &Recording, job: &Job) -> Result<(), String> {
-    Notes::accepted(recording, job).map(drop)
+/// A recording that a job's script can be held to.
+#[derive(Clone)]
+pub struct Admitted {
+    /// The reference's run.
+    pub recording: Recording,
+    pub(super) notes: Notes,
+    /// Whether the script has changed since, in more than what it prints.
+    pub(super) is_edited: bool,
+}
+
+/// Takes `recording` as the reference for `job`, or says why it cannot be that.
+pub fn admit(recording: Recording, job: &Job) -> Result<Admitted, String> {
+    let notes = Notes::of(&recording)?;
+    Ok(Admitted {
+        is_edited: notes.accept(&recording, job)?,
+        recording,
+        notes,
+    })
 }
 
 /// As [`admit`], but the script may differ from the recorded one only in what it prints.
 pub fn admit_unedited(recording: &Recording, job: &Job) -> Result<(), String> {
-    let is_unedited = Notes::accepted(recording, job)?.is_of(recording, job);
-    is_unedited.then_some(()).ok_or_else(|| another_script(job))
+    match Notes::of(recording)?.accept(recording, job)? {
+        true => Err(another_script(job)),
+        false => Ok(()),
+    }
 }
 
 /// Whether the recorded run read files with the name of `path`, and none with these contents.
