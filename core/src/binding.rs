@@ -20,7 +20,7 @@ pub use crate::ops::{
     limit_rows, needs_unmask, soft_margin_loss, strided_as_indexed,
 };
 pub use crate::optim::{Adaptive, Method, adam_update, nesterov_momentum, sgd_update};
-pub use crate::random::{Seeding, Twister, fresh_seed};
+pub use crate::random::{Seeding, fresh_seed};
 pub use crate::tensor::strides::*;
 use crate::tensor::{Frame, Geometry};
 use crate::{DType, Error, Operand, Operation, Result, Scalar, Tensor};

@@ -1,41 +1,42 @@
-//! The Python subset that Lockstep runs, with torch on top of its core.
+//! The packages of Lockstep's Python, a folder each, and the interpreter that has them all.
 //!
-//! ```text
-//! source -> compile -> bytecode -> machine -> vm -> natives (builtins, modules, torch)
-//! ```
-//!
-//! The machine keeps its own frames, so a script can wait for the device at any depth of calls.
-//! Integers have 64 bits and raise `OverflowError` past them. Objects are reference-counted, and
-//! cycles among them are collected at the back-edges of loops.
+//! A package is Python over tables of natives, as [`lockstep_python::native`] describes. `torch`
+//! binds `lockstep_core`, where the mathematics lives, and the others build on `torch`.
 
-mod builtins;
-mod check;
-mod compile;
-mod host;
-mod interpreter;
-mod machine;
-mod modules;
-mod native;
-mod object;
-mod text;
+mod huggingface_hub;
+mod matplotlib;
+mod numpy;
+mod safetensors;
+mod tokenizers;
 mod torch;
-mod traceback;
-mod vm;
+mod torchvision;
+
+mod check;
+mod datum;
+mod interpreter;
+mod packages;
+mod parity;
+mod png;
+mod returned;
+mod service;
+#[cfg(not(target_arch = "wasm32"))]
+mod system;
 
 #[doc(hidden)]
-pub use check::{Finding, NamedPath, Survey, check, survey};
+pub use check::{NamedPath, PathUse, Survey, check, survey};
 #[doc(hidden)]
-pub use compile::{
-    CallSite, MAX_SOURCE_BYTES, Outline, PathUse, aside_key, essence, outline, unmark,
-};
-#[cfg(not(target_arch = "wasm32"))]
-pub use host::SystemHost;
-pub use host::{
+pub use datum::Datum;
+pub use interpreter::Interpreter;
+pub use lockstep_python::ScriptError;
+pub use lockstep_python::host::{
     Change, Contents, Entry, FileKind, FileTimes, Host, MemoryHost, Reader, Status, Stream,
 };
 #[doc(hidden)]
-pub use host::{FileTree, Reply, Service};
-pub use interpreter::{Interpreter, Returned};
+pub use lockstep_python::host::{FileTree, Reply, Service};
 #[doc(hidden)]
-pub use torch::datum::Datum;
-pub use traceback::ScriptError;
+pub use lockstep_python::{MAX_SOURCE_BYTES, check::Finding};
+#[doc(hidden)]
+pub use parity::{CallSite, Outline, aside_key, essence, outline, unmark};
+pub use returned::Returned;
+#[cfg(not(target_arch = "wasm32"))]
+pub use system::SystemHost;

@@ -17,8 +17,8 @@ const SUITE: &str = "tests/recordings";
 const MAX_BYTES: u64 = 10_000_000;
 
 const BINDING: &str = "script/src/torch";
-/// numpy and the other packages, which add no operator.
-const PACKAGES: &str = "script/src/torch/packages";
+/// Reading and writing files, which adds no operator.
+const FILES: &str = "script/src/torch/files";
 /// The files of the binding whose tables hold no operators.
 const PLUMBING: [&str; 8] = [
     "arrays",
@@ -93,7 +93,7 @@ fn every_operator_is_in_a_script() -> Outcome {
     let line = Regex::new(r"(?m)^    ([a-z]\w*)[\w |]*\(")?;
     let mut operators = BTreeSet::new();
     for file in files_under(BINDING, "rs") {
-        if PLUMBING.contains(&stem(&file)) || file.starts_with(PACKAGES) {
+        if PLUMBING.contains(&stem(&file)) || file.starts_with(FILES) {
             continue;
         }
         let source = fs::read_to_string(file)?;

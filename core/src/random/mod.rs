@@ -7,9 +7,8 @@ mod seeds;
 mod state;
 #[cfg(test)]
 mod tests;
-mod twister;
 
 pub use generator::Generator;
+use lockstep_twister::Twister;
 pub(crate) use orthogonal::orthogonalize;
 pub use seeds::{Seeding, fresh_seed};
-pub use twister::Twister;

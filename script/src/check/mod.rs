@@ -1,62 +1,33 @@
-//! Lists what a script mentions and Lockstep lacks, without running it.
-//!
-//! Each name is looked up in the very modules that a run would get, so there is no second list of
-//! what is supported. None of the user's code runs: files beside the script are only read.
+//! What can be told of a script without running it: what Lockstep lacks, and the paths it names.
 
-use std::fmt;
+mod paths;
+
 use std::rc::Rc;
 
 use lockstep_core::Device;
-use rustc_hash::FxHashSet;
+use lockstep_python::check::{Finding, Methods};
+use lockstep_python::host::Host;
+pub use paths::PathUse;
 
-use crate::compile::{Import, Mention, PathUse, mentions};
-use crate::host::{Entry, Host};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
-use crate::{builtins, machine, modules, traceback};
+use crate::packages;
 
-/// The methods of a tensor in PyTorch 2.10.
-const TENSOR_METHODS: &str = include_str!("tensor_methods.txt");
-
-/// The builtins that Python has and Lockstep does not. Any other unknown name is the script's own
-/// business, since `exec` or `import *` may define it.
-const ABSENT_BUILTINS: [&str; 7] = [
-    "aiter",
-    "anext",
-    "breakpoint",
-    "compile",
-    "complex",
-    "help",
-    "memoryview",
-];
-
-/// Classes whose methods may share a name with a tensor's, and be what a script means.
-const LOOKALIKES: [(&str, &str); 10] = [
-    ("builtins", "dict"),
-    ("builtins", "list"),
-    ("builtins", "set"),
-    ("builtins", "slice"),
-    ("builtins", "str"),
-    ("logging", "Logger"),
-    ("numpy", "ndarray"),
-    ("torch", "Tensor"),
-    ("torch._complex", "ComplexTensor"),
-    ("torch.nn", "Module"),
-];
-
-/// Something that would fail if its line were run.
-#[derive(Debug)]
-pub struct Finding {
-    file: String,
-    line: u32,
-    message: String,
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.file, self.line, self.message)
-    }
-}
+const TENSOR: Methods = Methods {
+    owners: "tensors",
+    // As in PyTorch 2.10.
+    names: include_str!("tensor_methods.txt"),
+    classes: &[
+        ("builtins", "dict"),
+        ("builtins", "list"),
+        ("builtins", "set"),
+        ("builtins", "slice"),
+        ("builtins", "str"),
+        ("logging", "Logger"),
+        ("numpy", "ndarray"),
+        ("torch", "Tensor"),
+        ("torch._complex", "ComplexTensor"),
+        ("torch.nn", "Module"),
+    ],
+};
 
 /// A string that may be a path.
 #[derive(Debug)]
@@ -89,221 +60,19 @@ pub async fn check(host: Rc<dyn Host>, file: &str, source: &str) -> Vec<Finding>
 
 /// Reads a script and the files that it imports.
 pub async fn survey(host: Rc<dyn Host>, file: &str, source: &str) -> Survey {
-    let vm = Vm::new(Device::cpu(), host, Vec::new());
-    let mut checker = Checker {
-        vm: &vm,
-        root: directory(file).to_owned(),
-        files: vec![file.to_owned()],
-        findings: Vec::new(),
-        defined: FxHashSet::default(),
-        methods: Vec::new(),
-        paths: Vec::new(),
-    };
-    match builtins::start(&vm).await {
-        Ok(()) => checker.all_files(source).await,
-        Err(error) => checker.report(0, 1, error).await,
-    }
-    let Checker {
-        files,
-        mut findings,
-        paths,
-        ..
-    } = checker;
-    vm.dismantle();
-    findings.sort_by_key(|&(file, line, _)| (file, line));
-    let mut seen = FxHashSet::default();
-    findings.retain(|(file, _, message)| seen.insert((*file, message.clone())));
-    let finding = |(file, line, message): (usize, u32, String)| Finding {
-        file: files[file].clone(),
-        line,
-        message,
-    };
+    let (vm, mut named) = (packages::vm(Device::cpu(), host, Vec::new()), Vec::new());
+    let checked = lockstep_python::check::check(vm, file, source, &TENSOR, |source, body| {
+        named.extend(paths::paths(body).iter().map(|&(string, usage)| NamedPath {
+            file: source.file.to_string(),
+            line: source.line_at(string.range.start().to_usize()),
+            text: string.value.to_string(),
+            usage,
+        }));
+    });
+    let (files, findings) = checked.await;
     Survey {
-        findings: findings.into_iter().map(finding).collect(),
         files,
-        paths,
-    }
-}
-
-/// With its separator, unless it is empty.
-fn directory(file: &str) -> &str {
-    let end = file.rfind(['/', std::path::MAIN_SEPARATOR]);
-    &file[..end.map_or(0, |end| end + 1)]
-}
-
-/// A position in the list of files, a line, and a text.
-type Placed = (usize, u32, String);
-
-struct Checker<'a> {
-    vm: &'a Vm,
-    /// The script's directory.
-    root: String,
-    /// In the order in which they are found.
-    files: Vec<String>,
-    findings: Vec<Placed>,
-    /// The functions and attributes that the files define.
-    defined: FxHashSet<String>,
-    /// Calls of what may be a tensor's method.
-    methods: Vec<Placed>,
-    paths: Vec<NamedPath>,
-}
-
-impl Checker<'_> {
-    async fn all_files(&mut self, script: &str) {
-        let mut file = 0;
-        while let Some(name) = self.files.get(file).cloned() {
-            let text = match file {
-                0 => Ok(script.to_owned()),
-                _ => self.vm.read_source(&name),
-            };
-            match text.and_then(|text| mentions(self.vm, &name, &text)) {
-                Ok(found) => {
-                    for (line, mention) in found {
-                        self.mention(file, line, mention).await;
-                    }
-                }
-                Err(error) => self.report(file, 1, error).await,
-            }
-            file += 1;
-        }
-        for (file, line, name) in std::mem::take(&mut self.methods) {
-            if !self.defined.contains(&name) && !self.is_known_method(&name).await {
-                let message = format!("tensors have no method '{name}' in Lockstep");
-                self.findings.push((file, line, message));
-            }
-        }
-    }
-
-    async fn mention(&mut self, file: usize, line: u32, mention: Mention) {
-        match mention {
-            Mention::Imported(import, _) if self.follow(file, &import) => {}
-            // What is wrong with the import itself is reported on its own line.
-            Mention::Imported(import, attributes)
-                if !attributes.is_empty() && self.resolve(&import, &[]).await.is_err() => {}
-            Mention::Imported(import, attributes) => {
-                if let Err(error) = self.resolve(&import, &attributes).await {
-                    self.report(file, line, error).await;
-                }
-            }
-            Mention::Free(name) if ABSENT_BUILTINS.contains(&&*name) => {
-                let message = format!("Lockstep's Python does not have the builtin '{name}'");
-                self.findings.push((file, line, message));
-            }
-            Mention::Method(name) if TENSOR_METHODS.split_whitespace().any(|it| it == name) => {
-                self.methods.push((file, line, name));
-            }
-            Mention::Free(_) | Mention::Method(_) => {}
-            Mention::Defined(name) => drop(self.defined.insert(name)),
-            Mention::Lacking(message) => self.findings.push((file, line, message)),
-            Mention::Path(text, usage) => self.paths.push(NamedPath {
-                file: self.files[file].clone(),
-                line,
-                text,
-                usage,
-            }),
-        }
-    }
-
-    /// Lists the user's files that an import would run, and says whether it is of theirs at all.
-    fn follow(&mut self, file: usize, import: &Import) -> bool {
-        let mut path = match import.level {
-            0 => self.root.clone(),
-            level => (1..level).fold(directory(&self.files[file]).to_owned(), |path, _| {
-                directory(path.trim_end_matches('/')).to_owned()
-            }),
-        };
-        let mut parts = import
-            .module
-            .split('.')
-            .filter(|it| !it.is_empty())
-            .peekable();
-        if import.level == 0 && parts.peek().is_some_and(|it| modules::find(it).is_some()) {
-            return false;
-        }
-        let is_theirs = parts.all(|part| self.enter(&mut path, part));
-        if let Some(name) = import.name.as_ref().filter(|_| is_theirs) {
-            self.enter(&mut path, name);
-        }
-        is_theirs
-    }
-
-    /// Goes from a directory to a module or a package in it, if there is one.
-    fn enter(&mut self, path: &mut String, name: &str) -> bool {
-        let stem = format!("{path}{name}");
-        *path = format!("{stem}/");
-        let Some(file) = self.vm.module_file(&stem) else {
-            return self.vm.host.entry(&stem) == Some(Entry::Directory);
-        };
-        if !self.files.contains(&file) {
-            self.files.push(file);
-        }
-        true
-    }
-
-    /// What an import and its attributes come to, among the modules that come with Lockstep.
-    async fn resolve(&self, import: &Import, attributes: &[String]) -> Result {
-        let module = format!("{}{}", ".".repeat(import.level as usize), import.module);
-        if import.level > 0 {
-            return Err(Exception::runtime_error(format!(
-                "No module named '{module}'"
-            )));
-        }
-        let mut value = self
-            .call("import_module", [module.into(), false.into()])
-            .await?;
-        if let Some(name) = &import.name {
-            self.refuse_stand_in(&value).await?;
-            value = self
-                .call("import_name", [value, name.as_str().into()])
-                .await?;
-        }
-        for name in attributes {
-            self.refuse_stand_in(&value).await?;
-            value = self.call("getattr", [value, name.as_str().into()]).await?;
-        }
-        self.refuse_stand_in(&value).await.map(|()| value)
-    }
-
-    /// What is left out may be there to import, as a callable that only says so. One that cannot
-    /// but raise is called, for its message.
-    async fn refuse_stand_in(&self, value: &Value) -> Result<()> {
-        let method = self.vm.special(value, "__call__");
-        if let Value::Function(function) = method.as_ref().unwrap_or(value)
-            && function.code.always_raises()
-            && let Err(error) = machine::call(self.vm, value.clone(), Vec::new()).await
-            && error.is(&builtins::exceptions::NOT_IMPLEMENTED_ERROR)
-        {
-            return Err(error);
-        }
-        Ok(())
-    }
-
-    async fn is_known_method(&self, name: &str) -> bool {
-        for (module, class) in LOOKALIKES {
-            let import = Import {
-                level: 0,
-                module: module.to_owned(),
-                name: Some(class.to_owned()),
-            };
-            if self.resolve(&import, &[name.to_owned()]).await.is_ok() {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// Calls a function of `runtime.py`, or a builtin.
-    async fn call(&self, name: &str, arguments: [Value; 2]) -> Result {
-        let function = self.vm.runtime.get_name(name);
-        let function = function.or_else(|| self.vm.builtins.get_name(name));
-        machine::call(self.vm, function.into(), arguments.into()).await
-    }
-
-    /// A syntax error knows its own line.
-    async fn report(&mut self, file: usize, line: u32, error: Exception) {
-        let error = self.vm.exception_object(error);
-        let line = traceback::trace(&error).first().map_or(line, |it| it.line);
-        let message = traceback::cause(self.vm, &error).await;
-        self.findings.push((file, line, message));
+        findings,
+        paths: named,
     }
 }

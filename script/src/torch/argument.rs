@@ -3,16 +3,14 @@
 use std::ops::Deref;
 
 use lockstep_core::{Axes, DType, Operand, Scalar, Shape, Tensor};
+use lockstep_python::{BOOL, Exception, FLOAT, INT, Result, Value, Vm};
 use smallvec::SmallVec;
 
 use super::call::Call;
 use super::tensor::TensorObject;
-use crate::builtins::{BOOL, FLOAT, INT};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// The type of a parameter in a table of bindings.
-pub(super) trait Argument: Sized {
+pub(crate) trait Argument: Sized {
     fn convert(call: &mut Call, value: &Value) -> Result<Self>;
 
     /// Takes the parameter `name` from the call. Python's `None` counts as absent.

@@ -12,13 +12,12 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use lockstep_core::{DType, Device, Shape, Tensor, binding};
+use lockstep_python::{Exception, NativeClass, Result, Value, Vm, property};
 
 use super::argument::arguments;
 use super::call::bindings;
+use super::embedder::OnDevice;
 use super::tensor::{TensorObject, instance};
-use crate::native::{NativeClass, property};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// What an `ndarray` holds.
 #[derive(Clone)]
@@ -47,7 +46,7 @@ impl Deferred {
     pub fn new(vm: &Vm, read: impl Fn() -> Result<Tensor> + 'static) -> Self {
         Self {
             read: Box::new(read),
-            script_device: vm.device.clone(),
+            script_device: vm.device().clone(),
             array: OnceCell::new(),
         }
     }
@@ -210,7 +209,7 @@ fn tuple(integers: &[isize]) -> Value {
 
 bindings! {
     static METHODS;
-    __new__(vm: Vm, cls: Value, tensor: Tensor) => instance(&cls, Array::new(&tensor, &vm.device));
+    __new__(vm: Vm, cls: Value, tensor: Tensor) => instance(&cls, Array::new(&tensor, vm.device()));
     _is_in_memory(this: Value) =>
         this.payload::<Deferred>().is_none_or(|it| it.array.get().is_some());
     _restrided(this: Value, cls: Value, shape: Shape, strides: Vec<isize>, offset: isize) =>

@@ -4,13 +4,12 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use lockstep_core::{DType, Tensor};
+use lockstep_python::{Result, Value, Vm};
 
 use super::State;
 use super::argument::{Argument, Other};
 use super::call::{Call, bindings};
 use super::tensor::TensorObject;
-use crate::object::{Result, Value};
-use crate::vm::Vm;
 
 /// The type of products while autocast is on, for tensors that say `cpu` and for the others.
 #[derive(Default)]

@@ -6,14 +6,12 @@ use std::sync::{Arc, Weak};
 
 use lockstep_core::binding::{self, Backward, Moment, Progress, Token};
 use lockstep_core::{GradFn, Tensor, is_grad_enabled};
+use lockstep_python::{NativeClass, Result, Value, Vm, property};
 
 use super::State;
 use super::call::{Call, bindings};
 use super::output::Output;
 use super::tensor::{TensorObject, instance};
-use crate::native::{NativeClass, property};
-use crate::object::{Result, Value};
-use crate::vm::Vm;
 
 bindings! {
     static METHODS;
@@ -31,7 +29,7 @@ bindings! {
     static INTERNAL;
     swap_grad_enabled(enabled: bool) => binding::set_grad_enabled(enabled);
     is_generator_function(function: Value) =>
-        matches!(function, Value::Function(it) if it.code.is_generator);
+        matches!(function, Value::Function(it) if it.is_generator());
     add_hook(vm: Vm, tensor: Tensor, context: Value, accumulated: bool = false) => {
         let moment = if accumulated { Moment::Accumulated } else { Moment::Complete };
         binding::add_hook(&tensor, moment, vm.state::<State>().contexts.keep(context))

@@ -8,11 +8,10 @@
 //! Parameters have PyTorch's names, order and defaults. Their types say how to read them
 //! ([`Argument`]), and the result's type how to return it ([`super::output::Output`]).
 
+use lockstep_python::{Args, Exception, Result, Value, Vm, exceptions};
+
 use super::argument::Argument;
 use super::layout::Layout;
-use crate::native::Args;
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// A table of functions. With two names, the second table has each one's in-place form. After a
 /// colon may come the [`Layout`] of their results.
@@ -44,8 +43,8 @@ macro_rules! bindings {
         $($($name:ident)+ => $parameters:tt $body:expr;)*
     ) => {
         $(#[$doc])*
-        pub(super) static $table: &[$crate::native::NativeFunction] = &[$($(
-            $crate::native::function(concat!(stringify!($name), $suffix), |vm, args| {
+        pub(super) static $table: &[lockstep_python::NativeFunction] = &[$($(
+            lockstep_python::function(concat!(stringify!($name), $suffix), |vm, args| {
                 const NAME: &str = concat!(stringify!($name), $suffix);
                 let call = &mut $crate::torch::call::Call::new(vm, args);
                 call.layout = $crate::torch::layout::Layout::$layout;
@@ -81,10 +80,10 @@ macro_rules! bindings {
         $call.store(&$body?)
     }};
 }
-pub(super) use bindings;
+pub(crate) use bindings;
 
 /// One call's arguments, which are read in the order of the parameters.
-pub(super) struct Call<'a> {
+pub(crate) struct Call<'a> {
     pub vm: &'a Vm,
     args: Args<'a>,
     /// The positional arguments that are yet to be read.
@@ -213,10 +212,8 @@ impl<'a> Call<'a> {
 
     /// Names the function and the parameter in a `TypeError` from converting an argument.
     fn about(&self, name: &str, error: Exception) -> Exception {
-        use crate::object::Raised;
-        if error.is(&crate::builtins::exceptions::TYPE_ERROR)
-            && let Raised::New { arguments, .. } = &*error.0
-            && let [Value::Str(problem)] = &arguments[..]
+        if error.is(&exceptions::TYPE_ERROR)
+            && let Some(problem) = error.message()
             && !problem.starts_with(&format!("{}()", self.args.function))
         {
             return self.args.error(&format!("argument '{name}': {problem}"));

@@ -1,19 +1,18 @@
 //! Functions that make tensors.
 
 use lockstep_core::{DType, Device, Index, Scalar, Shape, Tensor, binding};
+use lockstep_python::{Args, Exception, Result, Value, Vm};
 
 use super::State;
 use super::argument::{Spread, parameter_groups};
 use super::call::{Call, bindings};
 use super::data::from_python;
 use super::elementwise::fitting;
+use super::embedder::OnDevice;
 use super::layout::{Format, Layout};
 use super::output::Either;
 use super::tensor::{Conversion, TensorObject};
 use super::types::Place;
-use crate::native::Args;
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// What `set_default_dtype` and `set_default_device` chose.
 #[derive(Clone, Copy)]
@@ -53,7 +52,7 @@ parameter_groups! {
         call.keyword_argument::<bool>("pin_memory")?;
         Self {
             float: defaults.float,
-            device: call.vm.device.clone(),
+            device: call.vm.device().clone(),
             dtype: call.keyword_argument("dtype")?,
             requires_grad: call.keyword_argument("requires_grad")?.unwrap_or(false),
         }
@@ -202,5 +201,5 @@ pub(super) fn legacy_tensor(vm: &Vm, args: Args, dtype: DType) -> Result<Tensor>
             Shape::from(sizes.as_deref().unwrap_or_default())
         }
     };
-    Ok(Tensor::zeros(shape, dtype, &vm.device)?)
+    Ok(Tensor::zeros(shape, dtype, vm.device())?)
 }

@@ -5,15 +5,15 @@ use std::mem::discriminant;
 use lockstep_core::{
     DType, HostData, Operation, PrintOptions, Scalar, Shape, Tensor, binding, no_grad,
 };
+use lockstep_python::{Exception, Result, Value, Vm, float_to_int, reserve};
 
 use super::State;
 use super::argument::number;
 use super::arrays::{Array, number_type};
 use super::call::bindings;
+use super::embedder::OnDevice;
 use super::output::{Later, from_number};
 use super::tensor::TensorObject;
-use crate::object::{Exception, Result, Value, reserve};
-use crate::vm::{Vm, float_to_int};
 
 /// As deep as a tensor's axes go, which also stops at a list that holds itself.
 const MAX_DEPTH: usize = 64;
@@ -88,7 +88,7 @@ fn print_profile(name: &str) -> Result<PrintOptions> {
 }
 
 /// Waits for `tensor`'s elements, and returns what `finish` makes of them.
-pub(super) fn read<F: FnOnce(&HostData, &Shape) -> Result>(
+pub(crate) fn read<F: FnOnce(&HostData, &Shape) -> Result>(
     tensor: &Tensor,
     finish: F,
 ) -> Later<impl Future<Output = Result> + use<F>> {
@@ -142,14 +142,14 @@ pub(super) fn from_python(vm: &Vm, data: &Value, dtype: Option<DType>) -> Result
     let shape = Shape::from(&nest.shape[..]);
     if nest.tensors.is_empty() {
         let data = HostData::from_scalars(dtype, &nest.numbers)?;
-        return Ok(Tensor::from_data(data, shape, &vm.device)?);
+        return Ok(Tensor::from_data(data, shape, vm.device())?);
     }
     // Tensors among the numbers are stacked where they are, so that none has to be read.
     let mut tensors = nest.tensors.into_iter().peekable();
     let parts = nest.numbers.iter().enumerate().map(|(position, &number)| {
         match tensors.next_if(|&(at, _)| at == position) {
             Some((_, tensor)) => tensor.to_dtype(dtype),
-            None => Tensor::full([], number, dtype, &vm.device),
+            None => Tensor::full([], number, dtype, vm.device()),
         }
     });
     Ok(no_grad(|| {
@@ -205,7 +205,7 @@ impl Nest {
             if !(matches!(value.plain(), Value::Object(_)) && is_sequence) {
                 return Err(value.expected("a number or a sequence of numbers"));
             }
-            let items = vm.call_runtime("collect", std::slice::from_ref(value))?;
+            let items = Value::list(vm.collect(value)?);
             self.visit(vm, &items, depth)
         })
     }

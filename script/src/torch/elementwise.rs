@@ -1,17 +1,16 @@
 //! Functions that work element by element, and Python's operators.
 
 use lockstep_core::{DType, Operand, Operation, Scalar, Tensor, binding};
+use lockstep_python::{Args, Exception, NativeFunction, Result, Value, Vm, function};
 
 use super::argument::{Argument, Keyword, Other, number, parameter_groups};
 use super::autocast::{Exponential, FullOnCuda};
 use super::call::{Call, bindings};
 use super::data;
+use super::embedder::OnDevice;
 use super::layout::Layout;
 use super::output::{Either, Output};
 use super::tensor::TensorObject;
-use crate::native::{Args, NativeFunction, function};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 bindings! {
     /// Both `torch.exp(x)` and `x.exp()`; the second table has `x.exp_()`.
@@ -133,7 +132,7 @@ bindings! {
         everywhere(&within.test(&input, &other)?);
     equal(vm: Vm, input: Tensor, other: Tensor) => match input.shape() == other.shape() {
         true => everywhere(&input.eq(other)?),
-        false => everywhere(&Tensor::zeros([], DType::Bool, &vm.device)?),
+        false => everywhere(&Tensor::zeros([], DType::Bool, vm.device())?),
     };
 }
 

@@ -3,6 +3,7 @@
 use lockstep_core::{
     Attention, Axes, DType, Operation, Shape, Tensor, binding, scaled_dot_product_attention,
 };
+use lockstep_python::Exception;
 
 use super::argument::{Keyword, Unsupported, invalid};
 use super::autocast::{FullOnCuda, Low, LowOnCuda};
@@ -10,7 +11,6 @@ use super::call::bindings;
 use super::generator::DefaultStream;
 use super::output::{Either, Later};
 use super::reductions::in_type;
-use crate::object::Exception;
 
 bindings! {
     static LAYERS;

@@ -4,15 +4,14 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use lockstep_core::{Generator, HostData, Tensor};
+use lockstep_python::{Exception, NativeClass, Result, Value, Vm};
 
 use super::argument::{Argument, parameter_groups};
 use super::call::{Call, bindings};
 use super::data::read;
+use super::embedder::OnDevice;
 use super::tensor::instance;
 use super::types::Place;
-use crate::native::NativeClass;
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// What a `torch.Generator` holds. As a parameter it defaults to [`DefaultStream`].
 #[derive(Clone, Default)]
@@ -88,7 +87,7 @@ bindings! {
     get_state(vm: Vm, this: Value) => {
         let bytes = HostData::from_vec(Stream::of(&this)?.get().to_bytes());
         let shape = [bytes.len()];
-        Tensor::from_data(bytes, shape, &vm.device)
+        Tensor::from_data(bytes, shape, vm.device())
     };
 }
 

@@ -1,13 +1,13 @@
 //! Convolution, padding and resizing in `torch.nn.functional`.
 
 use lockstep_core::{Border, Conv, Interpolation, Operation, Resize, Scalar, Tensor, binding};
+use lockstep_python::{Exception, Result, Value};
 
 use super::argument::{Few, Unsupported, arguments, invalid, parameter_groups};
 use super::autocast::{FullOnCuda, Low, Padded};
 use super::call::bindings;
 use super::elementwise::fitting;
 use super::layout::image_like;
-use crate::object::{Exception, Result, Value};
 
 bindings! {
     static FUNCTIONS: Image;

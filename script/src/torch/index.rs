@@ -1,6 +1,7 @@
 //! Subscripts, and functions that take a tensor of positions.
 
 use lockstep_core::{DType, Index, Operand, Operation, Scalar, Tensor, binding};
+use lockstep_python::{Args, Exception, NativeFunction, Result, Value, Vm, function};
 use smallvec::SmallVec;
 
 use super::argument::{Argument, Keyword, Other, number};
@@ -9,9 +10,6 @@ use super::data::from_python;
 use super::elementwise::fitting;
 use super::output::{Either, Later, Output};
 use super::tensor::TensorObject;
-use crate::native::{Args, NativeFunction, function};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 bindings! {
     static SHARED;

@@ -1,16 +1,16 @@
 //! Which strides a function's result has, and so what a later `reshape` or `view` of it shares.
 
 use lockstep_core::{Tensor, binding};
+use lockstep_python::{Result, Value};
 use smallvec::SmallVec;
 
 use super::argument::{Argument, invalid};
 use super::call::Call;
 use super::tensor::TensorObject;
-use crate::object::{Result, Value};
 
 /// A table of bindings names one for all its functions, and `memory_format` overrides it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
+pub(crate) enum Layout {
     /// As `core` makes it, which for a new tensor is contiguous.
     Plain,
     /// With its axes in the order that the operands agree on.

@@ -1,11 +1,11 @@
 //! The losses of `torch.nn.functional`.
 
 use lockstep_core::{ClassLoss, MarginLoss, Operation, Reduce, Tensor, binding};
+use lockstep_python::{Exception, Result, Value};
 
 use super::argument::{invalid, parameter_groups};
 use super::autocast::Full;
 use super::call::{Call, bindings};
-use crate::object::{Exception, Result, Value};
 
 bindings! {
     static DISTANCES: Elementwise;

@@ -1,57 +1,50 @@
-//! `torch`, and the [`packages`] that scripts use beside it.
+//! `torch`.
 //!
 //! Functions are tables of one line each (see [`call`]) over `lockstep_core`, where all the
 //! mathematics lives. Classes such as `nn.Module` are the Python files in `python/`.
 
-mod argument;
+pub(crate) mod argument;
 mod arrays;
 mod autocast;
 mod autograd;
-mod call;
+pub(crate) mod call;
 mod create;
 mod cuda;
-mod data;
-pub(crate) mod datum;
+pub(crate) mod data;
 mod elementwise;
+pub(crate) mod embedder;
+mod files;
 mod functional;
 mod generator;
 mod images;
 mod index;
-mod layout;
+pub(crate) mod layout;
 mod losses;
 mod optim;
-mod output;
-pub(crate) mod packages;
+pub(crate) mod output;
 mod pooling;
 mod products;
 mod random;
 mod reductions;
-mod returned;
 mod shapes;
-mod tensor;
+pub(crate) mod tensor;
 mod types;
 mod witness;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
 use lockstep_core::{DType, PrintOptions, Stream, binding, is_grad_enabled};
+use lockstep_python::{Module, NativeModule, Package, Result, Value, Vm, module};
 use rustc_hash::FxHashMap;
-
-pub(crate) use witness::add_sites;
-
-use crate::builtins::exceptions;
-use crate::native::NativeModule;
-use crate::object::{Module, Result, Value};
-use crate::vm::Vm;
 
 /// A module that is all Python.
 macro_rules! python {
     ($name:literal, $file:literal) => {
-        NativeModule::new($name).source(include_str!(concat!("python/", $file)))
+        module!($name, concat!("python/", $file))
     };
 }
 
-pub(crate) static MODULES: &[&NativeModule] = &[
+pub(crate) static PACKAGE: Package = &[
     &python!("torch", "torch.py")
         .functions(&[
             arrays::FUNCTIONS,
@@ -100,7 +93,7 @@ pub(crate) static MODULES: &[&NativeModule] = &[
         .classes(&[
             &arrays::ARRAY,
             &autograd::BACKWARD,
-            &exceptions::OUT_OF_MEMORY_ERROR,
+            &embedder::OUT_OF_MEMORY_ERROR,
             &generator::GENERATOR,
             &tensor::PARAMETER,
             &tensor::TENSOR,
@@ -109,6 +102,16 @@ pub(crate) static MODULES: &[&NativeModule] = &[
             &types::PAIR,
             &types::SIZE,
         ]),
+    &NativeModule::new("torch._files")
+        .functions(&[files::FUNCTIONS])
+        .classes(&[&files::CATALOG]),
+    &module!("torch.serialization", "files/serialization.py"),
+    &module!("torch._loading", "files/loading.py"),
+    &module!("torch._pickled_classes", "files/classes.py"),
+    &module!("torch._pickled_models", "files/models.py"),
+    &module!("torch._placeholders", "files/placeholders.py"),
+    &module!("torch._saving", "files/saving.py"),
+    &module!("torch._subscripts", "files/subscripts.py"),
     &python!("torch._arrange", "arrange.py"),
     &python!("torch._complex", "complex.py"),
     &python!("torch._dynamo", "compiler.py"),
@@ -128,22 +131,22 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.autograd", "autograd.py"),
     &python!("torch.autograd.functional", "jacobians.py"),
     &python!("torch.autograd.grad_mode", "grad_mode.py"),
-    &python!("torch.autograd.profiler", "left_out.py"),
+    &python!("torch.autograd.profiler", "../../left_out.py"),
     &python!("torch.backends", "backends.py"),
     &python!("torch.compiler", "compiler.py"),
     &python!("torch.cuda", "cuda.py"),
     &python!("torch.cuda.amp", "cuda_amp.py"),
     &python!("torch.cuda.streams", "cuda_streams.py"),
-    &python!("torch.distributed", "left_out.py"),
+    &python!("torch.distributed", "../../left_out.py"),
     &python!("torch.distributions", "distributions.py"),
-    &python!("torch.fft", "left_out.py"),
-    &python!("torch.func", "left_out.py"),
-    &python!("torch.fx", "left_out.py"),
-    &python!("torch.hub", "left_out.py"),
+    &python!("torch.fft", "../../left_out.py"),
+    &python!("torch.func", "../../left_out.py"),
+    &python!("torch.fx", "../../left_out.py"),
+    &python!("torch.hub", "../../left_out.py"),
     &python!("torch.jit", "jit.py"),
     &python!("torch.linalg", "linalg.py"),
-    &python!("torch.mps", "left_out.py"),
-    &python!("torch.multiprocessing", "left_out.py"),
+    &python!("torch.mps", "../../left_out.py"),
+    &python!("torch.multiprocessing", "../../left_out.py"),
     &python!("torch.nn", "nn/nn.py"),
     &python!("torch.nn._attention", "nn/attention.py"),
     &python!("torch.nn._bags", "nn/bags.py"),
@@ -179,22 +182,22 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.nn.modules.rnn", "nn/recurrent.py"),
     &python!("torch.nn.modules.transformer", "nn/transformer.py"),
     &python!("torch.nn.modules.utils", "nn/per_axis.py"),
-    &python!("torch.nn.parallel", "left_out.py"),
+    &python!("torch.nn.parallel", "../../left_out.py"),
     &python!("torch.nn.parameter", "nn/parameter.py").classes(&[&tensor::PARAMETER]),
     &python!("torch.nn.utils", "nn/utils.py"),
     &python!("torch.nn.utils.parametrizations", "nn/parametrizations.py"),
-    &python!("torch.nn.utils.parametrize", "left_out.py"),
+    &python!("torch.nn.utils.parametrize", "../../left_out.py"),
     &python!("torch.nn.utils.rnn", "nn/sequences.py"),
-    &python!("torch.onnx", "left_out.py"),
+    &python!("torch.onnx", "../../left_out.py"),
     &python!("torch.optim", "optim/optim.py"),
     &python!("torch.optim.lbfgs", "optim/lbfgs.py"),
     &python!("torch.optim.lr_scheduler", "optim/lr_scheduler.py"),
     &python!("torch.optim.optimizer", "optim/optimizer.py"),
-    &python!("torch.optim.swa_utils", "left_out.py"),
-    &python!("torch.profiler", "left_out.py"),
-    &python!("torch.quantization", "left_out.py"),
+    &python!("torch.optim.swa_utils", "../../left_out.py"),
+    &python!("torch.profiler", "../../left_out.py"),
+    &python!("torch.quantization", "../../left_out.py"),
     &python!("torch.random", "random.py"),
-    &python!("torch.sparse", "left_out.py"),
+    &python!("torch.sparse", "../../left_out.py"),
     &python!("torch.special", "special.py"),
     &python!("torch.testing", "testing.py"),
     &NativeModule::new("torch.utils"),
@@ -207,10 +210,10 @@ pub(crate) static MODULES: &[&NativeModule] = &[
     &python!("torch.utils.data.distributed", "data/distributed.py"),
     &python!("torch.utils.data.sampler", "data/sampler.py"),
     &python!("torch.utils.hooks", "hooks.py"),
-    &python!("torch.utils.model_zoo", "left_out.py"),
+    &python!("torch.utils.model_zoo", "../../left_out.py"),
     &python!("torch.utils.tensorboard", "tensorboard.py"),
     &python!("torch.version", "version.py"),
-    &python!("torch.xpu", "left_out.py"),
+    &python!("torch.xpu", "../../left_out.py"),
 ];
 
 /// What one interpreter's `torch` remembers.

@@ -9,13 +9,12 @@ use lockstep_core::binding::{Adaptive, Method};
 use lockstep_core::{
     AdamOptions, DType, Scalar, SgdOptions, Tensor, binding, clip_grad_norm, no_grad,
 };
+use lockstep_python::{Dict, Exception, Result, Value, Vm};
 
 use super::argument::{Few, arguments};
 use super::call::bindings;
 use super::output::{Either, Later};
 use super::tensor::{TensorObject, tensor_of};
-use crate::object::{Dict, Exception, Result, Value};
-use crate::vm::Vm;
 
 bindings! {
     static INTERNAL;

@@ -1,15 +1,14 @@
 //! How the results of core's functions become Python objects.
 
 use lockstep_core::{DType, Operation, Scalar, Shape, Tensor, binding};
+use lockstep_python::{Exception, NativeClass, Result, Value};
 
 use super::call::Call;
 use super::tensor::TensorObject;
 use super::types;
-use crate::native::NativeClass;
-use crate::object::{Exception, Result, Value};
 
 /// What a line in a table of bindings may evaluate to.
-pub(super) trait Output {
+pub(crate) trait Output {
     fn into_value(self, call: &Call) -> Result;
 }
 
@@ -120,7 +119,7 @@ impl<L: Output, R: Output> Output for Either<L, R> {
 }
 
 /// Puts a `result`, or each of several, into the tensors that came as `out=`, and returns those.
-pub(super) fn deliver(result: &Value, out: &Value) -> Result {
+pub(crate) fn deliver(result: &Value, out: &Value) -> Result {
     let listed = |value: &Value| {
         value
             .with_items(<[Value]>::to_vec)
@@ -150,8 +149,8 @@ pub(super) fn deliver(result: &Value, out: &Value) -> Result {
     Ok(out.clone())
 }
 
-/// A result for which the machine has to wait.
-pub(super) struct Later<F>(pub F);
+/// A result for which the evaluator has to wait.
+pub(crate) struct Later<F>(pub F);
 
 impl<T: Output, F: Future<Output = T> + 'static> Output for Later<F> {
     fn into_value(self, call: &Call) -> Result {
@@ -161,14 +160,14 @@ impl<T: Output, F: Future<Output = T> + 'static> Output for Later<F> {
         let (vm, on_cuda) = (call.vm.clone(), call.on_cuda);
         call.vm.wait(async move {
             let output = self.0.await;
-            let mut call = Call::new(&vm, crate::native::Args::new(&[], &[]));
+            let mut call = Call::new(&vm, lockstep_python::Args::new(&[], &[]));
             call.on_cuda = on_cuda;
             output.into_value(&call)
         })
     }
 }
 
-pub(super) fn from_number(number: Scalar) -> Value {
+pub(crate) fn from_number(number: Scalar) -> Value {
     match number {
         Scalar::Bool(truth) => truth.into(),
         Scalar::Int(integer) => integer.into(),

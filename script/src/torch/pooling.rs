@@ -1,12 +1,12 @@
 //! Pooling over two axes in `torch.nn.functional`. The other ranks go by way of these, in Python.
 
 use lockstep_core::{Axes, Index, Operation, Pool, Tensor, binding};
+use lockstep_python::{Exception, Result, Value, reserve};
 
 use super::argument::{Few, Unsupported, arguments};
 use super::call::bindings;
 use super::images::Pair;
 use super::output::Either;
-use crate::object::{Exception, Result, Value, reserve};
 
 bindings! {
     static FUNCTIONS: Image;

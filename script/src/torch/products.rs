@@ -1,11 +1,11 @@
 //! Matrix products, and distances between vectors.
 
 use lockstep_core::{Operation, Scalar, Tensor, binding};
+use lockstep_python::{Exception, Result, Value};
 
 use super::argument::{Spread, parameter_groups};
 use super::autocast::{Full, FullOnCuda, Low};
 use super::call::bindings;
-use crate::object::{Exception, Result, Value};
 
 bindings! {
     static SHARED;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use lockstep_core::binding::{Constraint, Validator};
 use lockstep_core::{DType, Generator, Operation, Shape, Tensor, binding, no_grad};
+use lockstep_python::{Exception, Result, Value, Vm};
 
 use super::argument::{Argument, Other, Spread, parameter_groups};
 use super::call::{Call, bindings};
@@ -12,8 +13,6 @@ use super::generator::Stream;
 use super::layout::Layout;
 use super::output::Either;
 use super::tensor::TensorObject;
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 bindings! {
     static FUNCTIONS;

@@ -1,6 +1,7 @@
 //! Functions that look along axes: reductions, scans and orderings.
 
 use lockstep_core::{Axes, DType, Tensor, binding};
+use lockstep_python::{Result, Value};
 
 use super::argument::{Keyword, Over, arguments, invalid, parameter_groups};
 use super::autocast::{Full, FullOnCuda};
@@ -8,7 +9,6 @@ use super::call::bindings;
 use super::output::Extreme;
 use super::tensor::TensorObject;
 use super::types::{MAX, MIN, SORT, TOPK};
-use crate::object::{Result, Value};
 
 bindings! {
     static SHARED;

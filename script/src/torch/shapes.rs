@@ -1,13 +1,13 @@
 //! Functions that rearrange, split and join tensors.
 
 use lockstep_core::{DType, Tensor, binding};
+use lockstep_python::{Exception, Result, Value, reserve};
 
 use super::argument::{Argument, Few, Keyword, Spread, parameter_groups};
 use super::call::{Call, bindings};
 use super::layout::{Format, image_like};
 use super::output::{Either, Later};
 use super::tensor::TensorObject;
-use crate::object::{Exception, Result, Value, reserve};
 
 bindings! {
     static SHARED;

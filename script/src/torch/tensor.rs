@@ -3,19 +3,20 @@
 use std::cell::{Cell, RefCell};
 
 use lockstep_core::{DType, Index, Tensor, binding};
+use lockstep_python::{
+    Args, Exception, NativeClass, NativeFunction, Result, Value, Vm, function, property,
+};
 
 use super::argument::Argument;
 use super::call::{Call, bindings};
+use super::embedder::OnDevice;
 use super::layout::{self, Format, Layout};
 use super::output::{Either, Output};
 use super::types::{self, Place};
 use super::{autograd, create, data, elementwise, index, products, random, reductions, shapes};
-use crate::native::{Args, NativeClass, NativeFunction, function, property};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 /// What a Python tensor holds.
-pub(super) struct TensorObject {
+pub(crate) struct TensorObject {
     /// Replaced by an assignment to `.data`.
     tensor: RefCell<Tensor>,
     /// What `.device` says. It is only a label: the chosen back end computes every tensor.
@@ -265,14 +266,14 @@ fn new_parameter(vm: &Vm, args: Args) -> Result {
         .transpose()?
     {
         Some(data) => (data.tensor().detach(), data.on_cuda()),
-        None => (Tensor::zeros([0], DType::F32, &vm.device)?, false),
+        None => (Tensor::zeros([0], DType::F32, vm.device())?, false),
     };
     tensor.requires_grad_(requires_grad)?;
     instance(class, TensorObject::new(tensor, on_cuda))
 }
 
 /// An instance of `class`, which is the first argument of a `__new__`.
-pub(super) fn instance(class: &Value, payload: impl std::any::Any) -> Result {
+pub(crate) fn instance(class: &Value, payload: impl std::any::Any) -> Result {
     match class {
         Value::Class(class) => Ok(Value::object(class.clone(), payload)),
         other => Err(other.expected("a class")),

@@ -1,14 +1,11 @@
 //! The small classes that describe tensors: `dtype`, `device`, `Size` and the named pairs.
 
 use lockstep_core::DType;
+use lockstep_python::{Exception, NativeClass, Result, TUPLE, Value, Vm, property};
 
 use super::State;
 use super::argument::arguments;
 use super::call::bindings;
-use crate::builtins;
-use crate::native::{NativeClass, property};
-use crate::object::{Exception, Result, Value};
-use crate::vm::Vm;
 
 pub(super) static DTYPE: NativeClass = NativeClass::new("torch", "dtype")
     .methods(&[DTYPE_METHODS])
@@ -122,7 +119,7 @@ bindings! {
 }
 
 /// Its methods are in `tensor.py`.
-pub(super) static SIZE: NativeClass = NativeClass::new("torch", "Size").bases(&[&builtins::TUPLE]);
+pub(super) static SIZE: NativeClass = NativeClass::new("torch", "Size").bases(&[&TUPLE]);
 
 pub(super) fn size(vm: &Vm, sizes: &[usize]) -> Value {
     let sizes = Value::tuple(sizes.iter().map(|&size| size.into()));
@@ -130,7 +127,7 @@ pub(super) fn size(vm: &Vm, sizes: &[usize]) -> Value {
 }
 
 /// Values with their indices. Its attributes are in `tensor.py`.
-pub(super) static PAIR: NativeClass = NativeClass::new("torch", "Pair").bases(&[&builtins::TUPLE]);
+pub(super) static PAIR: NativeClass = NativeClass::new("torch", "Pair").bases(&[&TUPLE]);
 pub(super) static MAX: NativeClass = NativeClass::new("torch.return_types", "max").bases(PAIRS);
 pub(super) static MIN: NativeClass = NativeClass::new("torch.return_types", "min").bases(PAIRS);
 pub(super) static SORT: NativeClass = NativeClass::new("torch.return_types", "sort").bases(PAIRS);

@@ -7,14 +7,15 @@ use std::rc::Rc;
 
 use lockstep_core::parity::{self, Call, Gives};
 use lockstep_core::{Tensor, binding};
+use lockstep_python::{
+    Args, NativeClass, NativeFunction, Object, Result, Source, Value, Vm, function,
+};
+use ruff_python_ast::Stmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::bindings;
 use super::tensor::TensorObject;
-use crate::compile::{ASIDE, CallSite, WITNESS, aside_key, unmark};
-use crate::native::{Args, NativeClass, NativeFunction, function};
-use crate::object::{Object, Result, Value};
-use crate::vm::Vm;
+use crate::parity::{ASIDE, WITNESS, aside_key, mark, unmark};
 
 /// How many items of a container are looked at, and how deep.
 const BREADTH: usize = 64;
@@ -60,14 +61,14 @@ impl Drop for Scope {
     }
 }
 
-/// Has `mark` number a file's sites from the first free number.
-pub(crate) fn add_sites(vm: &Vm, mark: impl FnOnce(usize) -> Vec<CallSite>) {
+/// Marks the call sites in the `body` of a user's file, numbering them from the first free number.
+pub(super) fn add_sites(vm: &Vm, source: &Source, body: &mut [Stmt]) {
     for builtin in &BUILTINS {
         vm.builtins.set_name(builtin.name, Value::Native(builtin));
     }
     let state = vm.state::<Witness>();
     let sites = &mut *state.sites.borrow_mut();
-    let more = mark(sites.len());
+    let more = mark(source, body, sites.len());
     sites.extend(more.iter().map(|site| (site.id, Call::name(&site.name))));
 }
 

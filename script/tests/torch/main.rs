@@ -1,11 +1,13 @@
 //! What the cases cannot show, since it involves files or is Lockstep's own choice.
 
+mod check;
 mod names;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use lockstep_core::{Device, is_grad_enabled};
-use lockstep_script::{Interpreter, MemoryHost};
+use lockstep_script::{Host, Interpreter, MemoryHost, Stream, SystemHost};
 use pollster::block_on;
 
 /// An interpreter that has run `source`, whose own `assert`s do the checking.
@@ -23,6 +25,21 @@ fn run(source: &str) -> Interpreter {
         panic!("{error}");
     }
     interpreter
+}
+
+/// The standard output of a script that must succeed.
+fn output(source: &str, argv: Vec<String>) -> String {
+    let printed = Rc::new(RefCell::new(String::new()));
+    let sink = printed.clone();
+    let print = move |stream, text: &str| {
+        if stream == Stream::Out {
+            sink.borrow_mut().push_str(text);
+        }
+    };
+    let host = Rc::new(MemoryHost::new(print, || 0.0));
+    let mut interpreter = Interpreter::new(Device::cpu(), host, argv);
+    block_on(interpreter.run("main.py", source)).unwrap_or_else(|error| panic!("{error}"));
+    printed.take()
 }
 
 #[test]
@@ -288,4 +305,33 @@ with cuda.amp.autocast(), torch.backends.cuda.sdp_kernel(enable_math=True):
     assert (x.cpu() @ x.cpu()).dtype is torch.float
 assert cuda.amp.GradScaler(enabled=False).scale(x) is x
 ");
+}
+
+#[test]
+fn a_temporary_name_does_not_follow_from_the_last() {
+    let bits = || {
+        let name = SystemHost::default().temporary_name().unwrap().unwrap();
+        u64::from_str_radix(&name, 16).unwrap()
+    };
+    let first = bits();
+    let changed = (0..64).fold(0, |changed, _| changed | (first ^ bits()));
+    assert_eq!(changed, u64::MAX);
+}
+
+#[test]
+fn the_language_cases_that_need_numpy_print_to_the_letter() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/cases/python");
+    for name in [
+        "array_names",
+        "array_printing",
+        "array_random",
+        "pickled_arrays",
+    ] {
+        let read = |extension| std::fs::read_to_string(format!("{folder}/{name}.{extension}"));
+        let printed = output(&read("py").unwrap(), vec!["main.py".into()]);
+        assert!(
+            printed.lines().eq(read("out").unwrap().lines()),
+            "{name}:\n{printed}"
+        );
+    }
 }

@@ -1,14 +1,8 @@
 //! The manual lists every supported name, and a case recorded from the real package uses it.
 
-use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
-use std::rc::Rc;
-
-use lockstep_core::Device;
-use lockstep_script::{Interpreter, MemoryHost};
-use pollster::block_on;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const HEADING: &str = "## Supported names\n";
@@ -48,19 +42,11 @@ const ALIASES: [(&str, &str); 7] = [
 
 /// What `names.py` prints for `owners`.
 fn section(owners: &str) -> String {
-    let printed = Rc::new(RefCell::new(String::new()));
-    let sink = printed.clone();
-    let host = MemoryHost::new(
-        move |_, text: &str| sink.borrow_mut().push_str(text),
-        || 0.0,
-    );
     let arguments = ["names.py"].into_iter().chain(owners.split_whitespace());
-    let arguments = arguments.map(String::from).collect();
-    let mut interpreter = Interpreter::new(Device::cpu(), Rc::new(host), arguments);
-    if let Err(error) = block_on(interpreter.run("names.py", include_str!("names.py"))) {
-        panic!("{error}");
-    }
-    printed.take()
+    crate::output(
+        include_str!("names.py"),
+        arguments.map(String::from).collect(),
+    )
 }
 
 #[test]

@@ -1,4 +1,4 @@
-/** Draws one of pyplot's figures as SVG. script/src/host/plot/figure.rs describes each field. */
+/** Draws one of pyplot's figures as SVG. script/src/matplotlib/render/figure.rs describes each field. */
 import { svg } from "../shell/dom";
 import { type Box, Frame, type Pair } from "./frame";
 import { drawShape, lettering, type Shape } from "./shapes";

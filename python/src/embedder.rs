@@ -1,0 +1,47 @@
+//! The hooks through which a program that embeds the interpreter follows what a script does.
+
+use std::any::Any;
+use std::error::Error;
+use std::hash::{BuildHasher, RandomState};
+use std::pin::Pin;
+use std::sync::Arc;
+
+use ruff_python_ast::Stmt;
+
+use crate::compile::Source;
+use crate::object::{Exception, Result};
+use crate::vm::Vm;
+
+/// What an embedding program may do as scripts compile and run. Every hook has a default, and `()`
+/// is the embedder that keeps them all. Natives reach theirs through [`Vm::embedder`].
+pub trait Embedder: Any {
+    /// May rewrite the syntax tree of a user's file before it is compiled.
+    fn rewrite(&self, _vm: &Vm, _source: &Source, _body: &mut [Stmt]) {}
+
+    /// Hears which file and line of the user's is running, before a native runs for a new one. It
+    /// is `None` while the interpreter waits, and once it has returned.
+    fn set_line(&self, _line: Option<(&Arc<str>, u32)>) {}
+
+    /// Whether the script should wait for [`Self::pause`] before its loop goes on. It is asked at
+    /// the end of each iteration in which a native may have run, so it must be cheap.
+    fn wants_pause(&self) -> bool {
+        false
+    }
+
+    /// What a loop waits for. It may also be called when no pause was wanted.
+    fn pause(&self) -> Pin<Box<dyn Future<Output = Result<()>>>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// The exception for a Rust error that a native passed on with `?`.
+    fn translate(&self, error: &(dyn Error + 'static)) -> Exception {
+        Exception::runtime_error(error.to_string())
+    }
+
+    /// Up to 63 bits for a `random.Random` that is given no seed. With `None` it has a fixed one.
+    fn fresh_seed(&self) -> Option<u64> {
+        Some(RandomState::new().hash_one(()) >> 1)
+    }
+}
+
+impl Embedder for () {}

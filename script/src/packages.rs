@@ -1,0 +1,24 @@
+//! The packages that scripts can import. To add one, give it a folder and a line here.
+
+use std::rc::Rc;
+
+use lockstep_core::Device;
+use lockstep_python::host::Host;
+use lockstep_python::{Package, Vm};
+
+use crate::torch::embedder::Tensors;
+
+static PACKAGES: &[Package] = &[
+    crate::torch::PACKAGE,
+    crate::huggingface_hub::PACKAGE,
+    crate::matplotlib::PACKAGE,
+    crate::numpy::PACKAGE,
+    crate::safetensors::PACKAGE,
+    crate::tokenizers::PACKAGE,
+    crate::torchvision::PACKAGE,
+];
+
+/// An interpreter that has them all, with its tensors on `device`.
+pub(crate) fn vm(device: Device, host: Rc<dyn Host>, argv: Vec<String>) -> Vm {
+    Vm::new(host, argv, PACKAGES, Tensors(device))
+}

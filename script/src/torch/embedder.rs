@@ -1,0 +1,84 @@
+//! What ties an interpreter to the device that its tensors live on.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use lockstep_core::{Device, Error, Site, binding, parity};
+use lockstep_python::exceptions::{INDEX_ERROR, RUNTIME_ERROR};
+use lockstep_python::{Embedder, Exception, NativeClass, Result, Source, Vm};
+use ruff_python_ast::Stmt;
+
+use super::witness;
+
+/// A bad index in a tensor, for which PyTorch raises one base or the other by operation and device.
+static TENSOR_INDEX_ERROR: NativeClass =
+    NativeClass::new("builtins", "IndexError").bases(&[&INDEX_ERROR, &RUNTIME_ERROR]);
+
+pub(super) static OUT_OF_MEMORY_ERROR: NativeClass =
+    NativeClass::new("torch", "OutOfMemoryError").bases(&[&RUNTIME_ERROR]);
+
+/// The embedder of every interpreter that has torch.
+pub(crate) struct Tensors(pub Device);
+
+impl Embedder for Tensors {
+    fn rewrite(&self, vm: &Vm, source: &Source, body: &mut [Stmt]) {
+        if parity::is_witnessing() {
+            witness::add_sites(vm, source, body);
+        }
+    }
+
+    fn set_line(&self, line: Option<(&Arc<str>, u32)>) {
+        Site::set_current(line.map(|(file, line)| Site::script(file.clone(), line)));
+    }
+
+    fn wants_pause(&self) -> bool {
+        self.0.is_backlogged() || self.0.is_saturated()
+    }
+
+    fn pause(&self) -> Pin<Box<dyn Future<Output = Result<()>>>> {
+        let device = self.0.clone();
+        Box::pin(async move { Ok(device.keep_pace().await?) })
+    }
+
+    fn translate(&self, error: &(dyn std::error::Error + 'static)) -> Exception {
+        let class = match error.downcast_ref() {
+            Some(Error::Index { .. }) => &TENSOR_INDEX_ERROR,
+            Some(Error::Axis { .. } | Error::Subscript { .. }) => &INDEX_ERROR,
+            Some(
+                Error::OutOfMemory { .. }
+                | Error::Exhausted(_)
+                | Error::TooLarge { .. }
+                | Error::TooManyElements { .. },
+            ) => &OUT_OF_MEMORY_ERROR,
+            _ => &RUNTIME_ERROR,
+        };
+        let exception = Exception::new(class, error.to_string());
+        match error.downcast_ref() {
+            Some(
+                Error::Index { op, .. }
+                | Error::DivisionByZero { op }
+                | Error::Domain { op, .. }
+                | Error::TooLarge { op, .. }
+                | Error::Kernel { op, .. },
+            ) => exception.at_line(op.site().file(), op.site().line()),
+            _ => exception,
+        }
+    }
+
+    fn fresh_seed(&self) -> Option<u64> {
+        binding::fresh_seed()
+    }
+}
+
+/// Gives natives `vm.device()`.
+pub(crate) trait OnDevice {
+    /// Where the script's tensors live.
+    fn device(&self) -> &Device;
+}
+
+impl OnDevice for Vm {
+    fn device(&self) -> &Device {
+        let tensors = self.embedder::<Tensors>();
+        &tensors.expect("`packages::vm` makes every interpreter").0
+    }
+}
