@@ -6,13 +6,13 @@ pub use crate::autodiff::{
 };
 pub use crate::dtype::set_default_float;
 use crate::graph::Value;
+pub use crate::ops::activation::*;
 pub use crate::ops::arithmetic::*;
+pub use crate::ops::as_strided::as_strided;
 pub use crate::ops::discrete::bernoulli_;
 pub use crate::ops::distance::*;
 pub use crate::ops::logic::*;
 pub use crate::ops::numeric::*;
-pub use crate::ops::rectifiers::*;
-pub use crate::ops::restride::as_strided;
 pub use crate::ops::sample::random_;
 pub use crate::ops::validate::{Constraint, Validator};
 pub use crate::ops::{

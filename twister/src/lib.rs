@@ -20,7 +20,7 @@ impl Twister {
     pub fn new(seed: u32) -> Self {
         let mut block = [seed; WORDS];
         for index in 1..WORDS {
-            block[index] = spread(block[index - 1], 1_812_433_253).wrapping_add(index as u32);
+            block[index] = mix(block[index - 1], 1_812_433_253).wrapping_add(index as u32);
         }
         let position = WORDS;
         Self { block, position }
@@ -38,7 +38,7 @@ impl Twister {
                 Some(addend) => (1_664_525, addend),
                 None => (1_566_083_941, (index as u32).wrapping_neg()),
             };
-            block[index] = (block[index] ^ spread(block[index - 1], factor)).wrapping_add(addend);
+            block[index] = (block[index] ^ mix(block[index - 1], factor)).wrapping_add(addend);
             if index == WORDS - 1 {
                 block[0] = block[index];
             }
@@ -105,6 +105,6 @@ impl Twister {
     }
 }
 
-fn spread(word: u32, factor: u32) -> u32 {
+fn mix(word: u32, factor: u32) -> u32 {
     (word ^ (word >> 30)).wrapping_mul(factor)
 }

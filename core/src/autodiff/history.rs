@@ -202,7 +202,7 @@ impl Tensor {
         if revision != history.revision {
             let (view, whole) = (self.geometry().clone(), base.geometry().clone());
             let storage = self.storage_shape();
-            let rule = move |grad: &Value| grad.unview(&view, &storage).view(&whole);
+            let rule = move |grad: &Value| grad.view_backward(&view, &storage).view(&whole);
             let record = Record::always("AsStridedBackward0").along(root.edge.clone(), rule);
             drop(root);
             history.replace_edge(self, record.into_edge(self.shape(), self.dtype()));
@@ -235,7 +235,7 @@ impl Tensor {
         let edge = edge.and_then(|edge| {
             let shape = self.shape().clone();
             let relative = relative(Geometry::row_major(&shape));
-            let rule = move |grad: &Value| grad.unview(&relative, &shape);
+            let rule = move |grad: &Value| grad.view_backward(&relative, &shape);
             let record = Record::always(name).along(Some(edge), rule);
             record.into_edge(&geometry.shape, self.dtype())
         });
@@ -298,11 +298,13 @@ impl Tensor {
             let around = move |grad: &Value| {
                 let (view, whole) = &*places;
                 let zeros = grad.zeros_at(&view.shape);
-                grad.unview(whole, &storage).write(view, &zeros).view(whole)
+                grad.view_backward(whole, &storage)
+                    .write(view, &zeros)
+                    .view(whole)
             };
             let inside = move |grad: &Value| {
                 let ((view, whole), storage) = (&*shared.0, &shared.1);
-                grad.unview(whole, storage).view(view)
+                grad.view_backward(whole, storage).view(view)
             };
             let record = Record::always("CopySlices").along(old, around);
             new = (record.along(new, inside)).into_edge(base.shape(), base.dtype());

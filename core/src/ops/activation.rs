@@ -5,14 +5,17 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 use super::unary::{Saves, real_functions};
 use crate::autodiff::Record;
 use crate::graph::Value;
-use crate::{Operation, Result, Tensor};
+use crate::{Error, Operation, Result, Tensor};
 
 pub(crate) const SQRT_2_OVER_PI: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
 /// The cubic term of Hendrycks and Gimpel's approximation to GELU.
 pub(crate) const CUBIC: f64 = 0.044_715;
+/// The constants with which ELU keeps a mean of zero and a variance of one (Klambauer and others).
+const SELU_ALPHA: f64 = 1.673_263_242_354_377_3;
+const SELU_SCALE: f64 = 1.050_700_987_355_480_5;
 
 real_functions! {
-    /// `x` times the normal distribution's probability of a lesser number.
+    /// `x` times the normal distribution's CDF at `x`.
     gelu, "GeluBackward0": |x| x * normal_cdf(x), Input, |grad, x| {
         let density = (x.square() * -0.5).exp() * (SQRT_2_OVER_PI / 2.0);
         grad * (normal_cdf(x) + x * density)
@@ -20,8 +23,8 @@ real_functions! {
     /// [`Tensor::gelu`], approximated with a hyperbolic tangent.
     gelu_tanh, "GeluBackward0": |x| x * 0.5 * (gelu_gate(x) + 1.0), Input, |grad, x| {
         let gate = gelu_gate(x);
-        let inner_slope = (x.square() * (3.0 * CUBIC) + 1.0) * SQRT_2_OVER_PI;
-        grad * 0.5 * (x * (1.0 - gate.square()) * inner_slope + gate + 1.0)
+        let inner_derivative = (x.square() * (3.0 * CUBIC) + 1.0) * SQRT_2_OVER_PI;
+        grad * 0.5 * (x * (1.0 - gate.square()) * inner_derivative + gate + 1.0)
     };
     /// `x * sigmoid(x)`.
     silu, "SiluBackward0": |x| x / ((-x).exp() + 1.0), Input, |grad, x| {
@@ -30,6 +33,19 @@ real_functions! {
     };
     /// `log(sigmoid(x))`, without overflow.
     log_sigmoid, "LogSigmoidBackward0": log_sigmoid, Input, |grad, x| grad * (-x).sigmoid();
+    /// `x * tanh(softplus(x))`.
+    mish, "MishBackward0": |x| x * mish_gate(x), Input, |grad, x| {
+        let gate = mish_gate(x);
+        grad * (x * x.sigmoid() * (1.0 - gate.square()) + gate)
+    };
+    /// A ramp from 0 at -3 to 1 at 3.
+    hard_sigmoid, "HardsigmoidBackward0": hard_sigmoid, Input, |grad, x| {
+        x.abs().lt(3.0).select(&(grad / 6.0), 0.0)
+    };
+    /// `x` times [`Tensor::hard_sigmoid`].
+    hard_swish, "HardswishBackward0": |x| x * hard_sigmoid(x), Input, |grad, x| {
+        x.lt(3.0).select(&(grad * (x / 3.0 + 0.5)), grad).masked(&x.le(-3.0))
+    };
 }
 
 fn normal_cdf(x: &Value) -> Value {
@@ -38,6 +54,14 @@ fn normal_cdf(x: &Value) -> Value {
 
 fn gelu_gate(x: &Value) -> Value {
     ((x + x.square() * x * CUBIC) * SQRT_2_OVER_PI).tanh()
+}
+
+fn mish_gate(x: &Value) -> Value {
+    x.exp().log1p().tanh()
+}
+
+fn hard_sigmoid(x: &Value) -> Value {
+    (x + 3.0).max(0.0).min(6.0) / 6.0
 }
 
 pub(super) fn log_sigmoid(x: &Value) -> Value {
@@ -51,7 +75,7 @@ impl Tensor {
         let _op = Operation::enter("relu");
         let result = self.numeric_value()?.max(0.0);
         let y = result.clone();
-        let rule = move |grad: &Value| grad.unless(&y.le(0.0));
+        let rule = move |grad: &Value| grad.masked(&y.le(0.0));
         Ok(Record::new("ReluBackward0")
             .saving(self, rule)
             .finish(result))
@@ -104,4 +128,81 @@ impl Tensor {
             },
         ))
     }
+}
+
+/// `x` limited to `low..=high`. Unlike a clamp, it passes no gradient at the limits themselves.
+pub fn hardtanh(x: &Tensor, low: f64, high: f64) -> Result<Tensor> {
+    let _op = Operation::enter("hardtanh");
+    x.expect_float()?;
+    if low > high {
+        return Err(Error::argument(format!("{low} is above {high}")));
+    }
+    Ok(x.real_function(
+        "HardtanhBackward0",
+        |x| x.max(x.number(low)).min(x.number(high)),
+        Saves::Input,
+        move |grad, x| grad.masked(&x.le(x.number(low)).or(x.ge(x.number(high)))),
+    ))
+}
+
+/// The self-normalising multiple of an ELU.
+pub fn selu(x: &Tensor) -> Result<Tensor> {
+    let _op = Operation::enter("selu");
+    Ok(x.elu(SELU_ALPHA)?.mul(SELU_SCALE)?.named("EluBackward0"))
+}
+
+/// The ELU whose slope is continuous for every `alpha`.
+pub fn celu(x: &Tensor, alpha: f64) -> Result<Tensor> {
+    let _op = Operation::enter("celu");
+    x.expect_float()?;
+    if alpha == 0.0 {
+        return Err(Error::argument("alpha must not be zero"));
+    }
+    Ok(x.real_function(
+        "CeluBackward0",
+        |x| (x.gt(0.0)).select(x, (x / x.number(alpha)).expm1() * x.number(alpha)),
+        Saves::Input,
+        move |grad, x| x.gt(0.0).select(grad, grad * (x / x.number(alpha)).exp()),
+    ))
+}
+
+/// A leaky ReLU with one learnt slope, or with one for each channel, axis 1.
+pub fn prelu(x: &Tensor, slopes: &Tensor) -> Result<Tensor> {
+    let _op = Operation::enter("prelu");
+    slopes.expect_like(x)?;
+    if slopes.numel() != 1 && x.shape().get(1) != Some(&slopes.numel()) {
+        let problem = "there must be one slope, or one for each channel";
+        return Err(Error::shape(problem, &[x.shape(), slopes.shape()]));
+    }
+    let sizes = (0..x.rank()).map(|axis| if axis == 1 { slopes.numel() } else { 1 });
+    let leak = x.mul(slopes.reshaped(&sizes.collect()))?;
+    Ok(x.gt(0)?.if_else(x, leak)?.named("PreluKernelBackward0"))
+}
+
+/// The first half of `axis`, gated by the sigmoid of the second.
+pub fn glu(x: &Tensor, axis: isize) -> Result<Tensor> {
+    let _op = Operation::enter("glu");
+    x.expect_float()?;
+    let size = x.size(axis)?;
+    if size % 2 == 1 {
+        return Err(Error::shape("cannot halve an odd axis", &[x.shape()]));
+    }
+    let halves = x.split_with_sizes(&[size / 2; 2], axis)?;
+    Ok(halves[0].mul(halves[1].sigmoid()?)?.named("GluBackward0"))
+}
+
+/// `x / (1 + |x|)`.
+pub fn softsign(x: &Tensor) -> Result<Tensor> {
+    let _op = Operation::enter("softsign");
+    x.div(x.abs()?.add(1)?)
+}
+
+/// `x` moved towards zero by `distance`, but not past it.
+pub fn softshrink(x: &Tensor, distance: f64) -> Result<Tensor> {
+    let _op = Operation::enter("softshrink");
+    if distance < 0.0 {
+        return Err(Error::argument("the distance must not be negative"));
+    }
+    let shrunk = x.sub(x.clamp(-distance, distance)?)?;
+    Ok(shrunk.named("SoftshrinkBackward0"))
 }

@@ -101,8 +101,8 @@ impl Value {
         }
     }
 
-    /// This value in the type for intermediate results.
-    pub fn wide(&self) -> Self {
+    /// This value in the accumulator type, PyTorch's `opmath_t`: float32 for the half types.
+    pub fn upcast(&self) -> Self {
         self.cast(self.dtype.wide())
     }
 
@@ -191,22 +191,25 @@ impl Value {
     }
 
     /// This value, with zeros where the bool `condition` holds.
-    pub fn unless(&self, condition: &Self) -> Self {
+    pub fn masked(&self, condition: &Self) -> Self {
         condition.select(&self.literal(0), self)
     }
 
     /// Reduces the axes whose bits are set, which stay with size 1.
     pub fn reduce(&self, op: Reduction, axes: u64) -> Self {
-        let (mut shape, mut long) = (self.shape.clone(), 0);
+        let (mut shape, mut reduced_axes) = (self.shape.clone(), 0);
         for (axis, size) in shape.0.iter_mut().enumerate() {
             if axes >> axis & 1 == 1 && *size != 1 {
-                (*size, long) = (1, long | 1 << axis);
+                (*size, reduced_axes) = (1, reduced_axes | 1 << axis);
             }
         }
-        if long == 0 {
+        if reduced_axes == 0 {
             return self.clone();
         }
-        let primitive = Primitive::Reduce { op, axes: long };
+        let primitive = Primitive::Reduce {
+            op,
+            axes: reduced_axes,
+        };
         Self::apply(&self.device, primitive, &[self], self.dtype, shape)
     }
 
@@ -221,13 +224,13 @@ impl Value {
         reduced.map(|(_, size)| size).product()
     }
 
-    /// Divides by a size, which is a parameter so that another size compiles nothing.
-    pub fn per(&self, count: usize) -> Self {
+    /// Divides by a count of elements. It is a kernel parameter, so another count compiles nothing.
+    pub fn div_count(&self, count: usize) -> Self {
         self / self.number(count as f64)
     }
 
     pub fn mean(&self, axes: u64) -> Self {
-        self.sum(axes).per(self.count(axes))
+        self.sum(axes).div_count(self.count(axes))
     }
 
     /// The reverse of broadcasting from `shape`.

@@ -60,7 +60,7 @@ pub fn sub(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
 
 /// Scales half precision by a tensor of rank 0 in another type. Like a number, that is not rounded
 /// first: a loss scale of 65536 would be infinite. Gives nothing for other operands.
-fn by_wide_number(
+fn scale_by_scalar_tensor(
     frame: &Frame<'_>,
     a: &Operand<'_>,
     b: &Operand<'_>,
@@ -85,7 +85,7 @@ fn by_wide_number(
 pub fn mul(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("mul");
     let frame = Frame::of(&[a, b])?;
-    if let Some(product) = by_wide_number(&frame, a, b, mul, "MulBackward0") {
+    if let Some(product) = scale_by_scalar_tensor(&frame, a, b, mul, "MulBackward0") {
         return product;
     }
     let (x, y) = (frame.value(a), frame.value(b));
@@ -101,7 +101,7 @@ pub fn mul(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
 pub fn div(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("div");
     let frame = Frame::of(&[a, b])?.real();
-    if let Some(quotient) = by_wide_number(&frame, a, b, div, "DivBackward0") {
+    if let Some(quotient) = scale_by_scalar_tensor(&frame, a, b, div, "DivBackward0") {
         return quotient;
     }
     let (x, y) = (frame.value(a), frame.value(b));
@@ -136,7 +136,7 @@ fn rounded_up(rest: &Value, divisor: &Value) -> Value {
 
 fn floor_quotient(x: &Value, y: &Value) -> Value {
     let dtype = x.dtype;
-    let (x, y) = (x.wide(), y.wide());
+    let (x, y) = (x.upcast(), y.upcast());
     let rest = x.fmod(&y);
     let excess = rounded_up(&rest, &y).cast(x.dtype);
     if !dtype.is_float() {
@@ -155,7 +155,7 @@ fn trunc_quotient(x: &Value, y: &Value) -> Value {
 }
 
 /// A step function of `a` and `b`, whose gradient is zero.
-fn steps(a: &Operand<'_>, b: &Operand<'_>, value: Value) -> Tensor {
+fn with_zero_gradient(a: &Operand<'_>, b: &Operand<'_>, value: Value) -> Tensor {
     Record::new("DivBackward2")
         .plain(a.tensor(), |grad| grad.literal(0))
         .plain(b.tensor(), |grad| grad.literal(0))
@@ -167,7 +167,7 @@ fn steps(a: &Operand<'_>, b: &Operand<'_>, value: Value) -> Tensor {
 pub fn floor_divide(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("floor_divide");
     let (x, y) = division(a, b)?;
-    Ok(steps(a, b, floor_quotient(&x, &y)))
+    Ok(with_zero_gradient(a, b, floor_quotient(&x, &y)))
 }
 
 /// `a / b`, rounded towards zero.
@@ -175,7 +175,7 @@ pub fn floor_divide(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
 pub fn trunc_divide(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     let _op = Operation::enter("div");
     let (x, y) = division(a, b)?;
-    Ok(steps(a, b, trunc_quotient(&x, &y)))
+    Ok(with_zero_gradient(a, b, trunc_quotient(&x, &y)))
 }
 
 /// `a % b`, with the sign of `b`.
@@ -222,10 +222,10 @@ pub fn pow(a: &Operand<'_>, b: &Operand<'_>) -> Result<Tensor> {
     Ok(
         Record::new(a.tensor().map_or("PowBackward2", |_| "PowBackward1"))
             .saving(a.tensor(), move |grad| {
-                grad * (&y * x.pow(&y - 1.0)).unless(&y.eq(0.0))
+                grad * (&y * x.pow(&y - 1.0)).masked(&y.eq(0.0))
             })
             .saving(b.tensor(), move |grad| {
-                grad * (&result * base.log()).unless(&base.eq(0.0).and(exponent.ge(0.0)))
+                grad * (&result * base.log()).masked(&base.eq(0.0).and(exponent.ge(0.0)))
             })
             .finish(power),
     )
@@ -243,12 +243,12 @@ fn scalar_power(a: &Operand<'_>, x: Value, exponent: Scalar) -> Result<Tensor> {
         return Ok(Tensor::from_value(power));
     }
     let exponent = exponent.to_f64();
-    let power = real_power(&x.wide(), exponent).cast(x.dtype);
-    let slope = move |grad: &Value| match exponent {
+    let power = real_power(&x.upcast(), exponent).cast(x.dtype);
+    let rule = move |grad: &Value| match exponent {
         0.0 => grad.literal(0),
-        _ => grad.wide() * (real_power(&x.wide(), exponent - 1.0) * exponent),
+        _ => grad.upcast() * (real_power(&x.upcast(), exponent - 1.0) * exponent),
     };
-    let record = Record::new("PowBackward0").saving(a.tensor(), slope);
+    let record = Record::new("PowBackward0").saving(a.tensor(), rule);
     Ok(record.finish(power))
 }
 
@@ -289,7 +289,7 @@ fn integer_power(base: &Value, exponent: &Value) -> Value {
         power = set.select(&(&power * &factor), &power);
         factor = factor.square();
     }
-    power.unless(&exponent.lt(0.0).and(base.abs().ne(1.0)))
+    power.masked(&exponent.lt(0.0).and(base.abs().ne(1.0)))
 }
 
 /// The greater of `a` and `b`.
@@ -317,7 +317,7 @@ fn extreme(name: &'static str, op: Binary, a: &Operand<'_>, b: &Operand<'_>) -> 
                 Binary::Max => own.lt(&other),
                 _ => own.gt(&other),
             };
-            own.eq(&other).select(&(grad * 0.5), grad).unless(&lost)
+            own.eq(&other).select(&(grad * 0.5), grad).masked(&lost)
         }
     };
     Ok(Record::new(name)

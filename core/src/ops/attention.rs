@@ -1,15 +1,15 @@
-//! Scaled dot-product attention.
+//! Scaled dot-product attention: flash attention where it applies, and otherwise two matmuls.
 
-use super::choose::diagonal_offsets;
+use super::conditional::diagonal_offsets;
 use crate::autodiff::Record;
 use crate::graph::{Attending, Primitive, Triangle, Value, Weights};
 use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor, is_grad_enabled};
 
 /// With fewer queries or keys than this, the scores are small and a tile would be mostly empty.
-const FUSED_FROM: usize = 16;
+const FLASH_MIN_LENGTH: usize = 16;
 /// With longer keys or values than this, the scores are small beside them, and a kernel's loop over
 /// even one tile would be too long for some devices.
-const WIDEST_FUSED: usize = 1 << 16;
+const FLASH_MAX_HEAD_DIM: usize = 1 << 16;
 
 options! {
     /// The settings of [`scaled_dot_product_attention`].
@@ -54,7 +54,7 @@ pub fn scaled_dot_product_attention(
         }
     };
     let scale = options.scale.unwrap_or(1.0 / (width as f64).sqrt());
-    let [queries, keys] = [query, key].map(|side| side.shape()[side.rank() - 2]);
+    let [queries, keys] = [query, key].map(|input| input.shape()[input.rank() - 2]);
     let batch = batch_of(&shapes[..2])?;
     let scores = with_matrix(&batch, [queries, keys]);
     if let Some(mask) = &options.mask {
@@ -67,20 +67,20 @@ pub fn scaled_dot_product_attention(
             mask.expect_float()?;
         }
     }
-    let learnt = |mask: &Tensor| mask.requires_grad() && is_grad_enabled();
-    let fuses = dropout.is_none()
-        && !options.mask.as_ref().is_some_and(learnt)
+    let needs_grad = |mask: &Tensor| mask.requires_grad() && is_grad_enabled();
+    let is_flash = dropout.is_none()
+        && !options.mask.as_ref().is_some_and(needs_grad)
         && query.dtype() != DType::F64
-        && queries.min(keys) >= FUSED_FROM
-        && width.max(value.shape()[value.rank() - 1]) <= WIDEST_FUSED
+        && queries.min(keys) >= FLASH_MIN_LENGTH
+        && width.max(value.shape()[value.rank() - 1]) <= FLASH_MAX_HEAD_DIM
         && [query, key, value].iter().all(|input| input.numel() > 0);
-    match fuses {
-        true => fused([query, key, value], &batch_of(&shapes)?, scale, options),
-        false => in_steps([query, key, value], scale, options, dropout),
+    match is_flash {
+        true => flash_attention([query, key, value], &batch_of(&shapes)?, scale, options),
+        false => unfused([query, key, value], scale, options, dropout),
     }
 }
 
-fn in_steps(
+fn unfused(
     [query, key, value]: [&Tensor; 3],
     scale: f64,
     options: &Attention,
@@ -99,7 +99,7 @@ fn in_steps(
         Some(mask) if mask.dtype() == DType::Bool => mask.if_else(&scores, f64::NEG_INFINITY)?,
         Some(mask) => (scores + mask.to_dtype(wide))?,
     };
-    let mut weights = scores.normalized(1 << (scores.rank() - 1), true);
+    let mut weights = scores.softmax_over(1 << (scores.rank() - 1), true);
     if let Some((probability, generator)) = dropout {
         weights = weights.dropout(probability, generator)?;
     }
@@ -108,7 +108,12 @@ fn in_steps(
         .to_dtype(query.dtype())
 }
 
-fn fused(inputs: [&Tensor; 3], batch: &Shape, scale: f64, options: &Attention) -> Result<Tensor> {
+fn flash_attention(
+    inputs: [&Tensor; 3],
+    batch: &Shape,
+    scale: f64,
+    options: &Attention,
+) -> Result<Tensor> {
     let last = batch.len() + 1;
     let [query, key, value] = inputs.map(|input| -> Result<_> {
         let matrix = [2, 1].map(|back| input.shape()[input.rank() - back]);
@@ -122,7 +127,10 @@ fn fused(inputs: [&Tensor; 3], batch: &Shape, scale: f64, options: &Attention) -
         right: key.mt(),
         scale: scale as f32,
         triangle: options.causal.then_some(Triangle::Lower),
-        mask: options.mask.as_ref().map(|mask| addends(mask, last + 1)),
+        mask: options
+            .mask
+            .as_ref()
+            .map(|mask| additive_mask(mask, last + 1)),
     };
     let statistics = is_grad_enabled() && inputs.iter().any(|input| input.requires_grad());
     let whole = scores.attend(Weights::Softmax { statistics }, &[&value]);
@@ -130,22 +138,25 @@ fn fused(inputs: [&Tensor; 3], batch: &Shape, scale: f64, options: &Attention) -
         return Ok(Tensor::from_value(whole.cast(inputs[0].dtype())));
     }
     let columns = |start, count| whole.viewed(|all| all.slice(last, start, count, 1));
-    let (mixed, peak, total) = (columns(0, width), columns(width, 1), columns(width + 1, 1));
-    let result = mixed.map(Primitive::Cast, inputs[0].dtype());
+    let (output, row_max, row_sum) = (columns(0, width), columns(width, 1), columns(width + 1, 1));
+    let result = output.map(Primitive::Cast, inputs[0].dtype());
 
     let rule = move |grads: &[Option<Value>], needed: &[bool]| {
-        // With the totals divided out here, the kernels need only the peaks.
-        let Some(grad) = grads[0].as_ref().map(|grad| grad.wide() / &total) else {
+        // With the row sums divided out here, the kernels need only the row maxima.
+        let Some(grad) = grads[0].as_ref().map(|grad| grad.upcast() / &row_sum) else {
             return Default::default();
         };
-        let (mean, flipped) = ((&grad * &mixed).sum(1 << last), scores.transposed());
+        let (delta, transposed) = ((&grad * &output).sum(1 << last), scores.transposed());
         let gradient = |input: usize| match input {
-            0 => scores.attend(Weights::Slopes, &[&key, &peak, &grad, &value.mt(), &mean]),
-            1 => flipped.attend(
+            0 => scores.attend(
                 Weights::Slopes,
-                &[&query, &peak.mt(), &value, &grad.mt(), &mean.mt()],
+                &[&key, &row_max, &grad, &value.mt(), &delta],
             ),
-            _ => flipped.attend(Weights::Exponential, &[&grad, &peak.mt()]),
+            1 => transposed.attend(
+                Weights::Slopes,
+                &[&query, &row_max.mt(), &value, &grad.mt(), &delta.mt()],
+            ),
+            _ => transposed.attend(Weights::Exponential, &[&grad, &row_max.mt()]),
         };
         (0..3).map(|at| needed[at].then(|| gradient(at))).collect()
     };
@@ -174,7 +185,7 @@ impl Scores {
         }
     }
 
-    /// `others` are the inputs of [`Primitive::Attend`] from `mixed` on, without the mask.
+    /// `others` are the inputs of [`Primitive::Attend`] between the scores' operands and the mask.
     fn attend(&self, weights: Weights, others: &[&Value]) -> Value {
         let form = Attending {
             weights,
@@ -196,7 +207,7 @@ impl Scores {
 }
 
 /// A mask as numbers to add, with `rank` axes and size 1 along those where it only repeats.
-fn addends(mask: &Tensor, rank: usize) -> Value {
+fn additive_mask(mask: &Tensor, rank: usize) -> Value {
     let places = mask.geometry().clone().without_repeats();
     let places = (mask.rank()..rank).fold(places, |places, _| places.unsqueeze(0));
     let mask = mask.stored_value().view(&places);

@@ -65,7 +65,7 @@ impl Tensor {
         }
         let mut index = index.cast(index.dtype.max(Value::index_type(bound)));
         if let Also::Ignored(ignored) = also {
-            index = index.unless(&is_ignored(&index, ignored));
+            index = index.masked(&is_ignored(&index, ignored));
         }
         let from_end = also == Also::FromEnd;
         Ok(index.map(

@@ -1,6 +1,6 @@
 //! Convolution and its transpose.
 
-use super::sliding::Sliding;
+use super::implicit_gemm::ConvProblem;
 use super::window::Window;
 use crate::autodiff::Record;
 use crate::{DType, Error, Operation, Result, Shape, Tensor};
@@ -76,25 +76,25 @@ impl Tensor {
         }
         let window = options.window([height, width])?;
         let image = [rows, columns];
-        let padded = [0, 1].map(|side| image[side] + 2 * window.padding[side]);
+        let padded = [0, 1].map(|axis| image[axis] + 2 * window.padding[axis]);
         window.expect_room(&[batch, channels, padded[0], padded[1]].into())?;
-        let count = |side: usize| (padded[side] - window.span(side)) / window.stride[side] + 1;
-        let sliding = Sliding {
+        let count = |axis: usize| (padded[axis] - window.span(axis)) / window.stride[axis] + 1;
+        let conv = ConvProblem {
             window,
             groups,
             image,
             results: [count(0), count(1)],
         };
         Shape::from([batch, outputs, count(0), count(1)]).checked()?;
-        if let Err(refusal) = sliding.expect_countable([batch, channels, outputs], self.dtype()) {
-            let result = self.in_halves(0, refusal, |half| half.conv2d(weight, bias, options));
+        if let Err(refusal) = conv.expect_countable([batch, channels, outputs], self.dtype()) {
+            let result = self.in_two_chunks(0, refusal, |half| half.conv2d(weight, bias, options));
             return Ok(result?.named(NAME));
         }
         let (x, w) = (self.value(), weight.value());
-        let result = sliding.correlate(&x, &w);
+        let result = conv.forward(&x, &w);
         Record::new(NAME)
-            .saving(self, move |grad| sliding.spread(grad, &w))
-            .saving(weight, move |grad| sliding.compare(&x, grad))
+            .saving(self, move |grad| conv.input_gradient(grad, &w))
+            .saving(weight, move |grad| conv.weight_gradient(&x, grad))
             .finish(result)
             .with_channel_bias(bias)
     }
@@ -123,22 +123,22 @@ impl Tensor {
         }
         let window = options.window([height, width])?;
         let extra = options.output_padding;
-        let fits = |side: usize| extra[side] < window.stride[side].max(window.dilation[side]);
+        let fits = |axis: usize| extra[axis] < window.stride[axis].max(window.dilation[axis]);
         if !(fits(0) && fits(1)) || rows == 0 || columns == 0 {
             let problem = "expected a non-empty input, and output padding below stride or dilation";
             return Err(Error::shape(problem, &[self.shape()]));
         }
         let results = [rows, columns];
-        let [Some(height), Some(width)] = [0, 1].map(|side| {
+        let [Some(height), Some(width)] = [0, 1].map(|axis| {
             let padded = window
-                .reach(side, results[side])
-                .saturating_add(extra[side]);
-            padded.checked_sub(2 * window.padding[side])
+                .reach(axis, results[axis])
+                .saturating_add(extra[axis]);
+            padded.checked_sub(2 * window.padding[axis])
         }) else {
             let problem = format!("padding by {:?} leaves no result", window.padding);
             return Err(Error::shape(problem, &[self.shape(), weight.shape()]));
         };
-        let sliding = Sliding {
+        let conv = ConvProblem {
             window,
             groups,
             image: [height, width],
@@ -146,15 +146,15 @@ impl Tensor {
         };
         let outputs = groups.saturating_mul(depth);
         Shape::from([batch, outputs, height, width]).checked()?;
-        if let Err(refusal) = sliding.expect_countable([batch, outputs, channels], self.dtype()) {
+        if let Err(refusal) = conv.expect_countable([batch, outputs, channels], self.dtype()) {
             let transposed = |half: &Self| half.conv_transpose2d(weight, bias, options);
-            return Ok(self.in_halves(0, refusal, transposed)?.named(NAME));
+            return Ok(self.in_two_chunks(0, refusal, transposed)?.named(NAME));
         }
         let (x, w) = (self.value(), weight.value());
-        let result = sliding.spread(&x, &w);
+        let result = conv.input_gradient(&x, &w);
         Record::new(NAME)
-            .saving(self, move |grad| sliding.correlate(grad, &w))
-            .saving(weight, move |grad| sliding.compare(grad, &x))
+            .saving(self, move |grad| conv.forward(grad, &w))
+            .saving(weight, move |grad| conv.weight_gradient(grad, &x))
             .finish(result)
             .with_channel_bias(bias)
     }

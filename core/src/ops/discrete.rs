@@ -1,5 +1,5 @@
-//! Draws that choose between outcomes. Their chances may be computed on the device, so the host
-//! makes uniform numbers, the device compares them, and bad chances fail the next read.
+//! `bernoulli` and `multinomial`. Their probabilities may be computed on the device, so the host
+//! makes uniform numbers, the device compares them, and bad ones fail the next read.
 
 use crate::tensor::strides::strided_like;
 use crate::{Axes, DType, Error, Generator, Operand, Operation, Result, Tensor};
@@ -22,7 +22,7 @@ pub fn bernoulli_<'a>(
         }
         return target.refill(|dtype, count| generator.bernoulli(dtype, count, chance));
     };
-    let draws = target.blank(chances.dtype().wide())?;
+    let draws = target.strided_zeros(chances.dtype().wide())?;
     target.copy_(&chances.exceeds(draws.uniform_(0.0, 1.0, generator)?)?)
 }
 
@@ -36,7 +36,7 @@ impl Tensor {
     }
 
     /// Zeros whose axes have this tensor's order in memory, which is the order of draws.
-    fn blank(&self, dtype: DType) -> Result<Self> {
+    fn strided_zeros(&self, dtype: DType) -> Result<Self> {
         let zeros = Self::zeros(self.shape(), dtype, self.device())?;
         Ok(strided_like(zeros, std::slice::from_ref(self)))
     }
@@ -77,19 +77,22 @@ impl Tensor {
             let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;
             let draws = Self::from_data(draws.cast(weights.dtype())?, shape, self.device())?;
             let bounds = weights.cumsum(-1)?;
-            first_to_reach(&bounds.div(bounds.narrow(-1, -1, 1)?)?, &draws)?
+            lower_bound(&bounds.div(bounds.narrow(-1, -1, 1)?)?, &draws)?
         } else {
-            let race = weights.div(self.blank(self.dtype())?.exponential_(1.0, generator)?)?;
+            let race = weights.div(
+                self.strided_zeros(self.dtype())?
+                    .exponential_(1.0, generator)?,
+            )?;
             match count {
                 1 => race.argmax(Axes::keep(-1))?,
                 _ => race.topk(count, -1, true)?.1,
             }
         };
-        drawn.backed_by(&weights, if replacement { 1 } else { count })
+        drawn.with_weights_checked(&weights, if replacement { 1 } else { count })
     }
 
     /// These draws, which are void unless each row of `weights` is valid and has `needed` positive.
-    fn backed_by(&self, weights: &Self, needed: usize) -> Result<Self> {
+    fn with_weights_checked(&self, weights: &Self, needed: usize) -> Result<Self> {
         let row = || Axes::keep(-1);
         // A NaN is both the least and the greatest. Each bad row fails just one of the checks.
         let (least, greatest) = (weights.min(row())?, weights.max(row())?);
@@ -114,7 +117,7 @@ impl Tensor {
 
 /// For each of the `draws`, the first position in its row of rising `bounds` that is not below it.
 /// It is a binary search, since a sampler may draw a million times from a million classes.
-fn first_to_reach(bounds: &Tensor, draws: &Tensor) -> Result<Tensor> {
+fn lower_bound(bounds: &Tensor, draws: &Tensor) -> Result<Tensor> {
     let last = bounds.size(-1)? as i64 - 1;
     let mut found = Tensor::zeros(draws.shape(), DType::I64, draws.device())?;
     for power in (0..i64::BITS - last.leading_zeros()).rev() {

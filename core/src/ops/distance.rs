@@ -1,4 +1,4 @@
-//! Directions of vectors and distances between them, and the losses that are made of those.
+//! Normalised vectors, distances between vectors, and the embedding losses that use them.
 
 use super::arithmetic::real_power;
 use crate::autodiff::Record;
@@ -6,19 +6,19 @@ use crate::graph::{Reduction, Value};
 use crate::{Axes, Error, Operation, Reduce, Result, Shape, Tensor};
 
 impl Tensor {
-    /// Divides by the `p`-norm over `axes`, or by `least` where that is more.
+    /// Divides by the `p`-norm over `axes`, or by `eps` where that is more.
     #[track_caller]
-    pub fn normalize(&self, p: f64, axes: impl Into<Axes>, least: f64) -> Result<Self> {
+    pub fn normalize(&self, p: f64, axes: impl Into<Axes>, eps: f64) -> Result<Self> {
         let _op = Operation::enter("normalize");
-        self.div(self.norm(p, Axes::keep(axes))?.clamp_min(least)?)
+        self.div(self.norm(p, Axes::keep(axes))?.clamp_min(eps)?)
     }
 
-    /// The cosine of the angle between vectors along `axis`, each taken to be at least `least` long.
+    /// The cosine of the angle between vectors along `axis`, each taken to be at least `eps` long.
     #[track_caller]
-    pub fn cosine_similarity(&self, other: &Self, axis: isize, least: f64) -> Result<Self> {
+    pub fn cosine_similarity(&self, other: &Self, axis: isize, eps: f64) -> Result<Self> {
         let _op = Operation::enter("cosine_similarity");
         let shape = self.shape().broadcast(other.shape())?;
-        let direction = |x: &Self| x.expanded(&shape).normalize(2.0, axis, least);
+        let direction = |x: &Self| x.expanded(&shape).normalize(2.0, axis, eps);
         direction(self)?.mul(direction(other)?)?.sum(axis)
     }
 }
@@ -32,9 +32,9 @@ pub fn pairwise_distance(a: &Tensor, b: &Tensor, p: f64, eps: f64, keep: bool) -
 
 /// The `p`-norm of each row of `a` less each row of `b`. The differences are never stored.
 ///
-/// A Euclidean distance can come `by_product` of the matrices, which is many times quicker, but
-/// cancels for points that are close together. As in PyTorch, it does unless both have few rows.
-pub fn cdist(a: &Tensor, b: &Tensor, p: f64, by_product: Option<bool>) -> Result<Tensor> {
+/// A Euclidean distance can `use_matmul`, which is many times quicker, but cancels for points that
+/// are close together. As in PyTorch, by default it does unless both have few rows.
+pub fn cdist(a: &Tensor, b: &Tensor, p: f64, use_matmul: Option<bool>) -> Result<Tensor> {
     const FEW_ROWS: usize = 25;
 
     let _op = Operation::enter("cdist");
@@ -60,14 +60,14 @@ pub fn cdist(a: &Tensor, b: &Tensor, p: f64, by_product: Option<bool>) -> Result
     let x = a.value_as(a.dtype().wide(), &batched(&[rows, length])?);
     let y = b.value_as(a.dtype().wide(), &batched(&[columns, length])?);
 
-    let (distances, slopes): (_, fn(&Pairs, &Value) -> Value) =
-        if p == 2.0 && by_product.unwrap_or(rows.max(columns) > FEW_ROWS) {
-            (by_expansion(&x, &y), Pairs::slopes_by_product)
+    let (distances, gradient): (_, fn(&Pairs, &Value) -> Value) =
+        if p == 2.0 && use_matmul.unwrap_or(rows.max(columns) > FEW_ROWS) {
+            (euclidean_by_matmul(&x, &y), Pairs::gradient_by_matmul)
         } else if let Err(refusal) = batched(&[rows, columns, length]) {
-            let result = a.in_halves(-2, refusal, |half| cdist(half, b, p, Some(false)));
+            let result = a.in_two_chunks(-2, refusal, |half| cdist(half, b, p, Some(false)));
             return Ok(result?.named("CdistBackward0"));
         } else {
-            (norms(&differences(&x, &y), p), Pairs::slopes)
+            (norms(&differences(&x, &y), p), Pairs::gradient)
         };
     let result = distances.cast(a.dtype());
     let reverse = Pairs {
@@ -84,8 +84,8 @@ pub fn cdist(a: &Tensor, b: &Tensor, p: f64, by_product: Option<bool>) -> Result
     };
     // Recordings number the gradients in this order.
     Ok(Record::new("CdistBackward0")
-        .saving(b, move |grad| slopes(&reverse, &grad.wide().mt()))
-        .saving(a, move |grad| slopes(&pairs, &grad.wide()))
+        .saving(b, move |grad| gradient(&reverse, &grad.upcast().mt()))
+        .saving(a, move |grad| gradient(&pairs, &grad.upcast()))
         .finish(result))
 }
 
@@ -93,8 +93,11 @@ pub fn cdist(a: &Tensor, b: &Tensor, p: f64, by_product: Option<bool>) -> Result
 fn differences(x: &Value, y: &Value) -> Value {
     let last = x.shape.len() - 1;
     let shape = x.shape.spliced(last, &y.shape[last - 1..]);
-    let spread = |z: &Value, axis| z.settled().viewed(|all| all.unsqueeze(axis).expand(&shape));
-    spread(x, last) - spread(y, last - 1)
+    let expanded = |z: &Value, axis| {
+        z.materialized()
+            .viewed(|all| all.unsqueeze(axis).expand(&shape))
+    };
+    expanded(x, last) - expanded(y, last - 1)
 }
 
 /// The `p`-norms along the last axis, which is dropped.
@@ -109,7 +112,7 @@ fn norms(x: &Value, p: f64) -> Value {
 }
 
 /// Euclidean distances, from `|x - y|² = |x|² - 2 x·y + |y|²`.
-fn by_expansion(x: &Value, y: &Value) -> Value {
+fn euclidean_by_matmul(x: &Value, y: &Value) -> Value {
     let squares = |z: &Value| z.square().sum(1 << (z.shape.len() - 1));
     let sums = x.matmul(&y.mt()) * -2.0 + squares(x) + squares(y).mt();
     sums.max(0.0).sqrt()
@@ -125,7 +128,7 @@ struct Pairs {
 
 impl Pairs {
     /// The gradient of `own`, from that of the distances.
-    fn slopes(&self, grad: &Value) -> Value {
+    fn gradient(&self, grad: &Value) -> Value {
         let (gaps, last) = (differences(&self.own, &self.other), grad.shape.len() - 1);
         let each = |z: &Value| z.viewed(|all| all.unsqueeze(last + 1));
         let share = match self.p {
@@ -134,12 +137,12 @@ impl Pairs {
             f64::INFINITY => gaps.abs().eq(each(&self.distances)).cast(gaps.dtype),
             p => real_power(&(gaps.abs() / each(&self.distances)), p - 1.0),
         };
-        let slopes = (gaps.sign() * share * each(grad)).unless(&gaps.eq(0.0));
-        slopes.sum(1 << last).reshape(&self.own.shape)
+        let gradient = (gaps.sign() * share * each(grad)).masked(&gaps.eq(0.0));
+        gradient.sum(1 << last).reshape(&self.own.shape)
     }
 
-    fn slopes_by_product(&self, grad: &Value) -> Value {
-        let ratios = (grad / &self.distances).unless(&self.distances.eq(0.0));
+    fn gradient_by_matmul(&self, grad: &Value) -> Value {
+        let ratios = (grad / &self.distances).masked(&self.distances.eq(0.0));
         &self.own * ratios.sum(1 << (grad.shape.len() - 1)) - ratios.matmul(&self.other)
     }
 }

@@ -9,16 +9,16 @@ use crate::{Axes, DType, Error, Operand, Operation, Result, Shape, Tensor};
 impl Value {
     /// The row-major place in `shape` of each element that this checked index names along `axis`,
     /// taking its other coordinates from its own. A refused index stays refused.
-    pub fn places_in(&self, shape: &Shape, axis: usize) -> Self {
+    pub fn linear_indices(&self, shape: &Shape, axis: usize) -> Self {
         if shape.len() == 1 {
             return self.clone();
         }
-        let counting = Self::index_type(shape.numel());
+        let index_type = Self::index_type(shape.numel());
         let mut starts = Geometry::row_major(shape);
         let stride = std::mem::take(&mut starts.strides[axis]);
         starts.shape = self.shape.clone();
-        let starts = Self::iota(&self.device, counting, shape).view(&starts);
-        let index = self.cast(counting);
+        let starts = Self::iota(&self.device, index_type, shape).view(&starts);
+        let index = self.cast(index_type);
         let steps = match stride {
             1 => index.clone(),
             _ => &index * index.number(stride as i64),
@@ -28,22 +28,23 @@ impl Value {
 
     /// The elements that the checked `index`, of this value's rank, names along `axis`.
     pub fn take_along(&self, axis: usize, index: &Self) -> Self {
-        self.flat().gather(0, &index.places_in(&self.shape, axis))
+        self.flat()
+            .gather(0, &index.linear_indices(&self.shape, axis))
     }
 
     /// Where the position along `axis` of `shape` is this index, which has size 1 there.
-    pub fn marks(&self, shape: &Shape, axis: usize) -> Self {
-        let counting = Self::index_type(shape[axis]);
-        Self::positions(&self.device, counting, shape, axis).eq(self.cast(counting))
+    pub fn one_hot(&self, shape: &Shape, axis: usize) -> Self {
+        let index_type = Self::index_type(shape[axis]);
+        Self::positions(&self.device, index_type, shape, axis).eq(self.cast(index_type))
     }
 
     /// The gradient of [`Value::take_along`] from a value of `shape`.
-    pub fn untake_along(&self, axis: usize, index: &Self, shape: &Shape) -> Self {
+    pub fn take_along_backward(&self, axis: usize, index: &Self, shape: &Shape) -> Self {
         if index.shape == shape.with(axis, 1) {
-            return index.marks(shape, axis).select(self, 0.0);
+            return index.one_hot(shape, axis).select(self, 0.0);
         }
         let zeros = self.zeros_at(&[shape.numel()].into());
-        let places = index.places_in(shape, axis);
+        let places = index.linear_indices(shape, axis);
         zeros.scatter(0, &places, self, Combine::Add).reshape(shape)
     }
 }
@@ -147,7 +148,7 @@ impl Tensor {
     #[track_caller]
     pub fn index_add(&self, axis: isize, index: &Self, source: &Self) -> Result<Self> {
         let _op = Operation::enter("index_add");
-        self.paste(
+        self.index_write(
             "IndexAddBackward0",
             axis,
             index,
@@ -167,7 +168,7 @@ impl Tensor {
         source: impl Into<Operand<'a>>,
     ) -> Result<Self> {
         let _op = Operation::enter("index_copy");
-        self.paste(
+        self.index_write(
             "IndexCopyBackward0",
             axis,
             index,
@@ -176,7 +177,7 @@ impl Tensor {
         )
     }
 
-    fn paste(
+    fn index_write(
         &self,
         name: &'static str,
         axis: isize,
@@ -222,7 +223,7 @@ impl Tensor {
     /// [`Tensor::gather`] with a checked index.
     pub(super) fn taken(&self, name: &'static str, axis: usize, index: Value) -> Self {
         let (result, shape) = (self.value().take_along(axis, &index), self.shape().clone());
-        let rule = move |grad: &Value| grad.untake_along(axis, &index, &shape);
+        let rule = move |grad: &Value| grad.take_along_backward(axis, &index, &shape);
         Record::new(name).saving(self, rule).finish(result)
     }
 
@@ -272,7 +273,7 @@ impl Tensor {
             };
             source = tensor.viewed("SliceBackward0", corner).into();
         }
-        let places = (0, index.places_in(table.shape(), axis));
+        let places = (0, index.linear_indices(table.shape(), axis));
         let flat = self.reshaped(&[self.numel()].into());
         Ok(flat
             .scattered("PutBackward0", places, &source, combine)?
@@ -306,8 +307,8 @@ impl Tensor {
         let shape: Shape = self.shape().iter().copied().chain([classes]).collect();
         let (shape, axis) = (shape.checked()?, self.rank());
         let index = self.checked_index(self.device(), classes, Also::Nothing)?;
-        let marks = index.reshape(&shape.with(axis, 1)).marks(&shape, axis);
-        Ok(Self::from_value(marks.cast(DType::I64)))
+        let one_hot = index.reshape(&shape.with(axis, 1)).one_hot(&shape, axis);
+        Ok(Self::from_value(one_hot.cast(DType::I64)))
     }
 }
 
@@ -323,7 +324,7 @@ pub fn embedding_by_frequency(
     let rule = move |grad: &Value| {
         let ones = Value::constant(&grad.device, 1, grad.dtype.wide(), &index.shape);
         let counts = ones.zeros_at(&size).scatter(0, &index, &ones, Combine::Add);
-        grad.wide() / (counts.gather(0, &index)).viewed(|all| all.unsqueeze(index.shape.len()))
+        grad.upcast() / (counts.gather(0, &index)).viewed(|all| all.unsqueeze(index.shape.len()))
     };
     Ok(Record::new("EmbeddingBackward0")
         .saving(&rows, rule)

@@ -13,7 +13,7 @@ use crate::{DType, Error, Index, Indices, Operand, Operation, Result, Scalar, Sh
 
 /// One step from a tensor's geometry towards a view's.
 #[derive(Clone, Copy)]
-enum Cut {
+enum ViewStep {
     Select {
         position: usize,
     },
@@ -45,16 +45,16 @@ impl<'a> Subscript<'a> {
                 &[shape],
             ));
         };
-        let mut cuts = smallvec::SmallVec::<[(usize, Cut); 4]>::new();
+        let mut steps = smallvec::SmallVec::<[(usize, ViewStep); 4]>::new();
         // `source` counts the tensor's axes, and `axis` the view's.
         let (mut tensors, mut source, mut axis) = (Vec::new(), 0, 0);
         let mut name = "AliasBackward0";
         for index in indices {
-            let cut = match (index, known_position(index)) {
+            let view_step = match (index, known_position(index)) {
                 (_, Some(position)) => {
                     let position = resolve_position(position, shape[source])?;
                     name = "SelectBackward0";
-                    Cut::Select { position }
+                    ViewStep::Select { position }
                 }
                 (&Index::Slice { start, end, step }, _) => {
                     name = "SliceBackward0";
@@ -86,16 +86,16 @@ impl<'a> Subscript<'a> {
                             Tensor::from_vec(vec![0_i64; count[0]], count, tensor.device())?;
                         tensors.push((axis, index, zeros));
                     }
-                    Cut::Insert
+                    ViewStep::Insert
                 }
             };
-            cuts.push((axis, cut));
+            steps.push((axis, view_step));
             source += index.axes();
-            axis += usize::from(!matches!(cut, Cut::Select { .. }));
+            axis += usize::from(!matches!(view_step, ViewStep::Select { .. }));
         }
-        let view = match cuts.is_empty() && !tensors.is_empty() {
+        let view = match steps.is_empty() && !tensors.is_empty() {
             true => tensor.clone(),
-            false => (tensor.viewed(name, |all| cuts.iter().fold(all, apply))).checked()?,
+            false => (tensor.viewed(name, |all| steps.iter().fold(all, apply))).checked()?,
         };
         Ok(Self { view, tensors })
     }
@@ -143,8 +143,8 @@ impl<'a> Subscript<'a> {
             merged = Some(match merged {
                 None => index.expand(&shape),
                 Some(outer) => {
-                    let counting = Value::index_type(places);
-                    let (outer, inner) = (outer.cast(counting), index.cast(counting));
+                    let index_type = Value::index_type(places);
+                    let (outer, inner) = (outer.cast(index_type), index.cast(index_type));
                     let place = &outer * outer.number(bound as i64) + &inner;
                     outer.min(inner).lt(0.0).select(&place.literal(-1), &place)
                 }
@@ -222,7 +222,7 @@ fn has_unknown_positions(indices: &[Index]) -> bool {
     indices.iter().any(unknown) && !indices.iter().any(Index::gathers)
 }
 
-fn slice(start: Option<i64>, end: Option<i64>, step: i64, size: usize) -> Result<Cut> {
+fn slice(start: Option<i64>, end: Option<i64>, step: i64, size: usize) -> Result<ViewStep> {
     if step <= 0 {
         return Err(Error::argument(format!(
             "a slice's step must be positive, not {step}"
@@ -232,22 +232,22 @@ fn slice(start: Option<i64>, end: Option<i64>, step: i64, size: usize) -> Result
     let start = start.map_or(0, |start| clamp_position(start, size));
     let end = end.map_or(size, |end| clamp_position(end, size));
     let length = end.saturating_sub(start).div_ceil(step);
-    Ok(Cut::Slice {
+    Ok(ViewStep::Slice {
         start,
         length,
         step,
     })
 }
 
-fn apply(geometry: Geometry, &(axis, cut): &(usize, Cut)) -> Geometry {
-    match cut {
-        Cut::Select { position } => geometry.select(axis, position),
-        Cut::Slice {
+fn apply(geometry: Geometry, &(axis, view_step): &(usize, ViewStep)) -> Geometry {
+    match view_step {
+        ViewStep::Select { position } => geometry.select(axis, position),
+        ViewStep::Slice {
             start,
             length,
             step,
         } => geometry.slice(axis, start, length, step),
-        Cut::Insert => geometry.unsqueeze(axis),
+        ViewStep::Insert => geometry.unsqueeze(axis),
     }
 }
 

@@ -32,20 +32,20 @@ impl Reduce {
 }
 
 impl Tensor {
-    /// A loss from its formula and its slopes in the prediction and in the target.
+    /// A loss from its formula and its derivatives in the prediction and in the target.
     fn pointwise_loss(
         &self,
         (name, reduce): (&'static str, Reduce),
         target: &Self,
         formula: impl FnOnce(&Value, &Value) -> Value,
-        slope: impl Fn(&Value, &Value) -> Value + Send + 'static,
-        target_slope: impl Fn(&Value, &Value) -> Value + Send + 'static,
+        derivative: impl Fn(&Value, &Value) -> Value + Send + 'static,
+        target_derivative: impl Fn(&Value, &Value) -> Value + Send + 'static,
     ) -> Result<Self> {
         self.expect_float()?;
         let (prediction, wanted) = (self.into(), target.into());
         let frame = Frame::of(&[&prediction, &wanted])?;
         let (x, t) = (frame.value(&prediction), frame.value(&wanted));
-        let losses = formula(&x.wide(), &t.wide());
+        let losses = formula(&x.upcast(), &t.upcast());
         let count = frame.shape.numel();
         let result = match reduce {
             Reduce::None => losses,
@@ -53,16 +53,16 @@ impl Tensor {
             Reduce::Sum => losses.sum(u64::MAX).reshape(&[].into()),
         };
         let share = move |grad: &Value| match reduce {
-            Reduce::Mean => grad.wide().per(count),
-            _ => grad.wide(),
+            Reduce::Mean => grad.upcast().div_count(count),
+            _ => grad.upcast(),
         };
         let saved = (x.clone(), t.clone());
         Ok(Record::new(name)
             .saving(self, move |grad| {
-                slope(&saved.0.wide(), &saved.1.wide()) * share(grad)
+                derivative(&saved.0.upcast(), &saved.1.upcast()) * share(grad)
             })
             .saving(target, move |grad| {
-                target_slope(&x.wide(), &t.wide()) * share(grad)
+                target_derivative(&x.upcast(), &t.upcast()) * share(grad)
             })
             .finish(result.cast(frame.dtype)))
     }
@@ -73,11 +73,11 @@ impl Tensor {
         kind: (&'static str, Reduce),
         target: &Self,
         formula: impl FnOnce(Value) -> Value,
-        slope: impl Fn(Value) -> Value + Copy + Send + 'static,
+        derivative: impl Fn(Value) -> Value + Copy + Send + 'static,
     ) -> Result<Self> {
         let (forwards, backwards) = (
-            move |x: &Value, t: &Value| slope(x - t),
-            move |x: &Value, t: &Value| -slope(x - t),
+            move |x: &Value, t: &Value| derivative(x - t),
+            move |x: &Value, t: &Value| -derivative(x - t),
         );
         self.pointwise_loss(kind, target, |x, t| formula(x - t), forwards, backwards)
     }
@@ -192,7 +192,7 @@ impl Tensor {
         self.pointwise_loss(
             ("SubBackward0", reduce),
             target,
-            |x, t| (t * t.log()).unless(&t.eq(0.0)) - t * x,
+            |x, t| (t * t.log()).masked(&t.eq(0.0)) - t * x,
             |_, t| -t,
             |x, t| t.log() + 1.0 - x,
         )
@@ -223,11 +223,11 @@ pub fn kl_div_of_logs(input: &Tensor, target: &Tensor, reduce: Reduce) -> Result
 }
 
 /// The negative log-likelihood of `target` under a normal distribution, without its constant term
-/// unless `full`. A variance counts as at least `least`, but its gradient does not know that.
+/// unless `full`. A variance counts as at least `eps`, but its gradient does not know that.
 pub fn gaussian_nll_loss(
     [mean, variance]: [&Tensor; 2],
     target: &Tensor,
-    (full, least): (bool, f64),
+    (full, eps): (bool, f64),
     reduce: Reduce,
 ) -> Result<Tensor> {
     let _op = Operation::enter("gaussian_nll_loss");
@@ -236,7 +236,7 @@ pub fn gaussian_nll_loss(
         false => variance.clone(),
     };
     let fixed = variance.detach();
-    let variance = variance.sub(&fixed)?.add(fixed.clamp_min(least)?)?;
+    let variance = variance.sub(&fixed)?.add(fixed.clamp_min(eps)?)?;
     let constant = if full {
         std::f64::consts::TAU.ln()
     } else {

@@ -1,4 +1,4 @@
-//! Matrix products.
+//! Matmul (GEMM) and `linear`, with their gradients.
 
 use crate::autodiff::Record;
 use crate::graph::{Primitive, Value};
@@ -22,7 +22,9 @@ impl Value {
         if self.dtype != self.dtype.wide() && is_worth_aligning(sizes) {
             let [m, n, k] = sizes.map(|size| size.next_multiple_of(HALF_ALIGNMENT));
             let product = self.widened_to([m, k]).matmul(&other.widened_to([k, n]));
-            return product.framed([(0, 1); 2], [sizes[0], sizes[1]]).owned();
+            return product
+                .padded([(0, 1); 2], [sizes[0], sizes[1]])
+                .contiguous();
         }
         if self.dtype.is_float() {
             return Self::apply(
@@ -55,8 +57,8 @@ impl Value {
     /// Each matrix with zeros after its rows and columns, laid out as it was.
     fn widened_to(&self, [rows, columns]: [usize; 2]) -> Self {
         match self.is_column_major() {
-            true => self.mt().framed([(0, 1); 2], [columns, rows]).mt(),
-            false => self.framed([(0, 1); 2], [rows, columns]),
+            true => self.mt().padded([(0, 1); 2], [columns, rows]).mt(),
+            false => self.padded([(0, 1); 2], [rows, columns]),
         }
     }
 
@@ -69,21 +71,21 @@ impl Value {
 
 /// `a @ b`, laid out by columns if asked. The gradient of a transposed tensor then needs no
 /// transposing to reach that tensor.
-fn product(a: &Value, b: &Value, column_major: bool) -> Value {
+fn gemm(a: &Value, b: &Value, column_major: bool) -> Value {
     match column_major {
         true => b.mt().matmul(&a.mt()).mt(),
         false => a.matmul(b),
     }
 }
 
-/// `a @ b`, as the gradient of a factor of this `shape`. If that is one matrix for the whole batch,
-/// the batch is summed within a single product, unless regrouping would take more memory than it saves.
-fn factor_gradient(a: &Value, b: &Value, shape: &Shape, column_major: bool) -> Value {
+/// `a @ b`, as the gradient of an operand of this `shape`. If that is one matrix for the whole
+/// batch, a single matmul sums over the batch, unless regrouping takes more memory than it saves.
+fn operand_gradient(a: &Value, b: &Value, shape: &Shape, column_major: bool) -> Value {
     let last = a.shape.len() - 1;
     let [m, n, k] = [a.shape[last - 1], b.shape[last], a.shape[last]];
     match shape.numel() == m * n && m * n > k.saturating_mul(m + n) {
-        true => product(&a.mt().rows().mt(), &b.rows(), column_major).reshape(shape),
-        false => product(a, b, column_major),
+        true => gemm(&a.mt().rows().mt(), &b.rows(), column_major).reshape(shape),
+        false => gemm(a, b, column_major),
     }
 }
 
@@ -112,14 +114,14 @@ impl Tensor {
                 .matmul(&other.unsqueeze(1)?)?
                 .squeeze(-1)?
                 .named("MvBackward0")),
-            (_, 2) => self.times_matrix(other),
-            (1, _) => self.unsqueeze(0)?.batched_product(other)?.squeeze(-2),
-            _ => self.batched_product(other),
+            (_, 2) => self.mm(other),
+            (1, _) => self.unsqueeze(0)?.bmm(other)?.squeeze(-2),
+            _ => self.bmm(other),
         }
     }
 
     /// Batch axes are folded into rows, so that the matrix's gradient is a single product.
-    fn times_matrix(&self, matrix: &Self) -> Result<Self> {
+    fn mm(&self, matrix: &Self) -> Result<Self> {
         let shape = self
             .shape()
             .with(self.rank() - 1, matrix.shape()[1])
@@ -129,7 +131,7 @@ impl Tensor {
             && let Err(refusal) = a.shape.spliced(1, &b.shape).checked()
         {
             let rows = Self::from_value(a);
-            return (rows.in_halves(0, refusal, |half| half.times_matrix(matrix))?).reshape(&shape);
+            return (rows.in_two_chunks(0, refusal, |half| half.mm(matrix))?).reshape(&shape);
         }
         let (result, original) = (a.matmul(&b).reshape(&shape), self.shape().clone());
         let by_columns = b.is_column_major();
@@ -141,13 +143,11 @@ impl Tensor {
         .saving(self, move |grad| {
             grad.rows().matmul(&b.mt()).reshape(&original)
         })
-        .saving(matrix, move |grad| {
-            product(&a.mt(), &grad.rows(), by_columns)
-        })
+        .saving(matrix, move |grad| gemm(&a.mt(), &grad.rows(), by_columns))
         .finish(result))
     }
 
-    fn batched_product(&self, other: &Self) -> Result<Self> {
+    fn bmm(&self, other: &Self) -> Result<Self> {
         let (left, right) = (self.shape(), other.shape());
         let (left_batch, left_matrix) = left.split_at(left.len() - 2);
         let (right_batch, right_matrix) = right.split_at(right.len() - 2);
@@ -172,10 +172,10 @@ impl Tensor {
         let (left, right) = (left.clone(), right.clone());
         Ok(Record::new("UnsafeViewBackward0")
             .saving(self, move |grad| {
-                factor_gradient(grad, &b.mt(), &left, by_columns[0])
+                operand_gradient(grad, &b.mt(), &left, by_columns[0])
             })
             .saving(other, move |grad| {
-                factor_gradient(&a.mt(), grad, &right, by_columns[1])
+                operand_gradient(&a.mt(), grad, &right, by_columns[1])
             })
             .finish(result))
     }

@@ -100,8 +100,8 @@ impl Value {
         })
     }
 
-    /// The same elements, in a value that is stored by itself and keeps no larger one alive.
-    pub fn owned(self) -> Self {
+    /// A contiguous copy if this is a partial or strided view, which keeps no larger value alive.
+    pub fn contiguous(self) -> Self {
         match self.as_view() {
             Some((base, at)) if !at.covers(base.shape.numel()) => {
                 self.map(Primitive::Cast, self.dtype)
@@ -110,8 +110,8 @@ impl Value {
         }
     }
 
-    /// The same elements, with the same bits for every reader.
-    pub fn settled(&self) -> Self {
+    /// The same elements, computed once and stored, so that every reader sees the same bits.
+    pub fn materialized(&self) -> Self {
         let mut source = self.clone();
         while let Some((base, _)) = source.as_view() {
             source = base;
@@ -135,9 +135,9 @@ impl Value {
         Self::apply(&self.device, primitive, &[self, source], self.dtype, shape)
     }
 
-    /// This value among zeros, whose last two axes have these `sizes`. Each of `places` says where the
-    /// first element goes along one of them, and how far apart the others are. What falls outside is lost.
-    pub fn framed(&self, places: [(i64, usize); 2], sizes: [usize; 2]) -> Self {
+    /// Pads the last two axes with zeros, or crops them, to `sizes`. Each of `places` gives the
+    /// offset of the first element along one axis, and the dilation: how far apart the elements land.
+    pub fn padded(&self, places: [(i64, usize); 2], sizes: [usize; 2]) -> Self {
         let first = self.shape.len() - 2;
         let shape = self.shape.with(first, sizes[0]).with(first + 1, sizes[1]);
         let [mut kept, mut inside] = [&self.shape, &shape].map(Geometry::row_major);
@@ -152,7 +152,7 @@ impl Value {
     }
 
     /// The gradient of [`Value::view`]: each element is added to its place in zeros of `shape`.
-    pub fn unview(&self, geometry: &Geometry, shape: &Shape) -> Self {
+    pub fn view_backward(&self, geometry: &Geometry, shape: &Shape) -> Self {
         let len = shape.numel();
         if geometry.covers(len) {
             return self.reshape(shape);

@@ -23,7 +23,7 @@ struct Statistics {
     mean: Option<Value>,
     variance: Value,
     /// Whether they come from the input, so that gradients flow through them.
-    measured: bool,
+    from_input: bool,
 }
 
 impl Norm<'_> {
@@ -50,28 +50,28 @@ impl Norm<'_> {
     }
 
     /// Standardises the input by its own statistics, in two passes so that nothing cancels.
-    fn measure(&self, name: &'static str, centred: bool, eps: f64) -> (Tensor, Statistics) {
-        let x = self.input.wide_value().reshape(&self.shape);
+    fn normalize(&self, name: &'static str, centred: bool, eps: f64) -> (Tensor, Statistics) {
+        let x = self.input.upcast_value().reshape(&self.shape);
         let mean = centred.then(|| x.mean(self.axes));
         let deviation = centre(x, mean.as_ref());
         let statistics = Statistics {
             mean,
             variance: deviation.square().mean(self.axes),
-            measured: true,
+            from_input: true,
         };
         (self.scale(name, deviation, &statistics, eps), statistics)
     }
 
     fn scale(&self, name: &'static str, deviation: Value, by: &Statistics, eps: f64) -> Tensor {
-        let inverse = 1.0 / (&by.variance + by.variance.number(eps)).sqrt();
+        let rstd = 1.0 / (&by.variance + by.variance.number(eps)).sqrt();
         let weight = self.weight.map(|weight| self.per_feature(weight));
-        let mut result = weighted(deviation * &inverse, weight.as_ref());
+        let mut result = weighted(deviation * &rstd, weight.as_ref());
         if let Some(bias) = self.bias {
             result = result + self.per_feature(bias);
         }
         let result = result.cast(self.input.dtype()).reshape(self.input.shape());
 
-        let (input, mean, measured) = (self.input.value(), by.mean.clone(), by.measured);
+        let (input, mean, from_input) = (self.input.value(), by.mean.clone(), by.from_input);
         let (shape, axes, affine) = (self.shape.clone(), self.axes, self.affine.clone());
         let features = self
             .weight
@@ -81,25 +81,25 @@ impl Norm<'_> {
             let Some(grad) = &grads[0] else {
                 return smallvec![];
             };
-            let grad = grad.wide().reshape(&shape);
-            let standard = centre(input.wide().reshape(&shape), mean.as_ref()) * &inverse;
-            let sums = [&grad * &standard, grad.clone()].map(|term| term.sum_to(&affine));
+            let grad = grad.upcast().reshape(&shape);
+            let normalized = centre(input.upcast().reshape(&shape), mean.as_ref()) * &rstd;
+            let sums = [&grad * &normalized, grad.clone()].map(|term| term.sum_to(&affine));
             let to_input = needs[0].then(|| {
                 // A weight that is constant over the reduced axes moves out of their sums, which
                 // are then the weight's and the bias's own gradients.
-                let constant = affine == inverse.shape;
+                let constant = affine == rstd.shape;
                 let (mut rest, factor) = match constant {
-                    true => (grad, weighted(inverse.clone(), weight.as_ref())),
-                    false => (weighted(grad, weight.as_ref()), inverse.clone()),
+                    true => (grad, weighted(rstd.clone(), weight.as_ref())),
+                    false => (weighted(grad, weight.as_ref()), rstd.clone()),
                 };
-                if measured {
+                if from_input {
                     let [aligned, total] = match constant {
                         true => sums.clone(),
-                        false => [(&rest * &standard).sum(axes), rest.sum(axes)],
+                        false => [(&rest * &normalized).sum(axes), rest.sum(axes)],
                     };
                     let count = rest.count(axes);
-                    rest = rest - &standard * aligned.per(count);
-                    rest = centre(rest, mean.as_ref().map(|_| total.per(count)).as_ref());
+                    rest = rest - &normalized * aligned.div_count(count);
+                    rest = centre(rest, mean.as_ref().map(|_| total.div_count(count)).as_ref());
                 }
                 (rest * factor).reshape(&input.shape)
             });
@@ -135,7 +135,7 @@ impl Tensor {
     ) -> Result<Self> {
         let _op = Operation::enter("layer_norm");
         let norm = self.over_features(features, weight, bias)?;
-        Ok(norm.measure("NativeLayerNormBackward0", true, eps).0)
+        Ok(norm.normalize("NativeLayerNormBackward0", true, eps).0)
     }
 
     /// [`Tensor::layer_norm`] by the root mean square, without subtracting the mean.
@@ -143,7 +143,7 @@ impl Tensor {
     pub fn rms_norm(&self, features: &[usize], weight: Option<&Self>, eps: f64) -> Result<Self> {
         let _op = Operation::enter("rms_norm");
         let norm = self.over_features(features, weight, None)?;
-        Ok(norm.measure("MulBackward0", false, eps).0)
+        Ok(norm.normalize("MulBackward0", false, eps).0)
     }
 
     fn over_features<'a>(
@@ -213,11 +213,11 @@ impl Tensor {
             let problem = "evaluation needs a running mean and variance";
             let running = running.ok_or_else(|| Error::argument(problem))?;
             let [mean, variance] = running.map(|tensor| norm.per_feature(tensor));
-            let deviation = self.wide_value() - &mean;
+            let deviation = self.upcast_value() - &mean;
             let statistics = Statistics {
                 mean: Some(mean),
                 variance,
-                measured: false,
+                from_input: false,
             };
             return Ok(norm.scale(NAME, deviation, &statistics, eps));
         }
@@ -226,7 +226,7 @@ impl Tensor {
             let problem = "training needs more than one value in each channel";
             return Err(Error::shape(problem, &[self.shape()]));
         }
-        let (result, Statistics { mean, variance, .. }) = norm.measure(NAME, true, eps);
+        let (result, Statistics { mean, variance, .. }) = norm.normalize(NAME, true, eps);
         if let (Some(running), Some(mean), 2..) = (running, mean, count) {
             running
                 .iter()
@@ -268,6 +268,6 @@ impl Tensor {
             affine: [1, groups, channels / groups, 1].into(),
         };
         norm.check(&[channels], &[])?;
-        Ok(norm.measure("NativeGroupNormBackward0", true, eps).0)
+        Ok(norm.normalize("NativeGroupNormBackward0", true, eps).0)
     }
 }

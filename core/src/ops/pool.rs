@@ -63,7 +63,9 @@ impl Tensor {
     pub fn max_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
         let _op = Operation::enter("max_pool2d");
         let (window, overhang) = options.window(size, self)?;
-        if let Some(result) = self.pool_in_halves(&window, |half| half.max_pool2d(size, options)) {
+        if let Some(result) =
+            self.pool_in_two_chunks(&window, |half| half.max_pool2d(size, options))
+        {
             return Ok(result?.named("MaxPool2DWithIndicesBackward0"));
         }
         let least = match self.dtype() {
@@ -84,7 +86,9 @@ impl Tensor {
     pub fn avg_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
         let _op = Operation::enter("avg_pool2d");
         let (window, overhang) = options.window(size, self)?;
-        if let Some(result) = self.pool_in_halves(&window, |half| half.avg_pool2d(size, options)) {
+        if let Some(result) =
+            self.pool_in_two_chunks(&window, |half| half.avg_pool2d(size, options))
+        {
             return Ok(result?.named("AvgPool2DBackward0"));
         }
         let patches = window.patches(&window.pad(self, 0.into(), overhang)?)?;
@@ -103,7 +107,7 @@ impl Tensor {
     }
 
     /// What `pool` gives, if these are several images that are too large for it all at once.
-    fn pool_in_halves(
+    fn pool_in_two_chunks(
         &self,
         window: &Window,
         pool: impl Fn(&Self) -> Result<Self>,
@@ -112,7 +116,7 @@ impl Tensor {
         let axis = self.shape()[..self.rank() - 2]
             .iter()
             .position(|&size| size > 1)?;
-        Some(self.in_halves(axis as isize, refusal, pool))
+        Some(self.in_two_chunks(axis as isize, refusal, pool))
     }
 
     /// The means of windows that cover the last two axes and number `size`.

@@ -1,13 +1,13 @@
-//! One step of a gated recurrent layer.
+//! One step of an LSTM or a GRU.
 //!
-//! Each starts from the input's share of the gates, which is the input through a linear layer. For
-//! a whole sequence that is one matrix product, made before the loop.
+//! Each starts from the input projection, which is the input through a linear layer. For a whole
+//! sequence that is one matmul, made before the loop.
 
 use crate::{Error, Operation, Result, Tensor};
 
 impl Tensor {
-    /// An LSTM's next hidden state and cell, from this tensor, the input's share of the input,
-    /// forget, candidate and output gates. `weight` and `bias` give the `hidden` state's share.
+    /// An LSTM's next hidden state and cell. This tensor is the input projection, for the input,
+    /// forget, candidate and output gates. `weight` and `bias` project the `hidden` state.
     #[track_caller]
     pub fn lstm_step(
         &self,
@@ -16,20 +16,20 @@ impl Tensor {
         bias: Option<&Self>,
     ) -> Result<(Self, Self)> {
         let _op = Operation::enter("lstm_step");
-        let recurrent = self.recurrent_share(hidden, weight, bias)?;
+        let recurrent = self.hidden_projection(hidden, weight, bias)?;
         let [input, forget, candidate, output] = self.add(recurrent)?.gates(cell)?;
         let kept = forget.sigmoid()?.mul(cell)?;
         let cell = kept.add(input.sigmoid()?.mul(candidate.tanh()?)?)?;
         Ok((output.sigmoid()?.mul(cell.tanh()?)?, cell))
     }
 
-    /// A GRU's next state, from this tensor, the input's share of the reset, update and candidate
-    /// gates. `weight` and `bias` give the `hidden` state's share.
+    /// A GRU's next state. This tensor is the input projection, for the reset, update and candidate
+    /// gates. `weight` and `bias` project the `hidden` state.
     #[track_caller]
     pub fn gru_step(&self, hidden: &Self, weight: &Self, bias: Option<&Self>) -> Result<Self> {
         let _op = Operation::enter("gru_step");
         let own: [_; 3] = self.gates(hidden)?;
-        let recurrent = self.recurrent_share(hidden, weight, bias)?;
+        let recurrent = self.hidden_projection(hidden, weight, bias)?;
         let [reset, update, candidate] = recurrent.gates(hidden)?;
         let (reset, update) = (reset.add(&own[0])?, update.add(&own[1])?);
         let candidate = candidate.mul(reset.sigmoid()?)?.add(&own[2])?.tanh()?;
@@ -37,13 +37,13 @@ impl Tensor {
         kept.add(candidate)
     }
 
-    fn recurrent_share(&self, hidden: &Self, weight: &Self, bias: Option<&Self>) -> Result<Self> {
-        let share = hidden.to_dtype(self.dtype())?.linear(weight, bias)?;
-        if share.shape() != self.shape() {
+    fn hidden_projection(&self, hidden: &Self, weight: &Self, bias: Option<&Self>) -> Result<Self> {
+        let projection = hidden.to_dtype(self.dtype())?.linear(weight, bias)?;
+        if projection.shape() != self.shape() {
             let problem = "the state must have the input's batch size";
             return Err(Error::shape(problem, &[self.shape(), hidden.shape()]));
         }
-        Ok(share)
+        Ok(projection)
     }
 
     /// The last axis in equal parts, each of the shape of `state`.

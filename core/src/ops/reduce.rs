@@ -6,14 +6,14 @@ use crate::graph::{Reduction, Value};
 use crate::{Axes, DType, Error, Operation, Result, Shape, Tensor};
 
 /// The axes that one reduction covers.
-pub(super) struct Reducing {
+pub(super) struct ReducedAxes {
     pub mask: u64,
     /// The result's shape.
     pub shape: Shape,
     all: bool,
 }
 
-impl Reducing {
+impl ReducedAxes {
     pub fn new(input: &Tensor, axes: impl Into<Axes>) -> Result<Self> {
         let axes = axes.into();
         let mask = axes.mask(input.shape())?;
@@ -52,7 +52,7 @@ impl Reducing {
             result.dtype
         };
         Record::new(name)
-            .saving(input, move |grad| rule(&grad.reshape(&kept).wide()))
+            .saving(input, move |grad| rule(&grad.reshape(&kept).upcast()))
             .finish(result.cast(dtype).reshape(&self.shape))
     }
 }
@@ -80,7 +80,7 @@ impl Tensor {
     #[track_caller]
     pub fn sum(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("sum");
-        let over = Reducing::new(self, axes)?;
+        let over = ReducedAxes::new(self, axes)?;
         let sum = self.summand().sum(over.mask);
         let (kept, shape) = (sum.shape.clone(), self.shape().clone());
         Ok(Record::new(over.name("SumBackward0", "SumBackward1"))
@@ -93,12 +93,12 @@ impl Tensor {
     pub fn mean(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("mean");
         self.expect_float()?;
-        let (over, x) = (Reducing::new(self, axes)?, self.wide_value());
+        let (over, x) = (ReducedAxes::new(self, axes)?, self.upcast_value());
         let mean = x.mean(over.mask).cast(self.dtype());
         let (kept, shape, count) = (mean.shape.clone(), x.shape.clone(), x.count(over.mask));
         Ok(Record::new(over.name("MeanBackward0", "MeanBackward1"))
             .plain(self, move |grad| {
-                grad.reshape(&kept).per(count).expand(&shape)
+                grad.reshape(&kept).div_count(count).expand(&shape)
             })
             .finish(mean.reshape(&over.shape)))
     }
@@ -107,11 +107,11 @@ impl Tensor {
     #[track_caller]
     pub fn prod(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("prod");
-        let (over, x) = (Reducing::new(self, axes)?, self.summand());
+        let (over, x) = (ReducedAxes::new(self, axes)?, self.summand());
         let (mask, product) = (over.mask, x.reduce(Reduction::Product, over.mask));
         // The product of the other elements, which dividing by a zero would not give.
         let rule = move |grad: &Value| {
-            let x = x.wide();
+            let x = x.upcast();
             let zero = x.eq(0.0);
             let (factors, own) = (zero.select(&x.literal(1), &x), zero.cast(x.dtype));
             let others = factors.reduce(Reduction::Product, mask) / factors;
@@ -126,7 +126,7 @@ impl Tensor {
     #[track_caller]
     pub fn max(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("amax");
-        let over = Reducing::new(self, axes)?;
+        let over = ReducedAxes::new(self, axes)?;
         self.extremum(
             over.name("MaxBackward1", "AmaxBackward0"),
             Reduction::Max,
@@ -139,7 +139,7 @@ impl Tensor {
     #[track_caller]
     pub fn min(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("amin");
-        let over = Reducing::new(self, axes)?;
+        let over = ReducedAxes::new(self, axes)?;
         self.extremum(
             over.name("MinBackward1", "AminBackward0"),
             Reduction::Min,
@@ -147,9 +147,9 @@ impl Tensor {
         )
     }
 
-    fn extremum(&self, name: &'static str, op: Reduction, over: &Reducing) -> Result<Self> {
+    fn extremum(&self, name: &'static str, op: Reduction, over: &ReducedAxes) -> Result<Self> {
         let x = match self.is_recorded() {
-            true => self.value().settled(),
+            true => self.value().materialized(),
             false => self.value(),
         };
         over.expect_elements(&x)?;
@@ -165,17 +165,17 @@ impl Tensor {
     #[track_caller]
     pub fn any(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("any");
-        self.truth(Reduction::Max, Reducing::new(self, axes)?)
+        self.reduce_bools(Reduction::Max, ReducedAxes::new(self, axes)?)
     }
 
     /// Whether no element is zero.
     #[track_caller]
     pub fn all(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("all");
-        self.truth(Reduction::Min, Reducing::new(self, axes)?)
+        self.reduce_bools(Reduction::Min, ReducedAxes::new(self, axes)?)
     }
 
-    fn truth(&self, op: Reduction, over: Reducing) -> Result<Self> {
+    fn reduce_bools(&self, op: Reduction, over: ReducedAxes) -> Result<Self> {
         let result = self.value().cast(DType::Bool).reduce(op, over.mask);
         Ok(Self::from_value(result.reshape(&over.shape)))
     }
@@ -184,33 +184,33 @@ impl Tensor {
     #[track_caller]
     pub fn var(&self, axes: impl Into<Axes>, correction: f64) -> Result<Self> {
         let _op = Operation::enter("var");
-        self.spread(Reducing::new(self, axes)?, correction, false)
+        self.var_or_std(ReducedAxes::new(self, axes)?, correction, false)
     }
 
     /// The square root of [`Tensor::var`].
     #[track_caller]
     pub fn std(&self, axes: impl Into<Axes>, correction: f64) -> Result<Self> {
         let _op = Operation::enter("std");
-        self.spread(Reducing::new(self, axes)?, correction, true)
+        self.var_or_std(ReducedAxes::new(self, axes)?, correction, true)
     }
 
-    fn spread(&self, over: Reducing, correction: f64, root: bool) -> Result<Self> {
+    fn var_or_std(&self, over: ReducedAxes, correction: f64, root: bool) -> Result<Self> {
         self.expect_float()?;
         let x = self.value();
         let freedom = (x.count(over.mask) as f64 - correction).max(0.0);
-        let wide = x.wide();
+        let wide = x.upcast();
         let mean = wide.mean(over.mask);
         let squares = (wide - &mean).square().sum(over.mask);
         let variance = &squares / squares.number(freedom);
-        let slope = move |grad: &Value| (x.wide() - &mean) * (grad / grad.number(freedom));
+        let gradient = move |grad: &Value| (x.upcast() - &mean) * (grad / grad.number(freedom));
         if !root {
             return Ok(over.finish("VarBackward0", self, &variance, move |grad| {
-                slope(&(grad * 2.0))
+                gradient(&(grad * 2.0))
             }));
         }
         let deviation = variance.sqrt();
         let saved = deviation.clone();
-        let rule = move |grad: &Value| slope(&(grad / &saved).unless(&saved.eq(0.0)));
+        let rule = move |grad: &Value| gradient(&(grad / &saved).masked(&saved.eq(0.0)));
         Ok(over.finish("StdBackward0", self, &deviation, rule))
     }
 
@@ -219,13 +219,13 @@ impl Tensor {
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("logsumexp");
         let input = self.to_dtype(self.dtype().real())?;
-        let (over, x) = (Reducing::new(self, axes)?, input.value());
-        let wide = x.wide();
-        let peak = wide.reduce(Reduction::Max, over.mask);
-        let peak = peak.unless(&peak.abs().eq(f64::INFINITY));
-        let result = (wide - &peak).exp().sum(over.mask).log() + peak;
+        let (over, x) = (ReducedAxes::new(self, axes)?, input.value());
+        let wide = x.upcast();
+        let max = wide.reduce(Reduction::Max, over.mask);
+        let max = max.masked(&max.abs().eq(f64::INFINITY));
+        let result = (wide - &max).exp().sum(over.mask).log() + max;
         let total = result.clone();
-        let rule = move |grad: &Value| (x.wide() - &total).exp() * grad;
+        let rule = move |grad: &Value| (x.upcast() - &total).exp() * grad;
         Ok(over.finish("LogsumexpBackward0", &input, &result, rule))
     }
 
@@ -241,13 +241,13 @@ impl Tensor {
             f64::NEG_INFINITY => return self.abs()?.min(axes),
             _ => {}
         }
-        let (over, x) = (Reducing::new(self, axes)?, self.value());
-        let norm = real_power(&real_power(&x.wide().abs(), p).sum(over.mask), 1.0 / p);
+        let (over, x) = (ReducedAxes::new(self, axes)?, self.value());
+        let norm = real_power(&real_power(&x.upcast().abs(), p).sum(over.mask), 1.0 / p);
         let saved = norm.clone();
         Ok(
             over.finish("LinalgVectorNormBackward0", self, &norm, move |grad| {
-                let x = x.wide();
-                (x.sign() * real_power(&(x.abs() / &saved), p - 1.0) * grad).unless(&x.eq(0.0))
+                let x = x.upcast();
+                (x.sign() * real_power(&(x.abs() / &saved), p - 1.0) * grad).masked(&x.eq(0.0))
             }),
         )
     }

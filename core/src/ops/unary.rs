@@ -93,7 +93,7 @@ macro_rules! roundings {
             let _op = Operation::enter(stringify!($name));
             let value = match self.dtype().is_float() {
                 true => self.value().unary(Unary::$op),
-                false => self.value().owned(),
+                false => self.value().contiguous(),
             };
             Ok(Record::new($grad_fn).plain(self, |grad| grad.literal(0)).finish(value))
         }
@@ -126,7 +126,7 @@ impl Tensor {
             Saves::Input => input,
             Saves::Result => result.clone(),
         };
-        let rule = move |grad: &Value| gradient(&grad.wide(), &saved.wide());
+        let rule = move |grad: &Value| gradient(&grad.upcast(), &saved.upcast());
         Record::new(name).saving(self, rule).finish(result)
     }
 

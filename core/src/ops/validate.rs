@@ -32,7 +32,7 @@ impl Validator {
         problem: &str,
     ) -> Result<bool> {
         let _op = Operation::enter("validate_args");
-        if let Some(verdict) = constraint.judge_on_host(tensor) {
+        if let Some(verdict) = constraint.holds_on_host(tensor) {
             return Ok(verdict);
         }
         let has_run = |check: &mut Value| !matches!(*check.state.lock(), State::Pending(..));
@@ -56,7 +56,7 @@ impl Constraint<'_> {
         }
     }
 
-    fn judge_on_host(&self, tensor: &Tensor) -> Option<bool> {
+    fn holds_on_host(&self, tensor: &Tensor) -> Option<bool> {
         let (low, high) = (known_number(&self.low)?, known_number(&self.high)?);
         let allows = |x: f64| {
             let is_above = if self.is_open { x > low } else { x >= low };

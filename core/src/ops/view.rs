@@ -58,7 +58,7 @@ impl Tensor {
             let original = self.shape().clone();
             Record::new("UnsafeViewBackward0")
                 .plain(self, move |grad| grad.reshape(&original))
-                .finish(self.value().owned().reshape(shape))
+                .finish(self.value().contiguous().reshape(shape))
         })
     }
 

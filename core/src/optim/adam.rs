@@ -50,9 +50,10 @@ pub fn adam_update(
     }
     let mean = &mean + (&grad - &mean) * x.number(1.0 - first);
     let square = square * x.number(second) + &grad * x.number(1.0 - second) * &grad;
-    let warmth = |beta: f64| 1.0 - beta.powf(step as f64);
-    let divisor = square.sqrt() / x.number(warmth(second).sqrt()) + x.number(options.eps);
-    let change = &mean * x.number(options.learning_rate / warmth(first)) / divisor;
+    // The moments start at zero, and bias correction scales them up in the first steps.
+    let correction = |beta: f64| 1.0 - beta.powf(step as f64);
+    let divisor = square.sqrt() / x.number(correction(second).sqrt()) + x.number(options.eps);
+    let change = &mean * x.number(options.learning_rate / correction(first)) / divisor;
     update(moments[0], &mean)?;
     update(moments[1], &square)?;
     update(parameter, &(x - change))

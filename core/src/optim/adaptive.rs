@@ -115,8 +115,9 @@ impl Adaptive {
     ) -> Result<Value, E> {
         let number = |number: f64| grad.number(number);
         let eps = number(self.eps);
-        let warmth = |beta: f64| 1.0 - beta.powf(step);
-        let spread = |square: Value, beta| square.sqrt() / number(warmth(beta).sqrt()) + &eps;
+        let correction = |beta: f64| 1.0 - beta.powf(step);
+        let denominator =
+            |square: Value, beta| square.sqrt() / number(correction(beta).sqrt()) + &eps;
         Ok(match self.method {
             Method::Adadelta { rho } => {
                 let square = states.average("square_avg", rho, &grad.square())?;
@@ -131,13 +132,13 @@ impl Adaptive {
             }
             Method::Adamax { betas } => {
                 let mean = states.average("exp_avg", betas.0, grad)?;
-                let decayed = |peak: Value| (peak * number(betas.1)).max(grad.abs() + &eps);
-                mean / states.change("exp_inf", decayed)? / number(warmth(betas.0))
+                let decayed = |max: Value| (max * number(betas.1)).max(grad.abs() + &eps);
+                mean / states.change("exp_inf", decayed)? / number(correction(betas.0))
             }
             Method::AmsGrad { betas } => {
                 let (mean, square) = states.moments(betas, grad)?;
-                let peak = states.change("max_exp_avg_sq", |peak| peak.max(square))?;
-                mean / spread(peak, betas.1) / number(warmth(betas.0))
+                let max = states.change("max_exp_avg_sq", |max| max.max(square))?;
+                mean / denominator(max, betas.1) / number(correction(betas.0))
             }
             Method::NAdam {
                 betas,
@@ -148,11 +149,11 @@ impl Adaptive {
                 let [now, next] =
                     [step, step + 1.0].map(|it| nesterov_momentum(betas.0, decay, it));
                 let (now, ahead) = ((1.0 - now) / (1.0 - product), next / (1.0 - product * next));
-                (grad * number(now) + mean * number(ahead)) / spread(square, betas.1)
+                (grad * number(now) + mean * number(ahead)) / denominator(square, betas.1)
             }
             Method::RAdam { betas } => {
                 let (mean, square) = states.moments(betas, grad)?;
-                let mean = mean / number(warmth(betas.0));
+                let mean = mean / number(correction(betas.0));
                 match rectification(betas.1, step) {
                     Some(scale) => mean * number(scale) / (square.sqrt() + &eps),
                     None => mean,
@@ -184,8 +185,8 @@ pub fn nesterov_momentum(beta: f64, decay: f64, step: f64) -> f64 {
 
 /// RAdam's scale (Liu and others), once enough steps have passed for the variance to be trusted.
 fn rectification(beta: f64, step: f64) -> Option<f64> {
-    let (limit, cold) = (2.0 / (1.0 - beta) - 1.0, beta.powf(step));
-    let length = limit - 2.0 * step * cold / (1.0 - cold);
+    let (limit, beta_t) = (2.0 / (1.0 - beta) - 1.0, beta.powf(step));
+    let length = limit - 2.0 * step * beta_t / (1.0 - beta_t);
     let variance = |length: f64| length / ((length - 4.0) * (length - 2.0));
-    (length > 5.0).then(|| (variance(limit) / variance(length) * (1.0 - cold)).sqrt())
+    (length > 5.0).then(|| (variance(limit) / variance(length) * (1.0 - beta_t)).sqrt())
 }

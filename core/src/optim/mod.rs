@@ -101,7 +101,7 @@ fn operands<const COUNT: usize>(
             return Err(Error::shape(problem, &[other.shape(), parameter.shape()]));
         }
     }
-    Ok((parameter.wide_value(), others.map(Tensor::wide_value)))
+    Ok((parameter.upcast_value(), others.map(Tensor::upcast_value)))
 }
 
 fn update(tensor: &Tensor, value: &Value) -> Result<()> {

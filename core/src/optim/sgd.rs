@@ -19,7 +19,8 @@ options! {
     }
 }
 
-/// One parameter's step. `velocity` starts as `None`, and stays so without momentum.
+/// One parameter's step. `velocity`, PyTorch's momentum buffer, starts as `None`, and stays so
+/// without momentum.
 #[track_caller]
 pub fn sgd_update(
     parameter: &Tensor,

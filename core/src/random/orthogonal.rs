@@ -5,7 +5,7 @@ use crate::host::allocate;
 use crate::{HostData, Result};
 
 /// `gain` times the Q of the row-major matrix `draws`, or of its transpose if that is taller. It is
-/// the Q whose R has a positive diagonal, which Gram and Schmidt's process gives.
+/// the Q whose R has a positive diagonal, which Gram–Schmidt gives.
 pub(crate) fn orthogonalize(draws: &HostData, rows: usize, gain: f64) -> Result<HostData> {
     let columns = draws.len() / rows;
     let length = rows.max(columns);

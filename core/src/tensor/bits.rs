@@ -26,12 +26,12 @@ impl Value {
 
     /// Each element's bits, as an integer of its size.
     pub(super) fn bits(&self) -> Self {
-        let single = || self.wide().bitcast(DType::I32);
+        let single = || self.upcast().bitcast(DType::I32);
         let bits = match self.dtype {
             DType::F32 | DType::F64 => self.bitcast(word(self.dtype)),
             DType::BF16 => single().shr(16.0),
             DType::F16 => {
-                let (size, single) = (self.wide().abs(), single());
+                let (size, single) = (self.upcast().abs(), single());
                 let magnitude = single.and(f64::from(i32::MAX));
                 let finite = magnitude.lt(f64::from(f32::INFINITY.to_bits()));
                 let normal = finite.select(&(&magnitude - REBIAS), &magnitude).shr(13.0);

@@ -114,12 +114,12 @@ impl Tensor {
             return tabulate(&shape, dtype, device, |at| first + at as f64 * stride);
         }
         let (start, step) = (start.to_i64(), step.to_i64());
-        let counting = match (start, step, dtype) {
+        let index_type = match (start, step, dtype) {
             (0, 1, DType::I64) => DType::I64,
             (0, 1, _) => Value::index_type(count),
             _ => DType::I64,
         };
-        let mut value = Value::iota(device, counting, &shape);
+        let mut value = Value::iota(device, index_type, &shape);
         if step != 1 {
             value = &value * value.number(step);
         }
@@ -161,8 +161,8 @@ impl Tensor {
     pub fn eye(rows: usize, columns: usize, dtype: DType, device: &Device) -> Result<Self> {
         let _op = Operation::enter("eye");
         let shape = Shape::from([rows, columns]).checked()?;
-        let counting = Value::index_type(rows.max(columns));
-        let [row, column] = [0, 1].map(|axis| Value::positions(device, counting, &shape, axis));
+        let index_type = Value::index_type(rows.max(columns));
+        let [row, column] = [0, 1].map(|axis| Value::positions(device, index_type, &shape, axis));
         Ok(Self::from_value(row.eq(&column).cast(dtype)))
     }
 
@@ -171,7 +171,7 @@ impl Tensor {
     pub fn copy(&self) -> Result<Self> {
         let _op = Operation::enter("clone");
         let record = Record::new("CloneBackward0").plain(self, Value::clone);
-        Ok(record.finish(self.value().owned()))
+        Ok(record.finish(self.value().contiguous()))
     }
 
     /// This tensor if it is contiguous, and otherwise a copy.

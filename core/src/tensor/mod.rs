@@ -136,7 +136,7 @@ impl Tensor {
     }
 
     /// Its elements in the type for intermediate results.
-    pub(crate) fn wide_value(&self) -> Value {
+    pub(crate) fn upcast_value(&self) -> Value {
         self.value().cast(self.dtype().wide())
     }
 

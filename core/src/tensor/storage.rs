@@ -87,7 +87,7 @@ impl Storage {
     /// Replaces all that the cell holds.
     pub(super) fn replace(self: &Arc<Self>, value: Value) {
         hooks::touched(self);
-        *self.cell.lock() = value.owned();
+        *self.cell.lock() = value.contiguous();
     }
 
     /// Gives these `elements` to a view in which no two are one.
@@ -114,6 +114,8 @@ impl Storage {
             }
         };
         let arrangement = self.arrangement.iter();
-        *cell = arrangement.fold(new, |new, it| new.unview(it, &cell.shape).owned());
+        *cell = arrangement.fold(new, |new, it| {
+            new.view_backward(it, &cell.shape).contiguous()
+        });
     }
 }

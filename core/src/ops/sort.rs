@@ -1,6 +1,6 @@
-//! Sorting, the positions of extremes, and running totals.
+//! Sort, top-k, argmax and argmin, and scans (`cumsum`, `cumprod`).
 
-use super::reduce::Reducing;
+use super::reduce::ReducedAxes;
 use crate::autodiff::Record;
 use crate::graph::{Primitive, Reduction, Value};
 use crate::tensor::{Geometry, resolve_axis};
@@ -25,7 +25,7 @@ impl Value {
     }
 
     /// Each element's row-major position among the `axes` of this value's shape.
-    pub fn ranks(&self, axes: u64) -> Self {
+    pub fn flat_indices(&self, axes: u64) -> Self {
         let sizes = self.shape.iter().enumerate();
         let among: Shape = sizes
             .map(|(axis, &size)| if axes >> axis & 1 == 1 { size } else { 1 })
@@ -34,19 +34,19 @@ impl Value {
         all.view(&Geometry::row_major(&among).expand(&self.shape))
     }
 
-    /// The extreme over `axes`, and the [`Value::ranks`] entry of the first element that has it.
-    pub fn extreme(&self, op: Reduction, axes: u64) -> (Self, Self) {
-        let x = self.settled();
+    /// The extreme over `axes`, and the [`Value::flat_indices`] entry of its first occurrence.
+    pub fn arg_reduce(&self, op: Reduction, axes: u64) -> (Self, Self) {
+        let x = self.materialized();
         let best = x.reduce(op, axes);
         let mut found = x.eq(&best);
         if x.dtype.is_float() {
             found = found.or(x.is_nan());
         }
-        let ranks = x.ranks(axes);
-        let last = ranks.number(x.count(axes) as i64 - 1);
+        let indices = x.flat_indices(axes);
+        let last = indices.number(x.count(axes) as i64 - 1);
         (
             best,
-            found.select(&ranks, last).reduce(Reduction::Min, axes),
+            found.select(&indices, last).reduce(Reduction::Min, axes),
         )
     }
 }
@@ -71,30 +71,38 @@ impl Tensor {
     #[track_caller]
     pub fn max_with_index(&self, axes: impl Into<Axes>) -> Result<(Self, Self)> {
         let _op = Operation::enter("max");
-        self.first_extreme("MaxBackward0", Reduction::Max, Reducing::new(self, axes)?)
+        self.first_extreme(
+            "MaxBackward0",
+            Reduction::Max,
+            ReducedAxes::new(self, axes)?,
+        )
     }
 
     /// [`Tensor::min`] and [`Tensor::argmin`]. That one element receives the whole gradient.
     #[track_caller]
     pub fn min_with_index(&self, axes: impl Into<Axes>) -> Result<(Self, Self)> {
         let _op = Operation::enter("min");
-        self.first_extreme("MinBackward0", Reduction::Min, Reducing::new(self, axes)?)
+        self.first_extreme(
+            "MinBackward0",
+            Reduction::Min,
+            ReducedAxes::new(self, axes)?,
+        )
     }
 
     fn first_extreme(
         &self,
         name: &'static str,
         op: Reduction,
-        over: Reducing,
+        over: ReducedAxes,
     ) -> Result<(Self, Self)> {
         let x = self.value();
         over.expect_elements(&x)?;
-        let (best, first) = x.extreme(op, over.mask);
+        let (best, first) = x.arg_reduce(op, over.mask);
         let positions = Self::from_value(first.cast(DType::I64).reshape(&over.shape));
         let (shape, axes) = (self.shape().clone(), over.mask);
         let rule = move |grad: &Value| {
             let grad = grad.reshape(&first.shape).expand(&shape);
-            grad.ranks(axes).eq(&first).select(&grad, 0.0)
+            grad.flat_indices(axes).eq(&first).select(&grad, 0.0)
         };
         let record = Record::new(name).saving(self, rule);
         Ok((record.finish(best.reshape(&over.shape)), positions))
@@ -111,17 +119,17 @@ impl Tensor {
     #[track_caller]
     pub fn sort(&self, axis: isize, descending: bool) -> Result<(Self, Self)> {
         let _op = Operation::enter("sort");
-        self.leading("SortBackward0", None, axis, descending)
+        self.first_sorted("SortBackward0", None, axis, descending)
     }
 
     /// The `count` greatest elements along `axis`, or the least, in order, and their positions.
     #[track_caller]
     pub fn topk(&self, count: usize, axis: isize, largest: bool) -> Result<(Self, Self)> {
         let _op = Operation::enter("topk");
-        self.leading("TopkBackward0", Some(count), axis, largest)
+        self.first_sorted("TopkBackward0", Some(count), axis, largest)
     }
 
-    fn leading(
+    fn first_sorted(
         &self,
         name: &'static str,
         count: Option<usize>,
@@ -139,7 +147,9 @@ impl Tensor {
         let order = table
             .value()
             .along(axis, Primitive::ArgSort { descending }, DType::I64);
-        let order = order.viewed(|all| all.slice(axis, 0, count, 1)).owned();
+        let order = order
+            .viewed(|all| all.slice(axis, 0, count, 1))
+            .contiguous();
         let (values, order) = (
             table.taken(name, axis, order.clone()),
             Self::from_value(order),

@@ -1,4 +1,4 @@
-//! Choosing between operands, or blending them, element by element.
+//! Elementwise choices and blends: `where`, `masked_fill`, `clamp`, `lerp`, `tril` and `triu`.
 
 use crate::autodiff::Record;
 use crate::graph::Value;
@@ -47,7 +47,7 @@ impl Tensor {
         let chosen = mask.clone();
         Ok(Record::new(name)
             .saving(then.tensor(), move |grad| chosen.select(grad, 0.0))
-            .saving(otherwise.tensor(), move |grad| grad.unless(&mask))
+            .saving(otherwise.tensor(), move |grad| grad.masked(&mask))
             .finish(result))
     }
 
@@ -106,7 +106,7 @@ impl Tensor {
             .saving(self, move |grad| {
                 within(&saved.0, &saved.1).select(grad, 0.0)
             })
-            .saving(bound.tensor(), move |grad| grad.unless(&within(&x, &limit)))
+            .saving(bound.tensor(), move |grad| grad.masked(&within(&x, &limit)))
             .finish(result))
     }
 
@@ -120,7 +120,7 @@ impl Tensor {
         let mut frame = Frame::of(&[&first, &last, &weight])?;
         frame.dtype = self.dtype();
         let [a, b, w] = [&first, &last, &weight].map(|operand| frame.value(operand));
-        let (from, to, share) = (a.wide(), b.wide(), w.wide());
+        let (from, to, share) = (a.upcast(), b.upcast(), w.upcast());
         let span = &to - &from;
         let (near, far) = (from + &share * &span, to - span * (1.0 - &share));
         let result = share.abs().lt(0.5).select(&near, far).cast(self.dtype());
@@ -171,8 +171,8 @@ impl Tensor {
 /// Each element's column minus its row, on the device of `like`.
 pub(super) fn diagonal_offsets(like: &Value, shape: &Shape) -> Value {
     let rank = shape.len();
-    let counting = Value::index_type(shape[rank - 2].max(shape[rank - 1]));
-    let along = |axis| Value::positions(&like.device, counting, shape, axis);
+    let index_type = Value::index_type(shape[rank - 2].max(shape[rank - 1]));
+    let along = |axis| Value::positions(&like.device, index_type, shape, axis);
     along(rank - 1) - along(rank - 2)
 }
 

@@ -1,5 +1,5 @@
-//! A convolution and its two gradients, each a matrix product with a view of overlapping patches.
-//! A product reads such a view where it lies, so the patches are never written out.
+//! Convolution as implicit GEMM. The forward pass and both gradients are each a matmul with an
+//! im2col view, which the matmul's kernel reads in place, so the patches are never written out.
 
 use super::window::Window;
 use crate::graph::{Primitive, Value};
@@ -9,14 +9,14 @@ use crate::{DType, Result, Shape};
 /// How the `[batch, channels, ..image]` on one side of a convolution lie under the
 /// `[batch, outputs, ..results]` on the other. Weights are `[outputs, channels / groups, ..window]`.
 #[derive(Clone, Copy)]
-pub(super) struct Sliding {
+pub(super) struct ConvProblem {
     pub window: Window,
     pub groups: usize,
     pub image: [usize; 2],
     pub results: [usize; 2],
 }
 
-impl Sliding {
+impl ConvProblem {
     /// Refuses sizes at which the convolution or a gradient has a view too large to count.
     pub fn expect_countable(&self, sizes: [usize; 3], dtype: DType) -> Result<()> {
         let ([batch, channels, outputs], window) = (sizes, self.window);
@@ -47,11 +47,11 @@ impl Sliding {
     }
 
     /// The results, from the images.
-    pub fn correlate(&self, images: &Value, weight: &Value) -> Value {
+    pub fn forward(&self, images: &Value, weight: &Value) -> Value {
         let ([rows, columns], groups) = (self.results, self.groups);
         let (batch, outputs) = (images.shape[0], weight.shape[0]);
         let taps = weight.shape[1..].iter().product();
-        let patches = self.patches(images, [0, 1, 2, 5, 6, 3, 4]);
+        let patches = self.im2col(images, [0, 1, 2, 5, 6, 3, 4]);
         let patches = patches.reshape(&[batch, groups, taps, rows * columns].into());
         let weight = weight.reshape(&[groups, outputs / groups, taps].into());
         let weight = weight.expand(&[batch, groups, outputs / groups, taps].into());
@@ -59,11 +59,11 @@ impl Sliding {
     }
 
     /// The weights' gradient, from the images and the results' gradient.
-    pub fn compare(&self, images: &Value, results: &Value) -> Value {
+    pub fn weight_gradient(&self, images: &Value, results: &Value) -> Value {
         let ([height, width], groups) = (self.window.size, self.groups);
         let (batch, depth) = (images.shape[0], images.shape[1] / groups);
         let (outputs, places) = (results.shape[1], self.results[0] * self.results[1]);
-        let patches = self.patches(images, [1, 0, 3, 4, 2, 5, 6]);
+        let patches = self.im2col(images, [1, 0, 3, 4, 2, 5, 6]);
         let patches = patches.reshape(&[groups, batch * places, depth * height * width].into());
         let results = (results
             .reshape(&[batch, outputs, places].into())
@@ -76,14 +76,14 @@ impl Sliding {
     ///
     /// With a stride, each tap reaches only the pixels of one phase. So each phase is a channel of
     /// its own with its own few taps, and the phases are interleaved afterwards.
-    pub fn spread(&self, results: &Value, weight: &Value) -> Value {
+    pub fn input_gradient(&self, results: &Value, weight: &Value) -> Value {
         let (batch, groups) = (results.shape[0], self.groups);
         let (outputs, depth) = (weight.shape[0] / groups, weight.shape[1]);
         let sides = [0, 1].map(|side| Phases::along(self, side));
         let [down, across] = sides;
 
         let padded = sides.map(|side| side.taps * side.reached);
-        let weight = weight.framed(sides.map(|_| (0, 1)), padded);
+        let weight = weight.padded(sides.map(|_| (0, 1)), padded);
         let shape = [
             groups,
             outputs,
@@ -113,7 +113,7 @@ impl Sliding {
         };
         let before = |side: usize| reach(side) as i64 - sides[side].first_step as i64;
         let places = [0, 1].map(|side| (before(side), sides[side].spacing));
-        let apart = reverse.correlate(&results.framed(places, reverse.image), &weight);
+        let apart = reverse.forward(&results.padded(places, reverse.image), &weight);
 
         let planes = batch * groups * depth;
         let shape = [
@@ -125,21 +125,21 @@ impl Sliding {
         ];
         let apart = (apart.reshape(&shape.into())).viewed(|all| all.permute(&[0, 3, 4, 1, 2]));
         let whole = apart
-            .framed([(0, 1); 2], sides.map(|side| side.count))
+            .padded([(0, 1); 2], sides.map(|side| side.count))
             .transpose(2, 3);
         let [height, width] = sides.map(|side| side.steps * side.count);
         let whole = whole.reshape(&[batch, groups * depth, height, width].into());
         let skipped = [0, 1].map(|side| self.window.padding[side] % sides[side].count);
         whole
-            .framed(skipped.map(|it| (-(it as i64), 1)), self.image)
-            .owned()
+            .padded(skipped.map(|it| (-(it as i64), 1)), self.image)
+            .contiguous()
     }
 
     /// `[batch, group, channel, row, column, window's row, window's column]`, in this `order`.
-    fn patches(&self, images: &Value, order: [usize; 7]) -> Value {
+    fn im2col(&self, images: &Value, order: [usize; 7]) -> Value {
         let window = self.window;
         let [height, width] = [0, 1].map(|side| window.reach(side, self.results[side]));
-        let padded = images.framed(window.padding.map(|it| (it as i64, 1)), [height, width]);
+        let padded = images.padded(window.padding.map(|it| (it as i64, 1)), [height, width]);
         let shape = [
             images.shape[0],
             self.groups,
@@ -170,15 +170,15 @@ struct Phases {
 }
 
 impl Phases {
-    fn along(sliding: &Sliding, side: usize) -> Self {
-        let window = sliding.window;
-        let (count, spacing) = match (sliding.results[side], window.dilation[side]) {
+    fn along(problem: &ConvProblem, side: usize) -> Self {
+        let window = problem.window;
+        let (count, spacing) = match (problem.results[side], window.dilation[side]) {
             (1, _) => (1, 1),
             (_, 1) => (window.stride[side], 1),
             _ => (1, window.stride[side]),
         };
         let first_step = window.padding[side] / count;
-        let end = (window.padding[side] + sliding.image[side]).div_ceil(count);
+        let end = (window.padding[side] + problem.image[side]).div_ceil(count);
         Self {
             count,
             reached: count.min(window.size[side]),

@@ -1,12 +1,13 @@
-//! A view takes no memory, but its elements must be countable, and a browser counts only to 2³¹.
-//! An operation whose inner views pass that is applied to each half of its input.
+//! Running an operator in chunks. A view takes no memory, but its element count must fit the host's
+//! sizes, which in a browser end at 2³¹. An operator whose inner views, such as im2col, would pass
+//! that is applied to each half of its input.
 
 use crate::{Error, Result, Tensor};
 
 impl Tensor {
     /// Joins what `operation` gives for each half of `axis`. If there are no halves, fails with
     /// the `refusal` of the whole.
-    pub(super) fn in_halves(
+    pub(super) fn in_two_chunks(
         &self,
         axis: isize,
         refusal: Error,

@@ -1,4 +1,4 @@
-//! Joining tensors, cutting them up, and repeating their elements.
+//! Concatenating, splitting, repeating, flipping and constant padding.
 
 use crate::autodiff::Record;
 use crate::graph::Value;
@@ -244,7 +244,7 @@ impl Tensor {
         }
         let padded = border.write(&inside, &self.value().view(&kept));
         let original = self.shape().clone();
-        let rule = move |grad: &Value| grad.view(&inside).unview(&kept, &original);
+        let rule = move |grad: &Value| grad.view(&inside).view_backward(&kept, &original);
         Ok(Record::new("ConstantPadNdBackward0")
             .plain(self, rule)
             .finish(padded))

@@ -1,4 +1,4 @@
-//! The inverses of the circular, hyperbolic and error functions. No device has them as primitives.
+//! Inverse trigonometric and hyperbolic functions, `erfc` and `erfinv`. None is a primitive.
 
 use std::f64::consts::{FRAC_2_SQRT_PI, FRAC_PI_2, FRAC_PI_4, LN_2, PI, SQRT_2};
 
@@ -15,11 +15,11 @@ const TAIL: f64 = 1.5;
 
 real_functions! {
     /// The inverse tangent.
-    atan, "AtanBackward0": |x| angle(x, &x.literal(1)), Input, |grad, x| grad / (x.square() + 1.0);
+    atan, "AtanBackward0": |x| atan2(x, &x.literal(1)), Input, |grad, x| grad / (x.square() + 1.0);
     /// The inverse sine.
-    asin, "AsinBackward0": |x| angle(x, &leg(x)), Input, |grad, x| grad / leg(x);
+    asin, "AsinBackward0": |x| atan2(x, &leg(x)), Input, |grad, x| grad / leg(x);
     /// The inverse cosine.
-    acos, "AcosBackward0": |x| angle(&leg(x), x), Input, |grad, x| -grad / leg(x);
+    acos, "AcosBackward0": |x| atan2(&leg(x), x), Input, |grad, x| -grad / leg(x);
     /// The inverse hyperbolic sine.
     asinh, "AsinhBackward0": asinh, Input, |grad, x| grad / (x.square() + 1.0).sqrt();
     /// The inverse hyperbolic cosine.
@@ -29,13 +29,13 @@ real_functions! {
         grad / ((1.0 - x) * (x + 1.0))
     };
     /// `1 - erf(x)`, accurate where that is small.
-    erfc, "ErfcBackward0": erfc, Input, |grad, x| -grad * erf_slope(x);
+    erfc, "ErfcBackward0": erfc, Input, |grad, x| -grad * erf_derivative(x);
     /// The inverse of [`Tensor::erf`].
-    erfinv, "ErfinvBackward0": erfinv, Result, |grad, y| grad / erf_slope(y);
+    erfinv, "ErfinvBackward0": erfinv, Result, |grad, y| grad / erf_derivative(y);
 }
 
-/// Of `single` and `double`, the amount of work that `x`'s precision calls for.
-fn effort(x: &Value, single: u32, double: u32) -> u32 {
+/// Of `single` and `double`, the number of iterations that `x`'s precision calls for.
+fn iterations(x: &Value, single: u32, double: u32) -> u32 {
     if x.dtype == DType::F64 {
         double
     } else {
@@ -58,7 +58,7 @@ fn leg(x: &Value) -> Value {
 }
 
 /// C's `atan2`. Symmetry leaves angles within π/8 of zero, where Taylor's series is quick.
-fn angle(y: &Value, x: &Value) -> Value {
+fn atan2(y: &Value, x: &Value) -> Value {
     let (rise, run) = (y.abs(), x.abs());
     let (less, more) = (rise.min(&run), rise.max(&run));
     let diagonal = more.ne(0.0).cast(x.dtype);
@@ -66,7 +66,7 @@ fn angle(y: &Value, x: &Value) -> Value {
     let turned = ratio.gt(SQRT_2 - 1.0);
     let t = turned.select(&((&ratio - 1.0) / (&ratio + 1.0)), &ratio);
     let square = t.square();
-    let terms = (0..effort(x, 9, 21)).rev();
+    let terms = (0..iterations(x, 9, 21)).rev();
     let series = terms.fold(t.literal(0), |rest, n| {
         1.0 / f64::from(2 * n + 1) - rest * &square
     });
@@ -89,14 +89,16 @@ fn acosh(x: &Value) -> Value {
     x.gt(HUGE).select(&(x.log() + LN_2), near)
 }
 
-fn erf_slope(x: &Value) -> Value {
+fn erf_derivative(x: &Value) -> Value {
     (-x.square()).exp() * FRAC_2_SQRT_PI
 }
 
-/// `erfc(x)` over the slope of `erf`, by the even part of Laplace's continued fraction.
+/// `erfc(x)` over the derivative of `erf`, by the even part of Laplace's continued fraction.
 fn tail_ratio(x: &Value) -> Value {
     let twice_square = x.min(HUGE).square() * 2.0;
-    let (depth, level) = (effort(x, 11, 49), |n: f64| &twice_square + (4.0 * n + 1.0));
+    let (depth, level) = (iterations(x, 11, 49), |n: f64| {
+        &twice_square + (4.0 * n + 1.0)
+    });
     let levels = (0..depth).rev().map(f64::from);
     let fraction = levels.fold(level(depth.into()), |below, n| {
         level(n) - (2.0 * n + 1.0) * (2.0 * n + 2.0) / below
@@ -105,7 +107,7 @@ fn tail_ratio(x: &Value) -> Value {
 }
 
 fn erfc(x: &Value) -> Value {
-    let tail = tail_ratio(x) * erf_slope(x);
+    let tail = tail_ratio(x) * erf_derivative(x);
     x.gt(TAIL).select(&tail, 1.0 - x.erf())
 }
 
@@ -115,14 +117,14 @@ fn erfinv(y: &Value) -> Value {
     let size = y.abs();
     let depth = -((-&size).log1p() + size.log1p());
     let middle = 2.0 / (PI * SHAPE) - &depth * 0.5;
-    let spread = depth / SHAPE;
-    let guess = (&spread / ((middle.square() + &spread).sqrt() + middle)).sqrt();
+    let scaled = depth / SHAPE;
+    let guess = (&scaled / ((middle.square() + &scaled).sqrt() + middle)).sqrt();
     let guess = size.lt(0.01).select(&(&size / FRAC_2_SQRT_PI), guess);
-    let root = (0..effort(y, 1, 2)).fold(guess, |x, _| {
-        let in_tail = (1.0 - &size) / erf_slope(&x) - tail_ratio(&x);
+    let root = (0..iterations(y, 1, 2)).fold(guess, |x, _| {
+        let in_tail = (1.0 - &size) / erf_derivative(&x) - tail_ratio(&x);
         let newton = x
             .gt(TAIL)
-            .select(&in_tail, (x.erf() - &size) / erf_slope(&x));
+            .select(&in_tail, (x.erf() - &size) / erf_derivative(&x));
         &x - &newton / (&x * &newton + 1.0)
     });
     with_sign_of(
@@ -139,17 +141,17 @@ impl Tensor {
         let (height, width) = (self.into(), x.into());
         let frame = Frame::of(&[&height, &width])?.real();
         let (rise, run) = (frame.value(&height), frame.value(&width));
-        let result = angle(&rise.wide(), &run.wide()).cast(frame.dtype);
-        let slope = |own: &Value, other: &Value, sign: f64| {
+        let result = atan2(&rise.upcast(), &run.upcast()).cast(frame.dtype);
+        let derivative = |own: &Value, other: &Value, sign: f64| {
             let (own, other) = (own.clone(), other.clone());
             move |grad: &Value| {
-                let radius = own.wide().square() + other.wide().square();
-                (grad.wide() * other.wide() * sign / &radius).unless(&radius.eq(0.0))
+                let radius = own.upcast().square() + other.upcast().square();
+                (grad.upcast() * other.upcast() * sign / &radius).masked(&radius.eq(0.0))
             }
         };
         Ok(Record::new("Atan2Backward0")
-            .saving(self, slope(&rise, &run, 1.0))
-            .saving(x, slope(&run, &rise, -1.0))
+            .saving(self, derivative(&rise, &run, 1.0))
+            .saving(x, derivative(&run, &rise, -1.0))
             .finish(result))
     }
 }

@@ -1,4 +1,4 @@
-//! Continuing an image past its edges, and resizing it, one axis at a time.
+//! Reflect, replicate and circular padding, and `interpolate`, one axis at a time.
 
 use crate::{DType, Element, Error, Operation, Result, Shape, Tensor};
 

@@ -1,7 +1,7 @@
-//! Losses that compare scores for each class with the right class. None reads anything back.
+//! Classification losses: cross entropy, NLL and multi-class hinge. None reads anything back.
 
 use super::bounds::{Also, is_ignored};
-use super::softmax::Normalizer;
+use super::softmax::LogSumExp;
 use crate::autodiff::Record;
 use crate::graph::Value;
 use crate::{DType, Error, Operation, Reduce, Result, Shape, Tensor};
@@ -102,24 +102,24 @@ impl Targets {
     }
 
     /// [`Targets::new`] for a loss whose mean is over the weights of the samples that count.
-    fn weighed(scores: &Tensor, targets: &Tensor, options: &ClassLoss) -> Result<Self> {
+    fn with_mean_divisor(scores: &Tensor, targets: &Tensor, options: &ClassLoss) -> Result<Self> {
         let mut this = Self::new(scores, targets, class_axis(scores)?, options)?;
         if options.reduce == Reduce::Mean {
             let ones =
                 Value::constant(scores.device(), 1, scores.dtype().wide(), &this.index.shape);
-            this.divisor = Some(this.counted(ones).sum(u64::MAX));
+            this.divisor = Some(this.weighted(ones).sum(u64::MAX));
         }
         Ok(this)
     }
 
     /// One number for each sample, weighted, and zero where the sample is ignored.
-    fn counted(&self, mut numbers: Value) -> Value {
+    fn weighted(&self, mut numbers: Value) -> Value {
         if let Some(weight) = &self.weight {
             numbers = numbers * weight;
         }
         self.ignored
             .iter()
-            .fold(numbers, |numbers, ignored| numbers.unless(ignored))
+            .fold(numbers, |numbers, ignored| numbers.masked(ignored))
     }
 
     fn divided(&self, numbers: Value) -> Value {
@@ -128,15 +128,15 @@ impl Targets {
             .fold(numbers, |numbers, divisor| numbers / divisor)
     }
 
-    /// The loss, from each sample's. `slopes` gives the scores' gradient from each sample's.
+    /// The loss, from each sample's. `gradient` gives the scores' gradient from each sample's.
     fn finish(
         self,
         name: &'static str,
         scores: &Tensor,
         losses: Value,
-        slopes: impl Fn(&Value, Value) -> Value + crate::backend::MaybeSend + 'static,
+        gradient: impl Fn(&Value, Value) -> Value + crate::backend::MaybeSend + 'static,
     ) -> Tensor {
-        let (mut losses, full) = (self.counted(losses), scores.shape().clone());
+        let (mut losses, full) = (self.weighted(losses), scores.shape().clone());
         if self.shape.is_empty() {
             losses = losses.sum(u64::MAX);
         }
@@ -147,9 +147,9 @@ impl Targets {
             .reshape(&self.shape);
         let rule = move |grad: &Value| {
             let share = self
-                .divided(grad.wide().reshape(&reduced))
+                .divided(grad.upcast().reshape(&reduced))
                 .expand(&self.index.shape);
-            slopes(&self.index.marks(&full, self.axis), self.counted(share))
+            gradient(&self.index.one_hot(&full, self.axis), self.weighted(share))
         };
         Record::new(name).saving(scores, rule).finish(result)
     }
@@ -157,26 +157,26 @@ impl Targets {
     /// The sum over the wrong classes of how far each comes within `margin` of the right one.
     fn hinge(self, name: &'static str, scores: &Tensor, margin: f64, squared: bool) -> Tensor {
         let (x, axes) = (scores.value(), 1 << self.axis);
-        let right = x.take_along(self.axis, &self.index).wide();
+        let right = x.take_along(self.axis, &self.index).upcast();
         let lead = right.number(margin) - right;
-        let shortfalls = move |marks: &Value| {
-            let shortfall = x.wide() + &lead;
-            (shortfall.gt(0.0).and(marks.not()), shortfall)
+        let shortfalls = move |one_hot: &Value| {
+            let shortfall = x.upcast() + &lead;
+            (shortfall.gt(0.0).and(one_hot.not()), shortfall)
         };
-        let (active, shortfall) = shortfalls(&self.index.marks(scores.shape(), self.axis));
+        let (active, shortfall) = shortfalls(&self.index.one_hot(scores.shape(), self.axis));
         let losses = if squared {
             shortfall.square()
         } else {
             shortfall
         };
         let losses = active.select(&losses, 0.0).sum(axes);
-        self.finish(name, scores, losses, move |marks, share| {
-            let (active, shortfall) = shortfalls(marks);
-            let slope = match squared {
+        self.finish(name, scores, losses, move |one_hot, share| {
+            let (active, shortfall) = shortfalls(one_hot);
+            let derivative = match squared {
                 true => active.select(&(shortfall * 2.0), 0.0),
                 false => active.cast(share.dtype),
             };
-            marks.select(&-slope.sum(axes), &slope) * share
+            one_hot.select(&-derivative.sum(axes), &derivative) * share
         })
     }
 }
@@ -229,12 +229,15 @@ impl Tensor {
                 .log_softmax(axis as isize)?
                 .soft_loss(targets, axis, &options);
         }
-        let (targets, x) = (Targets::weighed(self, targets, &options)?, self.value());
-        let normalizer = Normalizer::of(&x.wide(), 1 << axis);
-        let losses = -normalizer.apply(&x.take_along(axis, &targets.index).wide());
+        let (targets, x) = (
+            Targets::with_mean_divisor(self, targets, &options)?,
+            self.value(),
+        );
+        let lse = LogSumExp::of(&x.upcast(), 1 << axis);
+        let losses = -lse.log_softmax(&x.take_along(axis, &targets.index).upcast());
         Ok(
-            targets.finish("NllLossBackward0", self, losses, move |marks, share| {
-                (normalizer.apply(&x.wide()).exp() - marks.cast(share.dtype)) * share
+            targets.finish("NllLossBackward0", self, losses, move |one_hot, share| {
+                (lse.log_softmax(&x.upcast()).exp() - one_hot.cast(share.dtype)) * share
             }),
         )
     }
@@ -247,11 +250,11 @@ impl Tensor {
         if options.label_smoothing != 0.0 {
             return self.soft_loss(targets, axis, &options);
         }
-        let targets = Targets::weighed(self, targets, &options)?;
-        let losses = -self.value().take_along(axis, &targets.index).wide();
+        let targets = Targets::with_mean_divisor(self, targets, &options)?;
+        let losses = -self.value().take_along(axis, &targets.index).upcast();
         Ok(
-            targets.finish("NllLossBackward0", self, losses, |marks, share| {
-                marks.select(&-share, 0.0)
+            targets.finish("NllLossBackward0", self, losses, |one_hot, share| {
+                one_hot.select(&-share, 0.0)
             }),
         )
     }
@@ -276,18 +279,19 @@ impl Tensor {
         let exact = self.nll_loss(targets, options.clone().label_smoothing(0.0))?;
         let Targets {
             ignored, divisor, ..
-        } = Targets::weighed(self, targets, options)?;
-        let mut spread = weighted.sum(axis as isize)?.mul(-floor)?;
+        } = Targets::with_mean_divisor(self, targets, options)?;
+        let mut smoothed = weighted.sum(axis as isize)?.mul(-floor)?;
         if let Some(ignored) = ignored {
-            spread = spread.masked_fill(&Self::from_value(ignored.reshape(spread.shape())), 0)?;
+            smoothed =
+                smoothed.masked_fill(&Self::from_value(ignored.reshape(smoothed.shape())), 0)?;
         }
         if options.reduce != Reduce::None {
-            spread = spread.sum(..)?;
+            smoothed = smoothed.sum(..)?;
         }
         if let Some(divisor) = divisor {
-            spread = spread.div(Self::from_value(divisor.reshape(spread.shape())))?;
+            smoothed = smoothed.div(Self::from_value(divisor.reshape(smoothed.shape())))?;
         }
-        exact.mul(1.0 - smoothing)? + spread.to_dtype(self.dtype())
+        exact.mul(1.0 - smoothing)? + smoothed.to_dtype(self.dtype())
     }
 
     /// [`hinge`] along the last axis of a vector or a matrix, divided by the number of classes.
@@ -311,20 +315,20 @@ impl Tensor {
             ));
         }
         let (axis, options) = (class_axis(self)?, ClassLoss::from(reduce).weight(weight));
-        let mut plan = Targets::new(self, targets, axis, &options)?;
+        let mut targets = Targets::new(self, targets, axis, &options)?;
         let count = if reduce == Reduce::Mean {
             self.numel()
         } else {
             self.shape()[axis]
         };
         let (count, dtype) = ((count as f64).into(), self.dtype().wide());
-        plan.divisor = Some(Value::parameter(
+        targets.divisor = Some(Value::parameter(
             self.device(),
             count,
             dtype,
             &Shape::default(),
         ));
-        Ok(plan.hinge("MultiMarginLossBackward0", self, margin, squared))
+        Ok(targets.hinge("MultiMarginLossBackward0", self, margin, squared))
     }
 }
 
