@@ -83,7 +83,7 @@ impl ConvProblem {
         let [down, across] = sides;
 
         let padded = sides.map(|side| side.taps * side.reached);
-        let weight = weight.padded(sides.map(|_| (0, 1)), padded);
+        let weight = weight.padded(sides.map(|_| (0, 1)), &padded);
         let shape = [
             groups,
             outputs,
@@ -113,7 +113,7 @@ impl ConvProblem {
         };
         let before = |side: usize| reach(side) as i64 - sides[side].first_step as i64;
         let places = [0, 1].map(|side| (before(side), sides[side].spacing));
-        let apart = reverse.forward(&results.padded(places, reverse.image), &weight);
+        let apart = reverse.forward(&results.padded(places, &reverse.image), &weight);
 
         let planes = batch * groups * depth;
         let shape = [
@@ -125,13 +125,13 @@ impl ConvProblem {
         ];
         let apart = (apart.reshape(&shape.into())).viewed(|all| all.permute(&[0, 3, 4, 1, 2]));
         let whole = apart
-            .padded([(0, 1); 2], sides.map(|side| side.count))
+            .padded([(0, 1); 2], &sides.map(|side| side.count))
             .transpose(2, 3);
         let [height, width] = sides.map(|side| side.steps * side.count);
         let whole = whole.reshape(&[batch, groups * depth, height, width].into());
         let skipped = [0, 1].map(|side| self.window.padding[side] % sides[side].count);
         whole
-            .padded(skipped.map(|it| (-(it as i64), 1)), self.image)
+            .padded(skipped.map(|it| (-(it as i64), 1)), &self.image)
             .contiguous()
     }
 
@@ -139,7 +139,7 @@ impl ConvProblem {
     fn im2col(&self, images: &Value, order: [usize; 7]) -> Value {
         let window = self.window;
         let [height, width] = [0, 1].map(|side| window.reach(side, self.results[side]));
-        let padded = images.padded(window.padding.map(|it| (it as i64, 1)), [height, width]);
+        let padded = images.padded(window.padding.map(|it| (it as i64, 1)), &[height, width]);
         let shape = [
             images.shape[0],
             self.groups,

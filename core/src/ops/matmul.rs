@@ -22,9 +22,7 @@ impl Value {
         if self.dtype != self.dtype.wide() && is_worth_aligning(sizes) {
             let [m, n, k] = sizes.map(|size| size.next_multiple_of(HALF_ALIGNMENT));
             let product = self.widened_to([m, k]).matmul(&other.widened_to([k, n]));
-            return product
-                .padded([(0, 1); 2], [sizes[0], sizes[1]])
-                .contiguous();
+            return product.padded([(0, 1); 2], &sizes[..2]).contiguous();
         }
         if self.dtype.is_float() {
             return Self::apply(
@@ -57,8 +55,8 @@ impl Value {
     /// Each matrix with zeros after its rows and columns, laid out as it was.
     fn widened_to(&self, [rows, columns]: [usize; 2]) -> Self {
         match self.is_column_major() {
-            true => self.mt().padded([(0, 1); 2], [columns, rows]).mt(),
-            false => self.padded([(0, 1); 2], [rows, columns]),
+            true => self.mt().padded([(0, 1); 2], &[columns, rows]).mt(),
+            false => self.padded([(0, 1); 2], &[rows, columns]),
         }
     }
 

@@ -135,11 +135,11 @@ impl Value {
         Self::apply(&self.device, primitive, &[self, source], self.dtype, shape)
     }
 
-    /// Pads the last two axes with zeros, or crops them, to `sizes`. Each of `places` gives the
-    /// offset of the first element along one axis, and the dilation: how far apart the elements land.
-    pub fn padded(&self, places: [(i64, usize); 2], sizes: [usize; 2]) -> Self {
-        let first = self.shape.len() - 2;
-        let shape = self.shape.with(first, sizes[0]).with(first + 1, sizes[1]);
+    /// Pads the last axes with zeros, or crops them, to `sizes`. For each of them `places` gives the
+    /// offset of the first element, and the dilation: how far apart the elements land.
+    pub fn padded(&self, places: impl IntoIterator<Item = (i64, usize)>, sizes: &[usize]) -> Self {
+        let first = self.shape.len() - sizes.len();
+        let shape: Shape = self.shape[..first].iter().chain(sizes).copied().collect();
         let [mut kept, mut inside] = [&self.shape, &shape].map(Geometry::row_major);
         for (axis, (start, step)) in (first..).zip(places) {
             let before = |end: usize| ((end as i64 - start).max(0) as usize).div_ceil(step);
