@@ -19,8 +19,8 @@ pub struct Generator {
     finalizers: Weak<Finalizers>,
 }
 
-/// The dead objects whose finalizers are pending: instances with `__del__`, and generators that were
-/// inside a `try` or a `with`.
+/// The dead objects whose finalizers are pending: instances with `__del__`, and generators that
+/// were inside a `try` or a `with`.
 pub(crate) type Finalizers = RefCell<Vec<Value>>;
 
 /// A generator's frame. While it runs, the evaluator has the contents of the vectors.

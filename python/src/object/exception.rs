@@ -64,7 +64,7 @@ pub(crate) struct TracebackEntry {
 }
 
 impl Exception {
-    /// An exception of one of the classes in [`exceptions`](crate::exceptions), or of another native class.
+    /// An exception of a native class, such as those in [`exceptions`](crate::exceptions).
     pub fn new(class: &'static NativeClass, message: impl Into<String>) -> Self {
         Self::with_arguments(class, vec![message.into().into()])
     }

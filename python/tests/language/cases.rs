@@ -12,7 +12,7 @@ fn cases_print_what_cpython_prints() {
         .collect();
     paths.retain(|path| path.extension().is_some_and(|it| it == "py"));
     // The packages' own tests run those that need one.
-    paths.retain(|path| !fs::read_to_string(path).unwrap().contains("import numpy"));
+    paths.retain(|path| !fs::read_to_string(path).unwrap().contains("numpy"));
     assert!(!paths.is_empty());
     for path in paths {
         let expected = fs::read_to_string(path.with_extension("out")).unwrap();
