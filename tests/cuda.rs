@@ -2,7 +2,7 @@
 
 use lockstep::{DType, Device, HostData, Result, Tensor};
 use lockstep_core::backend::{
-    Backend as _, BufferId, Failure, LibraryMatmul, Matrix, StreamId, Usage,
+    Backend as _, BufferId, Failure, LibraryGemm, LibraryMatrix, StreamId, Usage,
 };
 use lockstep_cuda::{Cuda, Error};
 
@@ -131,7 +131,7 @@ fn a_misnamed_library_is_not_passed_over() -> Outcome {
 
 fn with_library() -> Outcome<Cuda> {
     let cuda = open()?;
-    match cuda.capabilities().library_matmul {
+    match cuda.capabilities().library {
         Some(_) => Ok(cuda),
         None => Err(Stop::Skipped("skipped: it needs cuBLASLt".into())),
     }
@@ -170,24 +170,21 @@ fn a_system_copy_does_not_replace_the_library_that_was_found() -> Outcome {
 fn the_library_declines_a_product_that_it_cannot_compute() -> Outcome {
     let mut cuda = with_library()?;
     let product = |leading| {
-        let matrix = Matrix {
-            buffer: DATA,
+        let matrix = LibraryMatrix {
             offset: 0,
             transposed: false,
             leading,
             batch_stride: 0,
         };
-        LibraryMatmul {
+        LibraryGemm {
             dtype: DType::F32,
             batch: 1,
             m: 64,
             n: 64,
             k: 64,
-            left: matrix.clone(),
-            right: matrix,
-            finish: None,
-            out: DATA,
-            workspace: DATA,
+            a: matrix,
+            b: matrix,
+            epilogue: None,
         }
     };
     assert!(!cuda.accepts(&product(8)), "its rows overlap");

@@ -92,7 +92,7 @@ fn an_allocation_can_fail_unseen_and_no_junk_is_read(backend: Backend) -> Outcom
 }
 
 fn a_product_that_the_library_declines_gets_a_kernel(backend: Backend) -> Outcome {
-    let (spy, device) = Spy::claiming(backend, |it| it.library_matmul = Some(256))?;
+    let (spy, device) = Spy::claiming(backend, |it| it.library = Some(lockstep_cuda::cublaslt()))?;
     for step in 0..3 {
         let x = Tensor::arange(step, step + 4, 1, DType::F16, &device)?.reshape([2, 2])?;
         let bias = x.select(0, 0)?.copy()?;

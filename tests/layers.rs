@@ -100,7 +100,7 @@ fn only_inference_that_is_read_starts_early(device: &Device) -> Outcome {
 fn the_library_takes_a_half_precision_bias_and_gelu() -> Outcome {
     let own_kernels = |dtype: DType, activation: fn(&Tensor) -> Result<Tensor>| -> Outcome<usize> {
         let capabilities = Capabilities {
-            library_matmul: Some(256),
+            library: Some(lockstep_cuda::cublaslt()),
             ..lockstep_cuda::capabilities()
         };
         let (sender, kernels) = mpsc::channel();

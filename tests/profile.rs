@@ -1,6 +1,7 @@
 //! `--profile` accounts for every launch, and for what each one moves and computes.
 
 use lockstep::{Device, Tensor};
+use lockstep_core::inspect::Profiler;
 
 use crate::support::{Backend, Folder, Outcome, Test};
 
@@ -57,7 +58,7 @@ fn a_device_with_no_timer_says_so() -> Outcome {
     let run = run.success().says("no profile: the CPU interpreter");
     assert_eq!(run.stdout, "torch.Size([48, 48])\n");
 
-    let refusal = Backend::WebGpu.open_at_default_limits()?.start_profile();
+    let refusal = Profiler::start(&Backend::WebGpu.open_at_default_limits()?).map(drop);
     assert!(refusal.is_err_and(|error| error.to_string().contains("no timestamp queries")));
     Ok(())
 }
@@ -68,9 +69,9 @@ fn only_what_is_touched_counts(device: &Device) -> Outcome {
     let some = table.narrow(0, 10, 5)?;
     // The elements of four bytes that it moves, and its operations.
     let cost = |_held: Tensor| -> Outcome<[f64; 2]> {
-        device.start_profile()?;
+        let profiler = Profiler::start(&device)?;
         device.submit_blocking()?;
-        let kernels = pollster::block_on(device.finish_profile())?;
+        let kernels = pollster::block_on(profiler.finish())?;
         let bytes: f64 = kernels.iter().map(|kernel| kernel.bytes).sum();
         let flops: f64 = kernels.iter().map(|kernel| kernel.flops).sum();
         Ok([bytes / 4.0, flops].map(f64::round))

@@ -1,11 +1,10 @@
 //! What a language binding needs beyond the Rust API. It may change in any release.
 
 use crate::autodiff::Record;
-pub use crate::autodiff::{
-    Backward, Moment, Progress, Token, add_hook, record_custom, set_grad_enabled,
-};
-pub use crate::dtype::set_default_float;
-use crate::graph::Value;
+pub use crate::autodiff::{Backward, Moment, Progress, Token, add_hook, record_custom};
+use crate::base::{expect_room_in, overflow};
+pub use crate::base::{set_default_float, set_grad_enabled};
+use crate::graph::{Geometry, Value};
 pub use crate::ops::activation::*;
 pub use crate::ops::arithmetic::*;
 pub use crate::ops::as_strided::as_strided;
@@ -21,8 +20,8 @@ pub use crate::ops::{
 };
 pub use crate::optim::{Adaptive, Method, adam_update, nesterov_momentum, sgd_update};
 pub use crate::random::{Seeding, fresh_seed};
+use crate::tensor::Frame;
 pub use crate::tensor::strides::*;
-use crate::tensor::{Frame, Geometry};
 use crate::{DType, Error, Operand, Operation, Result, Scalar, Tensor};
 
 /// Turns any operation into its in-place form: makes `target` the `result` that was computed from
@@ -89,8 +88,8 @@ pub fn expect_room(number: &Operand<'_>, dtype: DType) -> Result<()> {
     };
     let size = number.to_f64().abs();
     match dtype.is_float() && size.is_finite() && size > greatest_float(dtype) {
-        true => Err(number.overflow(dtype)),
-        false => number.expect_room_in(dtype),
+        true => Err(overflow(dtype, number)),
+        false => expect_room_in(dtype, number),
     }
 }
 

@@ -1,9 +1,17 @@
-//! Lockstep's tensors, graph, compiler and runtime, with no back end.
+//! Lockstep's tensors, operators, autodiff, runtime and parity, with no back end.
+//!
+//! Each folder imports only those below it:
 //!
 //! ```text
-//! ops -> graph -> schedule -> kernel IR -> plan -> back end
-//!         |  ^                              |
-//!       autodiff     CPU interpreter       pool
+//! parity, inspect  watch a device through the runtime's observer
+//! ops, optim       the operators and optimisers
+//! autodiff         the backward pass
+//! tensor           mutable, strided views of values, with their place on the tape
+//! graph            builds values from primitives, with no checks
+//! runtime          values, devices and streams; runs plans from a cache, on buffers from a pool
+//! interpreter      the reference: primitives one by one, on the CPU
+//! backend, random  what a device's driver provides; PyTorch's random numbers
+//! base             errors, host data, and the operation that a thread is in
 //! ```
 //!
 //! Programs use the `lockstep` crate, which re-exports the stable part of this one. [`backend`]
@@ -13,38 +21,32 @@
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
 #[macro_use]
-mod options;
+mod base;
 
 pub mod backend;
 #[doc(hidden)]
 pub mod binding;
-pub mod ir;
+#[doc(hidden)]
+pub mod inspect;
 pub mod parity;
 
 mod autodiff;
-mod cpu;
-mod dtype;
-mod error;
 mod graph;
-mod host;
-mod kernels;
-mod lower;
+mod interpreter;
 mod ops;
 mod optim;
-mod parallel;
 mod print;
 mod random;
 mod runtime;
-mod schedule;
-mod shape;
-mod size;
 mod tensor;
 
-pub use autodiff::{GradFn, grad, is_grad_enabled, no_grad};
-pub use dtype::{DType, Scalar};
-pub use error::{Error, Result};
-pub use graph::{Operation, Phase, Scope, Site};
-pub use host::{Element, HostData};
+pub use lockstep_compiler::graph::{DType, Phase, Scalar, Shape};
+pub use lockstep_compiler::ir;
+
+pub use autodiff::grad;
+pub use base::{
+    Element, Error, HostData, Operation, Result, Scope, Site, is_grad_enabled, no_grad,
+};
 pub use ops::{
     Attention, Border, ClassLoss, Conv, Fan, Index, Indices, Interpolation, MarginLoss, Pool,
     Reduce, Resize, highway, hinge, scaled_dot_product_attention,
@@ -53,7 +55,4 @@ pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;
 pub use random::Generator;
 pub use runtime::{Device, Stats, Stream};
-#[doc(hidden)]
-pub use runtime::{KernelTime, Observer, Sight};
-pub use shape::Shape;
-pub use tensor::{Axes, Operand, Sizes, Tensor};
+pub use tensor::{Axes, GradFn, Operand, Sizes, Tensor};

@@ -1,6 +1,24 @@
 //! What NVIDIA's cards can do.
 
-use lockstep_core::backend::Capabilities;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
+use lockstep_core::backend::{Capabilities, Library};
+use lockstep_core::ir::{Expr, ExprKind, Number, Unary, VariableId};
+
+/// What NVIDIA recommends for cuBLASLt on its recent cards.
+pub(crate) const WORKSPACE_BYTES: u64 = 32 << 20;
+
+/// What cuBLASLt can do.
+pub fn cublaslt() -> Library {
+    let x = &Expr::new(Number::F32, ExprKind::Variable(VariableId(0)));
+    let angle = (x + x * x * x * 0.044_715) * (FRAC_2_SQRT_PI * FRAC_1_SQRT_2);
+    Library {
+        workspace_bytes: WORKSPACE_BYTES,
+        half_alignment: 8,
+        // In the order of the driver's `ACTIVATIONS`.
+        activations: vec![x * 0.5 * (angle.unary(Unary::Tanh) + 1.0)],
+    }
+}
 
 /// What a typical card can do, for generating its kernels where there is none.
 ///
@@ -20,7 +38,7 @@ pub fn capabilities() -> Capabilities {
         max_workgroups: i32::MAX as u32,
         // More than this must be requested at each launch.
         shared_bytes: 48 << 10,
-        max_loop_turns: None,
+        max_loop_iterations: None,
         // Since Pascal, a card can be taken from a kernel at any instruction.
         max_launch_work: None,
         subgroup_size: Some(32),
@@ -29,6 +47,6 @@ pub fn capabilities() -> Capabilities {
         int64: true,
         float64: true,
         ieee_maths: true,
-        library_matmul: None,
+        library: None,
     }
 }

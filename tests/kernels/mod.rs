@@ -70,7 +70,8 @@ pub fn tests() -> Vec<Test> {
     // Each tile of scores is then a part of its own.
     for scenario in &attention[..3] {
         add(*scenario, "webgpu_short_loops", |run| {
-            let (_, device) = Spy::claiming(Backend::WebGpu, |it| it.max_loop_turns = Some(1))?;
+            let (_, device) =
+                Spy::claiming(Backend::WebGpu, |it| it.max_loop_iterations = Some(1))?;
             device.fill_with_junk(true);
             run(&device)
         });

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use lockstep::Device;
 use lockstep_core::backend::{
-    Backend as Driver, BufferId, Capabilities, Command, Failure, KernelId, LibraryMatmul, Pending,
+    Backend as Driver, BufferId, Capabilities, Command, Failure, KernelId, LibraryGemm, Pending,
     StreamId, Usage,
 };
 use lockstep_core::ir::Kernel;
@@ -186,7 +186,7 @@ impl Driver for SpyBackend {
         }
     }
 
-    fn accepts(&mut self, _: &LibraryMatmul) -> bool {
+    fn accepts(&mut self, _: &LibraryGemm) -> bool {
         self.spy.log().declined += 1;
         false
     }
@@ -199,7 +199,7 @@ impl Driver for SpyBackend {
                     parameters,
                     ..
                 } => buffers.contains(&void) || parameters.is_some_and(|it| it.0 == void),
-                Command::Matmul(_) => false,
+                Command::Gemm { .. } => false,
             })
         };
         if self.spy.log().void.is_some_and(uses) {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use lockstep::Device;
 use lockstep::job::Job;
 use lockstep::job::parity::{self, Destination, Recording};
+use lockstep_core::inspect::{self, TraceEvent, TraceSink};
 use lockstep_core::ir::Kernel;
-use lockstep_core::{Observer, Sight};
 use wasm_bindgen::prelude::*;
 
 use crate::Engine;
@@ -30,7 +30,7 @@ impl Engine {
             target.max_buffer_bytes = (1 << 31) - 256;
             Device::dry_run(target, |_| {})
         });
-        device.inspect(lockstep_cuda::capabilities(), page.clone());
+        let _tracing = inspect::trace(&device, lockstep_cuda::capabilities(), page.clone());
         let host = Rc::new(PageHost::new(&self.outside, page));
         Ok(serde_json::to_string(&job.execute(&device, host).await)?)
     }
@@ -76,7 +76,7 @@ pub fn admit(job: &str, recording: &[u8]) -> Result<String, JsError> {
     Ok(recording.backend().to_owned())
 }
 
-impl Observer for Page {
+impl TraceSink for Page {
     fn print(&self, kernel: &Kernel) -> String {
         lockstep_webgpu::print(kernel)
     }
@@ -85,8 +85,8 @@ impl Observer for Page {
         lockstep_cuda::print(kernel)
     }
 
-    fn see(&self, sight: Sight) {
-        if let Ok(json) = serde_json::to_string(&sight) {
+    fn event(&self, event: TraceEvent) {
+        if let Ok(json) = serde_json::to_string(&event) {
             self.inspect(&json);
         }
     }

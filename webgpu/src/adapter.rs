@@ -23,8 +23,8 @@ const LARGEST_BUFFER: u64 = (1 << 31) - 256;
 /// storage. No kernel gains from more elsewhere.
 const MOST_STORAGE_BUFFERS: u32 = 31 - 2 - 2;
 
-/// lavapipe silently ends a thread's loops after 65,535 turns in all.
-const MOST_LOOP_TURNS: u64 = 65_000;
+/// lavapipe silently ends a thread's loops after 65,535 iterations in all.
+const MOST_LOOP_ITERATIONS: u64 = 65_000;
 
 /// A device that does 50 billion multiply-adds a second, as a slow integrated GPU might, takes 0.7 s
 /// over this many. Windows allows 2 s.
@@ -178,7 +178,7 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         max_threads: threads.min(limits.max_compute_workgroup_size_x),
         max_workgroups: limits.max_compute_workgroups_per_dimension,
         shared_bytes: limits.max_compute_workgroup_storage_size,
-        max_loop_turns: Some(MOST_LOOP_TURNS),
+        max_loop_iterations: Some(MOST_LOOP_ITERATIONS),
         max_launch_work: Some(LAUNCH_WORK * if offer.is_discrete { 8 } else { 1 }),
         subgroup_size: offer.subgroup_size,
         small_types: false,
@@ -186,6 +186,6 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         int64: false,
         float64: false,
         ieee_maths: false,
-        library_matmul: None,
+        library: None,
     }
 }

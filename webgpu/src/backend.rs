@@ -147,16 +147,11 @@ impl WebGpu {
         if current.replace(kernel) != Some(kernel) {
             pass.set_pipeline(&pipeline.compiled);
         }
-        if let Some(group) = self.bind_groups.recent(&key) {
+        if let Some(group) = self.bind_groups.get(&key) {
             pass.set_bind_group(0, group, &[]);
         } else {
-            let group = match self.bind_groups.take_older(&key) {
-                Some(group) => group,
-                None => {
-                    let create = || self.bind_groups.create(&key, pipeline, &self.buffers);
-                    self.errors.catch(create)??
-                }
-            };
+            let create = || self.bind_groups.create(&key, pipeline, &self.buffers);
+            let group = self.errors.catch(create)??;
             pass.set_bind_group(0, &group, &[]);
             self.bind_groups.insert(key, group);
         }

@@ -2,15 +2,16 @@
 
 use std::num::NonZeroU64;
 
+use hashlink::LruCache;
 use lockstep_core::backend::{BufferId, Failure, KernelId};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::backend::Buffers;
 use crate::pipeline::Pipeline;
 
-/// The groups in one generation. A loop of up to this many launches stays in the cache.
-const GENERATION: usize = 8192;
+/// A loop of up to this many launches stays in the cache.
+const CAPACITY: usize = 16_384;
 
 /// All that a bind group is made from.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,13 +21,11 @@ pub(crate) struct Key {
     pub parameters: Option<(BufferId, u64)>,
 }
 
-/// When `recent` is full it replaces `older`, so a group goes once a generation has not used it.
 pub(crate) struct BindGroups {
     device: wgpu::Device,
     /// Every shader's `zero`. WebGPU clears new buffers, and nothing writes to this one.
     zero: wgpu::Buffer,
-    recent: FxHashMap<Key, wgpu::BindGroup>,
-    older: FxHashMap<Key, wgpu::BindGroup>,
+    groups: LruCache<Key, wgpu::BindGroup, FxBuildHasher>,
 }
 
 impl BindGroups {
@@ -40,26 +39,17 @@ impl BindGroups {
         Self {
             device: device.clone(),
             zero,
-            recent: FxHashMap::default(),
-            older: FxHashMap::default(),
+            groups: LruCache::with_hasher(CAPACITY, FxBuildHasher),
         }
     }
 
     /// Only lends it, since in a browser a clone and its drop are two calls into JavaScript.
-    pub fn recent(&self, key: &Key) -> Option<&wgpu::BindGroup> {
-        self.recent.get(key)
-    }
-
-    /// Takes out a group that only the last generation has used.
-    pub fn take_older(&mut self, key: &Key) -> Option<wgpu::BindGroup> {
-        self.older.remove(key)
+    pub fn get(&mut self, key: &Key) -> Option<&wgpu::BindGroup> {
+        self.groups.get(key)
     }
 
     pub fn insert(&mut self, key: Key, group: wgpu::BindGroup) {
-        if self.recent.len() == GENERATION {
-            self.older = std::mem::take(&mut self.recent);
-        }
-        self.recent.insert(key, group);
+        self.groups.insert(key, group);
     }
 
     /// Makes a group, in the order of bindings that the printer and [`Pipeline`] use.
@@ -101,7 +91,6 @@ impl BindGroups {
     }
 
     fn forget(&mut self, stale: impl Fn(&Key) -> bool) {
-        self.recent.retain(|key, _| !stale(key));
-        self.older.retain(|key, _| !stale(key));
+        self.groups.retain(|key, _| !stale(key));
     }
 }

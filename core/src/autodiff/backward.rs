@@ -5,10 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::tape::{Edge, Rule, Step};
 use super::{Gradients, Moment, Token};
 use crate::graph::Value;
-use crate::parity::hooks;
+use crate::tensor::tape::{Edge, Rule, Step};
 use crate::{Device, Error, Operation, Result, Tensor};
 
 impl Tensor {
@@ -227,7 +226,7 @@ impl Backward {
                 let sum = self.deliver(edge, gradient);
                 // What passes between the steps of one composition is not the user's to see.
                 if edge.step.operation.number() != step.operation.number() {
-                    hooks::gradient(sum);
+                    sum.device.notify(|observer| observer.gradient(sum));
                 }
             }
         }

@@ -1,12 +1,13 @@
-//! The lazy graph: immutable values, each a primitive applied to other values.
+//! Builds the lazy graph: immutable values, each a primitive applied to other values.
+//!
+//! Compositions and their gradients are written in these terms. Nothing here checks or records.
 
-mod operation;
-mod primitive;
-mod value;
+mod algebra;
+mod movement;
 
-pub use operation::{Operation, Phase, Scope, Site};
-pub(crate) use primitive::{
-    Attending, Check, Combine, Layout, Primitive, Reduction, Triangle, Weights,
+pub(crate) use lockstep_compiler::graph::{
+    AttentionKind, AttentionPass, Binary, Causal, Check, Combine, Dims, Geometry, Layout,
+    Primitive, Reduction, Unary,
 };
-pub use primitive::{Binary, Unary};
-pub(crate) use value::{Inputs, Node, Resident, State, Value};
+
+pub(crate) use crate::runtime::{State, Value};

@@ -7,9 +7,9 @@ use crate::autodiff::Record;
 use crate::graph::Value;
 use crate::{Error, Operation, Result, Tensor};
 
-pub(crate) const SQRT_2_OVER_PI: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
+const SQRT_2_OVER_PI: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
 /// The cubic term of Hendrycks and Gimpel's approximation to GELU.
-pub(crate) const CUBIC: f64 = 0.044_715;
+const CUBIC: f64 = 0.044_715;
 /// The constants with which ELU keeps a mean of zero and a variance of one (Klambauer and others).
 const SELU_ALPHA: f64 = 1.673_263_242_354_377_3;
 const SELU_SCALE: f64 = 1.050_700_987_355_480_5;

@@ -67,7 +67,7 @@ fn scale_by_scalar_tensor(
     scale: fn(&Operand<'_>, &Operand<'_>) -> Result<Tensor>,
     name: &'static str,
 ) -> Option<Result<Tensor>> {
-    let (dtype, wide) = (frame.dtype, frame.dtype.wide());
+    let (dtype, wide) = (frame.dtype, frame.dtype.accumulator());
     let is_number = |it: &&Tensor| dtype != wide && it.rank() == 0 && it.dtype() != dtype;
     let (number, scaled) = (b.tensor().filter(is_number)?, a.tensor()?);
     let result = || {

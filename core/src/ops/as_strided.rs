@@ -1,6 +1,6 @@
 //! A view with any strides, for a binding that works out its own.
 
-use crate::tensor::Geometry;
+use crate::graph::Geometry;
 use crate::{Error, Operation, Result, Shape, Tensor};
 
 /// The view of `tensor`'s storage that starts at `offset`, outside any gradient computation.

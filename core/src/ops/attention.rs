@@ -2,7 +2,7 @@
 
 use super::conditional::diagonal_offsets;
 use crate::autodiff::Record;
-use crate::graph::{Attending, Primitive, Triangle, Value, Weights};
+use crate::graph::{AttentionKind, AttentionPass, Causal, Primitive, Value};
 use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor, is_grad_enabled};
 
 /// With fewer queries or keys than this, the scores are small and a tile would be mostly empty.
@@ -86,7 +86,7 @@ fn unfused(
     options: &Attention,
     dropout: Option<(f64, &mut Generator)>,
 ) -> Result<Tensor> {
-    let wide = query.dtype().wide();
+    let wide = query.dtype().accumulator();
     let (queries, keys) = (query.to_dtype(wide)?, key.to_dtype(wide)?);
     let mut scores = queries.matmul(&keys.transpose(-2, -1)?)?.mul(scale)?;
     if options.causal {
@@ -125,15 +125,15 @@ fn flash_attention(
     let scores = Scores {
         left: query.clone(),
         right: key.mt(),
-        scale: scale as f32,
-        triangle: options.causal.then_some(Triangle::Lower),
+        scale,
+        causal: options.causal.then_some(Causal::Lower),
         mask: options
             .mask
             .as_ref()
             .map(|mask| additive_mask(mask, last + 1)),
     };
     let statistics = is_grad_enabled() && inputs.iter().any(|input| input.requires_grad());
-    let whole = scores.attend(Weights::Softmax { statistics }, &[&value]);
+    let whole = scores.attention(AttentionPass::Forward { statistics }, &[&value]);
     if !statistics {
         return Ok(Tensor::from_value(whole.cast(inputs[0].dtype())));
     }
@@ -148,15 +148,15 @@ fn flash_attention(
         };
         let (delta, transposed) = ((&grad * &output).sum(1 << last), scores.transposed());
         let gradient = |input: usize| match input {
-            0 => scores.attend(
-                Weights::Slopes,
+            0 => scores.attention(
+                AttentionPass::BackwardDqDk,
                 &[&key, &row_max, &grad, &value.mt(), &delta],
             ),
-            1 => transposed.attend(
-                Weights::Slopes,
+            1 => transposed.attention(
+                AttentionPass::BackwardDqDk,
                 &[&query, &row_max.mt(), &value, &grad.mt(), &delta.mt()],
             ),
-            _ => transposed.attend(Weights::Exponential, &[&grad, &row_max.mt()]),
+            _ => transposed.attention(AttentionPass::BackwardDv, &[&grad, &row_max.mt()]),
         };
         (0..3).map(|at| needed[at].then(|| gradient(at))).collect()
     };
@@ -169,8 +169,8 @@ fn flash_attention(
 struct Scores {
     left: Value,
     right: Value,
-    scale: f32,
-    triangle: Option<Triangle>,
+    scale: f64,
+    causal: Option<Causal>,
     mask: Option<Value>,
 }
 
@@ -180,16 +180,16 @@ impl Scores {
             left: self.right.mt(),
             right: self.left.mt(),
             scale: self.scale,
-            triangle: self.triangle.map(|_| Triangle::Upper),
+            causal: self.causal.map(|_| Causal::Upper),
             mask: self.mask.as_ref().map(Value::mt),
         }
     }
 
-    /// `others` are the inputs of [`Primitive::Attend`] between the scores' operands and the mask.
-    fn attend(&self, weights: Weights, others: &[&Value]) -> Value {
-        let form = Attending {
-            weights,
-            triangle: self.triangle,
+    /// `others` are the inputs of [`Primitive::Attention`] between the scores' operands and the mask.
+    fn attention(&self, pass: AttentionPass, others: &[&Value]) -> Value {
+        let kind = AttentionKind {
+            pass,
+            causal: self.causal,
             masked: self.mask.is_some(),
         };
         let inputs = [
@@ -199,9 +199,9 @@ impl Scores {
         ]
         .concat();
         let last = self.left.shape.len() - 1;
-        let shape = (self.left.shape).with(last, others[0].shape[last] + form.extra_columns());
-        let scale = self.scale;
-        let primitive = Primitive::Attend { form, scale };
+        let shape = (self.left.shape).with(last, others[0].shape[last] + kind.extra_columns());
+        let scale = self.scale.into();
+        let primitive = Primitive::Attention { kind, scale };
         Value::apply(&self.left.device, primitive, &inputs, DType::F32, shape)
     }
 }

@@ -83,7 +83,7 @@ impl Targets {
         let weight = class_weights(scores, axis, options.weight.as_ref())?;
         let weight = weight.map(|all| {
             all.value()
-                .cast(scores.dtype().wide())
+                .cast(scores.dtype().accumulator())
                 .flat()
                 .gather(0, &index)
         });
@@ -105,8 +105,12 @@ impl Targets {
     fn with_mean_divisor(scores: &Tensor, targets: &Tensor, options: &ClassLoss) -> Result<Self> {
         let mut this = Self::new(scores, targets, class_axis(scores)?, options)?;
         if options.reduce == Reduce::Mean {
-            let ones =
-                Value::constant(scores.device(), 1, scores.dtype().wide(), &this.index.shape);
+            let ones = Value::constant(
+                scores.device(),
+                1,
+                scores.dtype().accumulator(),
+                &this.index.shape,
+            );
             this.divisor = Some(this.weighted(ones).sum(u64::MAX));
         }
         Ok(this)
@@ -321,7 +325,7 @@ impl Tensor {
         } else {
             self.shape()[axis]
         };
-        let (count, dtype) = ((count as f64).into(), self.dtype().wide());
+        let (count, dtype) = ((count as f64).into(), self.dtype().accumulator());
         targets.divisor = Some(Value::parameter(
             self.device(),
             count,

@@ -1,8 +1,7 @@
 //! Concatenating, splitting, repeating, flipping and constant padding.
 
 use crate::autodiff::Record;
-use crate::graph::Value;
-use crate::tensor::Geometry;
+use crate::graph::{Geometry, Value};
 use crate::{Axes, Error, Operation, Result, Shape, Tensor};
 
 /// Each piece is a tensor in host memory, however few elements it has.

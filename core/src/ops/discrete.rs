@@ -22,7 +22,7 @@ pub fn bernoulli_<'a>(
         }
         return target.refill(|dtype, count| generator.bernoulli(dtype, count, chance));
     };
-    let draws = target.strided_zeros(chances.dtype().wide())?;
+    let draws = target.strided_zeros(chances.dtype().accumulator())?;
     target.copy_(&chances.exceeds(draws.uniform_(0.0, 1.0, generator)?)?)
 }
 
@@ -31,7 +31,12 @@ impl Tensor {
     #[track_caller]
     pub fn bernoulli(&self, generator: &mut Generator) -> Result<Self> {
         let _op = Operation::enter("bernoulli");
-        let draws = Self::rand(self.shape(), self.dtype().wide(), self.device(), generator)?;
+        let draws = Self::rand(
+            self.shape(),
+            self.dtype().accumulator(),
+            self.device(),
+            generator,
+        )?;
         self.exceeds(&draws)?.to_dtype(self.dtype())
     }
 
@@ -71,7 +76,7 @@ impl Tensor {
             let problem = format!("cannot draw {count} of {classes} classes {manner} replacement");
             return Err(Error::shape(problem, &[self.shape()]));
         }
-        let weights = self.detach().to_dtype(self.dtype().wide())?;
+        let weights = self.detach().to_dtype(self.dtype().accumulator())?;
         let drawn = if replacement && count > 1 {
             let shape = self.shape().with(self.rank() - 1, count).checked()?;
             let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;

@@ -57,14 +57,14 @@ pub fn cdist(a: &Tensor, b: &Tensor, p: f64, use_matmul: Option<bool>) -> Result
     let batch = Shape::from(left).broadcast(&right.into())?;
     let batched = |sizes: &[usize]| Shape::from([&batch[..], sizes].concat()).checked();
     batched(&[rows, columns])?;
-    let x = a.value_as(a.dtype().wide(), &batched(&[rows, length])?);
-    let y = b.value_as(a.dtype().wide(), &batched(&[columns, length])?);
+    let x = a.value_as(a.dtype().accumulator(), &batched(&[rows, length])?);
+    let y = b.value_as(a.dtype().accumulator(), &batched(&[columns, length])?);
 
     let (distances, gradient): (_, fn(&Pairs, &Value) -> Value) =
         if p == 2.0 && use_matmul.unwrap_or(rows.max(columns) > FEW_ROWS) {
             (euclidean_by_matmul(&x, &y), Pairs::gradient_by_matmul)
         } else if let Err(refusal) = batched(&[rows, columns, length]) {
-            let result = a.in_two_chunks(-2, refusal, |half| cdist(half, b, p, Some(false)));
+            let result = a.in_two_chunks(-2, refusal.into(), |half| cdist(half, b, p, Some(false)));
             return Ok(result?.named("CdistBackward0"));
         } else {
             (norms(&differences(&x, &y), p), Pairs::gradient)

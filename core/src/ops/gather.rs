@@ -2,8 +2,8 @@
 
 use super::bounds::{Also, is_ignored};
 use crate::autodiff::Record;
-use crate::graph::{Combine, Value};
-use crate::tensor::{Frame, Geometry};
+use crate::graph::{Combine, Geometry, Value};
+use crate::tensor::Frame;
 use crate::{Axes, DType, Error, Operand, Operation, Result, Shape, Tensor};
 
 impl Value {
@@ -322,7 +322,7 @@ pub fn embedding_by_frequency(
     let rows = table.embedding(index, padding)?;
     let (index, size) = (index.value(), Shape::from([table.shape()[0]]));
     let rule = move |grad: &Value| {
-        let ones = Value::constant(&grad.device, 1, grad.dtype.wide(), &index.shape);
+        let ones = Value::constant(&grad.device, 1, grad.dtype.accumulator(), &index.shape);
         let counts = ones.zeros_at(&size).scatter(0, &index, &ones, Combine::Add);
         grad.upcast() / (counts.gather(0, &index)).viewed(|all| all.unsqueeze(index.shape.len()))
     };

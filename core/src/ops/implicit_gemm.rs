@@ -2,8 +2,7 @@
 //! im2col view, which the matmul's kernel reads in place, so the patches are never written out.
 
 use super::window::Window;
-use crate::graph::{Primitive, Value};
-use crate::tensor::Geometry;
+use crate::graph::{Geometry, Primitive, Value};
 use crate::{DType, Result, Shape};
 
 /// How the `[batch, channels, ..image]` on one side of a convolution lie under the
@@ -43,7 +42,7 @@ impl ConvProblem {
         )?;
         countable(&[&[batch, channels], &steps, &sides.map(|side| side.count)])?;
         let reach = [0, 1].map(|side| steps[side] + (taps[side] - 1) * window.dilation[side]);
-        countable(&[&[batch, outputs], &reach])
+        Ok(countable(&[&[batch, outputs], &reach])?)
     }
 
     /// The results, from the images.

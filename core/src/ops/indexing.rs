@@ -5,9 +5,7 @@
 
 use super::bounds::Also;
 use super::view::{clamp_position, resolve_position};
-use crate::graph::{Combine, Value};
-use crate::shape::Dims;
-use crate::tensor::Geometry;
+use crate::graph::{Combine, Dims, Geometry, Value};
 use crate::tensor::strides::{is_permuted, strided_like};
 use crate::{DType, Error, Index, Indices, Operand, Operation, Result, Scalar, Shape, Tensor};
 
@@ -402,7 +400,7 @@ impl Tensor {
             let data = truth.device.read(&truth).await?;
             let (flags, shape) = (data.bytes(), &truth.shape);
             let count = flags.iter().filter(|&&flag| flag != 0).count();
-            let mut positions = crate::host::allocate(count.saturating_mul(shape.len()))?;
+            let mut positions = crate::base::allocate(count.saturating_mul(shape.len()))?;
             let all = Geometry::row_major(shape);
             for place in (0..flags.len()).filter(|&place| flags[place] != 0) {
                 positions.extend(

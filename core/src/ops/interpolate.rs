@@ -193,7 +193,7 @@ impl Tensor {
 
     /// A vector on this tensor's device, computed on the host.
     fn tabulate<T: Element>(&self, count: usize, element: impl Fn(f64) -> T) -> Result<Self> {
-        let mut elements = crate::host::allocate(count)?;
+        let mut elements = crate::base::allocate(count)?;
         elements.extend((0..count).map(|at| element(at as f64)));
         Self::from_vec(elements, [count], self.device())
     }

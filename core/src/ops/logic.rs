@@ -1,5 +1,6 @@
 //! Comparisons, logic and bit operations. None has a gradient.
 
+use crate::base::real_type;
 use crate::graph::Value;
 use crate::tensor::Frame;
 use crate::{DType, Error, Operand, Operation, Result, Tensor};
@@ -124,7 +125,7 @@ impl Tensor {
     #[track_caller]
     pub fn isinf(&self) -> Result<Self> {
         let _op = Operation::enter("isinf");
-        let size = self.value().cast(self.dtype().real()).abs();
+        let size = self.value().cast(real_type(self.dtype())).abs();
         Ok(Self::from_value(size.eq(f64::INFINITY)))
     }
 
@@ -132,7 +133,7 @@ impl Tensor {
     #[track_caller]
     pub fn isfinite(&self) -> Result<Self> {
         let _op = Operation::enter("isfinite");
-        let size = self.value().cast(self.dtype().real()).abs();
+        let size = self.value().cast(real_type(self.dtype())).abs();
         Ok(Self::from_value(size.lt(f64::INFINITY)))
     }
 
@@ -142,7 +143,7 @@ impl Tensor {
         let _op = Operation::enter("isclose");
         other.expect_like(self)?;
         let (a, b) = promoted(&self.into(), &other.into())?;
-        let real = a.dtype.real().wide();
+        let real = real_type(a.dtype).accumulator();
         let (x, y) = (a.cast(real), b.cast(real));
         let allowed = y.abs() * y.number(relative) + y.number(absolute);
         let error = (x - y).abs();

@@ -4,26 +4,11 @@ use crate::autodiff::Record;
 use crate::graph::{Primitive, Value};
 use crate::{DType, Error, Operation, Result, Shape, Tensor};
 
-/// A product of half types is several times slower unless its sizes are multiples of this.
-const HALF_ALIGNMENT: usize = 8;
-
-/// Whether a product of half types is unaligned, and large enough to pay for padded copies.
-fn is_worth_aligning(sizes: [usize; 3]) -> bool {
-    sizes.iter().all(|&size| size >= 512)
-        && !sizes.iter().all(|size| size.is_multiple_of(HALF_ALIGNMENT))
-}
-
 impl Value {
     /// `[.., m, k]` times `[.., k, n]`, with equal leading axes.
     pub fn matmul(&self, other: &Self) -> Self {
         let last = self.shape.len() - 1;
         let shape = self.shape.with(last, other.shape[last]);
-        let sizes = [shape[last - 1], shape[last], self.shape[last]];
-        if self.dtype != self.dtype.wide() && is_worth_aligning(sizes) {
-            let [m, n, k] = sizes.map(|size| size.next_multiple_of(HALF_ALIGNMENT));
-            let product = self.widened_to([m, k]).matmul(&other.widened_to([k, n]));
-            return product.padded([(0, 1); 2], &sizes[..2]).contiguous();
-        }
         if self.dtype.is_float() {
             return Self::apply(
                 &self.device,
@@ -50,14 +35,6 @@ impl Value {
     pub fn rows(&self) -> Self {
         let (outer, last) = self.shape.split_at(self.shape.len() - 1);
         self.reshape(&[outer.iter().product(), last[0]].into())
-    }
-
-    /// Each matrix with zeros after its rows and columns, laid out as it was.
-    fn widened_to(&self, [rows, columns]: [usize; 2]) -> Self {
-        match self.is_column_major() {
-            true => self.mt().padded([(0, 1); 2], &[columns, rows]).mt(),
-            false => self.padded([(0, 1); 2], &[rows, columns]),
-        }
     }
 
     fn is_column_major(&self) -> bool {
@@ -129,7 +106,8 @@ impl Tensor {
             && let Err(refusal) = a.shape.spliced(1, &b.shape).checked()
         {
             let rows = Self::from_value(a);
-            return (rows.in_two_chunks(0, refusal, |half| half.mm(matrix))?).reshape(&shape);
+            return (rows.in_two_chunks(0, refusal.into(), |half| half.mm(matrix))?)
+                .reshape(&shape);
         }
         let (result, original) = (a.matmul(&b).reshape(&shape), self.shape().clone());
         let by_columns = b.is_column_major();

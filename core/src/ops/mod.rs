@@ -1,7 +1,7 @@
 //! The operators, a file for each family: compositions of primitives, with their gradients.
 //!
-//! An operator checks its operands, builds its result from values with [`algebra`] and
-//! [`movement`], and records how gradients flow back. A rule may leave a gradient broadcast or in
+//! An operator checks its operands, builds its result from values (see [`crate::graph`]),
+//! and records how gradients flow back. A rule may leave a gradient broadcast or in
 //! another type, since the backward pass sums and converts it to fit its input.
 
 /// Makes this module's functions of two operands into methods.
@@ -18,7 +18,6 @@ macro_rules! binary_methods {
 }
 
 pub(crate) mod activation;
-mod algebra;
 pub(crate) mod arithmetic;
 pub(crate) mod as_strided;
 mod attention;
@@ -39,9 +38,9 @@ mod interpolate;
 pub(crate) mod logic;
 mod loss;
 mod matmul;
-mod movement;
 mod norm;
 pub(crate) mod numeric;
+mod overloads;
 mod pool;
 mod recurrent;
 mod reduce;
@@ -57,7 +56,6 @@ pub(crate) mod validate;
 mod view;
 mod window;
 
-pub(crate) use activation::{CUBIC, SQRT_2_OVER_PI};
 pub use attention::{Attention, scaled_dot_product_attention};
 pub use classification_loss::{ClassLoss, MarginLoss, hinge};
 pub use conditional::highway;

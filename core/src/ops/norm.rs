@@ -45,7 +45,7 @@ impl Norm<'_> {
     fn per_feature(&self, tensor: &Tensor) -> Value {
         tensor
             .value()
-            .cast(self.input.dtype().wide())
+            .cast(self.input.dtype().accumulator())
             .reshape(&self.affine)
     }
 

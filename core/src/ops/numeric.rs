@@ -1,5 +1,6 @@
 //! Small formulas that keep numbers finite and accurate.
 
+use crate::base::real_type;
 use crate::{Axes, DType, Error, Operation, Result, Tensor};
 
 /// The greatest finite number of a float type.
@@ -50,7 +51,7 @@ pub fn xlogy(x: &Tensor, y: &Tensor) -> Result<Tensor> {
 /// The inverse of the sigmoid, of `x` held at least `margin` away from 0 and 1.
 pub fn logit(x: &Tensor, margin: Option<f64>) -> Result<Tensor> {
     let _op = Operation::enter("logit");
-    let x = x.to_dtype(x.dtype().real())?;
+    let x = x.to_dtype(real_type(x.dtype()))?;
     let x = margin.map_or(Ok(x.clone()), |margin| x.clamp(margin, 1.0 - margin))?;
     Ok(x.div((1 - &x)?)?.log()?.named("LogitBackward0"))
 }
@@ -60,7 +61,7 @@ pub fn round_to(x: &Tensor, decimals: i64) -> Result<Tensor> {
     let _op = Operation::enter("round");
     x.expect_float()?;
     let scale = 10_f64.powf(decimals.unsigned_abs() as f64);
-    let wide = x.to_dtype(x.dtype().wide())?;
+    let wide = x.to_dtype(x.dtype().accumulator())?;
     let rounded = match decimals {
         ..0 => wide.div(scale)?.round()?.mul(scale)?,
         _ => wide.mul(scale)?.round()?.div(scale)?,

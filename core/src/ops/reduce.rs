@@ -2,6 +2,7 @@
 
 use super::arithmetic::real_power;
 use crate::autodiff::Record;
+use crate::base::real_type;
 use crate::graph::{Reduction, Value};
 use crate::{Axes, DType, Error, Operation, Result, Shape, Tensor};
 
@@ -218,7 +219,7 @@ impl Tensor {
     #[track_caller]
     pub fn logsumexp(&self, axes: impl Into<Axes>) -> Result<Self> {
         let _op = Operation::enter("logsumexp");
-        let input = self.to_dtype(self.dtype().real())?;
+        let input = self.to_dtype(real_type(self.dtype()))?;
         let (over, x) = (ReducedAxes::new(self, axes)?, input.value());
         let wide = x.upcast();
         let max = wide.reduce(Reduction::Max, over.mask);

@@ -2,8 +2,8 @@
 
 use super::reduce::ReducedAxes;
 use crate::autodiff::Record;
-use crate::graph::{Primitive, Reduction, Value};
-use crate::tensor::{Geometry, resolve_axis};
+use crate::graph::{Geometry, Primitive, Reduction, Value};
+use crate::tensor::resolve_axis;
 use crate::{Axes, DType, Error, Operation, Result, Shape, Tensor};
 
 impl Value {

@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
 use crate::autodiff::Record;
+use crate::base::real_type;
 use crate::graph::{Unary, Value};
 use crate::{DType, Error, Operation, Result, Tensor};
 
@@ -120,8 +121,8 @@ impl Tensor {
         saves: Saves,
         gradient: impl Fn(&Value, &Value) -> Value + Send + 'static,
     ) -> Self {
-        let (input, dtype) = (self.value(), self.dtype().real());
-        let result = formula(&input.cast(dtype.wide())).cast(dtype);
+        let (input, dtype) = (self.value(), real_type(self.dtype()));
+        let result = formula(&input.cast(dtype.accumulator())).cast(dtype);
         let saved = match saves {
             Saves::Input => input,
             Saves::Result => result.clone(),

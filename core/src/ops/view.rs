@@ -1,8 +1,8 @@
 //! Views: tensors that share another's elements, so that a write to either shows in both.
 
 use crate::autodiff::Record;
-use crate::shape::Dims;
-use crate::tensor::{Geometry, resolve_axis};
+use crate::graph::{Dims, Geometry};
+use crate::tensor::resolve_axis;
 use crate::{Axes, Error, Operation, Result, Shape, Sizes, Tensor};
 
 /// A position in `0..size`, from one that may count from the end.

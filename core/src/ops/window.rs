@@ -1,6 +1,6 @@
 //! A window that slides over the last two axes, as convolution and pooling have it.
 
-use crate::tensor::Geometry;
+use crate::graph::Geometry;
 use crate::{Error, Result, Scalar, Shape, Tensor};
 
 /// Keeps the sums and products of a window's sizes far from overflow.
@@ -81,9 +81,8 @@ impl Window {
         let padded = [0, 1].map(|side| sides[side].saturating_add(2 * self.padding[side]));
         let overlaps = (0..2).filter(|&side| self.stride[side] < self.span(side));
         let planes = overlaps.map(|side| self.size[side]);
-        Shape::from_iter(outer.iter().copied().chain(padded).chain(planes))
-            .checked()
-            .map(drop)
+        Shape::from_iter(outer.iter().copied().chain(padded).chain(planes)).checked()?;
+        Ok(())
     }
 
     pub fn expect_room(&self, padded: &Shape) -> Result<()> {

@@ -60,8 +60,8 @@ pub fn clip_grad_norm(parameters: &[impl AsRef<Tensor>], limit: f64, p: f64) -> 
     no_grad(|| {
         let mut norms = grads
             .iter()
-            .map(|grad| grad.to_dtype(grad.dtype().wide())?.norm(p, ..));
-        let zero = Tensor::zeros([], first.dtype().wide(), first.device())?;
+            .map(|grad| grad.to_dtype(grad.dtype().accumulator())?.norm(p, ..));
+        let zero = Tensor::zeros([], first.dtype().accumulator(), first.device())?;
         let total = match p {
             _ if grads.is_empty() => zero,
             f64::INFINITY => norms.try_fold(zero, |total, norm| total.maximum(norm?))?,

@@ -1,9 +1,9 @@
 //! All that is asked of one stored value: is it right for its own inputs, and is each result that
 //! it holds near enough to the reference's?
 
-use super::calls::Showing;
+use super::calls::Output;
 use super::digest::{Digest, Scale, reals};
-use super::drift::{self, Doubt};
+use super::drift::{self, Uncertainty};
 use super::fragment::{Elements, Fragment, Source};
 use super::judge::{Mismatch, Verdict, judge};
 use super::reference::Reference;
@@ -15,7 +15,7 @@ pub(super) enum Fault {
     /// Element by element, against the interpreter or a reference that had the same inputs.
     Elements(Mismatch),
     /// This result is too far from the reference's.
-    Distance(Showing, Gap),
+    Distance(Output, Gap),
 }
 
 pub(super) struct Gap {
@@ -30,7 +30,7 @@ pub(super) struct Gap {
 
 /// How far a result was from the reference's, when that was no fault.
 pub(super) struct Measure {
-    pub showing: Showing,
+    pub output: Output,
     pub distance: f64,
     /// What rounding alone allows without an experiment.
     pub rounding: f64,
@@ -55,25 +55,25 @@ pub(super) type Precedent = Option<(usize, f64)>;
 pub(super) fn assess(
     (fragment, root): (&Fragment, usize),
     got: HostData,
-    showings: &[Showing],
+    outputs: &[Output],
     reference: &Reference,
     precedent: &mut Precedent,
 ) -> Result<Result<Assessment, Fault>> {
     let dtype = got.dtype();
     let mut held = Vec::new();
-    for showing in showings {
-        if let Some(digest) = reference.digest(showing.entry) {
-            held.push((showing, digest, showing.lens.apply(&got)?));
+    for output in outputs {
+        if let Some(digest) = reference.digest(output.entry) {
+            held.push((output, digest, output.views.apply(&got)?));
         }
     }
-    let covering = held.iter().find(|(showing, ..)| showing.lens.covers());
+    let covering = held.iter().find(|(output, ..)| output.views.covers());
     let is_identical = covering.is_some_and(|(_, digest, seen)| digest.has_the_bits_of(seen));
     // Only a reference that ran the same steps can be held to their tolerances.
     let whole = match covering {
-        Some((showing, digest, _))
+        Some((output, digest, _))
             if !is_identical && reference.recording.keys() == Keys::Operations =>
         {
-            (digest.whole(dtype).map(|seen| showing.lens.invert(seen))).transpose()?
+            (digest.whole(dtype).map(|seen| output.views.invert(seen))).transpose()?
         }
         _ => None,
     };
@@ -88,25 +88,26 @@ pub(super) fn assess(
         _ => whole.is_some() && has_exact_inputs,
     };
 
-    let inherited = Doubt::of(fragment, root);
-    let (mut doubt, mut is_measured, mut measures) = (inherited, false, Vec::new());
-    for (showing, digest, seen) in held {
+    let inherited = Uncertainty::of(fragment, root);
+    let (mut uncertainty, mut is_measured, mut measures) = (inherited, false, Vec::new());
+    for (output, digest, seen) in held {
         let distance = match digest.has_the_bits_of(&seen) {
             true => 0.0,
             false => {
-                let lenient = excusing_overflows(digest, &seen, showing, (fragment, root))?;
+                let lenient = excusing_overflows(digest, &seen, output, (fragment, root))?;
                 let digest = lenient.as_ref().unwrap_or(digest);
                 let (distance, scale) = digest.distance(&seen)?;
                 // Whole numbers that differ at all are apart, however large they are.
                 let distance = distance.max(f64::from(u8::from(!dtype.is_float())) * 1e-300);
                 // A part may hold all of the drift that was measured over the whole.
-                let share = showing.lens.narrowing().sqrt();
-                let earlier = precedent.filter(|&(turn, _)| turn == showing.turn);
+                let share = output.views.narrowing().sqrt();
+                let earlier =
+                    precedent.filter(|&(call_number, _)| call_number == output.call_number);
                 let allowed =
                     (share * inherited.allowance(dtype)).max(earlier.map_or(0.0, |it| it.1));
                 if distance > allowed && !is_settled {
                     let reach = |other: &HostData| {
-                        let moved = scale.distance(&showing.lens.apply(other)?, &seen)?;
+                        let moved = scale.distance(&output.views.apply(other)?, &seen)?;
                         Ok(2.0 * share * moved)
                     };
                     let explained = drift::experiment(fragment, root, distance, reach)?;
@@ -115,21 +116,21 @@ pub(super) fn assess(
                             drifted_inputs: inherited.drift > 0.0,
                             ..Gap::find(digest, &seen, scale, distance, explained.max(allowed))?
                         };
-                        return Ok(Err(Fault::Distance(showing.clone(), gap)));
+                        return Ok(Err(Fault::Distance(output.clone(), gap)));
                     }
-                    *precedent = Some((showing.turn, explained.min(4.0 * distance)));
+                    *precedent = Some((output.call_number, explained.min(4.0 * distance)));
                 }
                 distance
             }
         };
-        if showing.lens.covers() {
+        if output.views.covers() {
             // A small sketch may well underestimate.
             let is_estimate = distance > 0.0 && matches!(digest, Digest::Sketch { .. });
             let least = f64::from(u8::from(is_estimate)) * inherited.drift / 4.0;
-            (doubt, is_measured) = (Doubt::measured(distance.max(least)), true);
+            (uncertainty, is_measured) = (Uncertainty::measured(distance.max(least)), true);
         }
         measures.push(Measure {
-            showing: showing.clone(),
+            output: output.clone(),
             distance: if is_settled { 0.0 } else { distance },
             rounding: inherited.by_rounding(dtype),
             inherited: inherited.drift,
@@ -142,7 +143,7 @@ pub(super) fn assess(
         elements: Elements {
             data: got,
             exact: is_identical || (is_input && has_exact_inputs && !is_measured),
-            doubt,
+            uncertainty,
         },
         is_measured,
     }))
@@ -153,7 +154,7 @@ pub(super) fn assess(
 fn excusing_overflows(
     digest: &Digest,
     seen: &HostData,
-    showing: &Showing,
+    output: &Output,
     (fragment, root): (&Fragment, usize),
 ) -> Result<Option<Digest>> {
     /// Over more work than about one operator's, bounds allow anything.
@@ -175,7 +176,7 @@ fn excusing_overflows(
     let Some(radius) = bounds::of(&history, history.result())?.radius else {
         return Ok(None);
     };
-    let radius = showing.lens.apply(&HostData::from_vec(radius))?;
+    let radius = output.views.apply(&HostData::from_vec(radius))?;
     let (mut bytes, size) = (wanted.bytes().to_vec(), seen.dtype().size());
     for at in apart {
         if radius.words::<f64>()[at].is_infinite() {

@@ -8,9 +8,9 @@
 use super::fragment::{Fragment, Part, Source};
 use super::spread::spread;
 use super::tolerance;
-use crate::cpu::{self, Array, Recipe};
-use crate::graph::{Attending, Binary, Primitive};
-use crate::{DType, HostData, Result, Shape};
+use crate::graph::{AttentionKind, Binary, Primitive};
+use crate::interpreter::{self, Array, Recipe};
+use crate::{DType, HostData, Result, Scalar, Shape};
 
 pub(super) struct Bounds {
     /// What the interpreter makes of the fragment's inputs.
@@ -62,7 +62,7 @@ pub(super) fn centre(fragment: &Fragment, root: usize) -> Result<HostData> {
             return Ok(Array::new(fragment.parts[at].data(), &label.shape));
         };
         let inputs = inputs.iter().map(|&input| input.clone()).collect();
-        Ok(cpu::evaluate(primitive, inputs, label.dtype, &label.shape)?.array)
+        Ok(interpreter::evaluate(primitive, inputs, label.dtype, &label.shape)?.array)
     };
     fragment.evaluate(root, plain)?.into_data()
 }
@@ -135,12 +135,12 @@ fn apply(
     inputs: &[&Interval],
     error: f64,
 ) -> Result<Interval> {
-    if let Primitive::Attend { form, scale } = *primitive {
-        return attend(form, scale, inputs);
+    if let Primitive::Attention { kind, scale } = *primitive {
+        return attention(kind, scale, inputs);
     }
     let arrays = inputs.iter().map(|input| input.array.clone()).collect();
     let mut result = Interval {
-        array: cpu::evaluate(primitive, arrays, dtype, shape)?.array,
+        array: interpreter::evaluate(primitive, arrays, dtype, shape)?.array,
         shape: shape.clone(),
         radius: None,
     };
@@ -182,14 +182,14 @@ fn apply(
 
 /// A kernel skips most of the scores that a triangle hides, so the NaN that one of them makes of an
 /// infinity or another NaN may or may not come about.
-fn attend(form: Attending, scale: f32, inputs: &[&Interval]) -> Result<Interval> {
-    let recipe = Recipe::attend(form, scale, inputs.iter().map(|input| &input.shape));
+fn attention(kind: AttentionKind, scale: Scalar, inputs: &[&Interval]) -> Result<Interval> {
+    let recipe = Recipe::attention(kind, scale, inputs.iter().map(|input| &input.shape));
     let mut result = recipe.follow(inputs, |line, inputs| {
         let shapes = Vec::from_iter(inputs.iter().map(|input| &input.shape));
         let error = tolerance::relative(&line.primitive, line.dtype, &line.shape, &shapes);
         apply(&line.primitive, (line.dtype, &line.shape), inputs, error)
     })?;
-    if form.triangle.is_some() {
+    if kind.causal.is_some() {
         let radii = result.map(|y, radius| if y.is_nan() { f64::INFINITY } else { radius })?;
         result.radius = unless_zero(radii.into_data()?.words().to_vec());
     }
@@ -213,7 +213,7 @@ fn doubt_overflows(
         factors
             .map(|(x, y)| x.is_finite() && y.is_finite())
             .collect()
-    } else if dtype != dtype.wide() {
+    } else if dtype != dtype.accumulator() {
         let widen = |(at, input): (usize, &&Interval)| match (primitive, at) {
             (Primitive::Scatter { .. }, 1) => Ok(input.array.clone()),
             _ => input.map(|x, _| x),
@@ -255,6 +255,6 @@ pub(super) fn evaluate(
     inputs: Vec<Array>,
     shape: &Shape,
 ) -> Result<Vec<f64>> {
-    let result = cpu::evaluate(primitive, inputs, DType::F64, shape)?;
+    let result = interpreter::evaluate(primitive, inputs, DType::F64, shape)?;
     Ok(result.array.into_data()?.words().to_vec())
 }

@@ -11,10 +11,10 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
-use super::fragment::Shadow;
-use crate::cpu::{self, Array};
-use crate::graph::{Layout, Operation, Primitive, State, Value};
-use crate::{HostData, Phase, Result, Shape, Site};
+use super::fragment::Provenance;
+use crate::graph::{Layout, Primitive, State, Value};
+use crate::interpreter::{self, Array};
+use crate::{HostData, Operation, Phase, Result, Shape, Site};
 
 /// Who says what the calls are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,69 +117,74 @@ impl Call {
 
 /// What parity notes on a node.
 #[derive(Default)]
-pub(crate) struct Marks {
-    shown: OnceLock<Arc<Mutex<Shown>>>,
-    pub(super) shadow: OnceLock<Arc<Shadow>>,
+pub(super) struct Annotation {
+    outputs: OnceLock<Arc<Mutex<Outputs>>>,
+    pub(super) provenance: OnceLock<Arc<Provenance>>,
 }
 
-impl Marks {
-    /// Whether a call has given its elements.
-    pub fn is_shown(&self) -> bool {
-        (self.shown.get()).is_some_and(|shown| shown.lock().latest.is_some())
+impl Annotation {
+    pub fn of(value: &Value) -> &Self {
+        let annotation = value.annotation.get_or_init(|| Box::new(Self::default()));
+        (annotation.downcast_ref()).unwrap_or_else(|| unreachable!("only parity annotates values"))
     }
 
-    pub(super) fn shown(&self) -> &Arc<Mutex<Shown>> {
-        self.shown.get_or_init(Arc::default)
+    /// Whether a call has given its elements.
+    pub fn is_output(&self) -> bool {
+        (self.outputs.get()).is_some_and(|outputs| outputs.lock().latest.is_some())
+    }
+
+    pub(super) fn outputs(&self) -> &Arc<Mutex<Outputs>> {
+        self.outputs.get_or_init(Arc::default)
     }
 }
 
 /// The results that are one node's elements, or some of them.
 #[derive(Default)]
-pub(super) struct Shown {
+pub(super) struct Outputs {
     /// Those that await the elements.
-    pub waiting: Vec<Showing>,
+    pub waiting: Vec<Output>,
     /// The first that has all of them.
-    pub whole: Option<Showing>,
-    pub latest: Option<Showing>,
+    pub whole: Option<Output>,
+    pub latest: Option<Output>,
     /// A recorder's copy of them, for results that are yet to come.
     pub elements: Option<HostData>,
 }
 
-impl Shown {
-    pub fn add(&mut self, showing: &Showing) {
-        if self.whole.is_none() && showing.lens.covers() {
-            self.whole = Some(showing.clone());
+impl Outputs {
+    pub fn add(&mut self, output: &Output) {
+        if self.whole.is_none() && output.views.covers() {
+            self.whole = Some(output.clone());
         }
-        self.latest = Some(showing.clone());
+        self.latest = Some(output.clone());
     }
 
-    /// A result from which the elements that `lens` sees can be had.
-    pub fn source_for(&self, lens: &Lens) -> impl Iterator<Item = &Showing> {
-        let same = self.latest.iter().filter(|latest| latest.lens == *lens);
+    /// A result from which the elements that `views` sees can be had.
+    pub fn source_for(&self, views: &ViewChain) -> impl Iterator<Item = &Output> {
+        let same = self.latest.iter().filter(|latest| latest.views == *views);
         same.chain(&self.whole)
     }
 }
 
 /// One result of a call.
 #[derive(Clone)]
-pub(super) struct Showing {
+pub(super) struct Output {
     pub call: Arc<Call>,
     /// Counts the run's calls.
-    pub turn: usize,
+    pub call_number: usize,
     /// Its position among the recording's results.
     pub entry: usize,
-    pub lens: Lens,
+    pub views: ViewChain,
 }
 
 /// The views that lead from a node to what the user sees of it.
 #[derive(Clone, PartialEq)]
-pub(super) struct Lens {
+pub(super) struct ViewChain {
     base: Shape,
     /// From the node outwards.
     views: Vec<(Layout, Shape)>,
 }
 
-impl Lens {
+impl ViewChain {
     /// The node beneath `value`'s views, and those views.
     pub fn onto(value: &Value) -> (Value, Self) {
         let (mut node, mut views) = (value.clone(), Vec::new());
@@ -234,7 +239,7 @@ impl Lens {
         let mut array = Array::new(elements.clone(), &self.base);
         for (layout, shape) in &self.views {
             let view = Primitive::View(layout.clone());
-            array = cpu::evaluate(&view, vec![array], elements.dtype(), shape)?.array;
+            array = interpreter::evaluate(&view, vec![array], elements.dtype(), shape)?.array;
         }
         array.into_data()
     }
@@ -249,7 +254,8 @@ impl Lens {
                     Array::new(seen.clone(), shape),
                 ];
                 let write = Primitive::Write(layout.clone());
-                seen = (cpu::evaluate(&write, inputs, seen.dtype(), &flat)?.array).into_data()?;
+                seen = (interpreter::evaluate(&write, inputs, seen.dtype(), &flat)?.array)
+                    .into_data()?;
             }
         }
         Ok(seen)

@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
 use super::assess::{Precedent, assess};
-use super::calls::{Gives, Lens, Showing, Shown};
+use super::calls::{Annotation, Gives, Output, Outputs, ViewChain};
 use super::diagnose::{Suspect, diagnose};
-use super::drift::Doubt;
-use super::fragment::{Elements, Fragment, Origin, Shadow};
+use super::drift::Uncertainty;
+use super::fragment::{Elements, Fragment, Origin, Provenance};
 use super::reference::{Counterpart, Reference};
 use super::score::Score;
-use super::{Blame, Call, Difference, Keys, Recording, Report, Stored, version_1};
-use crate::graph::{State, Value};
-use crate::runtime::{Batch, in_host_memory, without_device};
+use super::{Blame, Call, Difference, Keys, Recording, Report, version_1};
+use crate::graph::{Primitive, State, Value};
+use crate::runtime::{Batch, Stored, in_host_memory, without_device};
 use crate::{DType, Device, HostData, Result};
 
 /// How many of the values inside calls keep their history, and how many bytes they may hold.
@@ -23,10 +23,10 @@ pub(super) struct Check {
     score: Score,
     /// The results that are on their way.
     expected: VecDeque<Expected>,
-    turns: usize,
+    calls_made: usize,
     steps: usize,
     /// The values that keep their history, oldest first, with their sizes and the sum of those.
-    histories: (VecDeque<(Weak<Shadow>, usize)>, usize),
+    histories: (VecDeque<(Weak<Provenance>, usize)>, usize),
     precedent: Precedent,
     /// The greatest drift in what the program has read of its own, and may make new tensors from.
     read_drift: f64,
@@ -39,7 +39,7 @@ pub(super) struct Check {
 }
 
 struct Expected {
-    shadow: Arc<Shadow>,
+    provenance: Arc<Provenance>,
     fragment: Fragment,
     replacement: Option<HostData>,
 }
@@ -51,7 +51,7 @@ impl Check {
             score: Score::new(Report::new(reference, device.to_string())),
             reference: Reference::new(recording),
             expected: VecDeque::new(),
-            turns: 0,
+            calls_made: 0,
             steps: 0,
             histories: Default::default(),
             precedent: None,
@@ -99,99 +99,109 @@ impl Check {
             }
         };
         let call = Arc::new(call);
-        self.turns += 1;
+        self.calls_made += 1;
         self.steps += usize::from(call.gives == Gives::Parameters);
         for (entry, value) in (first..).zip(results) {
-            let (node, lens) = Lens::onto(value);
-            if !lens.is_vast() && value.shape.numel() > 0 && self.is_running() {
-                let showing = Showing {
+            let (node, views) = ViewChain::onto(value);
+            if !views.is_vast() && value.shape.numel() > 0 && self.is_running() {
+                let output = Output {
                     call: call.clone(),
-                    turn: self.turns,
+                    call_number: self.calls_made,
                     entry,
-                    lens,
+                    views,
                 };
-                self.show(device, &node, showing)?;
+                self.show(device, &node, output)?;
             }
         }
         Ok(())
     }
 
     /// Judges a result now if its elements are at hand, and otherwise when they arrive.
-    fn show(&mut self, device: &Device, node: &Value, showing: Showing) -> Result<()> {
-        node.marks.shown().lock().add(&showing);
-        let is_stored =
-            |shadow: &&Arc<Shadow>| matches!(*shadow.origin.lock(), Origin::Stored { .. });
-        let shadow = match node.marks.shadow.get().filter(is_stored) {
-            Some(shadow) => Some(shadow.clone()),
+    fn show(&mut self, device: &Device, node: &Value, output: Output) -> Result<()> {
+        Annotation::of(node).outputs().lock().add(&output);
+        let is_stored = |provenance: &&Arc<Provenance>| {
+            matches!(*provenance.origin.lock(), Origin::Stored { .. })
+        };
+        let provenance = match Annotation::of(node).provenance.get().filter(is_stored) {
+            Some(provenance) => Some(provenance.clone()),
             None => without_device(node).transpose()?.map(|data| {
-                let shadow = Shadow::of_host_data(node, Some(data), self.read_drift);
+                let provenance = Provenance::of_host_data(node, Some(data), self.read_drift);
                 if matches!(*node.state.lock(), State::Ready { .. }) {
-                    node.marks.shadow.get_or_init(|| shadow.clone());
+                    Annotation::of(node)
+                        .provenance
+                        .get_or_init(|| provenance.clone());
                 }
-                shadow
+                provenance
             }),
         };
-        match shadow.and_then(|shadow| Some((shadow.elements()?, shadow))) {
-            Some((elements, shadow)) => {
-                let fragment = Fragment::behind(&shadow);
-                self.settle(&shadow, fragment, elements.data, &[showing], None)
+        match provenance.and_then(|provenance| Some((provenance.elements()?, provenance))) {
+            Some((elements, provenance)) => {
+                let fragment = Fragment::behind(&provenance);
+                self.settle(&provenance, fragment, elements.data, &[output], None)
             }
             None if node.device == *device => {
-                node.marks.shown().lock().waiting.push(showing);
+                Annotation::of(node).outputs().lock().waiting.push(output);
                 Ok(())
             }
             None => Ok(()),
         }
     }
 
-    /// Gives each node of a batch its double.
-    pub fn shadow(&mut self, batch: &Batch) {
-        let mut shadows: Vec<Arc<Shadow>> = Vec::with_capacity(batch.entries.len());
-        for entry in &batch.entries {
-            let value = &entry.value;
-            let shadow = value.marks.shadow.get_or_init(|| match &entry.primitive {
-                Some(primitive) => {
-                    let inputs = entry.inputs.iter().map(|&input| shadows[input].clone());
-                    Shadow::computed(value, primitive.clone(), inputs.collect())
-                }
-                None => Shadow::of_host_data(value, in_host_memory(value), self.read_drift),
-            });
-            shadows.push(shadow.clone());
+    /// Gives each node of a batch its provenance.
+    pub fn trace(&mut self, batch: &Batch) {
+        let mut provenances: Vec<Arc<Provenance>> = Vec::with_capacity(batch.values.len());
+        for (node, value) in batch.entries() {
+            let provenance =
+                Annotation::of(value)
+                    .provenance
+                    .get_or_init(|| match &node.primitive {
+                        Primitive::Input => {
+                            Provenance::of_host_data(value, in_host_memory(value), self.read_drift)
+                        }
+                        primitive => {
+                            let inputs =
+                                node.inputs.iter().map(|&input| provenances[input].clone());
+                            Provenance::computed(value, primitive.clone(), inputs.collect())
+                        }
+                    });
+            provenances.push(provenance.clone());
         }
     }
 
     /// Notes what a kernel has stored, and gives the reference's elements to put in its place.
     pub fn expect(&mut self, kernel: &str, results: &[Stored]) -> Result<Vec<Option<HostData>>> {
-        let shadows = || (results.iter()).map(|result| (result, result.value.marks.shadow.get()));
-        for shadow in shadows().filter_map(|(_, shadow)| shadow) {
-            if let Origin::Computed { kernels, .. } = &mut *shadow.origin.lock() {
+        let provenances = || {
+            (results.iter()).map(|result| (result, Annotation::of(result.value).provenance.get()))
+        };
+        for provenance in provenances().filter_map(|(_, provenance)| provenance) {
+            if let Origin::Computed { kernels, .. } = &mut *provenance.origin.lock() {
                 kernels.push(kernel.into());
             }
         }
-        let fetched = |(result, shadow): (&Stored, Option<&Arc<Shadow>>)| {
-            let shadow = shadow.filter(|_| result.elements.is_some())?;
-            Some((shadow.clone(), Fragment::behind(shadow)))
+        let fetched = |(result, provenance): (&Stored, Option<&Arc<Provenance>>)| {
+            let provenance = provenance.filter(|_| result.elements.is_some())?;
+            Some((provenance.clone(), Fragment::behind(provenance)))
         };
-        let fetched = Vec::from_iter(shadows().map(fetched));
+        let fetched = Vec::from_iter(provenances().map(fetched));
         // An extreme must stay one of its operand's elements, and the operand may be inside a call.
         let has_extreme = self.reference.recording.keys() == Keys::Calls
             && (fetched.iter().flatten()).any(|(_, fragment)| fragment.has_extreme());
         // Only now, since a kernel's outputs use one another as computed, and not as replaced.
         // That holds too for those which are compared only later, such as a partial sum.
         if fetched.iter().any(Option::is_some) {
-            let unseen = shadows().filter(|(result, _)| result.elements.is_none());
-            (unseen.filter_map(|(_, shadow)| shadow)).for_each(Shadow::freeze);
+            let unseen = provenances().filter(|(result, _)| result.elements.is_none());
+            (unseen.filter_map(|(_, provenance)| provenance)).for_each(Provenance::freeze);
         }
         let mut replacements = Vec::new();
         for result in fetched {
-            let Some((shadow, fragment)) = result else {
+            let Some((provenance, fragment)) = result else {
                 replacements.push(None);
                 continue;
             };
-            let (in_step, replacement) = self.replacement(&shadow, &fragment)?;
+            let (in_step, replacement) = self.replacement(&provenance, &fragment)?;
             let replacement =
-                replacement.filter(|_| !has_extreme || !shadow.label.dtype.is_float());
-            *shadow.origin.lock() = Origin::Stored {
+                replacement.filter(|_| !has_extreme || !provenance.label.dtype.is_float());
+            *provenance.origin.lock() = Origin::Stored {
                 in_step,
                 is_host_data: false,
                 elements: None,
@@ -199,7 +209,7 @@ impl Check {
             };
             replacements.push(replacement.clone());
             self.expected.push_back(Expected {
-                shadow,
+                provenance,
                 fragment,
                 replacement,
             });
@@ -214,20 +224,20 @@ impl Check {
     /// Nothing holds between parameters, or between indices, which would send the runs apart.
     fn replacement(
         &self,
-        shadow: &Shadow,
+        provenance: &Provenance,
         fragment: &Fragment,
     ) -> Result<(bool, Option<HostData>)> {
-        let (shown, dtype) = (shadow.label.shown.lock(), shadow.label.dtype);
+        let (outputs, dtype) = (provenance.label.outputs.lock(), provenance.label.dtype);
         let held =
-            (shown.whole.as_ref()).and_then(|it| Some((it, self.reference.digest(it.entry)?)));
-        let Some((showing, digest)) = held else {
+            (outputs.whole.as_ref()).and_then(|it| Some((it, self.reference.digest(it.entry)?)));
+        let Some((output, digest)) = held else {
             return Ok((fragment.in_step, None));
         };
-        let mut calls = shown.waiting.iter().map(|showing| &showing.call);
+        let mut calls = outputs.waiting.iter().map(|output| &output.call);
         let stands_alone = !(dtype.is_float() || dtype == DType::Bool)
             || calls.any(|call| call.gives == Gives::Parameters);
         let whole = (fragment.in_step || stands_alone).then(|| digest.whole(dtype));
-        let whole = whole.flatten().map(|seen| showing.lens.invert(seen));
+        let whole = whole.flatten().map(|seen| output.views.invert(seen));
         Ok((whole.is_some(), whole.transpose()?))
     }
 
@@ -236,35 +246,35 @@ impl Check {
             return Ok(());
         };
         let Expected {
-            shadow,
+            provenance,
             fragment,
             replacement,
         } = expected;
-        let showings = std::mem::take(&mut shadow.label.shown.lock().waiting);
-        self.settle(&shadow, fragment, got, &showings, replacement)
+        let outputs = std::mem::take(&mut provenance.label.outputs.lock().waiting);
+        self.settle(&provenance, fragment, got, &outputs, replacement)
     }
 
     /// Judges a stored value, and leaves in its shadow what later work needs to know.
     fn settle(
         &mut self,
-        shadow: &Arc<Shadow>,
+        provenance: &Arc<Provenance>,
         mut fragment: Fragment,
         got: HostData,
-        showings: &[Showing],
+        outputs: &[Output],
         replacement: Option<HostData>,
     ) -> Result<()> {
         if let Some(landmarks) = &self.reference.recording.0.landmarks
-            && let Some(showing) = showings.iter().find(|showing| showing.lens.covers())
+            && let Some(output) = outputs.iter().find(|output| output.views.covers())
             && !fragment.is_host_data()
         {
-            (self.score).probe(&fragment, showing, version_1::has(landmarks, &got)?);
+            (self.score).probe(&fragment, output, version_1::has(landmarks, &got)?);
         }
         fragment.steps = self.steps;
         let root = (&fragment, fragment.result());
-        let assessment = match assess(root, got, showings, &self.reference, &mut self.precedent)? {
+        let assessment = match assess(root, got, outputs, &self.reference, &mut self.precedent)? {
             Ok(assessment) => assessment,
             Err(fault) => {
-                shadow.label.shown.lock().waiting = showings.to_vec();
+                provenance.label.outputs.lock().waiting = outputs.to_vec();
                 self.suspect = Some(Suspect { fragment, fault });
                 self.stop(None);
                 return Ok(());
@@ -278,12 +288,12 @@ impl Check {
         let is_new = fragment.parts.len() > 1;
         if let Origin::Stored {
             elements, history, ..
-        } = &mut *shadow.origin.lock()
+        } = &mut *provenance.origin.lock()
         {
             *elements = Some(replacement.map_or(assessment.elements, |data| Elements {
                 data,
                 exact: true,
-                doubt: Doubt::default(),
+                uncertainty: Uncertainty::default(),
             }));
             match assessment.is_measured {
                 true => *history = None,
@@ -292,15 +302,15 @@ impl Check {
             }
         }
         if is_new && !assessment.is_measured {
-            self.remember(shadow, bytes);
+            self.remember(provenance, bytes);
         }
         Ok(())
     }
 
     /// State that no call shows, such as an optimiser's, would otherwise keep the whole run alive.
-    fn remember(&mut self, shadow: &Arc<Shadow>, bytes: usize) {
+    fn remember(&mut self, provenance: &Arc<Provenance>, bytes: usize) {
         let (kept, total) = &mut self.histories;
-        kept.push_back((Arc::downgrade(shadow), bytes));
+        kept.push_back((Arc::downgrade(provenance), bytes));
         *total += bytes;
         while (kept.len() > HISTORY.0 || *total > HISTORY.1)
             && let Some((oldest, bytes)) = kept.pop_front()
@@ -314,23 +324,27 @@ impl Check {
         }
     }
 
-    /// What the reference had where the program has read `value`, which `lens` sees of a node.
-    pub fn read(&mut self, value: &Value, shown: &Shown, lens: &Lens) -> Result<Option<HostData>> {
-        for source in shown.source_for(lens) {
+    /// What the reference had where the program has read `value`, which `views` sees of a node.
+    pub fn read(
+        &mut self,
+        value: &Value,
+        outputs: &Outputs,
+        views: &ViewChain,
+    ) -> Result<Option<HostData>> {
+        for source in outputs.source_for(views) {
             let digest = self.reference.digest(source.entry);
             match digest.and_then(|digest| digest.whole(value.dtype)) {
-                Some(seen) if source.lens == *lens => return Ok(Some(seen)),
-                Some(seen) => return lens.apply(&source.lens.invert(seen)?).map(Some),
+                Some(seen) if source.views == *views => return Ok(Some(seen)),
+                Some(seen) => return views.apply(&source.views.invert(seen)?).map(Some),
                 None => {}
             }
         }
-        if let Some(own) = value
-            .marks
-            .shadow
+        if let Some(own) = Annotation::of(value)
+            .provenance
             .get()
-            .and_then(|shadow| shadow.elements())
+            .and_then(|provenance| provenance.elements())
         {
-            self.read_drift = self.read_drift.max(own.doubt.size());
+            self.read_drift = self.read_drift.max(own.uncertainty.size());
         }
         Ok(None)
     }

@@ -1,8 +1,8 @@
 //! Traces a wrong result to one operation, by running those behind it singly.
 
 use super::assess::{Fault, assess};
-use super::calls::Showing;
-use super::drift::Doubt;
+use super::calls::Output;
+use super::drift::Uncertainty;
 use super::fragment::{Elements, Fragment, Source};
 use super::reference::Reference;
 use super::{Blame, Difference, Place};
@@ -32,19 +32,19 @@ pub(super) async fn diagnose(
     let as_fused = describe(&fragment, fragment.result(), &fault, blame);
     for at in fragment.ends_of_operations() {
         let data = run_alone(&fragment, at, device).await?;
-        let showings = fragment.parts[at].label.shown.lock().waiting.clone();
-        let mut elements = match assess((&fragment, at), data, &showings, reference, &mut None)? {
+        let outputs = fragment.parts[at].label.outputs.lock().waiting.clone();
+        let mut elements = match assess((&fragment, at), data, &outputs, reference, &mut None)? {
             Ok(assessment) => assessment.elements,
             Err(fault) => return Ok(describe(&fragment, at, &fault, Blame::Operation)),
         };
-        if let Some(showing) = showings.iter().find(|showing| showing.lens.covers())
-            && let Some(digest) = reference.digest(showing.entry)
+        if let Some(output) = outputs.iter().find(|output| output.views.covers())
+            && let Some(digest) = reference.digest(output.entry)
             && let Some(seen) = digest.whole(elements.data.dtype())
         {
             elements = Elements {
-                data: showing.lens.invert(seen)?,
+                data: output.views.invert(seen)?,
                 exact: true,
-                doubt: Doubt::default(),
+                uncertainty: Uncertainty::default(),
             };
         }
         fragment.parts[at].source = Source::Given(elements);
@@ -77,7 +77,7 @@ fn describe(fragment: &Fragment, part: usize, fault: &Fault, blame: Blame) -> Di
     let label = &fragment.parts[part].label;
     let mut difference = match fault {
         Fault::Elements(mismatch) => {
-            let shape = label.shown_as();
+            let shape = label.user_shape();
             Difference {
                 index: index(&shape, mismatch.position),
                 reference: mismatch.wanted,
@@ -94,16 +94,16 @@ fn describe(fragment: &Fragment, part: usize, fault: &Fault, blame: Blame) -> Di
                 )
             }
         }
-        Fault::Distance(showing, gap) => {
+        Fault::Distance(output, gap) => {
             let mut difference = Difference {
                 distance: Some(gap.distance),
                 tolerance: gap.explained,
                 elements_differing: gap.differing,
                 inputs_had_drifted: gap.drifted_inputs,
-                ..Difference::of_result(showing, label.dtype, blame)
+                ..Difference::of_result(output, label.dtype, blame)
             };
             if let Some((position, wanted, got)) = gap.worst {
-                difference.index = index(showing.lens.shape(), position);
+                difference.index = index(output.views.shape(), position);
                 (difference.reference, difference.candidate) = (wanted, got);
             }
             difference
@@ -118,12 +118,12 @@ fn describe(fragment: &Fragment, part: usize, fault: &Fault, blame: Blame) -> Di
 }
 
 impl Difference {
-    pub(super) fn of_result(showing: &Showing, dtype: DType, blame: Blame) -> Self {
+    pub(super) fn of_result(output: &Output, dtype: DType, blame: Blame) -> Self {
         Self::new(
-            showing.call.place(),
+            output.call.place(),
             blame,
             dtype,
-            showing.lens.shape().to_vec(),
+            output.views.shape().to_vec(),
         )
     }
 }

@@ -8,6 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tolerance;
+use crate::random::split_mix;
 use crate::{DType, HostData, Result};
 
 /// With fewer, a distance would too often be underestimated many times over.
@@ -36,7 +37,7 @@ impl Digest {
     /// The most faithful one that takes at most `room` bytes.
     pub fn of(data: &HostData, room: usize) -> Result<Self> {
         if whole_size(data.bytes().len()) <= room.max(LEAST_BYTES) {
-            let mut whole = crate::host::allocate(data.bytes().len())?;
+            let mut whole = crate::base::allocate(data.bytes().len())?;
             whole.extend_from_slice(data.bytes());
             return Ok(Self::Whole(whole));
         }
@@ -108,7 +109,7 @@ impl Digest {
                 return Ok(((rms(gaps, data.len()) - blur).max(0.0), *scale));
             }
             Self::Whole(bytes) => HostData::from_bytes(data.dtype(), bytes),
-            _ => HostData::from_bytes(data.dtype(), &crate::host::filled(0, data.bytes().len())?),
+            _ => HostData::from_bytes(data.dtype(), &crate::base::filled(0, data.bytes().len())?),
         };
         let scale = match wanted.bytes().iter().all(|&byte| byte == 0) {
             true => Scale::of(data)?,
@@ -187,10 +188,7 @@ pub(super) fn hash(bytes: &[u8]) -> u32 {
 
 /// SplitMix64's finaliser.
 pub(super) fn scramble(number: u64) -> u64 {
-    let bits = number.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+    split_mix(&mut number.wrapping_mul(0x9e37_79b9_7f4a_7c15), 0)
 }
 
 pub(super) fn reals(data: &HostData) -> Result<HostData> {

@@ -9,8 +9,8 @@ use super::bounds::{error_of, magnitude};
 use super::digest::{Scale, reals, scramble};
 use super::fragment::{Fragment, Source};
 use super::tolerance;
-use crate::cpu::{self, Array};
 use crate::graph::{Binary, Primitive, Reduction};
+use crate::interpreter::{self, Array};
 use crate::{DType, HostData, Result, Shape};
 
 /// How many times one call may magnify its inputs' drift without an experiment.
@@ -29,7 +29,7 @@ const LOUDNESS: f64 = 4.0;
 
 /// What is known of how far a value lies from the reference's.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Doubt {
+pub(super) struct Uncertainty {
     /// The greatest distance that was measured among the results that it was made from.
     pub drift: f64,
     /// The sum of the squares of the tolerances of the work since then.
@@ -38,7 +38,7 @@ pub(super) struct Doubt {
     chooses: bool,
 }
 
-impl Doubt {
+impl Uncertainty {
     /// That of a result which was found this far from the reference's.
     pub fn measured(drift: f64) -> Self {
         Self {
@@ -49,7 +49,7 @@ impl Doubt {
 
     /// That of `root`, whose stored inputs are all at hand.
     pub fn of(fragment: &Fragment, root: usize) -> Self {
-        let (mut doubt, mut own) = (Self::default(), 0.0);
+        let (mut uncertainty, mut own) = (Self::default(), 0.0);
         for at in fragment.needed_by(root) {
             let part = &fragment.parts[at];
             if let Source::Computed(primitive, inputs) = &part.source {
@@ -58,23 +58,23 @@ impl Doubt {
                 let narrowing =
                     f64::from(u8::from(narrows)) * tolerance::narrowing(part.label.dtype);
                 own += (error + narrowing / 4.0).powi(2);
-                doubt.chooses |= matches!(primitive, Primitive::Binary(op) if op.compares())
+                uncertainty.chooses |= matches!(primitive, Primitive::Binary(op) if op.compares())
                     && fragment.parts[inputs[0]].label.dtype.is_float();
             } else if let Some(input) = part.elements() {
-                doubt.drift = doubt.drift.max(input.doubt.drift);
-                doubt.rounding = doubt.rounding.max(input.doubt.rounding);
-                doubt.chooses |= input.doubt.chooses;
+                uncertainty.drift = uncertainty.drift.max(input.uncertainty.drift);
+                uncertainty.rounding = uncertainty.rounding.max(input.uncertainty.rounding);
+                uncertainty.chooses |= input.uncertainty.chooses;
             }
         }
-        doubt.rounding += own;
-        doubt
+        uncertainty.rounding += own;
+        uncertainty
     }
 
     /// The distance that a result of `dtype` may have even if its inputs were the reference's.
     /// Another runtime may use another algorithm, so that is never less than a few operations'.
     pub fn by_rounding(self, dtype: DType) -> f64 {
         let least = match dtype.is_float() {
-            true => 64.0 * tolerance::ulp(dtype.wide()) + tolerance::narrowing(dtype),
+            true => 64.0 * tolerance::ulp(dtype.accumulator()) + tolerance::narrowing(dtype),
             false => 0.0,
         };
         least + 8.0 * self.rounding.sqrt() * f64::from(u8::from(dtype.is_float()))
@@ -106,7 +106,7 @@ pub(super) fn experiment(
         let history = fragment.history(root, steps);
         let mut inputs = history.parts.iter().filter_map(|part| part.elements());
         // There is no telling which of its elements are other ones, or what follows from them.
-        if inputs.any(|input| !input.data.dtype().is_float() && input.doubt.drift > 0.0) {
+        if inputs.any(|input| !input.data.dtype().is_float() && input.uncertainty.drift > 0.0) {
             return Ok(f64::INFINITY);
         }
         // Whichever way a near-tie lies, one of the two pushes it over.
@@ -135,8 +135,9 @@ impl Noise {
             let part = &history.parts[at];
             let (dtype, shape) = (part.label.dtype, &part.label.shape);
             let Source::Computed(primitive, sources) = &part.source else {
-                let (data, doubt) = (part.data(), part.elements().map(|input| input.doubt));
-                let size = exaggeration * doubt.unwrap_or_default().size();
+                let (data, uncertainty) =
+                    (part.data(), part.elements().map(|input| input.uncertainty));
+                let size = exaggeration * uncertainty.unwrap_or_default().size();
                 let floor = if size > 0.0 {
                     Scale::of(&data)?.size()
                 } else {
@@ -154,7 +155,8 @@ impl Noise {
                 let shape = &history.parts[source].label.shape;
                 self.add(input.clone(), shape, of_terms, 0.0)
             });
-            let result = cpu::evaluate(primitive, inputs.collect::<Result<_>>()?, dtype, shape)?;
+            let result =
+                interpreter::evaluate(primitive, inputs.collect::<Result<_>>()?, dtype, shape)?;
             self.add(result.array, shape, error, 0.0)
         };
         history.evaluate(history.result(), step)?.into_data()
@@ -190,7 +192,7 @@ fn with_ties_reversed(keys: &Array, descending: bool, shape: &Shape) -> Result<A
     let opposite = Primitive::ArgSort {
         descending: !descending,
     };
-    let order = cpu::evaluate(&opposite, vec![keys.clone()], DType::I64, shape)?;
+    let order = interpreter::evaluate(&opposite, vec![keys.clone()], DType::I64, shape)?;
     let mut order = order.array.into_data()?;
     let rows = order
         .words_mut::<i64>()?
@@ -210,6 +212,6 @@ fn adds(primitive: &Primitive) -> bool {
             | Primitive::Scan(Reduction::Sum)
             | Primitive::Scatter { .. }
             | Primitive::Matmul
-            | Primitive::Attend { .. }
+            | Primitive::Attention { .. }
     )
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::calls::Shown;
-use super::drift::Doubt;
+use super::calls::{Annotation, Outputs};
+use super::drift::Uncertainty;
+use crate::base::unlink;
 use crate::graph::{Primitive, Reduction, Value};
 use crate::{DType, HostData, Operation, Result, Shape};
 
@@ -16,21 +17,21 @@ pub(super) struct Label {
     pub dtype: DType,
     pub shape: Shape,
     pub operation: Arc<Operation>,
-    pub shown: Arc<Mutex<Shown>>,
+    pub outputs: Arc<Mutex<Outputs>>,
 }
 
 impl Label {
     /// The same elements' shape, as the user sees it.
-    pub fn shown_as(&self) -> Shape {
-        let shown = self.shown.lock();
-        let lens = shown.whole.as_ref().map(|showing| &showing.lens);
-        let reshaped = lens.filter(|lens| lens.only_reshapes());
-        reshaped.map_or(&self.shape, |lens| lens.shape()).clone()
+    pub fn user_shape(&self) -> Shape {
+        let outputs = self.outputs.lock();
+        let views = outputs.whole.as_ref().map(|output| &output.views);
+        let reshaped = views.filter(|views| views.only_reshapes());
+        reshaped.map_or(&self.shape, |views| views.shape()).clone()
     }
 }
 
-/// A node's double. It holds no [`Value`], so it changes nothing about what fuses or is stored.
-pub(super) struct Shadow {
+/// Where a node came from. It holds no [`Value`], so it changes nothing about what fuses or is stored.
+pub(super) struct Provenance {
     pub label: Label,
     pub origin: Mutex<Origin>,
 }
@@ -38,7 +39,7 @@ pub(super) struct Shadow {
 pub(super) enum Origin {
     Computed {
         primitive: Primitive,
-        inputs: Vec<Arc<Shadow>>,
+        inputs: Vec<Arc<Provenance>>,
         /// Those that have stored it, or a part of it.
         kernels: Vec<String>,
     },
@@ -60,16 +61,16 @@ pub(super) struct Elements {
     pub data: HostData,
     /// Whether the reference had the same.
     pub exact: bool,
-    pub doubt: Doubt,
+    pub uncertainty: Uncertainty,
 }
 
-impl Shadow {
+impl Provenance {
     fn new(value: &Value, origin: Origin) -> Arc<Self> {
         let label = Label {
             dtype: value.dtype,
             shape: value.shape.clone(),
             operation: value.operation.clone(),
-            shown: value.marks.shown().clone(),
+            outputs: Annotation::of(value).outputs().clone(),
         };
         let origin = Mutex::new(origin);
         Arc::new(Self { label, origin })
@@ -89,7 +90,7 @@ impl Shadow {
         let elements = data.map(|data| Elements {
             data,
             exact: drift == 0.0,
-            doubt: Doubt::measured(drift),
+            uncertainty: Uncertainty::measured(drift),
         });
         let origin = Origin::Stored {
             in_step: true,
@@ -130,8 +131,8 @@ impl Shadow {
                         Vec::new()
                     },
                 },
-                Source::Stored(shadow) => {
-                    copies.push(shadow);
+                Source::Stored(provenance) => {
+                    copies.push(provenance);
                     continue;
                 }
                 Source::Given(_) => unreachable!("only a diagnosis gives elements"),
@@ -146,27 +147,19 @@ impl Shadow {
     }
 }
 
-impl Drop for Shadow {
-    /// Unlinks the chain behind it in a loop, since recursion would overflow the stack.
+impl Drop for Provenance {
     fn drop(&mut self) {
-        let inputs_of = |shadow: &mut Self| match shadow.origin.get_mut() {
-            Origin::Computed { inputs, .. } => std::mem::take(inputs),
+        unlink(self, |node, orphans| match node.origin.get_mut() {
+            Origin::Computed { inputs, .. } => orphans.extend(inputs.drain(..)),
             Origin::Stored { history, .. } => {
-                let parts = history.take().and_then(Arc::into_inner).map(|it| it.parts);
-                let stored = parts
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|part| match part.source {
-                        Source::Stored(shadow) => Some(shadow),
-                        _ => None,
-                    });
-                stored.collect()
+                let history = history.take().and_then(Arc::into_inner);
+                for part in history.into_iter().flat_map(|it| it.parts) {
+                    if let Source::Stored(stored) = part.source {
+                        orphans.push(stored);
+                    }
+                }
             }
-        };
-        let mut orphans = inputs_of(self);
-        while let Some(orphan) = orphans.pop() {
-            orphans.extend(Arc::into_inner(orphan).iter_mut().flat_map(inputs_of));
-        }
+        });
     }
 }
 
@@ -192,7 +185,7 @@ pub(super) struct Part {
 pub(super) enum Source {
     /// Of these earlier parts.
     Computed(Primitive, Vec<usize>),
-    Stored(Arc<Shadow>),
+    Stored(Arc<Provenance>),
     Given(Elements),
 }
 
@@ -202,7 +195,7 @@ impl Part {
         match &self.source {
             Source::Computed(..) => None,
             Source::Given(elements) => Some(elements.clone()),
-            Source::Stored(shadow) => shadow.elements(),
+            Source::Stored(provenance) => provenance.elements(),
         }
     }
 
@@ -223,21 +216,21 @@ impl Part {
 }
 
 impl Fragment {
-    pub fn behind(result: &Arc<Shadow>) -> Self {
+    pub fn behind(result: &Arc<Provenance>) -> Self {
         let mut fragment = Self {
             in_step: true,
             ..Self::default()
         };
         let mut positions = FxHashMap::default();
         let mut stack = vec![result.clone()];
-        while let Some(shadow) = stack.pop() {
-            if positions.contains_key(&Arc::as_ptr(&shadow)) {
+        while let Some(provenance) = stack.pop() {
+            if positions.contains_key(&Arc::as_ptr(&provenance)) {
                 continue;
             }
-            let source = match &*shadow.origin.lock() {
+            let source = match &*provenance.origin.lock() {
                 Origin::Stored { in_step, .. } => {
                     fragment.in_step &= in_step;
-                    Source::Stored(shadow.clone())
+                    Source::Stored(provenance.clone())
                 }
                 Origin::Computed {
                     primitive,
@@ -248,7 +241,7 @@ impl Fragment {
                         .iter()
                         .map(|input| positions.get(&Arc::as_ptr(input)).copied());
                     let Some(found) = found.collect() else {
-                        stack.push(shadow.clone());
+                        stack.push(provenance.clone());
                         stack.extend(inputs.iter().rev().cloned());
                         continue;
                     };
@@ -260,8 +253,8 @@ impl Fragment {
                     Source::Computed(primitive.clone(), found)
                 }
             };
-            positions.insert(Arc::as_ptr(&shadow), fragment.parts.len());
-            let label = shadow.label.clone();
+            positions.insert(Arc::as_ptr(&provenance), fragment.parts.len());
+            let label = provenance.label.clone();
             fragment.parts.push(Part { label, source });
         }
         fragment
@@ -276,17 +269,17 @@ impl Fragment {
             ..Self::default()
         });
         // Each fragment waits for those behind it, and then notes where its result has gone.
-        let mut stack: Vec<(Arc<Self>, *const Shadow)> = vec![(own, std::ptr::null())];
+        let mut stack: Vec<(Arc<Self>, *const Provenance)> = vec![(own, std::ptr::null())];
         while let Some((fragment, result)) = stack.last().cloned() {
             let needed = fragment.needed_by(fragment.result());
             let height = stack.len();
             for &at in &needed {
-                if let Source::Stored(shadow) = &fragment.parts[at].source
-                    && !positions.contains_key(&Arc::as_ptr(shadow))
+                if let Source::Stored(provenance) = &fragment.parts[at].source
+                    && !positions.contains_key(&Arc::as_ptr(provenance))
                 {
                     let is_recent = |it: &Arc<Self>| self.steps.saturating_sub(it.steps) <= steps;
-                    let history = shadow.history().filter(is_recent);
-                    stack.extend(history.map(|it| (it, Arc::as_ptr(shadow))));
+                    let history = provenance.history().filter(is_recent);
+                    stack.extend(history.map(|it| (it, Arc::as_ptr(provenance))));
                 }
             }
             if stack.len() > height {
@@ -300,7 +293,9 @@ impl Fragment {
             for at in needed {
                 let (mut part, next) = (fragment.parts[at].clone(), whole.parts.len());
                 moved[at] = match &mut part.source {
-                    Source::Stored(shadow) => *positions.entry(Arc::as_ptr(shadow)).or_insert(next),
+                    Source::Stored(provenance) => {
+                        *positions.entry(Arc::as_ptr(provenance)).or_insert(next)
+                    }
                     Source::Computed(_, inputs) => {
                         inputs.iter_mut().for_each(|input| *input = moved[*input]);
                         next
@@ -318,10 +313,10 @@ impl Fragment {
 
     /// Whether it is nothing but data that the program gave.
     pub fn is_host_data(&self) -> bool {
-        let Source::Stored(shadow) = &self.parts[self.result()].source else {
+        let Source::Stored(provenance) = &self.parts[self.result()].source else {
             return false;
         };
-        matches!(*shadow.origin.lock(), Origin::Stored { is_host_data, .. } if is_host_data)
+        matches!(*provenance.origin.lock(), Origin::Stored { is_host_data, .. } if is_host_data)
     }
 
     /// Whether it takes the greatest or the least of some elements.
@@ -351,7 +346,7 @@ impl Fragment {
             for &input in inputs {
                 leaves[input] |= operation(input) != operation(at) || (is_passed_on && leaves[at]);
             }
-            if !is_passed_on && (leaves[at] || part.label.shown.lock().latest.is_some()) {
+            if !is_passed_on && (leaves[at] || part.label.outputs.lock().latest.is_some()) {
                 ends.push(at);
             }
         }

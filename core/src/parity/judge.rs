@@ -5,7 +5,7 @@
 //! makes of its own.
 
 use super::bounds::{self, distance, magnitude};
-use super::drift::Doubt;
+use super::drift::Uncertainty;
 use super::fragment::{Fragment, Source};
 use super::tolerance;
 use crate::graph::Primitive;
@@ -80,7 +80,7 @@ pub(super) fn judge(
         tolerance,
         differing: found.differing,
         interpreted: reference.is_none(),
-        drifted_inputs: Doubt::of(fragment, root).drift > 0.0,
+        drifted_inputs: Uncertainty::of(fragment, root).drift > 0.0,
     }))
 }
 

@@ -18,8 +18,8 @@ mod diagnose;
 mod digest;
 mod drift;
 mod fragment;
-pub(crate) mod hooks;
 mod judge;
+mod observer;
 mod record;
 mod recording;
 mod reference;
@@ -31,12 +31,10 @@ mod tolerance;
 mod transcript;
 mod version_1;
 
-pub(crate) use calls::Marks;
 pub use calls::{Call, Gives, Keys};
-pub use hooks::{is_witnessing, witness};
+pub use observer::{is_witnessing, witness};
 pub use recording::{Recording, RecordingError};
 pub use report::{Blame, Difference, Place, Report, Worst};
-pub(crate) use session::{Arriving, Stored};
 pub use session::{Checker, Progress, Recorder};
 pub use transcript::{Budget, Transcript};
 

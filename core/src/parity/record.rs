@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::calls::{Lens, Showing, Shown};
-use super::{Call, Stored, Transcript};
+use super::calls::{Annotation, Output, Outputs, ViewChain};
+use super::{Call, Transcript};
 use crate::graph::Value;
-use crate::runtime::without_device;
+use crate::runtime::{Stored, without_device};
 use crate::{Device, HostData, Result};
 
 pub(super) struct Record {
     pub transcript: Transcript,
     /// The nodes whose elements are on their way.
-    expected: VecDeque<Arc<Mutex<Shown>>>,
+    expected: VecDeque<Arc<Mutex<Outputs>>>,
 }
 
 impl Record {
@@ -32,22 +32,25 @@ impl Record {
         };
         let call = Arc::new(call);
         for (entry, value) in (first..).zip(results) {
-            let (node, lens) = Lens::onto(value);
-            if lens.is_vast() || value.shape.numel() == 0 {
+            let (node, views) = ViewChain::onto(value);
+            if views.is_vast() || value.shape.numel() == 0 {
                 continue;
             }
-            let showing = Showing {
+            let output = Output {
                 call: call.clone(),
-                turn: 0,
+                call_number: 0,
                 entry,
-                lens,
+                views,
             };
-            let mut shown = node.marks.shown().lock();
-            shown.add(&showing);
-            let at_hand = shown.elements.as_ref().map(|data| showing.lens.apply(data));
+            let mut outputs = Annotation::of(&node).outputs().lock();
+            outputs.add(&output);
+            let at_hand = outputs
+                .elements
+                .as_ref()
+                .map(|data| output.views.apply(data));
             match at_hand.or_else(|| without_device(value)) {
                 Some(data) => self.transcript.fill(entry, &data?)?,
-                None if node.device == *device => shown.waiting.push(showing),
+                None if node.device == *device => outputs.waiting.push(output),
                 None => {}
             }
         }
@@ -56,26 +59,27 @@ impl Record {
 
     pub fn expect(&mut self, results: &[Stored]) {
         let fetched = results.iter().filter(|result| result.elements.is_some());
-        (self.expected).extend(fetched.map(|result| result.value.marks.shown().clone()));
+        (self.expected)
+            .extend(fetched.map(|result| Annotation::of(result.value).outputs().clone()));
     }
 
     pub fn deliver(&mut self, data: HostData) -> Result<()> {
-        let Some(shown) = self.expected.pop_front() else {
+        let Some(outputs) = self.expected.pop_front() else {
             return Ok(());
         };
-        let mut shown = shown.lock();
-        for Showing { entry, lens, .. } in std::mem::take(&mut shown.waiting) {
-            self.transcript.fill(entry, &lens.apply(&data)?)?;
+        let mut outputs = outputs.lock();
+        for Output { entry, views, .. } in std::mem::take(&mut outputs.waiting) {
+            self.transcript.fill(entry, &views.apply(&data)?)?;
         }
-        shown.elements = Some(data);
+        outputs.elements = Some(data);
         Ok(())
     }
 
     /// What the program reads is kept whole, so that the candidate can be given the same.
-    pub fn read(&mut self, shown: &Shown, lens: &Lens) -> Result<()> {
-        match (shown.source_for(lens).next(), &shown.elements) {
+    pub fn read(&mut self, outputs: &Outputs, views: &ViewChain) -> Result<()> {
+        match (outputs.source_for(views).next(), &outputs.elements) {
             (Some(source), Some(data)) if self.transcript.is_complete() => {
-                (self.transcript).pin(source.entry, &source.lens.apply(data)?)
+                (self.transcript).pin(source.entry, &source.views.apply(data)?)
             }
             _ => Ok(()),
         }

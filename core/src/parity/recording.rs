@@ -23,6 +23,11 @@ pub(super) const DTYPES: [DType; 10] = {
     [Bool, U8, I8, I16, I32, I64, F16, BF16, F32, F64]
 };
 
+pub(super) fn dtype_number(dtype: DType) -> u8 {
+    let number = DTYPES.iter().position(|&known| known == dtype);
+    number.map_or(u8::MAX, |number| number as u8)
+}
+
 /// What a device computed for a program, to hold another device to.
 #[derive(Clone, PartialEq)]
 pub struct Recording(pub(super) Body);
@@ -112,9 +117,8 @@ impl fmt::Display for Where {
 
 impl Form {
     pub fn new(dtype: DType, shape: &Shape) -> Self {
-        let number = DTYPES.iter().position(|&known| known == dtype);
         Self {
-            dtype: number.map_or(u8::MAX, |number| number as u8),
+            dtype: dtype_number(dtype),
             shape: shape.iter().map(|&size| size as u64).collect(),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::assess::{Assessment, Measure};
-use super::calls::{Gives, Showing};
+use super::calls::{Gives, Output};
 use super::fragment::{Fragment, Source};
 use super::judge::Verdict;
 use super::{Blame, Difference, Place, Report, Worst};
@@ -61,9 +61,9 @@ impl Score {
             Verdict::Differs(_) => unreachable!("that is a fault"),
         }
         for measure in &assessment.measures {
-            let Measure { showing, .. } = measure;
-            self.cover(fragment, showing);
-            let place = || showing.call.place();
+            let Measure { output, .. } = measure;
+            self.cover(fragment, output);
+            let place = || output.call.place();
             if measure.distance > measure.rounding {
                 self.report.results_drifted += 1;
                 Worst::raise(&mut self.report.worst_drift, measure.distance, place);
@@ -71,13 +71,13 @@ impl Score {
                 let size = measure.distance / measure.rounding;
                 Worst::raise(&mut self.report.worst_error, size, place);
             }
-            if showing.call.gives == Gives::Results && label.dtype.is_float() {
+            if output.call.gives == Gives::Results && label.dtype.is_float() {
                 let is_large = measure.distance > LARGE && measure.inherited > LARGE / 100.0;
                 self.latest.push_back(is_large.then(|| Difference {
                     distance: Some(measure.distance),
                     tolerance: LARGE,
                     inputs_had_drifted: true,
-                    ..Difference::of_result(showing, label.dtype, Blame::Drift)
+                    ..Difference::of_result(output, label.dtype, Blame::Drift)
                 }));
                 self.latest
                     .drain(..self.latest.len().saturating_sub(WINDOW));
@@ -88,13 +88,13 @@ impl Score {
     }
 
     /// Counts a result that was looked for among landmarks.
-    pub fn probe(&mut self, fragment: &Fragment, showing: &Showing, is_found: bool) {
+    pub fn probe(&mut self, fragment: &Fragment, output: &Output, is_found: bool) {
         self.probes += 1;
         if is_found {
-            self.cover(fragment, showing);
+            self.cover(fragment, output);
         } else if self.probes <= PROBES {
             let dtype = fragment.parts[fragment.result()].label.dtype;
-            (self.strays).push(Difference::of_result(showing, dtype, Blame::Operation));
+            (self.strays).push(Difference::of_result(output, dtype, Blame::Operation));
         }
     }
 
@@ -106,14 +106,15 @@ impl Score {
         (self.strays.len() > beyond + (probes - beyond) / 2).then(|| self.strays.swap_remove(0))
     }
 
-    fn cover(&mut self, fragment: &Fragment, showing: &Showing) {
-        self.covered.insert(showing.turn);
+    fn cover(&mut self, fragment: &Fragment, output: &Output) {
+        self.covered.insert(output.call_number);
         self.report.results_compared += 1;
         for part in &fragment.parts {
             if matches!(part.source, Source::Computed(..)) {
-                let shown = part.label.shown.lock();
-                let showings = shown.waiting.iter().chain(&shown.latest);
-                self.covered.extend(showings.map(|showing| showing.turn));
+                let outputs = part.label.outputs.lock();
+                let outputs = outputs.waiting.iter().chain(&outputs.latest);
+                self.covered
+                    .extend(outputs.map(|output| output.call_number));
             }
         }
     }

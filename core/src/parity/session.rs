@@ -6,16 +6,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use super::check::Check;
+use super::observer::Witness;
 use super::record::Record;
 use super::{Budget, Call, Keys, Recording, Report, Transcript};
 use crate::graph::Value;
 use crate::random::Seeding;
-use crate::runtime::Transfer;
-use crate::tensor::Storage;
-use crate::{DType, Device, Error, HostData, Operation, Result};
+use crate::runtime::{Arriving, Attached, Holder};
+use crate::{Device, Error, HostData, Operation, Result};
 
 thread_local! {
-    /// Whether there is a session. This is all that an ordinary run pays for.
+    /// Whether there is a session. This is all that a language binding pays for in an ordinary run.
     static ACTIVE: Cell<bool> = const { Cell::new(false) };
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
 }
@@ -28,8 +28,9 @@ pub(super) struct Session {
     pub isolates: bool,
     /// Results on their way to the host, which the role is given in this order.
     pub arrivals: VecDeque<Arriving>,
-    /// The tensors that the open operation has made or written.
-    pub touched: Vec<Weak<Storage>>,
+    /// The tensors that the latest operation has made or written, and that operation.
+    pub assigned: Vec<Weak<dyn Holder>>,
+    pub assigner: Option<Arc<Operation>>,
     /// Whether a batch has run since it took its last call.
     pub has_flushed_its_calls: bool,
     is_done: bool,
@@ -39,19 +40,6 @@ pub(super) struct Session {
 pub(super) enum Role {
     Record(Box<Record>),
     Check(Box<Check>),
-}
-
-/// A result's elements. Reads are queued in stream order, so watching never stalls a launch.
-pub(crate) enum Arriving {
-    Now(HostData),
-    Later(Transfer, DType, usize),
-}
-
-/// A value that a kernel has just written to memory.
-pub(crate) struct Stored<'a> {
-    pub value: &'a Value,
-    /// Present if the batch's watch wants it.
-    pub elements: Option<Arriving>,
 }
 
 /// How many calls a run has made, for another thread to show.
@@ -103,7 +91,9 @@ impl Session {
         }
     }
 
-    pub fn deliver(&mut self, data: HostData) -> Result<()> {
+    pub fn deliver(&mut self, data: Result<HostData>) -> Result<()> {
+        // The results behind a lost one would each be taken for the one before.
+        let data = data.inspect_err(|_| self.abandon("the device failed"))?;
         let outcome = match &mut self.role {
             _ if self.is_done => Ok(()),
             Role::Record(record) => record.deliver(data),
@@ -113,8 +103,8 @@ impl Session {
     }
 
     /// With nothing on its way, the rest of the run need not be watched if no more calls are taken.
-    pub fn end_if_done(&mut self, device: &Device) {
-        self.is_done |= self.has_flushed_its_calls && self.device == *device;
+    pub fn end_if_done(&mut self) {
+        self.is_done |= self.has_flushed_its_calls;
     }
 
     pub fn abandon(&mut self, reason: &str) {
@@ -190,6 +180,7 @@ struct Guard {
     device: Device,
     /// It also keeps the guard on this thread.
     _seeding: Seeding,
+    _attached: Attached,
 }
 
 impl Guard {
@@ -214,7 +205,8 @@ impl Guard {
             isolates: matches!(role, Role::Record(_)),
             role,
             arrivals: VecDeque::new(),
-            touched: Vec::new(),
+            assigned: Vec::new(),
+            assigner: None,
             has_flushed_its_calls: false,
             is_done: false,
             progress,
@@ -223,6 +215,7 @@ impl Guard {
         Ok(Self {
             device: device.clone(),
             _seeding: Seeding::start(seed),
+            _attached: device.observe(Witness::on_this_thread()),
         })
     }
 

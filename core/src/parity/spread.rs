@@ -1,8 +1,8 @@
 //! How each primitive passes on the doubt in its inputs.
 
 use super::bounds::{Interval, distance, evaluate, magnitude};
-use crate::cpu::{self, Array};
 use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
+use crate::interpreter::{self, Array};
 use crate::{DType, Result, Shape};
 
 /// How far the inputs' radii, and a sum's own rounding, can move each element of the result.
@@ -17,7 +17,7 @@ pub(super) fn spread(
     let unsure =
         |index: &Interval| index.map(|_, radius| if radius > 0.0 { f64::INFINITY } else { 0.0 });
     Ok(match primitive {
-        Primitive::Constant(_) | Primitive::Parameter(_) | Primitive::Iota => {
+        Primitive::Input | Primitive::Constant(_) | Primitive::Parameter(_) | Primitive::Iota => {
             vec![0.0; shape.numel()]
         }
         Primitive::View(_) | Primitive::Write(_) => same(
@@ -26,7 +26,7 @@ pub(super) fn spread(
                 .map(|input| input.radii())
                 .collect::<Result<_>>()?,
         )?,
-        Primitive::Settle
+        Primitive::Materialize
         | Primitive::Check(_)
         | Primitive::Unary(Unary::Sin | Unary::Cos | Unary::Not) => (0..shape.numel())
             .map(|at| inputs[0].radius_at(at))
@@ -43,8 +43,9 @@ pub(super) fn spread(
         Primitive::Select => {
             let (test, yes, no) = (inputs[0].reals()?, inputs[1].reals()?, inputs[2].reals()?);
             let choose = |at: usize| {
-                let [doubt, if_true, if_false] = [0, 1, 2].map(|input| inputs[input].radius_at(at));
-                match (doubt > 0.0, test[at] != 0.0) {
+                let [uncertainty, if_true, if_false] =
+                    [0, 1, 2].map(|input| inputs[input].radius_at(at));
+                match (uncertainty > 0.0, test[at] != 0.0) {
                     (true, _) => distance(yes[at], no[at]) + if_true + if_false,
                     (false, true) => if_true,
                     (false, false) => if_false,
@@ -55,12 +56,12 @@ pub(super) fn spread(
         Primitive::Gather { axis } => {
             let mut radius = same(vec![inputs[0].radii()?, inputs[1].array.clone()])?;
             let inner: usize = inputs[0].shape[axis + 1..].iter().product();
-            let doubts = unsure(inputs[1])?.into_data()?;
-            for (slice, doubt) in radius
+            let uncertainties = unsure(inputs[1])?.into_data()?;
+            for (slice, uncertainty) in radius
                 .chunks_mut(inner)
-                .zip(doubts.words::<f64>().iter().cycle())
+                .zip(uncertainties.words::<f64>().iter().cycle())
             {
-                slice.iter_mut().for_each(|radius| *radius += doubt);
+                slice.iter_mut().for_each(|radius| *radius += uncertainty);
             }
             radius
         }
@@ -77,7 +78,7 @@ pub(super) fn spread(
         }
         Primitive::Scan(op) => running(*op, Primitive::Scan, inputs[0], shape, error)?,
         Primitive::ArgSort { .. } => ties(primitive, inputs[0])?,
-        Primitive::Attend { .. } => unreachable!("its recipe is followed instead"),
+        Primitive::Attention { .. } => unreachable!("its recipe is followed instead"),
         Primitive::Matmul => {
             let widest = inputs[1].map(|x, radius| magnitude(x) + radius)?;
             let mut radius = same(vec![terms(0)?, widest])?;
@@ -105,7 +106,7 @@ fn binary(op: Binary, dtype: DType, inputs: &[&Interval], error: f64) -> Result<
             inputs[0].radius_at(at),
             inputs[1].radius_at(at),
         );
-        let either = |doubt: bool| f64::from(u8::from(doubt));
+        let either = |uncertainty: bool| f64::from(u8::from(uncertainty));
         match op {
             // Against the operands and not the result, since a compiler may reassociate.
             Binary::Add | Binary::Sub => rx + ry + error * (magnitude(x) + magnitude(y)),
@@ -207,7 +208,7 @@ fn running(
 
 /// A place in a sorted row is in doubt if its key is within reach of a neighbour's.
 fn ties(sort: &Primitive, keys: &Interval) -> Result<Vec<f64>> {
-    let order = cpu::evaluate(sort, vec![keys.array.clone()], DType::I64, &keys.shape)?;
+    let order = interpreter::evaluate(sort, vec![keys.array.clone()], DType::I64, &keys.shape)?;
     let (order, reals) = (order.array.into_data()?, keys.reals()?);
     let length = keys.shape.last().copied().unwrap_or(1);
     let mut radius = vec![0.0; reals.len()];

@@ -3,8 +3,8 @@
 //! Whatever is not listed is exact: integer arithmetic, comparisons, rounding to whole numbers,
 //! remainders, extremes, casts and every move.
 
-use crate::cpu::Recipe;
 use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
+use crate::interpreter::Recipe;
 use crate::{DType, Shape};
 
 /// The relative error of `primitive`, whose result is of `dtype` and `shape`. For a sum it is
@@ -14,8 +14,8 @@ pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &
         Primitive::Reduce { .. } => of[0].numel() / shape.numel(),
         Primitive::Scatter { .. } => of[1].numel(),
         Primitive::Matmul | Primitive::Scan(_) => of[0].last().copied().unwrap_or(1),
-        Primitive::Attend { form, scale } => {
-            let recipe = Recipe::attend(form, scale, of.iter().copied());
+        Primitive::Attention { kind, scale } => {
+            let recipe = Recipe::attention(kind, scale, of.iter().copied());
             let errors = recipe.lines.iter().map(|line| {
                 let of = Vec::from_iter(line.inputs.iter().map(|&input| recipe.shape(input)));
                 relative(&line.primitive, line.dtype, &line.shape, &of)
@@ -49,12 +49,12 @@ pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &
         | Primitive::Scan(Reduction::Product) => length as f64,
         _ => return 0.0,
     };
-    ulps * ulp(dtype.wide())
+    ulps * ulp(dtype.accumulator())
 }
 
 /// The relative error of keeping an inexact half-precision result in float32, or of rounding it.
 pub(super) fn narrowing(dtype: DType) -> f64 {
-    if dtype == dtype.wide() {
+    if dtype == dtype.accumulator() {
         0.0
     } else {
         ulp(dtype)

@@ -11,7 +11,7 @@ use serde_bytes::ByteBuf;
 
 use super::Keys;
 use super::digest::reals;
-use super::recording::{Body, DTYPES};
+use super::recording::{Body, DTYPES, dtype_number};
 use super::tolerance;
 use crate::{HostData, Result};
 
@@ -98,9 +98,8 @@ impl Landmark {
     fn of(data: &HostData) -> Result<Self> {
         let reals = reals(data)?;
         let terms = || reals.words::<f64>().iter().copied().map(term);
-        let dtype = DTYPES.iter().position(|&known| known == data.dtype());
         Ok(Self {
-            dtype: dtype.map_or(u8::MAX, |number| number as u8),
+            dtype: dtype_number(data.dtype()),
             len: data.len() as u64,
             last: terms().next_back().unwrap_or(0.0),
             mean: Some(terms().sum::<f64>() / data.len() as f64),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Twister;
 use super::seeds::{fresh_seed, split_mix};
-use crate::host::allocate;
+use crate::base::allocate;
 use crate::{DType, Element, HostData, Result};
 
 /// The least range for which a whole number takes two words, which keeps the modulo's bias small.

@@ -11,4 +11,5 @@ mod tests;
 pub use generator::Generator;
 use lockstep_twister::Twister;
 pub(crate) use orthogonal::orthogonalize;
+pub(crate) use seeds::split_mix;
 pub use seeds::{Seeding, fresh_seed};

@@ -1,7 +1,7 @@
 //! Turns normal draws into a uniformly random orthogonal matrix.
 
 use super::generator::convert;
-use crate::host::allocate;
+use crate::base::allocate;
 use crate::{HostData, Result};
 
 /// `gain` times the Q of the row-major matrix `draws`, or of its transpose if that is taller. It is

@@ -75,7 +75,7 @@ pub fn fresh_seed() -> Option<u64> {
 }
 
 /// Advances SplitMix64's `counter`, and gives the next number of the sequence for `seed`.
-pub(super) fn split_mix(counter: &mut u64, seed: u64) -> u64 {
+pub(crate) fn split_mix(counter: &mut u64, seed: u64) -> u64 {
     *counter = counter.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let bits = counter.wrapping_add(seed);
     let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);

@@ -3,30 +3,25 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use lockstep_compiler::graph::{Combine, Graph, Node, Primitive};
 use smallvec::SmallVec;
 
+use super::Want;
+use super::value::{Inputs, State, Value};
 use crate::DType;
-use crate::graph::{Combine, Inputs, Primitive, State, Value};
 
-/// Nodes in an order that puts inputs first.
+/// A graph, with the live values that it was taken from.
 pub(crate) struct Batch {
-    pub entries: Vec<Entry>,
+    pub graph: Graph,
+    /// One for each node.
+    pub values: Vec<Value>,
+    /// One for each node, if an observer wants to see what the batch stores.
+    pub wanted: Option<Vec<Want>>,
 }
 
-pub(crate) struct Entry {
-    pub value: Value,
-    /// `None` for a value that has its elements already.
-    pub primitive: Option<Primitive>,
-    /// Positions in the batch.
-    pub inputs: SmallVec<[usize; 3]>,
-    /// Whether anything can read it after the batch. Such a result is stored, and such an input
-    /// is never overwritten.
-    pub kept: bool,
-}
-
-/// Where an entry is computed, on a device without float64 arithmetic.
+/// Where a node is computed, on a device without float64 arithmetic.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Turn {
+pub(super) enum Placement {
     /// On the device, now.
     Device,
     /// On the CPU interpreter, next.
@@ -38,11 +33,15 @@ pub(super) enum Turn {
 impl Batch {
     /// All that `roots` and `target` need. `target` is stored even if it is a mere view.
     ///
-    /// Reference counts tell what is kept, so the device's lock must be held.
+    /// Reference counts tell what is live-out, so the device's lock must be held.
     pub(super) fn collect(roots: Vec<Value>, target: Option<&Value>) -> Self {
+        // About half of a graph is views, scalars and inputs, which are not roots.
+        let count = 3 * roots.len() + 2;
+        let nodes = Vec::with_capacity(count);
         let mut batch = Self {
-            // About half of a graph is views, scalars and inputs, which are not roots.
-            entries: Vec::with_capacity(3 * roots.len() + 2),
+            graph: Graph { nodes },
+            values: Vec::with_capacity(count),
+            wanted: None,
         };
         let mut stack = Inputs::new();
         for root in roots.into_iter().chain(target.cloned()) {
@@ -53,7 +52,7 @@ impl Batch {
                 }
                 let (mut inputs, depth) = (SmallVec::new(), stack.len());
                 let primitive = match &*value.state.lock() {
-                    State::Ready { .. } => None,
+                    State::Ready { .. } => Some(Primitive::Input),
                     State::Pending(primitive, values) => {
                         for input in values {
                             match batch.position_of(input) {
@@ -64,47 +63,60 @@ impl Batch {
                         (stack.len() == depth).then(|| primitive.clone())
                     }
                 };
-                if stack.len() > depth {
+                let Some(primitive) = primitive else {
                     // It comes round again after its missing inputs, the first of them first.
                     stack.push(value);
                     stack[depth..].reverse();
                     continue;
-                }
-                value.position.store(batch.entries.len(), Ordering::Relaxed);
-                batch.entries.push(Entry {
-                    value,
+                };
+                value.position.store(batch.values.len(), Ordering::Relaxed);
+                batch.graph.nodes.push(Node {
                     primitive,
                     inputs,
-                    kept: false,
+                    dtype: value.dtype,
+                    shape: value.shape.clone(),
+                    live_out: false,
+                    isolated: false,
+                    label: value.operation.label(),
                 });
+                batch.values.push(value);
             }
         }
-        batch.mark_kept(target);
+        batch.mark_live_out(target);
         batch
     }
 
     fn position_of(&self, value: &Value) -> Option<usize> {
         let position = value.position.load(Ordering::Relaxed);
-        let entry = self.entries.get(position)?;
-        entry.value.is(value).then_some(position)
+        self.values.get(position)?.is(value).then_some(position)
+    }
+
+    /// Each node with its value.
+    pub fn entries(&self) -> impl Iterator<Item = (&Node, &Value)> {
+        self.graph.nodes.iter().zip(&self.values)
+    }
+
+    /// The values that have their elements already.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Value> {
+        (self.entries()).filter_map(|(node, value)| node.is_input().then_some(value))
     }
 
     /// Drops readers before what they read, so that no node has a chain to unlink.
     pub(super) fn release(mut self) {
-        while self.entries.pop().is_some() {}
+        while self.values.pop().is_some() {}
     }
 
-    /// A node is kept if it has more references than the batch accounts for. One that stays lazy
-    /// passes that on to its base.
-    fn mark_kept(&mut self, target: Option<&Value>) {
-        let mut accounted = vec![1; self.entries.len()];
-        for (position, entry) in self.entries.iter_mut().enumerate().rev() {
-            let held = Arc::strong_count(&entry.value.0) > accounted[position];
-            let lazy = entry.primitive.as_ref().is_some_and(Primitive::stays_lazy)
-                && !target.is_some_and(|target| target.is(&entry.value));
-            entry.kept = held && !lazy;
+    /// A node is live-out if it has more references than the batch accounts for. One that stays
+    /// lazy passes that on to its base.
+    fn mark_live_out(&mut self, target: Option<&Value>) {
+        let mut accounted = vec![1; self.values.len()];
+        let entries = self.graph.nodes.iter_mut().zip(&self.values);
+        for (position, (node, value)) in entries.enumerate().rev() {
+            let held = Arc::strong_count(&value.0) > accounted[position];
+            let lazy = node.primitive.stays_lazy() && !target.is_some_and(|it| it.is(value));
+            node.live_out = held && !lazy;
             if !(held && lazy) {
-                for &input in &entry.inputs {
+                for &input in &node.inputs {
                     accounted[input] += 1;
                 }
             }
@@ -112,41 +124,39 @@ impl Batch {
     }
 
     pub(super) fn has_work(&self) -> bool {
-        self.entries.iter().any(|entry| entry.primitive.is_some())
+        !self.graph.nodes.iter().all(Node::is_input)
     }
 
-    /// Each entry's turn, or `None` if nothing here is float64 arithmetic.
-    pub(super) fn turns_without_float64(&self) -> Option<Vec<Turn>> {
-        if !self.entries.iter().any(|entry| self.needs_float64(entry)) {
+    /// Where each node is computed, or `None` if nothing here is float64 arithmetic.
+    pub(super) fn placements_without_float64(&self) -> Option<Vec<Placement>> {
+        let nodes = &self.graph.nodes;
+        if !nodes.iter().any(|node| self.needs_float64(node)) {
             return None;
         }
-        let mut turns: Vec<Turn> = Vec::with_capacity(self.entries.len());
-        for entry in &self.entries {
-            let after = entry.inputs.iter().map(|&input| turns[input]).max();
-            let lazy = entry.primitive.as_ref().is_some_and(Primitive::stays_lazy);
-            turns.push(match after.unwrap_or(Turn::Device) {
-                Turn::Later => Turn::Later,
-                _ if self.needs_float64(entry) => Turn::Host,
-                Turn::Host if !lazy => Turn::Later,
-                turn => turn,
+        let mut placements: Vec<Placement> = Vec::with_capacity(nodes.len());
+        for node in nodes {
+            let after = node.inputs.iter().map(|&input| placements[input]).max();
+            placements.push(match after.unwrap_or(Placement::Device) {
+                Placement::Later => Placement::Later,
+                _ if self.needs_float64(node) => Placement::Host,
+                Placement::Host if !node.primitive.stays_lazy() => Placement::Later,
+                placement => placement,
             });
         }
-        Some(turns)
+        Some(placements)
     }
 
-    fn needs_float64(&self, entry: &Entry) -> bool {
-        let computes = match entry.primitive {
-            Some(Primitive::Scatter { combine, .. }) => combine == Combine::Add,
-            Some(
-                Primitive::Unary(_)
-                | Primitive::Binary(_)
-                | Primitive::Reduce { .. }
-                | Primitive::Scan(_)
-                | Primitive::ArgSort { .. }
-                | Primitive::Matmul,
-            ) => true,
+    fn needs_float64(&self, node: &Node) -> bool {
+        let computes = match node.primitive {
+            Primitive::Scatter { combine, .. } => combine == Combine::Add,
+            Primitive::Unary(_)
+            | Primitive::Binary(_)
+            | Primitive::Reduce { .. }
+            | Primitive::Scan(_)
+            | Primitive::ArgSort { .. }
+            | Primitive::Matmul => true,
             _ => false,
         };
-        computes && self.entries[entry.inputs[0]].value.dtype == DType::F64
+        computes && self.graph.nodes[node.inputs[0]].dtype == DType::F64
     }
 }

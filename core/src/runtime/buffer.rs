@@ -13,14 +13,14 @@ use crate::backend::{Backend, BufferId, StreamId, Usage};
 
 /// A block that goes back to the pool when it is dropped, on any thread and under any lock.
 pub(crate) struct Buffer {
-    loan: Mutex<Loan>,
+    lease: Mutex<Lease>,
     block: Block,
-    returns: Arc<Mutex<Vec<(Block, Loan)>>>,
+    returns: Arc<Mutex<Vec<(Block, Lease)>>>,
 }
 
 /// What has happened to a block since the pool handed it out.
 #[derive(Default)]
-struct Loan {
+struct Lease {
     /// The other streams that have read it.
     visitors: SmallVec<[StreamId; 1]>,
     /// Whether a read-back into it is unfinished, so that it cannot serve another.
@@ -36,18 +36,18 @@ impl Buffer {
 
     /// Whether no stream but `stream` has touched it, so that `stream` may overwrite it.
     pub(super) fn belongs_to(&self, stream: StreamId) -> bool {
-        self.block.stream == stream && self.loan.lock().visitors.is_empty()
+        self.block.stream == stream && self.lease.lock().visitors.is_empty()
     }
 
     pub(super) fn set_busy(&self, busy: bool) {
-        self.loan.lock().busy = busy;
+        self.lease.lock().busy = busy;
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let loan = std::mem::take(self.loan.get_mut());
-        self.returns.lock().push((self.block, loan));
+        let lease = std::mem::take(self.lease.get_mut());
+        self.returns.lock().push((self.block, lease));
     }
 }
 
@@ -59,7 +59,7 @@ pub(super) struct Memory {
     pub junk: bool,
     /// The pool's ages from each failed allocation until the failure came to light.
     outages: Vec<RangeInclusive<u64>>,
-    returns: Arc<Mutex<Vec<(Block, Loan)>>>,
+    returns: Arc<Mutex<Vec<(Block, Lease)>>>,
 }
 
 impl Memory {
@@ -79,7 +79,7 @@ impl Memory {
             .pool
             .acquire(&mut *self.backend, stream, usage, bytes)?;
         let buffer = Buffer {
-            loan: Mutex::default(),
+            lease: Mutex::default(),
             block,
             returns: self.returns.clone(),
         };
@@ -93,7 +93,7 @@ impl Memory {
 
     /// Notes that work which has just been launched leaves a result in `buffer`.
     pub fn note_result(&self, buffer: &Buffer) {
-        buffer.loan.lock().computed_at = Some(self.pool.age());
+        buffer.lease.lock().computed_at = Some(self.pool.age());
     }
 
     /// Asks which allocations have failed after they seemed to succeed. Says if any have.
@@ -112,7 +112,7 @@ impl Memory {
     /// has a void buffer, and later ones go on from its junk, so no result of an outage is trusted.
     pub fn is_lost(&self, buffer: &Buffer) -> bool {
         let during = |outage: &RangeInclusive<u64>| {
-            (buffer.loan.lock().computed_at).is_some_and(|age| outage.contains(&age))
+            (buffer.lease.lock().computed_at).is_some_and(|age| outage.contains(&age))
         };
         self.pool.is_void(buffer.id()) || self.outages.iter().any(during)
     }
@@ -120,9 +120,9 @@ impl Memory {
     /// Lets `stream` read `buffer`, after the work that filled it.
     pub fn visit(&mut self, stream: StreamId, buffer: &Buffer) -> Result<()> {
         let home = buffer.block.stream;
-        if home != stream && !buffer.loan.lock().visitors.contains(&stream) {
+        if home != stream && !buffer.lease.lock().visitors.contains(&stream) {
             self.backend.order(home, stream)?;
-            buffer.loan.lock().visitors.push(stream);
+            buffer.lease.lock().visitors.push(stream);
         }
         Ok(())
     }
@@ -145,10 +145,10 @@ impl Memory {
 
     fn take_returns(&mut self) -> Result<()> {
         let mut returns = self.returns.lock();
-        while let Some((block, loan)) = returns.pop() {
-            let mut visitors = loan.visitors.iter();
+        while let Some((block, lease)) = returns.pop() {
+            let mut visitors = lease.visitors.iter();
             let ordered = visitors.try_for_each(|&other| self.backend.order(other, block.stream));
-            match loan.busy || ordered.is_err() || self.pool.is_void(block.id) {
+            match lease.busy || ordered.is_err() || self.pool.is_void(block.id) {
                 true => self.pool.destroy(&mut *self.backend, block),
                 false => self.pool.release(block),
             }

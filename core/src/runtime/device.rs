@@ -2,25 +2,21 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use parking_lot::Mutex;
 
+use super::asserts::AssertLog;
 use super::engine::Engine;
-use super::faults::Fault;
-use super::inspect::{Inspector, Observer};
-use super::lane::{Lane, Lanes};
-use super::ledger::Ledger;
-use super::profile::KernelTime;
-use super::transfer::Verdict;
-use super::{Stats, interpreter};
-use crate::backend::{Backend, Capabilities, MaybeSend};
-use crate::graph::Value;
-use crate::ir::Kernel;
-use crate::parity::hooks;
+use super::error_buffer::Fault;
+use super::observer::Observers;
+use super::stream_state::{StreamState, Streams};
+use super::transfer::CheckStatus;
+use super::{Attached, Observer, Stats, Value, interpret};
+use crate::backend::{Backend, Capabilities};
 use crate::{HostData, Result};
 
-/// Past this many, the error record is read only so that its tickets can be forgotten.
+/// Past this many, the error buffer is read only so that its checks can be forgotten.
 const MAX_OUTSTANDING_CHECKS: usize = 1 << 16;
 
 /// Where tensors live and their operations run. Clones refer to the same device.
@@ -36,10 +32,9 @@ struct Shared {
     name: String,
     driver: String,
     advice: Option<&'static str>,
-    lanes: Arc<Lanes>,
+    streams: Arc<Streams>,
     engine: Mutex<Engine>,
-    /// Whether any launch may have been timed, so that an ordinary run takes no lock to ask.
-    timed: AtomicBool,
+    observers: Arc<Observers>,
 }
 
 impl Device {
@@ -72,16 +67,10 @@ impl Device {
         Self::with_engine(about.device.clone(), Some(&about), engine)
     }
 
-    /// Computes on the CPU, and shows `observer` each kernel that a device with `capabilities`
-    /// would compile.
-    #[doc(hidden)]
-    pub fn dry_run(
-        capabilities: Capabilities,
-        observer: impl FnMut(&Kernel) + MaybeSend + 'static,
-    ) -> Self {
+    /// Computes on the CPU, and plans its work for a device with `capabilities`, for observers to see.
+    pub(crate) fn planning_for(capabilities: Capabilities) -> Self {
         let name = format!("CPU interpreter, planning for {}", capabilities.backend);
-        let engine = Engine::interpreter(Some((capabilities, Box::new(observer))));
-        Self::with_engine(name, None, engine)
+        Self::with_engine(name, None, Engine::interpreter(Some(capabilities)))
     }
 
     #[cfg_attr(
@@ -94,9 +83,9 @@ impl Device {
             name,
             driver: gpu.map_or_else(String::new, |gpu| gpu.driver.clone()),
             advice: gpu.and_then(|gpu| gpu.advice),
-            lanes: Arc::default(),
+            streams: Arc::default(),
+            observers: engine.observers.clone(),
             engine: Mutex::new(engine),
-            timed: AtomicBool::new(false),
         }))
     }
 
@@ -149,74 +138,63 @@ impl Device {
         }
     }
 
-    /// Tells `observer` of all work from now on, with the kernels that a device with `other`
-    /// capabilities would use for it. Of the CPU interpreters, only a dry run has any to tell of.
-    #[doc(hidden)]
-    pub fn inspect(&self, other: Capabilities, observer: impl Observer + 'static) {
-        self.0.engine.lock().inspector = Some(Inspector::new(other, Box::new(observer)));
-        self.0.timed.store(true, Ordering::Relaxed);
+    /// What a GPU can do. The CPU interpreter has no such table.
+    pub(crate) fn capabilities(&self) -> Option<Capabilities> {
+        Some(
+            self.0
+                .engine
+                .lock()
+                .memory()?
+                .backend
+                .capabilities()
+                .clone(),
+        )
     }
 
-    /// Times every kernel that is launched from now on, which makes the host much slower.
-    #[doc(hidden)]
-    pub fn start_profile(&self) -> Result<()> {
-        self.0.engine.lock().start_profile()?;
-        self.0.timed.store(true, Ordering::Relaxed);
-        Ok(())
+    /// Tells `observer` of all work, for as long as the result is kept.
+    pub(crate) fn observe(&self, observer: impl Observer + 'static) -> Attached {
+        self.0.observers.attach(Box::new(observer))
     }
 
-    /// Waits for the kernels launched since [`Device::start_profile`], and gives them by falling
-    /// time.
-    #[doc(hidden)]
-    pub async fn finish_profile(&self) -> Result<Vec<KernelTime>> {
-        let collected = self.collect_times().await;
-        let profiler = self.0.engine.lock().take_profiler();
-        collected.map(|()| profiler.unwrap_or_default().into_kernels())
+    pub(crate) fn notify(&self, tell: impl FnMut(&mut dyn Observer)) {
+        self.0.observers.notify(tell);
     }
 
-    /// Waits for the timed launches in flight, if there are any.
-    async fn collect_times(&self) -> Result<()> {
-        while self.0.timed.load(Ordering::Relaxed) {
-            let Some(timing) = self.0.engine.lock().take_timing() else {
-                break;
-            };
-            let seconds = timing.seconds.await?;
-            self.0.engine.lock().report(timing.audience, seconds);
-        }
-        Ok(())
+    /// Waits for whatever its observers are waiting for.
+    pub(crate) async fn catch_up(&self) -> Result<()> {
+        self.0.observers.catch_up().await
     }
 
     /// Starts this thread's pending work. Waits only if too much is in flight already.
     pub async fn submit(&self) -> Result<()> {
-        let lane = self.lane();
-        self.start(&lane, None).await?;
-        self.throttle(&lane).await
+        let stream = self.stream();
+        self.start(&stream, None).await?;
+        self.throttle(&stream).await
     }
 
     /// For a loop's back-edge: submits a backlog, or else only does the waiting that a
     /// [`Device::flush`] left. Newer work stays pending, so a browser fuses as a native run does.
     #[doc(hidden)]
     pub async fn keep_pace(&self) -> Result<()> {
-        let lane = self.lane();
-        if lane.is_backlogged() || lane.interrupted.load(Ordering::Relaxed) {
+        let stream = self.stream();
+        if stream.is_backlogged() || stream.interrupted.load(Ordering::Relaxed) {
             return self.submit().await;
         }
-        hooks::catch_up(self).await?;
-        self.throttle(&lane).await
+        self.catch_up().await?;
+        self.throttle(&stream).await
     }
 
     /// Waits while too much is in flight.
-    async fn throttle(&self, lane: &Lane) -> Result<()> {
-        lane.saturated.store(false, Ordering::Relaxed);
-        self.collect_times().await?;
+    async fn throttle(&self, stream: &StreamState) -> Result<()> {
+        stream.saturated.store(false, Ordering::Relaxed);
         loop {
-            let Some(fence) = self.0.engine.lock().overdue_fence(lane.id) else {
+            let Some(fence) = self.0.engine.lock().overdue_fence(stream.id) else {
                 break;
             };
             fence.await?;
         }
-        if lane.ledger().book.lock().tickets.outstanding() > MAX_OUTSTANDING_CHECKS {
-            self.download(lane, None).await?;
+        if stream.log().errors.lock().checks.outstanding() > MAX_OUTSTANDING_CHECKS {
+            self.download(stream, None).await?;
         }
         Ok(())
     }
@@ -224,16 +202,16 @@ impl Device {
     /// Runs this thread's pending work and waits for it, on its own stream and on those that it has
     /// used. Raises any fault that the work recorded.
     pub async fn synchronize(&self) -> Result<()> {
-        self.drain(&self.lane()).await?;
-        while let Some(lane) = self.0.lanes.take_former() {
-            self.drain(&lane).await?;
+        self.drain(&self.stream()).await?;
+        while let Some(stream) = self.0.streams.take_former() {
+            self.drain(&stream).await?;
         }
         Ok(())
     }
 
-    pub(super) async fn drain(&self, lane: &Lane) -> Result<()> {
-        self.start(lane, None).await?;
-        self.download(lane, None).await.map(drop)
+    pub(super) async fn drain(&self, stream: &StreamState) -> Result<()> {
+        self.start(stream, None).await?;
+        self.download(stream, None).await.map(drop)
     }
 
     /// [`Device::submit`], blocking.
@@ -255,35 +233,37 @@ impl Device {
         #[cfg(not(target_arch = "wasm32"))]
         return self.submit_blocking();
         #[cfg(target_arch = "wasm32")]
-        return self.0.engine.lock().launch(&self.lane(), None).map(drop);
+        return self.0.engine.lock().launch(&self.stream(), None).map(drop);
     }
 
     /// Whether pending work is past the soft limit, so that a loop should submit at its back-edge.
     #[doc(hidden)]
     pub fn is_backlogged(&self) -> bool {
-        self.0.lanes.with_current(|lane| lane.is_backlogged())
+        self.0.streams.with_current(|stream| stream.is_backlogged())
     }
 
     /// Whether a [`Device::flush`] has left something to wait for.
     #[doc(hidden)]
     pub fn is_saturated(&self) -> bool {
-        let saturated = |lane: &Arc<Lane>| lane.saturated.load(Ordering::Relaxed);
+        let saturated = |stream: &Arc<StreamState>| stream.saturated.load(Ordering::Relaxed);
+        let behind = |observer: &mut dyn Observer| Some(observer.is_behind());
         cfg!(target_arch = "wasm32")
-            && (self.0.lanes.with_current(saturated) || hooks::is_behind(self))
+            && (self.0.streams.with_current(saturated)
+                || self.0.observers.ask(behind).contains(&true))
     }
 
     /// A value's elements. Host data, constants and views of them cost no trip to the device.
     pub(crate) async fn read(&self, value: &Value) -> Result<HostData> {
-        if let Some(data) = interpreter::without_device(value) {
+        if let Some(data) = interpret::without_device(value) {
             return data;
         }
-        let reading = hooks::reading(value);
+        let readers = self.0.observers.ask(|observer| observer.reading(value));
         let value = value.without_reshapes();
-        let lane = self.lane();
-        self.start(&lane, Some(&value)).await?;
-        let mut data = self.fetch(&lane, &value).await?;
-        if let Some(reading) = reading {
-            data = reading.finish(&value)?.unwrap_or(data);
+        let stream = self.stream();
+        self.start(&stream, Some(&value)).await?;
+        let mut data = self.fetch(&stream, &value).await?;
+        for reader in readers {
+            data = reader(&value)?.unwrap_or(data);
         }
         if data.bytes().len() <= Value::HOST_COPY_BYTES {
             value.remember(data.clone());
@@ -292,66 +272,65 @@ impl Device {
     }
 
     pub(crate) fn enqueue(&self, value: &Value, is_product: bool) {
-        self.0.lanes.with_current(|lane| {
-            lane.enqueue(value);
+        self.0.streams.with_current(|stream| {
+            stream.enqueue(value);
             if is_product {
-                lane.count_product();
+                stream.count_product();
             }
         });
     }
 
-    pub(super) fn lanes(&self) -> &Arc<Lanes> {
-        &self.0.lanes
+    pub(super) fn streams(&self) -> &Arc<Streams> {
+        &self.0.streams
     }
 
-    pub(super) fn lane(&self) -> Arc<Lane> {
-        self.0.lanes.with_current(Arc::clone)
+    pub(super) fn stream(&self) -> Arc<StreamState> {
+        self.0.streams.with_current(Arc::clone)
     }
 
     /// Launches the stream's pending work and `target`. Float64 arithmetic that the device lacks
     /// is interpreted between launches.
-    async fn start(&self, lane: &Lane, target: Option<&Value>) -> Result<()> {
+    async fn start(&self, stream: &StreamState, target: Option<&Value>) -> Result<()> {
         loop {
-            let Some(detour) = self.0.engine.lock().launch(lane, target)? else {
-                return hooks::catch_up(self).await;
+            let Some(fallback) = self.0.engine.lock().launch(stream, target)? else {
+                return self.catch_up().await;
             };
-            for input in &detour.inputs {
-                input.remember(self.fetch(lane, input).await?);
+            for input in &fallback.inputs {
+                input.remember(self.fetch(stream, input).await?);
             }
-            self.0.engine.lock().interpret(detour)?;
+            self.0.engine.lock().interpret(fallback)?;
         }
     }
 
-    async fn fetch(&self, lane: &Lane, value: &Value) -> Result<HostData> {
-        let bytes = self.download(lane, Some(value)).await?;
-        Ok(interpreter::in_host_memory(value)
+    async fn fetch(&self, stream: &StreamState, value: &Value) -> Result<HostData> {
+        let bytes = self.download(stream, Some(value)).await?;
+        Ok(interpret::in_host_memory(value)
             .unwrap_or_else(|| HostData::from_bytes(value.dtype, &bytes[..value.bytes() as usize])))
     }
 
     /// Waits for the stream, raises its fault, and returns the bytes of `value` if only a GPU has
-    /// them. The error record rides along with them, so checking it costs no second wait.
-    async fn download(&self, lane: &Lane, value: Option<&Value>) -> Result<Vec<u8>> {
-        self.collect_times().await?;
-        let ledger = lane.ledger();
-        let doubts = value.and_then(|value| value.doubts.get());
-        for doubt in doubts.map_or(Vec::new(), |doubts| doubts.beyond(&ledger)) {
-            let fault = self.audit(lane, &doubt.ledger).await?;
-            doubt.ledger.settle(doubt.end);
-            if let Some(fault) = fault.filter(|fault| fault.check < doubt.end) {
+    /// them. The error buffer rides along with them, so checking it costs no second wait.
+    async fn download(&self, stream: &StreamState, value: Option<&Value>) -> Result<Vec<u8>> {
+        let log = stream.log();
+        let pending = value.and_then(|value| value.pending_checks.get());
+        for range in pending.map_or(Vec::new(), |pending| pending.beyond(&log)) {
+            let fault = self.read_fault(stream, &range.log).await?;
+            range.log.settle(range.end);
+            if let Some(fault) = fault.filter(|fault| fault.check < range.end) {
                 return Err(fault.error);
             }
         }
-        let transfer = self.0.engine.lock().begin_read(lane.id, &ledger, value)?;
-        let (bytes, verdict) = match transfer {
+        let transfer = self.0.engine.lock().begin_read(stream.id, &log, value)?;
+        let (bytes, status) = match transfer {
             Some(transfer) => transfer.finish().await?,
-            None => (Vec::new(), Verdict::Suspect),
+            None => (Vec::new(), CheckStatus::Suspect),
         };
-        match verdict {
-            Verdict::NothingChecked => {}
-            Verdict::CleanBefore(end) => ledger.retire(end),
-            Verdict::Suspect => {
-                if let Some(fault) = self.audit(lane, &ledger).await? {
-                    lane.close(&ledger);
+        match status {
+            CheckStatus::NothingChecked => {}
+            CheckStatus::CleanBefore(end) => log.retire(end),
+            CheckStatus::Suspect => {
+                if let Some(fault) = self.read_fault(stream, &log).await? {
+                    stream.close(&log);
                     return Err(fault.error);
                 }
             }
@@ -359,12 +338,12 @@ impl Device {
         Ok(bytes)
     }
 
-    /// A ledger's earliest fault, among the checks that the lane's work follows.
-    async fn audit(&self, lane: &Lane, ledger: &Ledger) -> Result<Option<Fault>> {
-        let transfer = self.0.engine.lock().begin_audit(lane.id, ledger)?;
+    /// A log's earliest fault, among the checks that the stream's work follows.
+    async fn read_fault(&self, stream: &StreamState, log: &AssertLog) -> Result<Option<Fault>> {
+        let transfer = self.0.engine.lock().begin_reading_errors(stream.id, log)?;
         Ok(match transfer {
-            Some(transfer) => ledger.fault(&transfer.finish().await?.0),
-            None => ledger.fault(&[]),
+            Some(transfer) => log.fault(&transfer.finish().await?.0),
+            None => log.fault(&[]),
         })
     }
 }

@@ -3,25 +3,22 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
 
+use lockstep_compiler::Trace;
+use lockstep_compiler::plan::{Run, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::asserts::{AssertLog, ErrorState};
 use super::buffer::{Buffer, Memory};
-use super::compiler::{Compiled, Compiler};
-use super::faults::{RECORD_BYTES, Watch};
-use super::inspect::{Inspector, Planned, Visit};
-use super::lane::Lane;
-use super::launch::{Audience, Timing, Work};
-use super::ledger::{Book, Ledger};
+use super::error_buffer::{DeviceAssert, ERROR_BUFFER_BYTES};
+use super::observer::Observers;
 use super::pool::Pool;
-use super::profile::{Measurement, Profiler};
-use super::transfer::{Transfer, Verdict};
-use super::{Batch, Stats};
+use super::stream_state::StreamState;
+use super::transfer::{CheckStatus, Transfer};
+use super::value::{Resident, State, Value};
+use super::{Batch, Compiled, PlanCache, PlannedRun, Stats};
 use crate::backend::{Backend, BufferId, KernelId, Pending, StreamId, Usage};
-use crate::graph::{Resident, State, Value};
 use crate::ir::Kernel;
-use crate::parity::hooks;
-use crate::schedule::{Run, Slot, Trace};
 use crate::{Error, Result};
 
 /// A fence follows every so many plans, and the host runs at most two fences ahead.
@@ -30,15 +27,12 @@ const FENCES_IN_FLIGHT: usize = 2;
 
 pub(super) struct Gpu {
     pub memory: Memory,
-    pub profiler: Option<Profiler>,
-    /// The timed runs in flight, oldest first.
-    pub timings: VecDeque<Timing>,
-    compiler: Compiler,
+    plans: PlanCache,
     queues: FxHashMap<StreamId, Queue>,
     launches: u64,
     runs: u64,
     /// A launch that failed after it may have overwritten some of its inputs.
-    spoilt_by: Option<Error>,
+    poisoned_by: Option<Error>,
 }
 
 /// What belongs to one stream.
@@ -59,25 +53,23 @@ struct Parameters {
 
 impl Gpu {
     pub fn new(backend: Box<dyn Backend>) -> Self {
-        let compiler = Compiler::new(backend.capabilities().clone());
-        let target = compiler.capabilities();
+        let plans = PlanCache::new(backend.capabilities().clone());
+        let target = plans.capabilities();
         let pool = Pool::new(target.max_buffer_bytes, target.cache_bytes);
         Self {
             memory: Memory::new(backend, pool),
-            profiler: None,
-            timings: VecDeque::new(),
-            compiler,
+            plans,
             queues: FxHashMap::default(),
             launches: 0,
             runs: 0,
-            spoilt_by: None,
+            poisoned_by: None,
         }
     }
 
     pub fn stats(&self) -> Stats {
         Stats {
-            kernels_compiled: self.compiler.kernels_compiled(),
-            plans_built: self.compiler.plans_built(),
+            kernels_compiled: self.plans.kernels_compiled(),
+            plans_built: self.plans.plans_built(),
             kernel_launches: self.launches,
             plans_run: self.runs,
             ..self.memory.stats()
@@ -88,47 +80,36 @@ impl Gpu {
     /// leaves all values as they were.
     pub fn run(
         &mut self,
-        lane: &Lane,
-        book: &mut Book,
-        batch: &Batch,
-        mut inspector: Option<&mut Inspector>,
+        state: &StreamState,
+        errors: &mut ErrorState,
+        batch: &mut Batch,
+        observers: &Observers,
     ) -> Result<()> {
-        if let Some(cause) = &self.spoilt_by {
+        if let Some(cause) = &self.poisoned_by {
             return Err(Error::Device(format!(
                 "the device stopped halfway through updating some tensors, so nothing more can \
                  be computed on it; open it again. The cause: {cause}"
             )));
         }
-        self.recover(book)?;
-        let stream = lane.id;
-        let ours = |value: &Value| {
-            value
-                .buffer()
-                .is_none_or(|buffer| buffer.belongs_to(stream))
-        };
-        let mut trace = Trace::capture(batch, self.compiler.capabilities(), ours);
-        let watch = hooks::watch(batch);
-        if watch.is_some_and(|watch| watch.isolates) {
-            trace.isolate_operations(batch);
+        self.recover(errors)?;
+        let stream = state.id;
+        // Another stream may still be reading an input, which must then not be overwritten.
+        for (node, value) in batch.graph.nodes.iter_mut().zip(&batch.values) {
+            if node.is_input() && !node.live_out {
+                node.live_out = value.buffer().is_some_and(|it| !it.belongs_to(stream));
+            }
         }
-        let (compiled, variables) = self.plan(lane, &trace, batch)?;
-        let visit = inspector.as_mut().and_then(|inspector| {
-            inspector.visit(&Planned {
-                batch,
-                trace: &trace,
-                compiled: &compiled,
-                compiler: &self.compiler,
-            })
-        });
+        let trace = Trace::capture(&batch.graph, self.plans.capabilities());
+        let (compiled, variables) = self.plan(state, &trace, batch, observers)?;
         let plan = &compiled.plan;
-        let value_of = |step: usize| &batch.entries[trace.entries[step]].value;
+        let value_of = |step: usize| &batch.values[trace.nodes[step]];
 
         let mut buffers = SmallVec::<[Arc<Buffer>; 8]>::with_capacity(plan.slots.len());
         for slot in &plan.slots {
             buffers.push(match slot {
                 Slot::Input(step) => self.upload(stream, value_of(*step))?,
-                Slot::Fresh(room) => {
-                    let bytes = room.bytes(&variables);
+                Slot::Fresh(temporary) => {
+                    let bytes = temporary.bytes(&variables);
                     Arc::new(self.memory.acquire(stream, Usage::Storage, bytes)?)
                 }
             });
@@ -138,40 +119,52 @@ impl Gpu {
         let mut run = Run {
             variables: &variables,
             scalars: &trace.scalars,
-            first_ticket: book.tickets.next(),
+            first_check: errors.checks.next(),
             slots: &ids,
-            record: None,
+            errors: None,
             parameters: None,
         };
         if !trace.checks.is_empty() {
-            run.record = Some(book.record(&mut self.memory, stream)?);
+            run.errors = Some(errors.buffer(&mut self.memory, stream)?);
         }
         let words = plan.parameters(&run);
         if !words.is_empty() {
             let queue = self.queues.entry(stream).or_default();
             run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
         }
-        let checks = trace.checks.iter().map(|&entry| &batch.entries[entry]);
-        book.tickets.issue(checks.filter_map(Watch::of));
+        let checks = trace.checks.iter();
+        (errors.checks).issue(checks.filter_map(|&node| DeviceAssert::of(batch, node)));
 
         let bindings = plan.bindings(&run);
         let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
-        let work = Work {
-            stream,
+        let planned = PlannedRun {
             batch,
             trace: &trace,
             compiled: &compiled,
+            plans: &self.plans,
             commands: &commands,
-            slots: &ids,
+            memory: (
+                self.memory.pool.stats.device_bytes,
+                self.memory.pool.cached(),
+            ),
         };
-        match watch {
-            Some(watch) => work.launch_watched(&mut self.memory, watch)?,
-            None => self.launch(&work, visit)?,
+        let timers = observers.ask(|observer| observer.planned(&planned));
+        let backend = &mut *self.memory.backend;
+        let launched = if let Some(wanted) = &batch.wanted {
+            planned.launch_watched((&mut self.memory, stream), &ids, (observers, wanted))
+        } else if !timers.is_empty() && backend.capabilities().timestamps {
+            let seconds = planned.launch_timed(backend, stream);
+            seconds.map(|seconds| observers.expect_times(seconds, timers))
+        } else {
+            planned.launch(backend, stream, 0..commands.len())
+        };
+        // Trying again would apply an update twice.
+        if let Err(error) = &launched
+            && plan.overwrites_an_input()
+        {
+            self.poisoned_by = Some(error.clone());
         }
-        if let Some(inspector) = inspector {
-            let pool = &self.memory.pool;
-            inspector.ran(visit, pool.stats.device_bytes, pool.cached());
-        }
+        launched?;
         self.launches += commands.len() as u64;
         self.runs += 1;
         for &(step, slot) in &plan.outputs {
@@ -179,23 +172,6 @@ impl Gpu {
             value_of(step).finish(State::on_device(Resident::Buffer(buffers[slot].clone())));
         }
         self.pace(stream);
-        Ok(())
-    }
-
-    fn launch(&mut self, work: &Work, visit: Option<Visit>) -> Result<()> {
-        let backend = &mut *self.memory.backend;
-        let sample = visit.filter(|visit| visit.is_sampled && backend.capabilities().timestamps);
-        let audience = match self.profiler {
-            Some(_) => Some(Audience::Profiler(Measurement::new(work))),
-            None => sample.map(|Visit { passage, .. }| Audience::Inspector { passage }),
-        };
-        let timing = work.launch(backend, audience).inspect_err(|error| {
-            // Trying again would apply an update twice.
-            if work.compiled.plan.overwrites_an_input() {
-                self.spoilt_by = Some(error.clone());
-            }
-        })?;
-        self.timings.extend(timing);
         Ok(())
     }
 
@@ -211,14 +187,19 @@ impl Gpu {
 
     fn plan(
         &mut self,
-        lane: &Lane,
+        stream: &StreamState,
         trace: &Trace,
         batch: &Batch,
+        observers: &Observers,
     ) -> Result<(Arc<Compiled>, Vec<u64>)> {
         let backend = &mut self.memory.backend;
         let found = loop {
-            let compile = |kernels: &[(KernelId, &Kernel)]| backend.compile(kernels);
-            let (compiled, variables) = self.compiler.plan(lane.number, trace, batch, compile)?;
+            let compile = |kernels: &[(KernelId, &Kernel)]| {
+                backend.compile(kernels)?;
+                observers.compiled(kernels);
+                Ok(())
+            };
+            let (compiled, variables) = self.plans.plan(stream.number, trace, batch, compile)?;
             let run = Run {
                 variables: &variables,
                 scalars: &trace.scalars,
@@ -230,9 +211,9 @@ impl Gpu {
             if declined.is_empty() {
                 break (compiled, variables);
             }
-            self.compiler.withdraw(trace, &compiled, declined);
+            self.plans.withdraw(trace, &compiled, declined);
         };
-        if let Some(unused) = self.compiler.evict() {
+        if let Some(unused) = self.plans.evict() {
             unused
                 .into_iter()
                 .for_each(|kernel| backend.discard(kernel));
@@ -246,13 +227,13 @@ impl Gpu {
     }
 
     /// Lets go of its own buffers, if their allocations have turned out to have failed.
-    fn recover(&mut self, book: &mut Book) -> Result<()> {
+    fn recover(&mut self, errors: &mut ErrorState) -> Result<()> {
         if self.memory.learn_of_failures()? {
             for queue in self.queues.values_mut() {
                 (queue.parameters).retain(|_, held| !self.memory.is_lost(&held.buffer));
             }
         }
-        book.record.take_if(|record| self.memory.is_lost(record));
+        errors.buffer.take_if(|buffer| self.memory.is_lost(buffer));
         Ok(())
     }
 
@@ -309,13 +290,13 @@ impl Gpu {
     pub fn begin_read(
         &mut self,
         stream: StreamId,
-        ledger: &Ledger,
+        log: &AssertLog,
         value: Option<&Value>,
     ) -> Result<Transfer> {
         let queue = self.queues.entry(stream).or_default();
         queue.fences.clear();
         queue.unfenced_plans = 0;
-        self.recover(&mut ledger.book.lock())?;
+        self.recover(&mut log.errors.lock())?;
 
         let mut parts = SmallVec::<[(BufferId, u64); 2]>::new();
         if let Some(value) = value.filter(|value| value.host().is_none())
@@ -323,39 +304,43 @@ impl Gpu {
         {
             parts.push((buffer.id(), value.bytes().next_multiple_of(4)));
         }
-        let limit = self.compiler.capabilities().max_buffer_bytes;
-        let book = ledger.book.lock();
-        let verdict = match &book.record {
-            Some(_) if parts.first().is_some_and(|part| part.1 == limit) => Verdict::Suspect,
-            Some(record) if book.tickets.outstanding() > 0 => {
-                parts.push((record.id(), 4));
-                Verdict::CleanBefore(book.tickets.issued())
+        let limit = self.plans.capabilities().max_buffer_bytes;
+        let errors = log.errors.lock();
+        let status = match &errors.buffer {
+            Some(_) if parts.first().is_some_and(|part| part.1 == limit) => CheckStatus::Suspect,
+            Some(buffer) if errors.checks.outstanding() > 0 => {
+                parts.push((buffer.id(), 4));
+                CheckStatus::CleanBefore(errors.checks.issued())
             }
-            _ => Verdict::NothingChecked,
+            _ => CheckStatus::NothingChecked,
         };
-        Transfer::begin(&mut self.memory, stream, &parts, verdict)
+        Transfer::begin(&mut self.memory, stream, &parts, status)
     }
 
-    /// Starts reading a ledger's whole record, which may be another stream's.
-    pub fn begin_audit(&mut self, stream: StreamId, ledger: &Ledger) -> Result<Option<Transfer>> {
-        let Some(record) = &ledger.book.lock().record else {
+    /// Starts reading all of a log's error buffer, which may be another stream's.
+    pub fn begin_reading_errors(
+        &mut self,
+        stream: StreamId,
+        log: &AssertLog,
+    ) -> Result<Option<Transfer>> {
+        let Some(buffer) = &log.errors.lock().buffer else {
             return Ok(None);
         };
-        self.memory.visit(stream, record)?;
-        let whole = [(record.id(), RECORD_BYTES)];
-        Transfer::begin(&mut self.memory, stream, &whole, Verdict::Suspect).map(Some)
+        self.memory.visit(stream, buffer)?;
+        let whole = [(buffer.id(), ERROR_BUFFER_BYTES)];
+        Transfer::begin(&mut self.memory, stream, &whole, CheckStatus::Suspect).map(Some)
     }
 }
 
-impl Book {
-    fn record(&mut self, memory: &mut Memory, stream: StreamId) -> Result<BufferId> {
-        if let Some(record) = &self.record {
-            return Ok(record.id());
+impl ErrorState {
+    fn buffer(&mut self, memory: &mut Memory, stream: StreamId) -> Result<BufferId> {
+        if let Some(buffer) = &self.buffer {
+            return Ok(buffer.id());
         }
-        let record = memory.acquire(stream, Usage::Storage, RECORD_BYTES)?;
-        let clean = vec![u8::MAX; RECORD_BYTES as usize];
-        memory.backend.upload(stream, record.id(), &clean)?;
-        Ok(self.record.insert(record).id())
+        let buffer = memory.acquire(stream, Usage::Storage, ERROR_BUFFER_BYTES)?;
+        let clean = vec![u8::MAX; ERROR_BUFFER_BYTES as usize];
+        memory.backend.upload(stream, buffer.id(), &clean)?;
+        Ok(self.buffer.insert(buffer).id())
     }
 }
 

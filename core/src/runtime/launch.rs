@@ -1,73 +1,101 @@
-//! Hands a plan's commands to the back end, and has them timed if someone wants to know.
+//! Hands a plan's commands to the back end: at once, timed, or kernel by kernel.
 
 use std::ops::Range;
 
-use super::Batch;
-use super::compiler::Compiled;
-use super::profile::Measurement;
+use super::buffer::Memory;
+use super::observer::Observers;
+use super::plan_cache::blame;
+use super::transfer::{CheckStatus, Transfer};
+use super::{Arriving, PlannedRun, Stored, Want};
 use crate::backend::{Backend, BufferId, Command, Failure, Pending, StreamId};
-use crate::schedule::Trace;
 use crate::{Error, Result};
 
-/// One run of a plan, with all its buffers in hand.
-pub(super) struct Work<'a> {
-    pub stream: StreamId,
-    pub batch: &'a Batch,
-    pub trace: &'a Trace,
-    pub compiled: &'a Compiled,
-    pub commands: &'a [Command<'a>],
-    pub slots: &'a [BufferId],
-}
-
-/// Who wants the times of a run.
-pub(super) enum Audience {
-    Profiler(Measurement),
-    Inspector { passage: usize },
-}
-
-/// A timed run that is in flight.
-pub(super) struct Timing {
-    pub audience: Audience,
-    /// One for each command.
-    pub seconds: Pending<Vec<f64>>,
-}
-
-impl Work<'_> {
-    pub fn launch(
+impl PlannedRun<'_> {
+    pub(super) fn launch(
         &self,
         backend: &mut dyn Backend,
-        audience: Option<Audience>,
-    ) -> Result<Option<Timing>> {
-        let all = 0..self.commands.len();
-        let Some(audience) = audience else {
-            return self.launch_some(backend, all).map(|()| None);
-        };
-        let mut times = Vec::new();
-        for actions in self.compiled.plan.submissions(all) {
-            let timed = backend.launch_timed(self.stream, &self.commands[actions.clone()]);
-            times.push(timed.map_err(|failure| self.blame(failure, actions.start))?);
-        }
-        let seconds = Box::pin(async move {
-            let mut seconds = Vec::new();
-            for submission in times {
-                seconds.extend(submission.await?);
-            }
-            Ok(seconds)
-        });
-        Ok(Some(Timing { audience, seconds }))
-    }
-
-    pub fn launch_some(&self, backend: &mut dyn Backend, actions: Range<usize>) -> Result<()> {
+        stream: StreamId,
+        actions: Range<usize>,
+    ) -> Result<()> {
         for actions in self.compiled.plan.submissions(actions) {
-            let launched = backend.launch(self.stream, &self.commands[actions.clone()]);
+            let launched = backend.launch(stream, &self.commands[actions.clone()]);
             launched.map_err(|failure| self.blame(failure, actions.start))?;
         }
         Ok(())
     }
 
+    /// Gives the seconds of each command.
+    pub(super) fn launch_timed(
+        &self,
+        backend: &mut dyn Backend,
+        stream: StreamId,
+    ) -> Result<Pending<Vec<f64>>> {
+        let mut times = Vec::new();
+        for actions in self.compiled.plan.submissions(0..self.commands.len()) {
+            let timed = backend.launch_timed(stream, &self.commands[actions.clone()]);
+            times.push(timed.map_err(|failure| self.blame(failure, actions.start))?);
+        }
+        Ok(Box::pin(async move {
+            let mut seconds = Vec::new();
+            for submission in times {
+                seconds.extend(submission.await?);
+            }
+            Ok(seconds)
+        }))
+    }
+
+    /// Shows the observers what each kernel stores. The plan is the very one that an ordinary run
+    /// uses: reads, and the uploads of any replacements, are queued between its launches.
+    pub(super) fn launch_watched(
+        &self,
+        (memory, stream): (&mut Memory, StreamId),
+        slots: &[BufferId],
+        (observers, wanted): (&Observers, &[Want]),
+    ) -> Result<()> {
+        let stores = &self.compiled.plan.stores;
+        for stores in stores.chunk_by(|first, second| first.actions == second.actions) {
+            let actions = stores[0].actions.clone();
+            self.launch(&mut *memory.backend, stream, actions.clone())?;
+
+            let mut results = Vec::new();
+            for store in stores {
+                let node = self.trace.nodes[store.step];
+                let value = &self.batch.values[node];
+                let mut elements = None;
+                if self.trace.is_whole(store.step) && wanted[node] != Want::No {
+                    let part = [(slots[store.slot], value.bytes().next_multiple_of(4))];
+                    let read = Transfer::begin(memory, stream, &part, CheckStatus::NothingChecked)?;
+                    elements = Some(Arriving::Later(read, value.dtype, value.bytes() as usize));
+                }
+                results.push(Stored {
+                    value,
+                    elements,
+                    replacement: None,
+                });
+            }
+            observers.stored(&self.name(&self.commands[actions]), &mut results)?;
+            for (store, result) in stores.iter().zip(results) {
+                if let Some(data) = result.replacement {
+                    (memory.backend).upload(stream, slots[store.slot], data.bytes())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn name(&self, commands: &[Command]) -> String {
+        let name = |command: &Command| match command {
+            Command::Kernel { kernel, .. } => self.compiled.numbered_name(*kernel),
+            Command::Gemm { .. } => "the matmul library".into(),
+        };
+        let mut names: Vec<_> = commands.iter().map(name).collect();
+        names.dedup();
+        names.join(", ")
+    }
+
     /// Names the operation behind a failure among the commands from `first` on.
     fn blame(&self, failure: Failure, first: usize) -> Error {
         let actions = &self.compiled.plan.actions[first..];
-        (self.trace).blame(self.batch, failure, |index| actions[index].step)
+        blame(self.batch, self.trace, failure, |index| actions[index].step)
     }
 }

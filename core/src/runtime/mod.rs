@@ -1,33 +1,31 @@
-//! Runs graphs: gathers a stream's pending work, and hands it to the interpreter or to a plan.
+//! Runs graphs: gathers a stream's pending values, and hands them to the interpreter or to a plan.
 
+mod asserts;
 mod batch;
 mod buffer;
-mod compiler;
 mod device;
 mod engine;
-mod faults;
+mod error_buffer;
 mod gpu;
-mod inspect;
-mod interpreter;
-mod lane;
+mod interpret;
 mod launch;
-mod ledger;
+mod observer;
+mod plan_cache;
 mod pool;
-mod profile;
 mod stats;
 mod stream;
+mod stream_state;
 mod transfer;
-mod watched;
+mod value;
 
 pub(crate) use batch::Batch;
-pub(crate) use buffer::Buffer;
 pub use device::Device;
-pub(crate) use faults::{RECORD_SLOTS, SLOT_WORDS};
-pub use inspect::{Observer, Sight};
-pub(crate) use interpreter::{in_host_memory, without_device};
-pub(crate) use ledger::Doubts;
-pub(crate) use pool::size_class;
-pub use profile::KernelTime;
+pub(crate) use interpret::{in_host_memory, without_device};
+pub use observer::Attached;
+pub(crate) use observer::{
+    Arriving, Holder, Observer, OnRead, OnTimes, PlannedRun, Stored, Wait, Want,
+};
+pub(crate) use plan_cache::{Compiled, PlanCache};
 pub use stats::Stats;
 pub use stream::Stream;
-pub(crate) use transfer::Transfer;
+pub(crate) use value::{State, Value};

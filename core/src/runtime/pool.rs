@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lockstep_compiler::plan::size_class;
+
 use super::Stats;
 use crate::backend::{Backend, BufferId, Failure, StreamId, Usage};
 use crate::{Error, Result};
@@ -14,17 +16,6 @@ pub(crate) struct Block {
     pub usage: Usage,
     pub bytes: u64,
     pub id: BufferId,
-}
-
-/// The size of the buffer that serves a request: a power of two up to 1 MiB, and from there one
-/// of eight steps between powers of two. Never more than `limit`, a multiple of 256.
-pub(crate) fn size_class(bytes: u64, limit: u64) -> u64 {
-    let bytes = bytes.min(limit);
-    let class = match bytes <= 1 << 20 {
-        true => bytes.max(256).next_power_of_two(),
-        false => bytes.next_multiple_of(1 << (bytes.ilog2() - 3)),
-    };
-    class.min(limit)
 }
 
 pub(super) struct Pool {
@@ -193,28 +184,5 @@ impl From<Failure> for Error {
             Failure::OutOfMemory => Self::Exhausted(failure.to_string()),
             _ => Self::Device(failure.to_string()),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn classes_fit_and_are_at_most_an_eighth_apart_above_a_mebibyte() {
-        let mut bytes = (1 << 20) + 1;
-        while bytes < 1 << 40 {
-            let class = size_class(bytes, u64::MAX / 2);
-            assert!(class >= bytes && class.is_multiple_of(256));
-            assert!(class - (bytes - 1) <= (bytes - 1) / 8);
-            bytes = class + 1;
-        }
-    }
-
-    #[test]
-    fn a_class_never_passes_the_limit() {
-        let limit = (1 << 31) - 256;
-        assert_eq!(size_class(limit - 1000, limit), limit);
-        assert_eq!(size_class(1, limit), 256);
     }
 }

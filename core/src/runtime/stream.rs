@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Device;
-use super::lane::Lane;
+use super::stream_state::StreamState;
 use crate::Result;
 
 /// A queue of work on a device, beside the one that each thread has.
@@ -26,27 +26,27 @@ use crate::Result;
 #[derive(Clone)]
 pub struct Stream {
     device: Device,
-    lane: Arc<Lane>,
+    state: Arc<StreamState>,
 }
 
 impl Stream {
     /// A stream with no work yet. Each keeps its own idle buffers, so reuse it.
     pub fn new(device: &Device) -> Self {
-        let (device, lane) = (device.clone(), device.lanes().lease());
-        Self { device, lane }
+        let (device, state) = (device.clone(), device.streams().lease());
+        Self { device, state }
     }
 
     /// The stream that this thread's operations on `device` go to.
     #[doc(hidden)]
     pub fn current(device: &Device) -> Self {
-        let (device, lane) = (device.clone(), device.lane());
-        Self { device, lane }
+        let (device, state) = (device.clone(), device.stream());
+        Self { device, state }
     }
 
     /// Makes it [`Stream::current`]. Work that is pending on the last one stays so.
     #[doc(hidden)]
     pub fn make_current(&self) {
-        self.device.lanes().switch(&self.lane);
+        self.device.streams().switch(&self.state);
     }
 
     /// Calls `work`, whose operations on this stream's device go to this stream, and starts them
@@ -68,7 +68,7 @@ impl Stream {
 
     /// Waits for its work, and raises any fault that it recorded.
     pub async fn synchronize(&self) -> Result<()> {
-        self.device.drain(&self.lane).await
+        self.device.drain(&self.state).await
     }
 
     /// [`Stream::synchronize`], blocking.
@@ -80,6 +80,6 @@ impl Stream {
 
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "stream {} of {}", self.lane.id.0, self.device)
+        write!(f, "stream {} of {}", self.state.id.0, self.device)
     }
 }

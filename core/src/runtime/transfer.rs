@@ -1,25 +1,25 @@
 //! A read from a back end, begun under the device's lock and awaited outside it.
 
 use super::buffer::{Buffer, Memory};
-use super::faults::CLEAN;
+use super::error_buffer::CLEAN;
 use crate::Result;
 use crate::backend::{BufferId, Pending, StreamId, Usage};
 
-/// What a read has shown of the error record.
+/// What a read has shown of the error buffer.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum CheckStatus {
     NothingChecked,
     /// Every check before this one passed.
     CleanBefore(u64),
-    /// The whole record must be read.
+    /// The whole error buffer must be read.
     Suspect,
 }
 
 /// A wait for a stream, and for any bytes that are on their way from it.
 pub(crate) struct Transfer {
     arrival: Arrival,
-    /// What holds unless the record's first word, which then ends the bytes, says otherwise.
-    verdict: Verdict,
+    /// What holds unless the error buffer's first word, which then ends the bytes, says otherwise.
+    status: CheckStatus,
 }
 
 enum Arrival {
@@ -32,7 +32,7 @@ impl Transfer {
         memory: &mut Memory,
         stream: StreamId,
         parts: &[(BufferId, u64)],
-        verdict: Verdict,
+        status: CheckStatus,
     ) -> Result<Self> {
         let arrival = match parts.iter().map(|part| part.1).sum() {
             0 => Arrival::Fence(memory.backend.fence(stream)),
@@ -42,18 +42,20 @@ impl Transfer {
                 Arrival::Bytes(memory.backend.read(stream, parts, staging.id()), staging)
             }
         };
-        Ok(Self { arrival, verdict })
+        Ok(Self { arrival, status })
     }
 
-    pub async fn finish(self) -> Result<(Vec<u8>, Verdict)> {
+    pub async fn finish(self) -> Result<(Vec<u8>, CheckStatus)> {
         let bytes = match self.arrival {
             Arrival::Fence(fence) => fence.await.map(|()| Vec::new())?,
             Arrival::Bytes(bytes, staging) => bytes.await.inspect(|_| staging.set_busy(false))?,
         };
-        let verdict = match self.verdict {
-            Verdict::CleanBefore(_) if !bytes.ends_with(&CLEAN.to_le_bytes()) => Verdict::Suspect,
-            verdict => verdict,
+        let status = match self.status {
+            CheckStatus::CleanBefore(_) if !bytes.ends_with(&CLEAN.to_le_bytes()) => {
+                CheckStatus::Suspect
+            }
+            status => status,
         };
-        Ok((bytes, verdict))
+        Ok((bytes, status))
     }
 }

@@ -5,6 +5,7 @@ use std::ops::RangeFull;
 
 use smallvec::SmallVec;
 
+use crate::base::real_type;
 use crate::graph::Value;
 use crate::{DType, Device, Error, Operation, Result, Scalar, Shape, Tensor};
 
@@ -68,7 +69,7 @@ impl Operand<'_> {
     pub(crate) fn dtype(&self) -> DType {
         match &self.0 {
             Kind::Tensor(tensor) => tensor.dtype(),
-            Kind::Scalar(Scalar::Float(_)) => DType::Bool.real(),
+            Kind::Scalar(Scalar::Float(_)) => real_type(DType::Bool),
             Kind::Scalar(number) => number.dtype(),
         }
     }
@@ -131,13 +132,13 @@ impl<'a> Frame<'a> {
 
     /// This frame for a function whose results are real numbers.
     pub fn real(mut self) -> Self {
-        self.dtype = self.dtype.real();
+        self.dtype = real_type(self.dtype);
         self
     }
 
     /// An operand of arithmetic, in which a number is not rounded to half precision first.
     pub fn value(&self, operand: &Operand<'_>) -> Value {
-        self.lift(operand, self.dtype.wide())
+        self.lift(operand, self.dtype.accumulator())
     }
 
     /// An operand as a tensor of this frame would hold it, for comparing or storing.
@@ -274,7 +275,7 @@ impl Sizes {
             _ => return Err(refuse()),
         }
         match shape.numel() == source.numel() {
-            true => shape.checked(),
+            true => Ok(shape.checked()?),
             false => Err(refuse()),
         }
     }

@@ -1,7 +1,6 @@
 //! Views that take a storage's bytes for elements of another type.
 
-use super::Geometry;
-use crate::graph::{Primitive, Value};
+use crate::graph::{Geometry, Primitive, Value};
 use crate::{DType, Error, Operation, Result, Shape, Tensor};
 
 /// How much greater float32's exponent bias is than float16's, at float32's exponent field.

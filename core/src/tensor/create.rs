@@ -1,6 +1,7 @@
 //! Making tensors, and copying them between types and devices.
 
-use crate::autodiff::Record;
+use super::Record;
+use crate::base::expect_room_in;
 use crate::graph::Value;
 use crate::{DType, Device, Element, Error, HostData, Operation, Result, Scalar, Shape, Tensor};
 
@@ -53,7 +54,7 @@ impl Tensor {
     ) -> Result<Self> {
         let _op = Operation::enter("full");
         let number = number.into();
-        number.expect_room_in(dtype)?;
+        expect_room_in(dtype, number)?;
         let value = Value::parameter(device, number.cast(dtype), dtype, &shape.into().checked()?);
         Ok(Self::from_value(value))
     }
@@ -204,7 +205,7 @@ fn tabulate(
     element: impl Fn(usize) -> f64,
 ) -> Result<Tensor> {
     fn collect<T: Element>(count: usize, element: impl Fn(usize) -> T) -> Result<HostData> {
-        let mut elements = crate::host::allocate(count)?;
+        let mut elements = crate::base::allocate(count)?;
         elements.extend((0..count).map(element));
         Ok(HostData::from_vec(elements))
     }

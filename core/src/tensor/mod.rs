@@ -3,11 +3,12 @@
 mod arguments;
 mod bits;
 mod create;
-mod geometry;
-mod overloads;
+mod gradient;
+mod history;
 mod read;
 mod storage;
 pub(crate) mod strides;
+pub(crate) mod tape;
 mod write;
 
 use std::fmt;
@@ -17,11 +18,12 @@ use parking_lot::Mutex;
 
 pub use arguments::{Axes, Operand, Sizes};
 pub(crate) use arguments::{Frame, resolve_axis};
-pub(crate) use geometry::Geometry;
-pub(crate) use storage::Storage;
+use history::History;
+use storage::Storage;
+pub use tape::GradFn;
+use tape::Record;
 
-use crate::autodiff::History;
-use crate::graph::Value;
+use crate::graph::{Geometry, Value};
 use crate::{DType, Device, Error, Operation, Result, Shape};
 
 /// An array of numbers on a device, with PyTorch's semantics.
@@ -50,7 +52,7 @@ pub(crate) struct Inner {
     geometry: Geometry,
     /// Whether the tensor is all of its storage's cell, in order.
     whole: bool,
-    pub history: Mutex<History>,
+    history: Mutex<History>,
 }
 
 impl Tensor {
@@ -64,7 +66,7 @@ impl Tensor {
         Self::with_history(value, History::default())
     }
 
-    pub(crate) fn with_history(value: Value, history: History) -> Self {
+    fn with_history(value: Value, history: History) -> Self {
         let geometry = Geometry::row_major(&value.shape);
         Self::arranged(value, geometry, None, history)
     }
@@ -96,7 +98,7 @@ impl Tensor {
     }
 
     /// Another tensor on the same storage.
-    pub(crate) fn alias(&self, geometry: Geometry, history: History) -> Self {
+    fn alias(&self, geometry: Geometry, history: History) -> Self {
         Self::on(self.0.storage.clone(), self.dtype(), geometry, history)
     }
 
@@ -137,7 +139,7 @@ impl Tensor {
 
     /// Its elements in the type for intermediate results.
     pub(crate) fn upcast_value(&self) -> Value {
-        self.value().cast(self.dtype().wide())
+        self.value().cast(self.dtype().accumulator())
     }
 
     pub(crate) fn geometry(&self) -> &Geometry {

@@ -3,7 +3,7 @@
 //! A read runs the pending work that it needs and raises any fault that the device recorded. It
 //! sees the tensor as it was when the read was asked for, not when it is awaited.
 
-use crate::host::allocate;
+use crate::base::allocate;
 use crate::{Device, Element, Error, HostData, Operation, Result, Tensor};
 
 impl Tensor {

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::Geometry;
-use crate::graph::Value;
-use crate::parity::hooks;
+use crate::graph::{Geometry, Value};
+use crate::runtime::Holder;
 use crate::{DType, Device};
 
 pub(crate) struct Storage {
@@ -21,6 +20,12 @@ pub(crate) struct Storage {
     pub(super) arrangement: Option<Box<Geometry>>,
 }
 
+impl Holder for Storage {
+    fn value(&self) -> Value {
+        self.current()
+    }
+}
+
 impl Storage {
     pub(super) fn new(value: Value, arrangement: Option<Box<Geometry>>) -> Arc<Self> {
         let storage = Arc::new(Self {
@@ -30,8 +35,12 @@ impl Storage {
             cell: Mutex::new(value),
             arrangement,
         });
-        hooks::touched(&storage);
+        storage.announce();
         storage
+    }
+
+    fn announce(self: &Arc<Self>) {
+        (self.device).notify(|observer| observer.assigning(Arc::<Self>::downgrade(self)));
     }
 
     pub(super) fn copy(&self) -> Arc<Self> {
@@ -86,13 +95,13 @@ impl Storage {
 
     /// Replaces all that the cell holds.
     pub(super) fn replace(self: &Arc<Self>, value: Value) {
-        hooks::touched(self);
+        self.announce();
         *self.cell.lock() = value.contiguous();
     }
 
     /// Gives these `elements` to a view in which no two are one.
     pub(super) fn write(self: &Arc<Self>, view: &Geometry, elements: &Value) {
-        hooks::touched(self);
+        self.announce();
         let mut cell = self.cell.lock();
         let writable = |places: &Cow<Geometry>| {
             self.arrangement.is_none() || places.overlapping_axis().is_none()

@@ -6,30 +6,8 @@
 
 use std::cmp::Ordering;
 
-use super::Geometry;
-use crate::shape::Dims;
+use crate::graph::{Dims, Geometry};
 use crate::{Error, Result, Shape, Tensor};
-
-impl Geometry {
-    /// All of a storage, with the axes in this `order`, outermost first.
-    fn dense(shape: &Shape, order: &[usize]) -> Self {
-        let mut geometry = Self::row_major(shape);
-        let sorted: Shape = order.iter().map(|&axis| shape[axis]).collect();
-        for (&axis, stride) in order.iter().zip(sorted.strides()) {
-            geometry.strides[axis] = stride;
-        }
-        geometry
-    }
-
-    /// Whether no axis steps further than one before it.
-    fn is_in_order(&self) -> bool {
-        let steps = self
-            .axes()
-            .rev()
-            .filter(|&(size, stride)| size > 1 && stride > 0);
-        steps.map(|(_, stride)| stride).is_sorted()
-    }
-}
 
 /// The order of the axes, outermost first, that `operands` of one shape agree on. Where they
 /// disagree about two axes, the first that repeats along neither decides.

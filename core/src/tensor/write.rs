@@ -1,8 +1,8 @@
 //! In-place operations. Each puts a new value in the cell that a tensor shares with its views, so
 //! results and saved gradients that were formed earlier keep the old one.
 
+use super::Record;
 use super::{Frame, Geometry};
-use crate::autodiff::Record;
 use crate::graph::Value;
 use crate::{Axes, Error, Operand, Operation, Result, Tensor};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lockstep_core::backend::{
-    Backend, BufferId, Capabilities, Command, Failure, KernelId, LibraryMatmul, Pending, StreamId,
+    Backend, BufferId, Capabilities, Command, Failure, KernelId, LibraryGemm, Pending, StreamId,
     Usage, on_every_core,
 };
 use lockstep_core::ir::Kernel;
@@ -14,7 +14,7 @@ use super::Error;
 use super::cache::Cache;
 use super::card::{Driver, unusable};
 use super::context::{Allocation, Context, Pinned, Stream, failure};
-use super::cublaslt::{IF_MISSING, Library, WORKSPACE_BYTES};
+use super::cublaslt::{IF_MISSING, Library};
 use super::module::{Compiler, Module};
 use super::nvrtc::Nvrtc;
 use super::postponed::{Loan, Loans, Postponed};
@@ -53,14 +53,14 @@ impl Cuda {
             device: card.name,
             driver: card.driver,
             cache_bytes: card.memory_bytes / 2,
-            library_matmul: library.is_some().then_some(WORKSPACE_BYTES),
+            library: library.is_some().then(crate::cublaslt),
             advice: (library.is_none() && !Library::is_declined()).then_some(IF_MISSING),
             ..crate::capabilities()
         };
         Ok(Self {
             capabilities,
             compiler,
-            replays: Replays::default(),
+            replays: Replays::new(),
             resources: Resources {
                 library,
                 modules: FxHashMap::default(),
@@ -78,7 +78,7 @@ impl Cuda {
     #[must_use]
     pub fn without_library(mut self) -> Self {
         self.resources.library = None;
-        self.capabilities.library_matmul = None;
+        self.capabilities.library = None;
         self
     }
 
@@ -184,17 +184,11 @@ impl Resources {
                 }
                 find(&self.modules, *kernel)?.launch(stream, *grid, &mut addresses)
             }
-            Command::Matmul(product) => {
-                let addresses = [
-                    address(product.left.buffer)?,
-                    address(product.right.buffer)?,
-                    address(product.out)?,
-                    address(product.workspace)?,
-                ];
-                let bias = product.finish.map(|finish| address(finish.bias));
-                let bias = bias.transpose()?;
+            Command::Gemm { call, buffers } => {
+                let addresses = buffers.iter().map(|&buffer| address(buffer));
+                let addresses: SmallVec<[u64; 5]> = addresses.collect::<Result<_, _>>()?;
                 match &mut self.library {
-                    Some(library) => library.multiply(stream, product, addresses, bias),
+                    Some(library) => library.multiply(stream, call, &addresses),
                     None => Err(Failure::Other("cuBLASLt is not loaded".into())),
                 }
             }
@@ -279,7 +273,7 @@ impl Backend for Cuda {
         self.resources.modules.remove(&kernel);
     }
 
-    fn accepts(&mut self, product: &LibraryMatmul) -> bool {
+    fn accepts(&mut self, product: &LibraryGemm) -> bool {
         let library = self.resources.library.as_mut();
         self.context.bind().is_ok() && library.is_some_and(|library| library.accepts(product))
     }

@@ -7,8 +7,9 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use cudarc::driver::{DriverError, sys};
-use lockstep_core::backend::{BufferId, Command, KernelId, LibraryMatmul};
-use rustc_hash::FxHashMap;
+use hashlink::LruCache;
+use lockstep_core::backend::{BufferId, Command, KernelId, LibraryGemm};
+use rustc_hash::FxBuildHasher;
 
 use super::context::{Context, Handle, Stream};
 
@@ -16,7 +17,7 @@ use super::context::{Context, Handle, Stream};
 const MIN_COMMANDS: usize = 4;
 /// Capturing costs several runs' worth of launches, so it waits for this many.
 const RUNS_BEFORE_CAPTURE: u32 = 3;
-/// Past this many sequences, the half that ran longest ago is forgotten.
+/// Past this many sequences, the one that ran longest ago is forgotten.
 const MAX_SEQUENCES: usize = 64;
 
 /// All that a graph freezes of some commands.
@@ -24,7 +25,7 @@ const MAX_SEQUENCES: usize = 64;
 pub(super) struct Sequence {
     /// Each command's kernel, grid and parameter offset, unless it is the next product.
     launches: Vec<Option<(KernelId, [u32; 2], u64)>>,
-    products: Vec<LibraryMatmul>,
+    products: Vec<LibraryGemm>,
     buffers: Vec<BufferId>,
 }
 
@@ -50,16 +51,10 @@ impl Sequence {
                         .buffers
                         .extend(parameters.map(|(buffer, _)| buffer));
                 }
-                Command::Matmul(call) => {
+                Command::Gemm { call, buffers } => {
                     sequence.launches.push(None);
                     sequence.products.push((**call).clone());
-                    sequence.buffers.extend([
-                        call.left.buffer,
-                        call.right.buffer,
-                        call.out,
-                        call.workspace,
-                    ]);
-                    (sequence.buffers).extend(call.finish.map(|finish| finish.bias));
+                    sequence.buffers.extend_from_slice(buffers);
                 }
             }
         }
@@ -68,16 +63,11 @@ impl Sequence {
 }
 
 /// The sequences that have run lately.
-#[derive(Default)]
-pub(super) struct Replays {
-    known: FxHashMap<Sequence, Replay>,
-    clock: u64,
-}
+pub(super) struct Replays(LruCache<Sequence, Replay, FxBuildHasher>);
 
 #[derive(Default)]
 pub(super) struct Replay {
     runs: u32,
-    last_run: u64,
     pub graph: Option<Graph>,
 }
 
@@ -89,22 +79,19 @@ impl Replay {
 }
 
 impl Replays {
+    pub fn new() -> Self {
+        Self(LruCache::with_hasher(MAX_SEQUENCES, FxBuildHasher))
+    }
+
     /// Counts one more run of `sequence`.
     pub fn run(&mut self, sequence: Sequence) -> &mut Replay {
-        if self.known.len() > MAX_SEQUENCES {
-            let mut runs: Vec<_> = self.known.values().map(|replay| replay.last_run).collect();
-            let oldest_kept = *runs.select_nth_unstable(MAX_SEQUENCES / 2).1;
-            self.known
-                .retain(|_, replay| replay.last_run >= oldest_kept);
-        }
-        self.clock += 1;
-        let replay = self.known.entry(sequence).or_default();
-        (replay.runs, replay.last_run) = (replay.runs.saturating_add(1), self.clock);
+        let replay = self.0.entry(sequence).or_insert_with(Replay::default);
+        replay.runs = replay.runs.saturating_add(1);
         replay
     }
 
     pub fn forget_buffer(&mut self, buffer: BufferId) {
-        self.known
+        self.0
             .retain(|sequence, _| !sequence.buffers.contains(&buffer));
     }
 
@@ -116,7 +103,7 @@ impl Replays {
                 .flatten()
                 .any(|launch| launch.0 == kernel)
         };
-        self.known.retain(|sequence, _| !uses(sequence));
+        self.0.retain(|sequence, _| !uses(sequence));
     }
 }
 

@@ -2,14 +2,13 @@
 
 mod exact;
 mod expression;
-mod names;
 mod prelude;
+mod reserved;
 
 use lockstep_core::ir::{
-    Access, Array, Atomic, Function, Kernel, Memory, Stmt, Variable, VariableId,
+    Access, Array, Atomic, Function, Kernel, Memory, Names, Stmt, Variable, VariableId,
 };
 
-use names::Names;
 use prelude::{Prelude, element_type};
 
 /// How a kernel, and each function that it calls, receives the launch's scalars.
@@ -33,7 +32,7 @@ pub fn print(kernel: &Kernel) -> String {
 
 /// The name of the kernel's `__global__` function. Its suffix keeps it clear of CUDA's own.
 pub(crate) fn entry_point(kernel: &Kernel) -> String {
-    format!("{}_kernel", names::identifier(&kernel.name))
+    format!("{}_kernel", Names::identifier(&kernel.name))
 }
 
 struct Printer<'a> {
@@ -52,7 +51,7 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(kernel: &'a Kernel) -> Self {
-        let mut outer = Names::default();
+        let mut outer = reserved::names();
         let functions = (kernel.functions.iter())
             .map(|function| outer.unique(&format!("{}_function", function.name)))
             .collect();

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-pub use lockstep_core::KernelTime;
+pub use lockstep_core::inspect::KernelTime;
+use lockstep_core::inspect::Profiler;
 
 use crate::Device;
 
@@ -28,9 +29,9 @@ impl Profile {
         steps: Option<u32>,
         work: impl Future<Output = T>,
     ) -> T {
-        let started = device.start_profile();
+        let profiler = Profiler::start(device);
         let outcome = work.await;
-        let kernels = started.and(device.finish_profile().await);
+        let kernels = async { profiler?.finish().await }.await;
         *profile = Some(match kernels {
             Ok(kernels) => Self::Measured { kernels, steps },
             Err(error) => Self::Unavailable(error.to_string()),

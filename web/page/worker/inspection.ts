@@ -4,11 +4,11 @@ import { Pace } from "./pace";
 import { tell } from "./tell";
 
 /** As core/src/runtime/inspect.rs has it. */
-type Sight =
+type TraceEvent =
   | ({ kind: "kernel" } & KernelSource)
-  | { kind: "passage"; launches: Launch[] }
-  | { kind: "run"; passage: number | null; used: number; cached: number }
-  | { kind: "times"; passage: number; seconds: number[] };
+  | { kind: "site"; launches: Launch[] }
+  | { kind: "run"; site: number | null; used: number; cached: number }
+  | { kind: "times"; site: number; seconds: number[] };
 
 interface Launch {
   name: string;
@@ -16,7 +16,7 @@ interface Launch {
   sizes: string;
 }
 
-interface Passage {
+interface CallSite {
   launches: Launch[];
   runs: number;
   samples: number;
@@ -27,24 +27,24 @@ interface Passage {
 const MAX_POINTS = 400;
 
 export class Inspection {
-  private readonly passages: Passage[] = [];
+  private readonly sites: CallSite[] = [];
   private readonly pool: PoolHistory = { runs: 0, stride: 1, points: [] };
   private readonly pace = new Pace(250, 24);
 
-  see(sight: Sight): void {
-    switch (sight.kind) {
+  see(event: TraceEvent): void {
+    switch (event.kind) {
       case "kernel":
-        tell(sight);
+        tell(event);
         return;
-      case "passage":
-        this.passages.push({ launches: sight.launches, runs: 0, samples: 0, seconds: [] });
+      case "site":
+        this.sites.push({ launches: event.launches, runs: 0, samples: 0, seconds: [] });
         return;
       case "run":
-        this.countRun(sight.passage);
-        this.addPoint(sight.used, sight.used + sight.cached);
+        this.countRun(event.site);
+        this.addPoint(event.used, event.used + event.cached);
         break;
       case "times":
-        this.addSample(sight.passage, sight.seconds);
+        this.addSample(event.site, event.seconds);
         break;
     }
     if (this.pace.allows()) {
@@ -54,7 +54,7 @@ export class Inspection {
 
   report(): void {
     const kernels = new Map<string, KernelUse>();
-    for (const { launches, runs, samples, seconds } of this.passages) {
+    for (const { launches, runs, samples, seconds } of this.sites) {
       for (const [position, { name, lines, sizes }] of launches.entries()) {
         const use = kernels.get(name) ?? unused(name, sizes);
         kernels.set(name, use);
@@ -73,19 +73,19 @@ export class Inspection {
   }
 
   private countRun(number: number | null): void {
-    const passage = number === null ? undefined : this.passages[number];
-    if (passage) {
-      passage.runs += 1;
+    const site = number === null ? undefined : this.sites[number];
+    if (site) {
+      site.runs += 1;
     }
   }
 
   /** A first run is cold, so its sample counts only until there is a second. */
   private addSample(number: number, seconds: number[]): void {
-    const passage = this.passages[number];
-    if (passage) {
-      const earlier = passage.samples > 1 ? passage.seconds : [];
-      passage.seconds = seconds.map((time, position) => time + (earlier[position] ?? 0));
-      passage.samples += 1;
+    const site = this.sites[number];
+    if (site) {
+      const earlier = site.samples > 1 ? site.seconds : [];
+      site.seconds = seconds.map((time, position) => time + (earlier[position] ?? 0));
+      site.samples += 1;
     }
   }
 

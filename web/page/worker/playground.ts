@@ -126,8 +126,8 @@ export class Playground implements Page {
     return { path: `/${path}` };
   }
 
-  inspect(sight: string): void {
-    this.inspection.see(JSON.parse(sight));
+  inspect(event: string): void {
+    this.inspection.see(JSON.parse(event));
   }
 
   finish(): void {

@@ -4,7 +4,7 @@
 //! that is always 0, which the shader's compiler cannot know.
 
 mod expression;
-mod names;
+mod reserved;
 mod statement;
 #[cfg(not(target_arch = "wasm32"))]
 mod validate;
@@ -12,9 +12,8 @@ mod validate;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
-use lockstep_core::ir::{Access, Function, Kernel, Number, Storage, Type, Variable};
+use lockstep_core::ir::{Access, Function, Kernel, Names, Number, Storage, Type, Variable};
 
-use names::Names;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use validate::misfit;
 #[cfg(not(target_arch = "wasm32"))]
@@ -22,7 +21,7 @@ pub use validate::{validate, validate_file};
 
 /// The WGSL source of a kernel that has been fitted to this back end's capabilities.
 pub fn print(kernel: &Kernel) -> String {
-    let mut names = Names::new();
+    let mut names = reserved::names();
     let module = Module::new(kernel, &mut names);
     let mut functions = Vec::from_iter(
         (kernel.functions.iter().zip(&module.functions))
@@ -79,12 +78,12 @@ struct Scope<'a> {
 
 impl<'a> Module<'a> {
     fn new(kernel: &'a Kernel, names: &mut Names) -> Self {
-        let entry_point = names.claim(&kernel.name);
+        let entry_point = names.unique(&kernel.name);
         let buffers = kernel.buffers.iter().zip(kernel.widest_accesses());
         let buffers = Vec::from_iter(buffers.map(|(buffer, lanes)| {
-            let name = names.claim(&buffer.name);
+            let name = names.unique(&buffer.name);
             Binding {
-                picker: names.claim(&format!("element_of_{name}")),
+                picker: names.unique(&format!("element_of_{name}")),
                 entry: buffer.storage.number().times(lanes),
                 halves: buffer.storage == Storage::F16,
                 name,
@@ -94,8 +93,8 @@ impl<'a> Module<'a> {
             kernel,
             entry_point,
             buffers,
-            shared: Vec::from_iter(kernel.shared.iter().map(|it| names.claim(&it.name))),
-            functions: Vec::from_iter(kernel.functions.iter().map(|it| names.claim(&it.name))),
+            shared: Vec::from_iter(kernel.shared.iter().map(|it| names.unique(&it.name))),
+            functions: Vec::from_iter(kernel.functions.iter().map(|it| names.unique(&it.name))),
             picked: RefCell::default(),
             uses_zero: Cell::new(false),
             uses_opaque: Cell::new(false),
@@ -108,7 +107,7 @@ impl<'a> Module<'a> {
         Scope {
             module: self,
             variables,
-            names: Vec::from_iter(variables.iter().map(|it| names.claim(&it.name))),
+            names: Vec::from_iter(variables.iter().map(|it| names.unique(&it.name))),
         }
     }
 

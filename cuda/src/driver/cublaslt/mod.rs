@@ -1,11 +1,10 @@
 //! Matrix products by cuBLASLt, at the full precision of their type.
 //!
-//! The library is column-major, so a row-major `out = left · right` is asked for as
-//! `outᵀ = rightᵀ · leftᵀ`: its first factor is our second.
+//! The library is column-major, so a row-major `out = a · b` is asked for as
+//! `outᵀ = bᵀ · aᵀ`: its first operand is our second.
 
 mod api;
 
-use std::collections::hash_map::Entry;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::from_ref;
@@ -16,17 +15,20 @@ use cudarc::cublaslt::sys::{
     cublasLtMatmulDescAttributes_t as Setting, cublasLtMatmulPreferenceAttributes_t as Preference,
     cublasLtMatrixLayoutAttribute_t as LayoutSetting, cudaDataType_t as DataType,
 };
+use hashlink::LruCache;
+use hashlink::lru_cache::Entry;
 use lockstep_core::DType;
-use lockstep_core::backend::{BufferId, Failure, Finish, LibraryMatmul, Matrix};
-use rustc_hash::FxHashMap;
+use lockstep_core::backend::{Failure, LibraryGemm, LibraryMatrix as Matrix};
+use rustc_hash::FxBuildHasher;
 
 use super::Error;
 use super::context::{Context, Stream};
 use super::libraries::Wanted;
+use crate::capabilities::WORKSPACE_BYTES;
 use api::{Api, Owned, Status};
 
-/// What NVIDIA recommends for its recent cards.
-pub(super) const WORKSPACE_BYTES: u64 = 32 << 20;
+/// The epilogue for each activation that [`crate::cublaslt`] lists.
+const ACTIVATIONS: [Epilogue; 1] = [Epilogue::CUBLASLT_EPILOGUE_GELU_BIAS];
 
 pub(super) const IF_MISSING: &str = "no usable cuBLASLt was found, so products use Lockstep's own kernels, \
     which are slower for half types; run `pip install nvidia-cublas-cu12` or install the CUDA \
@@ -47,7 +49,7 @@ const WANTED: Wanted = Wanted {
 pub(super) struct Library {
     api: Api,
     handle: Owned<sys::cublasLtContext>,
-    prepared: FxHashMap<LibraryMatmul, Prepared>,
+    prepared: LruCache<LibraryGemm, Prepared, FxBuildHasher>,
     context: Arc<Context>,
 }
 
@@ -68,7 +70,7 @@ impl Library {
             (Some((api, handle)), _) => Ok(Some(Self {
                 api,
                 handle,
-                prepared: FxHashMap::default(),
+                prepared: LruCache::with_hasher(MAX_PREPARED, FxBuildHasher),
                 context: context.clone(),
             })),
             (_, None) => Ok(None),
@@ -90,14 +92,11 @@ impl Library {
     }
 
     /// Whether it has an algorithm for `product`.
-    pub fn accepts(&mut self, product: &LibraryMatmul) -> bool {
+    pub fn accepts(&mut self, product: &LibraryGemm) -> bool {
         self.prepare(product).is_ok()
     }
 
-    fn prepare(&mut self, product: &LibraryMatmul) -> Result<&Prepared, Failure> {
-        if self.prepared.len() >= MAX_PREPARED {
-            self.prepared.clear();
-        }
+    fn prepare(&mut self, product: &LibraryGemm) -> Result<&Prepared, Failure> {
         Ok(match self.prepared.entry(problem(product)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
@@ -107,18 +106,19 @@ impl Library {
         })
     }
 
-    /// Queues `product`, given the addresses of its left, right, result and workspace buffers, and of
-    /// its bias if it has one.
+    /// Queues `product`, given the addresses of its command's buffers.
     pub fn multiply(
         &mut self,
         stream: &Stream,
-        product: &LibraryMatmul,
-        [left, right, out, workspace]: [u64; 4],
-        bias: Option<u64>,
+        product: &LibraryGemm,
+        addresses: &[u64],
     ) -> Result<(), Failure> {
+        let &[left, right, out, workspace, ref bias @ ..] = addresses else {
+            return Err(Failure::Other("the product lacks a buffer".into()));
+        };
         let (handle, matmul, setter) = (self.handle.raw(), self.api.matmul, self.api.set_operation);
         let prepared = self.prepare(product)?;
-        if let Some(address) = bias {
+        if let &[address] = bias {
             let name = Setting::CUBLASLT_MATMUL_DESC_BIAS_POINTER;
             prepared.operation.set(setter, name, address)?;
         }
@@ -137,9 +137,9 @@ impl Library {
                 handle,
                 prepared.operation.raw(),
                 one,
-                start(right, &product.right),
+                start(right, &product.b),
                 right_layout,
-                start(left, &product.left),
+                start(left, &product.a),
                 left_layout,
                 zero,
                 out as *const c_void,
@@ -163,22 +163,15 @@ impl Drop for Library {
     }
 }
 
-/// All of `product` that decides its algorithm: no buffers, and of each offset only its alignment.
-fn problem(product: &LibraryMatmul) -> LibraryMatmul {
+/// All of `product` that decides its algorithm: of each offset, only its alignment.
+fn problem(product: &LibraryGemm) -> LibraryGemm {
     let matrix = |matrix: &Matrix| Matrix {
-        buffer: BufferId(0),
         offset: 1 << (matrix.offset | FULL_ALIGNMENT).trailing_zeros(),
         ..*matrix
     };
-    LibraryMatmul {
-        left: matrix(&product.left),
-        right: matrix(&product.right),
-        finish: (product.finish).map(|finish| Finish {
-            bias: BufferId(0),
-            ..finish
-        }),
-        out: BufferId(0),
-        workspace: BufferId(0),
+    LibraryGemm {
+        a: matrix(&product.a),
+        b: matrix(&product.b),
         ..*product
     }
 }
@@ -186,7 +179,7 @@ fn problem(product: &LibraryMatmul) -> LibraryMatmul {
 /// A product as the library describes it, with the algorithm that it chose.
 struct Prepared {
     operation: Owned<sys::cublasLtMatmulDescOpaque_t>,
-    /// Those of the right factor, the left factor and the result.
+    /// Those of B, A and the result.
     layouts: [Owned<sys::cublasLtMatrixLayoutOpaque_t>; 3],
     algorithm: sys::cublasLtMatmulAlgo_t,
 }
@@ -195,9 +188,9 @@ impl Prepared {
     fn new(
         api: &Api,
         handle: sys::cublasLtHandle_t,
-        product: &LibraryMatmul,
+        product: &LibraryGemm,
     ) -> Result<Self, Failure> {
-        let LibraryMatmul { m, n, k, .. } = *product;
+        let LibraryGemm { m, n, k, .. } = *product;
         let (compute, scale) = match product.dtype {
             DType::F64 => (Compute::CUBLAS_COMPUTE_64F, DataType::CUDA_R_64F),
             _ => (Compute::CUBLAS_COMPUTE_32F, DataType::CUDA_R_32F),
@@ -206,27 +199,24 @@ impl Prepared {
         let create = |raw| unsafe { (api.create_operation)(raw, compute, scale) };
         let operation = Owned::new(create, api.destroy_operation)?;
         for (setting, matrix) in [
-            (Setting::CUBLASLT_MATMUL_DESC_TRANSA, &product.right),
-            (Setting::CUBLASLT_MATMUL_DESC_TRANSB, &product.left),
+            (Setting::CUBLASLT_MATMUL_DESC_TRANSA, &product.b),
+            (Setting::CUBLASLT_MATMUL_DESC_TRANSB, &product.a),
         ] {
             operation.set(api.set_operation, setting, i32::from(matrix.transposed))?;
         }
-        if let Some(finish) = product.finish {
-            let epilogue = match finish.gelu {
-                true => Epilogue::CUBLASLT_EPILOGUE_GELU_BIAS,
-                false => Epilogue::CUBLASLT_EPILOGUE_BIAS,
-            };
+        if let Some(epilogue) = product.epilogue {
+            let activation = epilogue.activation.map(|at| ACTIVATIONS[at]);
+            let epilogue = activation.unwrap_or(Epilogue::CUBLASLT_EPILOGUE_BIAS);
             let name = Setting::CUBLASLT_MATMUL_DESC_EPILOGUE;
             operation.set(api.set_operation, name, epilogue as u32)?;
         }
         let out = Matrix {
-            buffer: product.out,
             offset: 0,
             transposed: false,
             leading: n,
             batch_stride: m * n,
         };
-        let matrices = [(&product.right, k, n), (&product.left, m, k), (&out, m, n)];
+        let matrices = [(&product.b, k, n), (&product.a, m, k), (&out, m, n)];
         let [right, left, out] = matrices.map(|matrix| layout(api, product, matrix));
         let layouts = [right?, left?, out?];
         let preference = preference(api, product, matrices.map(|(matrix, ..)| matrix))?;
@@ -264,7 +254,7 @@ impl Prepared {
 
 fn layout(
     api: &Api,
-    product: &LibraryMatmul,
+    product: &LibraryGemm,
     (matrix, rows, columns): (&Matrix, u64, u64),
 ) -> Result<Owned<sys::cublasLtMatrixLayoutOpaque_t>, Failure> {
     let data_type = match product.dtype {
@@ -291,10 +281,10 @@ fn layout(
     Ok(layout)
 }
 
-/// What an algorithm may assume of the right factor, the left factor and the result.
+/// What an algorithm may assume of B, A and the result.
 fn preference(
     api: &Api,
-    product: &LibraryMatmul,
+    product: &LibraryGemm,
     [right, left, out]: [&Matrix; 3],
 ) -> Result<Owned<sys::cublasLtMatmulPreferenceOpaque_t>, Failure> {
     // SAFETY: it writes one pointer.

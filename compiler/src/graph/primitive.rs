@@ -1,0 +1,246 @@
+//! The whole instruction set. Every other operation is a composition of these.
+//!
+//! Values are row-major and primitives never broadcast or promote: the operations above them do
+//! that with [`Primitive::View`] and [`Primitive::Cast`].
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Scalar, Shape};
+
+/// One instruction. Its result's type and shape are on the node that holds it.
+///
+/// A graph has its numbers as they are, which is what the parameters default to. A
+/// [trace](crate::Trace) has references to them, so that one plan serves for many values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each variant's comment explains its fields")]
+pub enum Primitive<Size = usize, Offset = usize, Number = Scalar> {
+    /// `()`: elements that are in memory already.
+    Input,
+    /// `()`: every element is this number, which is compiled into kernels.
+    Constant(Number),
+    /// `()`: every element is this number, which reaches kernels as a parameter, so that another
+    /// value compiles nothing. For the half types it keeps float32's precision until it is stored.
+    Parameter(Number),
+    /// `()`: each element's row-major position, as int32 or int64.
+    Iota,
+
+    /// `(x)`, element by element.
+    Unary(Unary),
+    /// `(a, b)` of one type and shape, element by element.
+    Binary(Binary),
+    /// `(condition, a, b)`: `a` where the bool `condition` holds, else `b`. Copies bits.
+    Select,
+    /// `(x)` converted as [`Scalar::cast`] does. A cast to the same type is a copy, which frees
+    /// the result from the memory of the value that `x` may be a view of.
+    Cast,
+    /// `(x)`: the same bits, between float32 and int32 or between float64 and int64.
+    Bitcast,
+    /// `(x)` unchanged, but computed only once, so that every reader sees the same bits. Fusion
+    /// may otherwise compute `x` twice and round it two ways, which would break `x == max(x)`.
+    Materialize,
+    /// `(x)`, an integer: validates each element and records the first fault.
+    Check(Check<Size>),
+
+    /// `(x)`: element `i` is the one at `offset + Σ i[axis] · strides[axis]` of `x`'s row-major
+    /// elements. This is reshape, slice, transpose and broadcast.
+    View(Layout<Size, Offset>),
+    /// `(base, source)`: `base`, with the elements that this layout, at `source`'s shape, picks
+    /// from it replaced by `source`. Ordered by stride, each axis must step past all inner ones.
+    Write(Layout<Size, Offset>),
+    /// `(table, index)`: the slices of `table` along `axis` that the int32 or int64 `index`
+    /// names. The result has `index`'s shape in place of that axis. An index outside `0..size`
+    /// gives zeros, silently: raising is [`Primitive::Check`]'s job.
+    Gather { axis: usize },
+    /// `(base, index, source)`: the reverse of `Gather`, with `source` shaped like its result.
+    /// A slice whose index is outside `0..size` is dropped.
+    Scatter { axis: usize, combine: Combine },
+
+    /// `(x)` reduced over the axes whose bits are set, which stay with size 1. Half types
+    /// accumulate in float32; integers wrap. On bool, `Max` is any and `Min` is all.
+    Reduce { op: Reduction, axes: u64 },
+    /// `(x)`: the inclusive running reduction along the last axis.
+    Scan(Reduction),
+    /// `(x)`: the int64 positions that sort the last axis, stably. NaN is the largest number and
+    /// the two zeros are equal.
+    ArgSort { descending: bool },
+    /// `(a, b)`: floats of shapes `[.., m, k]` and `[.., k, n]`, with equal leading axes.
+    Matmul,
+    /// `(q, kᵀ, v, ..)`, float32 with equal leading axes: `p · v`, where `p` is made from the scores
+    /// `scale · q · kᵀ`, and no kernel stores either. This is flash attention and, with other
+    /// matrices in those places, each of its gradients.
+    Attention { kind: AttentionKind, scale: Number },
+}
+
+impl<Size, Offset, Number> Primitive<Size, Offset, Number> {
+    /// Whether storing the result would cost more than deriving it again wherever it is used.
+    pub fn stays_lazy(&self) -> bool {
+        matches!(
+            self,
+            Self::Constant(_) | Self::Parameter(_) | Self::Iota | Self::View(_)
+        )
+    }
+}
+
+/// What a [`Primitive::Attention`] computes. An input that has a number for each score may have
+/// size 1 along any axis, and is then broadcast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AttentionKind {
+    /// How `p` is made from the scores, and what the other inputs are.
+    pub pass: AttentionPass,
+    /// The scores that count, if not all do. The others are -∞, and may or may not pass on a NaN or
+    /// an infinity that they would multiply.
+    pub causal: Option<Causal>,
+    /// Whether there is a last input, which is added to the scores.
+    pub masked: bool,
+}
+
+/// See [`AttentionKind::pass`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AttentionPass {
+    /// `p` is the softmax of each row of scores, or zeros if they are all -∞.
+    Forward {
+        /// Whether each row of the result has four more columns, for the backward passes: the
+        /// row's greatest score, its sum of `exp(score - row_max)`, and two zeros.
+        statistics: bool,
+    },
+    /// `(.., row_max)`: `p` is `exp(score - row_max)`. On transposed scores this gives dV.
+    BackwardDv,
+    /// `(.., row_max, a, b, delta)`: `p` is `scale · exp(score - row_max) · (a · b - delta)`, for
+    /// matrices `a` and `b`. This gives dQ and, on transposed scores, dK.
+    BackwardDqDk,
+}
+
+/// The half of a matrix of scores, with its diagonal, that a causal mask leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Causal {
+    /// Rows are queries.
+    Lower,
+    /// Rows are keys.
+    Upper,
+}
+
+impl AttentionKind {
+    /// The columns of the result that follow those of `v`.
+    pub fn extra_columns(self) -> usize {
+        4 * usize::from(self.pass == AttentionPass::Forward { statistics: true })
+    }
+}
+
+/// A function of one element. All but `Neg`, `Abs` and `Not` take floats only.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the C function of that name")]
+pub enum Unary {
+    Neg,
+    Abs,
+    /// Bitwise on integers, logical on bool.
+    Not,
+    Exp,
+    Expm1,
+    Log,
+    Log1p,
+    /// Exact wherever a float can hold the result, as `Log10`, `Sqrt` and [`Binary::Pow`] are.
+    Log2,
+    Log10,
+    Sqrt,
+    Sin,
+    Cos,
+    Tanh,
+    Erf,
+    Floor,
+    Ceil,
+    Trunc,
+    /// Ties go to the even number.
+    Round,
+}
+
+/// A function of two elements of one type. Integers wrap. Bool takes only `And`, `Or`, `Xor`,
+/// `Eq` and `Ne`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the Rust operator of that name")]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// Integers truncate. Their divisor is never zero; the least one over -1 wraps.
+    Div,
+    /// The exact remainder of `Div`, with the dividend's sign: C's `fmod`.
+    Rem,
+    /// C's `pow`, on floats only.
+    Pow,
+    /// NaN if either is.
+    Max,
+    /// NaN if either is.
+    Min,
+    And,
+    Or,
+    Xor,
+    /// The count is in `0..bits`.
+    Shl,
+    /// The count is in `0..bits`. Signed types shift their sign in.
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+}
+
+impl Binary {
+    /// Whether the result is a bool, whatever the operands are.
+    pub fn compares(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne | Self::Lt | Self::Le)
+    }
+}
+
+/// What [`Primitive::Check`] demands of each element, and what it gives in place of a bad one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each variant's comment explains its fields")]
+pub enum Check<Size = usize> {
+    /// An int32 or int64 index in `0..bound` or, with `from_end`, also in `-bound..0`, which
+    /// counts from the end and has `bound` added. A bad one becomes -1.
+    Index { bound: Size, from_end: bool },
+    /// A divisor other than zero. Zero becomes 1.
+    Divisor,
+    /// A truth, as an integer, with what to say if it is false. Zero becomes 1.
+    Holds(Arc<str>),
+}
+
+/// Where a view's elements lie among the row-major elements of its base.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Layout<Size = usize, Offset = usize> {
+    /// The step along each of its axes.
+    pub strides: SmallVec<[Size; 4]>,
+    /// Where its first element is.
+    pub offset: Offset,
+}
+
+impl Layout {
+    /// Whether a view of `shape` with this layout is all of `base`, in order.
+    pub fn only_reshapes(&self, shape: &Shape, base: &Shape) -> bool {
+        let mut axes = shape.iter().zip(&self.strides).rev();
+        let covered = axes.try_fold(1, |step, (&size, &stride)| {
+            (size == 1 || stride == step).then(|| step * size)
+        });
+        self.offset == 0 && covered == Some(base.numel())
+    }
+}
+
+/// How [`Primitive::Scatter`] treats what is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Combine {
+    /// Adds, in an order that the indices alone decide. Never on bool.
+    Add,
+    /// Replaces; of two slices with one index, the later wins.
+    Replace,
+}
+
+/// An associative way to combine elements. `Max` and `Min` give NaN if any element is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each is the reduction of that name")]
+pub enum Reduction {
+    Sum,
+    Product,
+    Max,
+    Min,
+}

@@ -1,0 +1,19 @@
+//! The kernel IR: the one language between the compiler and every back end.
+//!
+//! Kernels are built for an ideal device, which has every element type, IEEE arithmetic and a
+//! one-dimensional grid of any size. The passes then rewrite what a real device lacks, so that
+//! its printer has only syntax left to do.
+
+mod builder;
+mod expr;
+mod kernel;
+mod names;
+pub(crate) mod passes;
+mod walk;
+
+pub use crate::graph::{Binary, Unary};
+pub(crate) use builder::{Argument, Builder, Launch, Operand};
+pub use expr::{Builtin, Expr, ExprKind, Intrinsic, Memory, Number, Type, VariableId};
+pub use kernel::{Access, Array, Atomic, Buffer, Function, Kernel, Stmt, Storage, Variable};
+pub use names::Names;
+pub use passes::legalize;
