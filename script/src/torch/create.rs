@@ -44,15 +44,17 @@ pub(super) struct Options {
 parameter_groups! {
     Options => |call| {
         let defaults = call.vm.state::<State>().defaults.get();
-        let follows = call.first().is_some_and(|first| first.payload::<TensorObject>().is_some());
-        if call.keyword_argument::<Place>("device")?.is_none() && !follows {
+        // Unless it is told a device, a function such as `ones_like` follows its first argument.
+        let placed = call.keyword_argument::<Place>("device")?.is_some();
+        let model = call.first().and_then(Value::payload::<TensorObject>).filter(|_| !placed);
+        if !placed && model.is_none() {
             call.on_cuda = defaults.on_cuda;
         }
         call.keyword_argument::<Format>("memory_format")?;
         call.keyword_argument::<bool>("pin_memory")?;
         Self {
             float: defaults.float,
-            device: call.vm.device().clone(),
+            device: model.map_or_else(|| call.vm.device().clone(), |it| it.tensor().device().clone()),
             dtype: call.keyword_argument("dtype")?,
             requires_grad: call.keyword_argument("requires_grad")?.unwrap_or(false),
         }

@@ -13,6 +13,11 @@ use pollster::block_on;
 /// An interpreter that has run `source`, whose own `assert`s do the checking.
 #[track_caller]
 fn run(source: &str) -> Interpreter {
+    run_on(Device::cpu(), source)
+}
+
+#[track_caller]
+fn run_on(device: Device, source: &str) -> Interpreter {
     let host = MemoryHost::new(|_, _: &str| {}, || 0.0);
     for name in ["all.safetensors", "compressed.npz", "fortran.npy"] {
         let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../formats/tests/fixtures");
@@ -20,7 +25,7 @@ fn run(source: &str) -> Interpreter {
         host.add_file(&format!("short_{name}"), &bytes[..bytes.len() - 1]);
         host.add_file(name, bytes);
     }
-    let mut interpreter = Interpreter::new(Device::cpu(), Rc::new(host), Vec::new());
+    let mut interpreter = Interpreter::new(device, Rc::new(host), Vec::new());
     if let Err(error) = block_on(interpreter.run("main.py", source)) {
         panic!("{error}");
     }
@@ -202,6 +207,21 @@ fn a_fault_that_is_raised_later_shows_the_line_that_caused_it() {
         let shown = error.to_string().matches("rows = torch.ones").count();
         assert_eq!(shown, 1, "{error}");
     }
+}
+
+/// numpy computes with tensors on the interpreter, whichever device the script has.
+#[test]
+fn a_tensor_made_like_another_is_on_its_device() {
+    let source = "
+import numpy, torch
+
+assert numpy.hypot(numpy.array([3.0]), 4).tolist() == [5]
+x = numpy.ones(2)._forward
+for like in (torch.zeros_like, torch.ones_like, torch.rand_like, lambda x: x.new_full((2,), 3)):
+    assert (like(x) + x >= 1).all()
+assert (torch.ones_like(x, device='cpu') + torch.ones(2) == 2).all()
+";
+    run_on(Device::separate_cpu(), source);
 }
 
 #[test]

@@ -103,7 +103,7 @@ def hypot(input: Tensor, other: Tensor) -> Tensor:
     a, b = input.to(wide), other.to(wide)
     # A power of two keeps the squares within range, and rounds nothing.
     size = torch.maximum(a.abs(), b.abs()).detach()
-    unit = size.clone().fill_(1).masked_fill(size > far**0.5, far)
+    unit = torch.ones_like(size).masked_fill(size > far**0.5, far)
     unit = unit.masked_fill(size < far**-0.5, 1 / far)
     length = ((a / unit).square() + (b / unit).square()).sqrt() * unit
     length = length.masked_fill(a.isinf() | b.isinf(), math.inf).to(dtype)
