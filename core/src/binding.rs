@@ -15,8 +15,8 @@ pub use crate::ops::numeric::*;
 pub use crate::ops::sample::random_;
 pub use crate::ops::validate::{Constraint, Validator};
 pub use crate::ops::{
-    adaptive_max_pool, embedding_by_frequency, gaussian_nll_loss, huber_loss, kl_div_of_logs,
-    limit_rows, needs_unmask, soft_margin_loss, strided_as_indexed,
+    embedding_by_frequency, embedding_renorm, gaussian_nll_loss, huber_loss, kl_div_of_logs,
+    needs_unmask, soft_margin_loss, strided_as_indexed,
 };
 pub use crate::optim::{Adaptive, Method, adam_update, nesterov_momentum, sgd_update};
 pub use crate::random::{Seeding, fresh_seed};

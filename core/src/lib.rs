@@ -48,8 +48,8 @@ pub use base::{
     Element, Error, HostData, Operation, Result, Scope, Site, is_grad_enabled, no_grad,
 };
 pub use ops::{
-    Attention, Border, ClassLoss, Conv, Fan, Index, Indices, Interpolation, MarginLoss, Pool,
-    Reduce, Resize, highway, hinge, scaled_dot_product_attention,
+    Attention, Border, ClassLoss, Conv, Fan, GridSample, Index, Indices, Interpolation, MarginLoss,
+    Pool, Reduce, Resize, ScatterReduce, highway, hinge, scaled_dot_product_attention,
 };
 pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;

@@ -1,106 +1,117 @@
-//! Convolution and its transpose.
+//! Convolution and its transpose, over one to three spatial axes.
 
 use super::implicit_gemm::ConvProblem;
-use super::window::Window;
+use super::window::{Window, WindowAxis};
 use crate::autodiff::Record;
+use crate::graph::Dims;
 use crate::{DType, Error, Operation, Result, Shape, Tensor};
 
 const NAME: &str = "ConvolutionBackward0";
 
 options! {
-    /// The settings of a convolution. Pairs are for height and width; a convolution along one axis
-    /// uses the second of each.
-    Conv {
+    /// The settings of a convolution over `N` spatial axes, with a number for each of them.
+    Conv<N> {
         /// How far the kernel moves between results.
-        stride: [usize; 2] = [1; 2],
+        stride: [usize; N] = [1; N],
         /// How many zeros are added on each side.
-        padding: [usize; 2] = [0; 2],
+        padding: [usize; N] = [0; N],
         /// How far apart the kernel's taps are.
-        dilation: [usize; 2] = [1; 2],
+        dilation: [usize; N] = [1; N],
         /// Into how many independent runs the channels are divided.
         groups: usize = 1,
         /// How many more results a transposed convolution gives after the last.
-        output_padding: [usize; 2] = [0; 2],
+        output_padding: [usize; N] = [0; N],
     }
 }
 
-impl Conv {
-    fn window(&self, size: [usize; 2]) -> Result<Window> {
-        let Self {
-            stride,
-            padding,
-            dilation,
-            ..
-        } = *self;
-        Window {
-            size,
-            stride,
-            padding,
-            dilation,
+impl<const N: usize> Conv<N> {
+    pub(super) fn window(&self, size: &[usize]) -> Result<Window> {
+        Window::new(size, &self.stride, &self.padding, &self.dilation)
+    }
+
+    fn apply(
+        &self,
+        [input, weight]: [&Tensor; 2],
+        bias: Option<&Tensor>,
+        is_transposed: bool,
+    ) -> Result<Tensor> {
+        weight.expect_like(input)?;
+        if input.dtype() == DType::Bool {
+            return Err(Error::argument("bools cannot be convolved"));
         }
-        .checked()
+        let (single, rank) = (N + 1, N + 2);
+        if !(single..=rank).contains(&input.rank()) || weight.rank() != rank {
+            let problem =
+                format!("expected an input of {single} or {rank} axes and a weight of {rank}");
+            return Err(Error::shape(problem, &[input.shape(), weight.shape()]));
+        }
+        let layer = Layer {
+            weight: weight.clone(),
+            bias,
+            window: self.window(&weight.shape()[2..])?,
+            groups: self.groups,
+            output_padding: is_transposed.then(|| self.output_padding[..].into()),
+        };
+        layer.apply(input)
     }
 }
 
 impl Tensor {
-    /// Correlates `[batch, channels, length]` with `weight`, `[outputs, channels / groups, taps]`.
-    /// The batch axis may be left out.
+    /// Cross-correlates `[batch, channels, ..spatial]` with `weight`,
+    /// `[outputs, channels / groups, ..kernel]`, over `N` axes. The batch axis may be left out.
+    ///
+    /// ```
+    /// use lockstep_core::{Conv, DType, Device, Tensor};
+    ///
+    /// let volumes = Tensor::ones([1, 2, 8, 8, 8], DType::F32, &Device::cpu())?;
+    /// let weight = Tensor::ones([4, 2, 3, 3, 3], DType::F32, volumes.device())?;
+    /// let features = volumes.conv(&weight, None, &Conv::default().stride([1, 2, 2]))?;
+    /// assert_eq!(*features.shape(), [1, 4, 6, 3, 3]);
+    /// # Ok::<(), lockstep_core::Error>(())
+    /// ```
+    #[doc(alias = "conv3d")]
+    #[track_caller]
+    pub fn conv<const N: usize>(
+        &self,
+        weight: &Self,
+        bias: Option<&Self>,
+        options: &Conv<N>,
+    ) -> Result<Self> {
+        let _op = Operation::enter(const { ["conv1d", "conv2d", "conv3d"][N - 1] });
+        options.apply([self, weight], bias, false)
+    }
+
+    /// The gradient of [`Tensor::conv`] for its input, as a layer. `weight` is
+    /// `[channels, outputs / groups, ..kernel]`.
+    #[doc(alias = "conv_transpose1d", alias = "conv_transpose3d")]
+    #[track_caller]
+    pub fn conv_transpose<const N: usize>(
+        &self,
+        weight: &Self,
+        bias: Option<&Self>,
+        options: &Conv<N>,
+    ) -> Result<Self> {
+        const NAMES: [&str; 3] = ["conv_transpose1d", "conv_transpose2d", "conv_transpose3d"];
+        let _op = Operation::enter(const { NAMES[N - 1] });
+        options.apply([self, weight], bias, true)
+    }
+
+    /// [`Tensor::conv`] along one axis, with the second of each pair of `options`.
     #[track_caller]
     pub fn conv1d(&self, weight: &Self, bias: Option<&Self>, options: &Conv) -> Result<Self> {
-        let _op = Operation::enter("conv1d");
-        if !matches!(self.rank(), 2 | 3) || weight.rank() != 3 {
-            let problem = "expected an input of two or three axes and a weight of three";
-            return Err(Error::shape(problem, &[self.shape(), weight.shape()]));
-        }
-        let mut options = options.clone();
-        (options.stride[0], options.padding[0], options.dilation[0]) = (1, 0, 1);
-        let result = self
-            .unsqueeze(-2)?
-            .conv2d(&weight.unsqueeze(-2)?, bias, &options)?;
-        Ok(result.squeeze(-2)?.named(NAME))
+        let line = (Conv::default().stride([options.stride[1]]))
+            .padding([options.padding[1]])
+            .dilation([options.dilation[1]]);
+        self.conv(weight, bias, &line.groups(options.groups))
     }
 
-    /// Correlates `[batch, channels, height, width]` with `weight`,
-    /// `[outputs, channels / groups, height, width]`. The batch axis may be left out.
+    /// [`Tensor::conv`] over height and width.
     #[track_caller]
     pub fn conv2d(&self, weight: &Self, bias: Option<&Self>, options: &Conv) -> Result<Self> {
-        let _op = Operation::enter("conv2d");
-        if self.rank() == 3 {
-            return self.unsqueeze(0)?.conv2d(weight, bias, options)?.squeeze(0);
-        }
-        let ([batch, channels, rows, columns], [outputs, depth, height, width]) =
-            self.with_kernel(weight)?;
-        let groups = options.groups;
-        if outputs.checked_rem(groups) != Some(0) || depth.checked_mul(groups) != Some(channels) {
-            return Err(self.channel_mismatch(weight, groups));
-        }
-        let window = options.window([height, width])?;
-        let image = [rows, columns];
-        let padded = [0, 1].map(|axis| image[axis] + 2 * window.padding[axis]);
-        window.expect_room(&[batch, channels, padded[0], padded[1]].into())?;
-        let count = |axis: usize| (padded[axis] - window.span(axis)) / window.stride[axis] + 1;
-        let conv = ConvProblem {
-            window,
-            groups,
-            image,
-            results: [count(0), count(1)],
-        };
-        Shape::from([batch, outputs, count(0), count(1)]).checked()?;
-        if let Err(refusal) = conv.expect_countable([batch, channels, outputs], self.dtype()) {
-            let result = self.in_two_chunks(0, refusal, |half| half.conv2d(weight, bias, options));
-            return Ok(result?.named(NAME));
-        }
-        let (x, w) = (self.value(), weight.value());
-        let result = conv.forward(&x, &w);
-        Record::new(NAME)
-            .saving(self, move |grad| conv.input_gradient(grad, &w))
-            .saving(weight, move |grad| conv.weight_gradient(&x, grad))
-            .finish(result)
-            .with_channel_bias(bias)
+        self.conv(weight, bias, options)
     }
 
-    /// The gradient of [`Tensor::conv2d`] for its input, as a layer. `weight` is
-    /// `[channels, outputs / groups, height, width]`.
+    /// [`Tensor::conv_transpose`] over height and width.
     #[track_caller]
     pub fn conv_transpose2d(
         &self,
@@ -108,85 +119,127 @@ impl Tensor {
         bias: Option<&Self>,
         options: &Conv,
     ) -> Result<Self> {
-        let _op = Operation::enter("conv_transpose2d");
-        if self.rank() == 3 {
-            return self
-                .unsqueeze(0)?
-                .conv_transpose2d(weight, bias, options)?
-                .squeeze(0);
+        self.conv_transpose(weight, bias, options)
+    }
+}
+
+/// Everything about a convolution but its input.
+#[derive(Clone)]
+struct Layer<'a> {
+    weight: Tensor,
+    bias: Option<&'a Tensor>,
+    window: Window,
+    groups: usize,
+    /// Only a transposed convolution has it.
+    output_padding: Option<Dims>,
+}
+
+impl Layer<'_> {
+    fn apply(&self, input: &Tensor) -> Result<Tensor> {
+        if input.rank() < self.weight.rank() {
+            return self.apply(&input.unsqueeze(0)?)?.squeeze(0);
         }
-        let ([batch, channels, rows, columns], [inputs, depth, height, width]) =
-            self.with_kernel(weight)?;
-        let groups = options.groups;
-        if inputs != channels || channels.checked_rem(groups) != Some(0) || channels == 0 {
-            return Err(self.channel_mismatch(weight, groups));
+        if self.window.len() == 1 {
+            // A line is an image of height 1, and shares its kernels.
+            let mut planar = self.clone();
+            planar.weight = self.weight.unsqueeze(2)?;
+            planar.window.0.insert(0, WindowAxis::UNIT);
+            if let Some(extra) = &mut planar.output_padding {
+                extra.insert(0, 0);
+            }
+            return Ok(planar.apply(&input.unsqueeze(2)?)?.squeeze(2)?.named(NAME));
         }
-        let window = options.window([height, width])?;
-        let extra = options.output_padding;
-        let fits = |axis: usize| extra[axis] < window.stride[axis].max(window.dilation[axis]);
-        if !(fits(0) && fits(1)) || rows == 0 || columns == 0 {
-            let problem = "expected a non-empty input, and output padding below stride or dilation";
-            return Err(Error::shape(problem, &[self.shape()]));
-        }
-        let results = [rows, columns];
-        let [Some(height), Some(width)] = [0, 1].map(|axis| {
-            let padded = window
-                .reach(axis, results[axis])
-                .saturating_add(extra[axis]);
-            padded.checked_sub(2 * window.padding[axis])
-        }) else {
-            let problem = format!("padding by {:?} leaves no result", window.padding);
-            return Err(Error::shape(problem, &[self.shape(), weight.shape()]));
+        let (conv, sizes) = match &self.output_padding {
+            None => self.problem(input.shape())?,
+            Some(extra) => self.transposed_problem(input.shape(), extra)?,
         };
+        if let Err(refusal) = conv.expect_countable(sizes, input.dtype()) {
+            let result = input.in_two_chunks(0, refusal, |half| self.apply(half))?;
+            return Ok(result.named(NAME));
+        }
+        let (x, w, twin) = (input.value(), self.weight.value(), conv.clone());
+        let record = Record::new(NAME);
+        self.add_bias(if self.output_padding.is_none() {
+            let result = conv.forward(&x, &w);
+            (record.saving(input, move |grad| conv.input_gradient(grad, &w)))
+                .saving(&self.weight, move |grad| twin.weight_gradient(&x, grad))
+                .finish(result)
+        } else {
+            let result = conv.input_gradient(&x, &w);
+            (record.saving(input, move |grad| conv.forward(grad, &w)))
+                .saving(&self.weight, move |grad| twin.weight_gradient(grad, &x))
+                .finish(result)
+        })
+    }
+
+    /// The convolution of an input of this `shape`, and its batch, channels and outputs.
+    fn problem(&self, shape: &Shape) -> Result<(ConvProblem, [usize; 3])> {
+        let ([batch, channels], groups) = ([shape[0], shape[1]], self.groups);
+        let [outputs, depth] = [0, 1].map(|axis| self.weight.shape()[axis]);
+        if outputs.checked_rem(groups) != Some(0) || depth.checked_mul(groups) != Some(channels) {
+            return Err(self.channel_mismatch(shape));
+        }
         let conv = ConvProblem {
-            window,
+            window: self.window.clone(),
             groups,
-            image: [height, width],
-            results,
+            input: shape[2..].into(),
+            output: self.window.counts(&self.window.padded_shape(shape))?,
         };
-        let outputs = groups.saturating_mul(depth);
-        Shape::from([batch, outputs, height, width]).checked()?;
-        if let Err(refusal) = conv.expect_countable([batch, outputs, channels], self.dtype()) {
-            let transposed = |half: &Self| half.conv_transpose2d(weight, bias, options);
-            return Ok(self.in_two_chunks(0, refusal, transposed)?.named(NAME));
-        }
-        let (x, w) = (self.value(), weight.value());
-        let result = conv.input_gradient(&x, &w);
-        Record::new(NAME)
-            .saving(self, move |grad| conv.forward(grad, &w))
-            .saving(weight, move |grad| conv.weight_gradient(grad, &x))
-            .finish(result)
-            .with_channel_bias(bias)
+        Shape::from([&[batch, outputs], &conv.output[..]].concat()).checked()?;
+        Ok((conv, [batch, channels, outputs]))
     }
 
-    fn with_kernel(&self, weight: &Self) -> Result<([usize; 4], [usize; 4])> {
-        weight.expect_like(self)?;
-        if self.dtype() == DType::Bool {
-            return Err(Error::argument("bools cannot be convolved"));
+    /// [`Layer::problem`] for the convolution whose output has this `shape`.
+    fn transposed_problem(
+        &self,
+        shape: &Shape,
+        extra: &[usize],
+    ) -> Result<(ConvProblem, [usize; 3])> {
+        let ([batch, outputs], groups) = ([shape[0], shape[1]], self.groups);
+        let [rows, depth] = [0, 1].map(|axis| self.weight.shape()[axis]);
+        if rows != outputs || outputs.checked_rem(groups) != Some(0) || outputs == 0 {
+            return Err(self.channel_mismatch(shape));
         }
-        match (self.shape()[..].try_into(), weight.shape()[..].try_into()) {
-            (Ok(input), Ok(kernel)) => Ok((input, kernel)),
-            _ => Err(Error::shape(
-                "expected an input of three or four axes and a weight of four",
-                &[self.shape(), weight.shape()],
-            )),
-        }
+        let size = |((axis, &count), &extra): ((&WindowAxis, &usize), &usize)| {
+            if count == 0 || extra >= axis.stride.max(axis.dilation) {
+                let problem =
+                    "expected a non-empty input, and output padding below stride or dilation";
+                return Err(Error::shape(problem, &[shape]));
+            }
+            let padded = axis.reach(count).saturating_add(extra);
+            padded.checked_sub(2 * axis.padding).ok_or_else(|| {
+                let problem = format!("padding by {} leaves no result", axis.padding);
+                Error::shape(problem, &[shape, self.weight.shape()])
+            })
+        };
+        let axes = self.window.iter().zip(&shape[2..]).zip(extra);
+        let conv = ConvProblem {
+            window: self.window.clone(),
+            groups,
+            input: axes.map(size).collect::<Result<_>>()?,
+            output: shape[2..].into(),
+        };
+        let channels = groups.saturating_mul(depth);
+        Shape::from([&[batch, channels], &conv.input[..]].concat()).checked()?;
+        Ok((conv, [batch, channels, outputs]))
     }
 
-    fn channel_mismatch(&self, weight: &Self, groups: usize) -> Error {
+    fn channel_mismatch(&self, input: &Shape) -> Error {
+        let groups = self.groups;
         let problem = format!("the input's channels do not suit the weight with groups={groups}");
-        Error::shape(problem, &[self.shape(), weight.shape()])
+        Error::shape(problem, &[input, self.weight.shape()])
     }
 
-    fn with_channel_bias(self, bias: Option<&Self>) -> Result<Self> {
-        let Some(bias) = bias else {
-            return Ok(self.named(NAME));
+    fn add_bias(&self, result: Tensor) -> Result<Tensor> {
+        let Some(bias) = self.bias else {
+            return Ok(result);
         };
-        bias.expect_like(&self)?;
-        if *bias.shape() != [self.shape()[1]] {
+        bias.expect_like(&result)?;
+        if *bias.shape() != [result.shape()[1]] {
             let problem = "there must be one bias for each channel of the result";
-            return Err(Error::shape(problem, &[self.shape(), bias.shape()]));
+            return Err(Error::shape(problem, &[result.shape(), bias.shape()]));
         }
-        Ok(self.add(bias.reshape([bias.numel(), 1, 1])?)?.named(NAME))
+        let column = Shape::from(vec![1; result.rank() - 1]).with(0, bias.numel());
+        Ok(result.add(bias.reshaped(&column))?.named(NAME))
     }
 }

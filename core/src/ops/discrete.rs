@@ -82,7 +82,8 @@ impl Tensor {
             let draws = generator.uniform(DType::F64, shape.numel(), 0.0, 1.0)?;
             let draws = Self::from_data(draws.cast(weights.dtype())?, shape, self.device())?;
             let bounds = weights.cumsum(-1)?;
-            lower_bound(&bounds.div(bounds.narrow(-1, -1, 1)?)?, &draws)?
+            let bounds = bounds.div(bounds.narrow(-1, -1, 1)?)?;
+            bounds.partition_point(classes - 1, &draws, |bound| bound.lt(&draws))?
         } else {
             let race = weights.div(
                 self.strided_zeros(self.dtype())?
@@ -118,17 +119,4 @@ impl Tensor {
         let problem = "too few weights are positive to draw so many without replacement";
         drawn.require(&has_enough.logical_or(is_void)?, problem)
     }
-}
-
-/// For each of the `draws`, the first position in its row of rising `bounds` that is not below it.
-/// It is a binary search, since a sampler may draw a million times from a million classes.
-fn lower_bound(bounds: &Tensor, draws: &Tensor) -> Result<Tensor> {
-    let last = bounds.size(-1)? as i64 - 1;
-    let mut found = Tensor::zeros(draws.shape(), DType::I64, draws.device())?;
-    for power in (0..i64::BITS - last.leading_zeros()).rev() {
-        let further = found.add(1_i64 << power)?.minimum(last)?;
-        let is_below = bounds.gather(-1, &further.sub(1)?)?.lt(draws)?;
-        found = is_below.if_else(further, found)?;
-    }
-    Ok(found)
 }

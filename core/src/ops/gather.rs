@@ -259,25 +259,29 @@ impl Tensor {
         let table = self.at_least_vector();
         let (axis, index) = table.element_index(axis, index)?;
         if let Some(tensor) = source.tensor() {
-            tensor.expect_like(self)?;
-            let tensor = tensor.at_least_vector();
-            let mut sizes = index.shape.iter().zip(tensor.shape().iter());
-            if tensor.rank() != table.rank() || sizes.any(|(used, size)| used > size) {
-                let problem = "the source must be at least as large as the index";
-                return Err(Error::shape(problem, &[tensor.shape(), &index.shape]));
-            }
-            let shape = &index.shape;
-            let corner = |all| Geometry {
-                shape: shape.clone(),
-                ..all
-            };
-            source = tensor.viewed("SliceBackward0", corner).into();
+            source = table.scatter_source(tensor, &index.shape)?.into();
         }
         let places = (0, index.linear_indices(table.shape(), axis));
         let flat = self.reshaped(&[self.numel()].into());
         Ok(flat
             .scattered("PutBackward0", places, &source, combine)?
             .reshaped(self.shape()))
+    }
+
+    /// The corner of `source` that a scatter into this tensor reads, with an index of this `shape`.
+    pub(super) fn scatter_source(&self, source: &Self, shape: &Shape) -> Result<Self> {
+        source.expect_like(self)?;
+        let source = source.at_least_vector();
+        let mut sizes = shape.iter().zip(source.shape().iter());
+        if source.rank() != self.rank() || sizes.any(|(used, size)| used > size) {
+            let problem = "the source must be at least as large as the index";
+            return Err(Error::shape(problem, &[source.shape(), shape]));
+        }
+        let shape = || shape.clone();
+        Ok(source.viewed("SliceBackward0", |all| Geometry {
+            shape: shape(),
+            ..all
+        }))
     }
 
     pub(super) fn at_least_vector(&self) -> Self {
@@ -287,7 +291,8 @@ impl Tensor {
         }
     }
 
-    fn element_index(&self, axis: isize, index: &Self) -> Result<(usize, Value)> {
+    /// The axis, and `index` checked, for a gather or a scatter of single elements.
+    pub(super) fn element_index(&self, axis: isize, index: &Self) -> Result<(usize, Value)> {
         let (axis, index) = (self.axis(axis)?, index.at_least_vector());
         let fits = |other| other == axis || index.shape()[other] <= self.shape()[other];
         if index.rank() != self.rank() || !(0..self.rank()).all(fits) {
@@ -333,7 +338,7 @@ pub fn embedding_by_frequency(
 
 /// Scales the rows of `table` that `index` names, in place and unrecorded, so that their `p`-norms
 /// are at most `limit`.
-pub fn limit_rows(table: &Tensor, index: &Tensor, limit: f64, p: f64) -> Result<()> {
+pub fn embedding_renorm(table: &Tensor, index: &Tensor, limit: f64, p: f64) -> Result<()> {
     let _op = Operation::enter("embedding_renorm_");
     let table = table.detach();
     let rows = table.embedding(index, None)?;

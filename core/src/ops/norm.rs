@@ -270,4 +270,16 @@ impl Tensor {
         norm.check(&[channels], &[])?;
         Ok(norm.normalize("NativeGroupNormBackward0", true, eps).0)
     }
+
+    /// Divides each element by `(k + alpha * m)^beta`, where `m` is the mean square over `size`
+    /// neighbouring channels, axis 1.
+    #[doc(alias = "lrn")]
+    #[track_caller]
+    pub fn local_response_norm(&self, size: usize, alpha: f64, beta: f64, k: f64) -> Result<Self> {
+        let _op = Operation::enter("local_response_norm");
+        let widths = ((size / 2) as i64, (size.saturating_sub(1) / 2) as i64);
+        let squares = self.square()?.movedim(1, -1)?.pad(&[widths], 0)?;
+        let means = squares.unfold(-1, size, 1)?.mean(-1)?.movedim(-1, 1)?;
+        self.div(means.mul(alpha)?.add(k)?.pow(beta)?)
+    }
 }

@@ -1,17 +1,18 @@
-//! Pooling over the last two axes. To pool one, give the tensor a height of 1.
+//! Max, average and adaptive pooling, over the last one to three axes.
 
 use super::window::Window;
-use crate::{Axes, Error, Operation, Result, Scalar, Tensor};
+use crate::graph::Dims;
+use crate::{Axes, DType, Error, Operation, Result, Scalar, Tensor};
 
 options! {
-    /// The settings of a pooling. Pairs are for height and width.
-    Pool {
+    /// The settings of a pooling over `N` axes, with a number for each of them.
+    Pool<N> {
         /// How far the window moves between results, if not by its own size.
-        stride: Option<[usize; 2]> = None,
+        stride: Option<[usize; N]> = None,
         /// How many positions are added on each side: at most half a window.
-        padding: [usize; 2] = [0; 2],
+        padding: [usize; N] = [0; N],
         /// How far apart the window's elements are.
-        dilation: [usize; 2] = [1; 2],
+        dilation: [usize; N] = [1; N],
         /// Whether a last window may hang over the end.
         ceil_mode: bool = false,
         /// Whether padding counts towards a mean.
@@ -19,116 +20,78 @@ options! {
     }
 }
 
-impl Pool {
-    /// The window, and how far the last one hangs over each padded axis of `image`.
-    fn window(&self, size: [usize; 2], image: &Tensor) -> Result<(Window, [usize; 2])> {
-        let Self {
-            padding, dilation, ..
-        } = *self;
+impl<const N: usize> Pool<N> {
+    pub(super) fn window(&self, size: [usize; N]) -> Result<Window> {
         let stride = self.stride.unwrap_or(size);
-        let window = Window {
-            size,
-            stride,
-            padding,
-            dilation,
-        }
-        .checked()?;
-        let Some(&sides @ [(1..), (1..)]) = image.shape().last_chunk() else {
-            return Err(Error::shape(
-                "expected a height and a width",
-                &[image.shape()],
-            ));
-        };
-        if (0..2).any(|side| padding[side] > size[side] / 2) {
-            return Err(Error::argument(
-                "the padding must be at most half the window",
-            ));
-        }
-        let overhang = [0, 1].map(|side| {
-            let (padded, span) = (sides[side] + 2 * padding[side], window.span(side));
-            let last = padded.saturating_sub(span).next_multiple_of(stride[side]);
-            let starts_inside = last < sides[side] + padding[side];
-            match self.ceil_mode && starts_inside && padded + stride[side] > span {
-                true => last + span - padded,
-                false => 0,
-            }
-        });
-        Ok((window, overhang))
+        Window::new(&size, &stride, &self.padding, &self.dilation)
     }
 }
 
 impl Tensor {
-    /// The greatest element in each window of `size`. The first such receives the gradient.
+    /// The greatest element in each window of `size`, over the last `N` axes. The first such
+    /// receives the gradient.
+    #[doc(alias = "max_pool1d", alias = "max_pool3d")]
+    #[track_caller]
+    pub fn max_pool<const N: usize>(&self, size: [usize; N], options: &Pool<N>) -> Result<Self> {
+        let _op = Operation::enter(const { ["max_pool1d", "max_pool2d", "max_pool3d"][N - 1] });
+        let pooling = Pooling::new(self, options.window(size)?, options.ceil_mode)?;
+        let result = pooling.in_chunks(self, &|chunk| pooling.max(chunk))?;
+        Ok(result.named(format!("MaxPool{N}DWithIndicesBackward0")))
+    }
+
+    /// The mean of each window of `size`, over the last `N` axes.
+    #[doc(alias = "avg_pool1d", alias = "avg_pool3d")]
+    #[track_caller]
+    pub fn avg_pool<const N: usize>(&self, size: [usize; N], options: &Pool<N>) -> Result<Self> {
+        let _op = Operation::enter(const { ["avg_pool1d", "avg_pool2d", "avg_pool3d"][N - 1] });
+        let pooling = Pooling::new(self, options.window(size)?, options.ceil_mode)?;
+        let result =
+            pooling.in_chunks(self, &|chunk| pooling.mean(chunk, options.count_padding))?;
+        Ok(result.named(format!("AvgPool{N}DBackward0")))
+    }
+
+    /// The means of windows that cover the last axes and number `counts`.
+    #[doc(alias = "adaptive_avg_pool1d", alias = "adaptive_avg_pool3d")]
+    #[track_caller]
+    pub fn adaptive_avg_pool(&self, counts: &[usize]) -> Result<Self> {
+        let _op = Operation::enter("adaptive_avg_pool");
+        let result = self.adaptive_pool(counts, |windows, axis| windows.mean(axis))?;
+        Ok(result.named(format!("AdaptiveAvgPool{}DBackward0", counts.len())))
+    }
+
+    /// The greatest elements of windows that cover the last axes and number `counts`.
+    #[track_caller]
+    pub fn adaptive_max_pool(&self, counts: &[usize]) -> Result<Self> {
+        let _op = Operation::enter("adaptive_max_pool");
+        let result =
+            self.adaptive_pool(counts, |windows, axis| Ok(windows.max_with_index(axis)?.0))?;
+        Ok(result.named(format!("AdaptiveMaxPool{}DBackward0", counts.len())))
+    }
+
+    /// [`Tensor::max_pool`] over height and width.
     #[track_caller]
     pub fn max_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
-        let _op = Operation::enter("max_pool2d");
-        let (window, overhang) = options.window(size, self)?;
-        if let Some(result) =
-            self.pool_in_two_chunks(&window, |half| half.max_pool2d(size, options))
-        {
-            return Ok(result?.named("MaxPool2DWithIndicesBackward0"));
-        }
-        let least = match self.dtype() {
-            dtype if dtype.is_float() => Scalar::Float(f64::NEG_INFINITY),
-            dtype if dtype <= crate::DType::U8 => Scalar::Int(0),
-            dtype => Scalar::Int(i64::MIN >> (64 - 8 * dtype.size())),
-        };
-        let patches = window.patches(&window.pad(self, least, overhang)?)?;
-        let result = match self.is_recorded() {
-            true => patches.max_with_index([-2, -1])?.0,
-            false => patches.max([-2, -1])?,
-        };
-        Ok(result.named("MaxPool2DWithIndicesBackward0"))
+        self.max_pool(size, options)
     }
 
-    /// The mean of each window of `size`.
+    /// [`Tensor::avg_pool`] over height and width.
     #[track_caller]
     pub fn avg_pool2d(&self, size: [usize; 2], options: &Pool) -> Result<Self> {
-        let _op = Operation::enter("avg_pool2d");
-        let (window, overhang) = options.window(size, self)?;
-        if let Some(result) =
-            self.pool_in_two_chunks(&window, |half| half.avg_pool2d(size, options))
-        {
-            return Ok(result?.named("AvgPool2DBackward0"));
-        }
-        let patches = window.patches(&window.pad(self, 0.into(), overhang)?)?;
-        let mut result = patches.mean([-2, -1])?;
-        if overhang != [0; 2] || (!options.count_padding && options.padding != [0; 2]) {
-            let counted = Self::ones(
-                &self.shape()[self.rank() - 2..],
-                self.dtype(),
-                self.device(),
-            )?;
-            let counted = window.pad(&counted, options.count_padding.into(), [0; 2])?;
-            let counted = counted.pad(&[(0, overhang[1] as i64), (0, overhang[0] as i64)], 0)?;
-            result = result.div(window.patches(&counted)?.mean([-2, -1])?)?;
-        }
-        Ok(result.named("AvgPool2DBackward0"))
+        self.avg_pool(size, options)
     }
 
-    /// What `pool` gives, if these are several images that are too large for it all at once.
-    fn pool_in_two_chunks(
-        &self,
-        window: &Window,
-        pool: impl Fn(&Self) -> Result<Self>,
-    ) -> Option<Result<Self>> {
-        let refusal = window.expect_countable(self.shape()).err()?;
-        let axis = self.shape()[..self.rank() - 2]
-            .iter()
-            .position(|&size| size > 1)?;
-        Some(self.in_two_chunks(axis as isize, refusal, pool))
-    }
-
-    /// The means of windows that cover the last two axes and number `size`.
+    /// [`Tensor::adaptive_avg_pool`] over height and width.
     #[track_caller]
     pub fn adaptive_avg_pool2d(&self, size: [usize; 2]) -> Result<Self> {
         let _op = Operation::enter("adaptive_avg_pool2d");
-        let result = self.adaptive_pool(&size, |windows, axis| windows.mean(axis))?;
-        Ok(result.named("AdaptiveAvgPool2DBackward0"))
+        self.adaptive_avg_pool(&size)
     }
 
     /// Cuts each of the last axes into as many windows as `counts` says, and reduces each.
     fn adaptive_pool(&self, counts: &[usize], reduce: Reducer) -> Result<Self> {
+        if counts.is_empty() {
+            return Err(Error::argument("expected at least one axis to pool"));
+        }
         let mut axes = counts.iter().rev().zip(1..);
         axes.try_fold(self.clone(), |x, (&count, back): (_, isize)| {
             x.adaptive_pool_along(-back, count, reduce)
@@ -157,9 +120,81 @@ impl Tensor {
 
 type Reducer = fn(&Tensor, Axes) -> Result<Tensor>;
 
-/// The greatest elements of windows that cover the last axes and number `counts`.
-pub fn adaptive_max_pool(x: &Tensor, counts: &[usize]) -> Result<Tensor> {
-    let _op = Operation::enter("adaptive_max_pool");
-    let result = x.adaptive_pool(counts, |windows, axis| Ok(windows.max_with_index(axis)?.0))?;
-    Ok(result.named("AdaptiveMaxPool2DBackward0"))
+/// A window, fitted to an input's spatial sizes.
+struct Pooling {
+    window: Window,
+    /// How far the last window hangs over the padded end of each axis.
+    overhang: Dims,
+}
+
+impl Pooling {
+    fn new(input: &Tensor, window: Window, ceil_mode: bool) -> Result<Self> {
+        let sizes = input.spatial_sizes(window.len())?;
+        if window.iter().any(|axis| axis.padding > axis.size / 2) {
+            return Err(Error::argument(
+                "the padding must be at most half the window",
+            ));
+        }
+        let overhang = window.iter().zip(sizes).map(|(axis, size)| {
+            let (padded, span) = (size + 2 * axis.padding, axis.span());
+            let last = padded.saturating_sub(span).next_multiple_of(axis.stride);
+            let starts_inside = last < size + axis.padding;
+            match ceil_mode && starts_inside && padded + axis.stride > span {
+                true => last + span - padded,
+                false => 0,
+            }
+        });
+        let overhang = overhang.collect();
+        Ok(Self { window, overhang })
+    }
+
+    /// The axes of [`Window::patches`] that run over one window.
+    fn taps(&self) -> Axes {
+        Vec::from_iter(-(self.window.len() as isize)..0)[..].into()
+    }
+
+    /// `pool` of `input`, a few images at a time if they are too large for it all at once.
+    fn in_chunks(
+        &self,
+        input: &Tensor,
+        pool: &dyn Fn(&Tensor) -> Result<Tensor>,
+    ) -> Result<Tensor> {
+        let outer = &input.shape()[..input.rank() - self.window.len()];
+        let several = outer.iter().position(|&size| size > 1);
+        match (self.window.expect_countable(input.shape()), several) {
+            (Err(refusal), Some(axis)) => {
+                input.in_two_chunks(axis as isize, refusal, |half| self.in_chunks(half, pool))
+            }
+            _ => pool(input),
+        }
+    }
+
+    fn max(&self, input: &Tensor) -> Result<Tensor> {
+        let lowest = match input.dtype() {
+            dtype if dtype.is_float() => Scalar::Float(f64::NEG_INFINITY),
+            dtype if dtype <= DType::U8 => Scalar::Int(0),
+            dtype => Scalar::Int(i64::MIN >> (64 - 8 * dtype.size())),
+        };
+        let padded = self.window.pad(input, lowest, &self.overhang)?;
+        let patches = self.window.patches(&padded)?;
+        match input.is_recorded() {
+            true => Ok(patches.max_with_index(self.taps())?.0),
+            false => patches.max(self.taps()),
+        }
+    }
+
+    fn mean(&self, input: &Tensor, count_padding: bool) -> Result<Tensor> {
+        let (window, overhang) = (&self.window, &self.overhang);
+        let mean = |padded: &Tensor| window.patches(padded)?.mean(self.taps());
+        let result = mean(&window.pad(input, 0.into(), overhang)?)?;
+        let is_padded = window.iter().any(|axis| axis.padding > 0);
+        if overhang.iter().all(|&extra| extra == 0) && (count_padding || !is_padded) {
+            return Ok(result);
+        }
+        let sizes = input.spatial_sizes(window.len())?;
+        let counted = Tensor::ones(sizes, input.dtype(), input.device())?;
+        let counted = window.pad(&counted, count_padding.into(), &vec![0; window.len()])?;
+        let beyond = Vec::from_iter(overhang.iter().rev().map(|&extra| (0, extra as i64)));
+        result.div(mean(&counted.pad(&beyond, 0)?)?)
+    }
 }

@@ -1,75 +1,133 @@
-//! A window that slides over the last two axes, as convolution and pooling have it.
+//! The sliding window of a convolution or a pooling, over any number of trailing spatial axes.
 
-use crate::graph::Geometry;
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+
+use crate::graph::{Dims, Geometry};
 use crate::{Error, Result, Scalar, Shape, Tensor};
 
 /// Keeps the sums and products of a window's sizes far from overflow.
 const MAX_SIZE: usize = 1 << (usize::BITS / 2 - 2);
 
+/// A window along one spatial axis.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
-    pub size: [usize; 2],
-    pub stride: [usize; 2],
-    pub padding: [usize; 2],
-    pub dilation: [usize; 2],
+pub(super) struct WindowAxis {
+    pub size: usize,
+    pub stride: usize,
+    pub padding: usize,
+    pub dilation: usize,
+}
+
+impl WindowAxis {
+    /// A window that takes each position by itself.
+    pub const UNIT: Self = Self {
+        size: 1,
+        stride: 1,
+        padding: 0,
+        dilation: 1,
+    };
+
+    /// How many positions it covers.
+    pub fn span(&self) -> usize {
+        (self.size - 1) * self.dilation + 1
+    }
+
+    /// How many positions `count` windows in a row cover, saturating.
+    pub fn reach(&self, count: usize) -> usize {
+        let starts = (count - 1).saturating_mul(self.stride);
+        starts.saturating_add(self.span())
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Window(pub SmallVec<[WindowAxis; 3]>);
+
+impl Deref for Window {
+    type Target = [WindowAxis];
+
+    fn deref(&self) -> &[WindowAxis] {
+        &self.0
+    }
 }
 
 impl Window {
-    pub fn checked(self) -> Result<Self> {
-        let mut steps = [self.size, self.stride, self.dilation]
-            .into_iter()
-            .flatten();
-        if steps.all(|size| (1..MAX_SIZE).contains(&size))
-            && self.padding.iter().all(|&width| width < MAX_SIZE)
+    /// Each argument has one number for each axis.
+    pub fn new(
+        size: &[usize],
+        stride: &[usize],
+        padding: &[usize],
+        dilation: &[usize],
+    ) -> Result<Self> {
+        let mut steps = [size, stride, dilation].into_iter().flatten();
+        if !steps.all(|size| (1..MAX_SIZE).contains(size))
+            || padding.iter().any(|&width| width >= MAX_SIZE)
         {
-            return Ok(self);
+            return Err(Error::argument(format!(
+                "the kernel {size:?}, stride {stride:?} and dilation {dilation:?} must be positive \
+                 and, like the padding {padding:?}, below {MAX_SIZE}"
+            )));
         }
-        Err(Error::argument(format!(
-            "the kernel {:?}, stride {:?} and dilation {:?} must be positive \
-             and, like the padding {:?}, below {MAX_SIZE}",
-            self.size, self.stride, self.dilation, self.padding
-        )))
-    }
-
-    /// How many positions it covers along `side`.
-    pub fn span(&self, side: usize) -> usize {
-        (self.size[side] - 1) * self.dilation[side] + 1
-    }
-
-    /// How many positions `count` windows in a row cover along `side`, saturating.
-    pub fn reach(&self, side: usize, count: usize) -> usize {
-        let starts = (count - 1).saturating_mul(self.stride[side]);
-        starts.saturating_add(self.span(side))
-    }
-
-    /// `image` with `border` on both sides, and `extra` more of it after each axis.
-    pub fn pad(&self, image: &Tensor, border: Scalar, extra: [usize; 2]) -> Result<Tensor> {
-        let widths = [1, 0].map(|side| {
-            let before = self.padding[side] as i64;
-            (before, before + extra[side] as i64)
+        let axes = (0..size.len()).map(|axis| WindowAxis {
+            size: size[axis],
+            stride: stride[axis],
+            padding: padding[axis],
+            dilation: dilation[axis],
         });
-        match widths == [(0, 0); 2] {
+        Ok(Self(axes.collect()))
+    }
+
+    pub fn sizes(&self) -> Dims {
+        self.iter().map(|axis| axis.size).collect()
+    }
+
+    /// `shape` with the padding on both sides of its last axes.
+    pub fn padded_shape(&self, shape: &[usize]) -> Shape {
+        let mut padded = Shape::from(shape);
+        for (size, axis) in padded.0.iter_mut().rev().zip(self.iter().rev()) {
+            *size = size.saturating_add(2 * axis.padding);
+        }
+        padded
+    }
+
+    /// How many windows fit along each of the last axes of `padded`. At least one must.
+    pub fn counts(&self, padded: &Shape) -> Result<Dims> {
+        let count = |(size, axis): (&usize, &WindowAxis)| {
+            Some(size.checked_sub(axis.span())? / axis.stride + 1)
+        };
+        let sizes = padded[padded.len() - self.len()..].iter();
+        let counts: Option<_> = sizes.zip(self.iter()).map(count).collect();
+        counts.ok_or_else(|| {
+            let spans = Shape::from_iter(self.iter().map(WindowAxis::span));
+            let problem =
+                format!("the padded input is smaller than the kernel, which spans {spans}");
+            Error::shape(problem, &[padded])
+        })
+    }
+
+    /// `image` with `border` on both sides of each axis, and `extra` more of it after.
+    pub fn pad(&self, image: &Tensor, border: Scalar, extra: &[usize]) -> Result<Tensor> {
+        let widths = self.iter().zip(extra).rev();
+        let widths =
+            widths.map(|(axis, extra)| (axis.padding as i64, (axis.padding + extra) as i64));
+        let widths = Vec::from_iter(widths);
+        match widths.iter().all(|&both| both == (0, 0)) {
             true => Ok(image.clone()),
             false => image.pad(&widths, border),
         }
     }
 
-    /// `[.., height, width]` as `[.., rows, columns, window's height, window's width]`.
+    /// `[.., ..spatial]` as `[.., ..counts, ..sizes]`: a view of every window.
     pub fn slide(&self, image: Geometry) -> Geometry {
-        let first = image.shape.len() - 2;
-        (0..2).fold(image, |image, side| {
-            image.windows(
-                first + side,
-                self.size[side],
-                self.stride[side],
-                self.dilation[side],
-            )
+        let axes = self.iter().zip(image.shape.len() - self.len()..);
+        axes.fold(image, |image, (axis, at)| {
+            image.windows(at, axis.size, axis.stride, axis.dilation)
         })
     }
 
-    /// [`Window::slide`] over a padded image, which must have room for it.
+    /// [`Window::slide`] over an image that is padded already.
     pub fn patches(&self, image: &Tensor) -> Result<Tensor> {
-        self.expect_room(image.shape())?;
+        self.counts(image.shape())?;
         image
             .viewed("UnfoldBackward0", |all| self.slide(all))
             .checked()
@@ -77,22 +135,26 @@ impl Window {
 
     /// Refuses an `image` whose patches, or whose gradient's planes of them, are too many to count.
     pub fn expect_countable(&self, image: &Shape) -> Result<()> {
-        let (outer, sides) = image.split_at(image.len() - 2);
-        let padded = [0, 1].map(|side| sides[side].saturating_add(2 * self.padding[side]));
-        let overlaps = (0..2).filter(|&side| self.stride[side] < self.span(side));
-        let planes = overlaps.map(|side| self.size[side]);
-        Shape::from_iter(outer.iter().copied().chain(padded).chain(planes)).checked()?;
+        let mut planes = self.padded_shape(image);
+        let overlapping = self.iter().filter(|axis| axis.stride < axis.span());
+        planes.0.extend(overlapping.map(|axis| axis.size));
+        planes.checked()?;
         Ok(())
     }
+}
 
-    pub fn expect_room(&self, padded: &Shape) -> Result<()> {
-        let span = [self.span(0), self.span(1)];
-        match padded.last_chunk() {
-            Some(&[height, width]) if height >= span[0] && width >= span[1] => Ok(()),
+impl Tensor {
+    /// The sizes of the last `count` axes, of which there must be some and none may be empty.
+    pub(super) fn spatial_sizes(&self, count: usize) -> Result<&[usize]> {
+        match self
+            .rank()
+            .checked_sub(count)
+            .map(|first| &self.shape()[first..])
+        {
+            Some(sizes @ [_, ..]) if !sizes.contains(&0) => Ok(sizes),
             _ => {
-                let problem =
-                    format!("the padded input is smaller than the kernel, which spans {span:?}");
-                Err(Error::shape(problem, &[padded]))
+                let problem = format!("expected {count} spatial axes that are not empty");
+                Err(Error::shape(problem, &[self.shape()]))
             }
         }
     }

@@ -25,7 +25,7 @@ bindings! {
         _sparse: Unsupported,
     ) => {
         if let Some(limit) = max_norm {
-            binding::limit_rows(&weight, &input, limit, norm_type)?;
+            binding::embedding_renorm(&weight, &input, limit, norm_type)?;
         }
         match scale_grad_by_freq {
             true => binding::embedding_by_frequency(&weight, &input, padding_idx),
@@ -41,7 +41,13 @@ bindings! {
     };
     normalize(input: FullOnCuda, p: f64 = 2.0, dim: Axes = Axes::from(1), eps: f64 = 1e-12) =>
         binding::strided_like(input.normalize(p, dim, eps)?, &[input.0]);
-
+    local_response_norm(
+        input: FullOnCuda,
+        size: usize,
+        alpha: f64 = 1e-4,
+        beta: f64 = 0.75,
+        k: f64 = 1.0,
+    ) => binding::strided_like(input.local_response_norm(size, alpha, beta, k)?, &[input.0]);
 
     logsigmoid(input: Tensor) => input.log_sigmoid();
     softmax(input: FullOnCuda, dim: isize = implicit_axis(&input), dtype: Keyword<DType>) =>

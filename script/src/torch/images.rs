@@ -1,40 +1,26 @@
-//! Convolution, padding and resizing in `torch.nn.functional`.
+//! Convolution, padding, resizing and grid sampling in `torch.nn.functional`.
 
-use lockstep_core::{Border, Conv, Interpolation, Operation, Resize, Scalar, Tensor, binding};
+use lockstep_core::{
+    Border, Conv, GridSample, Interpolation, Operation, Resize, Scalar, Tensor, binding,
+};
 use lockstep_python::{Exception, Result, Value};
 
-use super::argument::{Few, Unsupported, arguments, invalid, parameter_groups};
-use super::autocast::{FullOnCuda, Low, Padded};
-use super::call::bindings;
+use super::argument::{Argument, Few, Unsupported, invalid, parameter_groups};
+use super::autocast::{Full, FullOnCuda, Low, Padded};
+use super::call::{Call, bindings};
 use super::elementwise::fitting;
-use super::layout::image_like;
+use super::layout::{image_like, volume_like};
 
 bindings! {
     static FUNCTIONS: Image;
-    conv1d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution) => {
-        let _op = Operation::enter("conv1d");
-        let (input, settings) = settings.resolve(&input, &weight)?;
-        input.conv1d(&weight, bias.as_deref(), &settings)
-    };
-    conv2d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution) => {
-        let _op = Operation::enter("conv2d");
-        let (input, settings) = settings.resolve(&input, &weight)?;
-        input.conv2d(&weight, bias.as_deref(), &settings)
-    };
-    conv_transpose2d(
-        input: Low,
-        weight: Low,
-        bias: Option<Low>,
-        stride: Pair = [1; 2],
-        padding: Pair = [0; 2],
-        output_padding: Pair = [0; 2],
-        groups: usize = 1,
-        dilation: Pair = [1; 2],
-    ) => {
-        let settings = Conv::default().stride(stride).padding(padding).dilation(dilation);
-        let settings = settings.output_padding(output_padding).groups(groups);
-        input.conv_transpose2d(&weight, bias.as_deref(), &settings)
-    };
+    conv1d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution<1>) =>
+        settings.apply("conv1d", &input, &weight, bias.as_deref());
+    conv2d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution<2>) =>
+        settings.apply("conv2d", &input, &weight, bias.as_deref());
+    conv_transpose1d(input: Low, weight: Low, bias: Option<Low>, settings: Transposed<1>) =>
+        input.conv_transpose(&weight, bias.as_deref(), &settings.0);
+    conv_transpose2d(input: Low, weight: Low, bias: Option<Low>, settings: Transposed<2>) =>
+        input.conv_transpose(&weight, bias.as_deref(), &settings.0);
     interpolate | upsample(
         input: FullOnCuda,
         size: Option<Few<usize>>,
@@ -51,7 +37,35 @@ bindings! {
 }
 
 bindings! {
-    static PADDING;
+    /// Those whose results' strides follow rules of their own.
+    static OTHERS;
+    conv3d(input: Low, weight: Low, bias: Option<Low>, settings: Convolution<3>) =>
+        volume_like(settings.apply("conv3d", &input, &weight, bias.as_deref())?, &input);
+    conv_transpose3d(input: Low, weight: Low, bias: Option<Low>, settings: Transposed<3>) =>
+        volume_like(input.conv_transpose(&weight, bias.as_deref(), &settings.0)?, &input);
+    unfold(input: Tensor, kernel_size: Pair, settings: Patches) =>
+        input.im2col(kernel_size, &settings.0);
+    fold(input: Tensor, output_size: Pair, kernel_size: Pair, settings: Patches) =>
+        input.col2im(output_size, kernel_size, &settings.0);
+    pixel_shuffle(input: Tensor, upscale_factor: usize) =>
+        image_like(input.pixel_shuffle(upscale_factor)?, &input);
+    pixel_unshuffle(input: Tensor, downscale_factor: usize) =>
+        image_like(input.pixel_unshuffle(downscale_factor)?, &input);
+    affine_grid(theta: Tensor, size: Vec<usize>, align_corners: bool = false) =>
+        match (&theta.shape()[..], size.len()) {
+            ([_, 2, 3], 4) | ([_, 3, 4], 5) => theta.affine_grid(&size[2..], align_corners),
+            (shape, _) => {
+                let problem = format!("matrices of shape {shape:?} do not suit the size {size:?}");
+                return Err(Exception::value_error(problem));
+            }
+        };
+    grid_sample(
+        input: Full,
+        grid: Full,
+        mode: String = "bilinear".into(),
+        padding_mode: String = "zeros".into(),
+        align_corners: bool = false,
+    ) => input.grid_sample(&grid, &sampling(&mode, &padding_mode)?.align_corners(align_corners));
     pad(input: Padded, pad: Vec<i64>, mode: Option<String>, value: Scalar = Scalar::Int(0)) => {
         let (input, mode) = (input.0, mode.as_deref().unwrap_or("constant"));
         let result = padded(&input, &pad, mode, value)?;
@@ -68,64 +82,141 @@ bindings! {
 /// A number for height and one for width, which may be given as one.
 pub(super) type Pair = [usize; 2];
 
-enum Padding {
-    Widths(Pair),
-    /// As much as keeps the input's size.
-    Same,
+/// A number for each axis, or one for all.
+impl<const N: usize> Argument for [usize; N] {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        per_axis(&Few::convert(call, value)?)
+    }
 }
 
-arguments! {
-    Pair => |call, value| match Few::convert(call, value)?[..] {
-        [both] => Ok([both; 2]),
-        [height, width] => Ok([height, width]),
-        _ => Err(Exception::type_error("expected one number or two")),
-    };
-    Padding => |call, value| match value.as_str() {
-        None => Pair::convert(call, value).map(Self::Widths),
-        Some("valid") => Ok(Self::Widths([0; 2])),
-        Some("same") => Ok(Self::Same),
-        Some(other) => Err(invalid("padding", other, "'same', 'valid' or numbers")),
-    };
+pub(super) fn per_axis<T: Copy, const N: usize>(given: &[T]) -> Result<[T; N]> {
+    let problem = || format!("expected one number, or one for each of {N} axes");
+    match *given {
+        [all] => Ok([all; N]),
+        _ => (given.try_into()).map_err(|_| Exception::runtime_error(problem())),
+    }
 }
 
 /// The parameters `stride`, `padding`, `dilation` and `groups`.
-struct Convolution(Conv, Padding);
-
-parameter_groups! {
-    Convolution => |call| {
-        let settings = Conv::default().stride(call.argument("stride")?.unwrap_or([1; 2]));
-        let padding = call.argument("padding")?.unwrap_or(Padding::Widths([0; 2]));
-        let settings = settings.dilation(call.argument("dilation")?.unwrap_or([1; 2]));
-        Self(settings.groups(call.argument::<usize>("groups")?.unwrap_or(1)), padding)
-    };
+struct Convolution<const N: usize> {
+    settings: Conv<N>,
+    /// Whether `padding` is `'same'`: as much as keeps the input's size.
+    is_same: bool,
 }
 
-impl Convolution {
-    /// The settings, and the input with the padding that they cannot express.
-    fn resolve(self, input: &Tensor, weight: &Tensor) -> Result<(Tensor, Conv)> {
-        let settings = match self {
-            Self(settings, Padding::Widths(widths)) => {
-                return Ok((input.clone(), settings.padding(widths)));
-            }
-            Self(settings, _) if settings.stride == [1; 2] => settings,
-            _ => {
+/// The parameters `stride`, `padding`, `output_padding`, `groups` and `dilation`.
+struct Transposed<const N: usize>(Conv<N>);
+
+/// The parameters `dilation`, `padding` and `stride`.
+struct Patches(Conv);
+
+parameter_groups! {
+    Convolution<1> => |call| Self::from_call(call)?;
+    Convolution<2> => |call| Self::from_call(call)?;
+    Convolution<3> => |call| Self::from_call(call)?;
+    Transposed<1> => |call| Self::from_call(call)?;
+    Transposed<2> => |call| Self::from_call(call)?;
+    Transposed<3> => |call| Self::from_call(call)?;
+    Patches => |call| Self(
+        (Conv::default().dilation(call.argument("dilation")?.unwrap_or([1; 2])))
+            .padding(call.argument("padding")?.unwrap_or([0; 2]))
+            .stride(call.argument("stride")?.unwrap_or([1; 2]))
+    );
+}
+
+impl<const N: usize> Transposed<N> {
+    fn from_call(call: &mut Call) -> Result<Self> {
+        let settings = (Conv::default().stride(call.argument("stride")?.unwrap_or([1; N])))
+            .padding(call.argument("padding")?.unwrap_or([0; N]))
+            .output_padding(call.argument("output_padding")?.unwrap_or([0; N]))
+            .groups(call.argument("groups")?.unwrap_or(1))
+            .dilation(call.argument("dilation")?.unwrap_or([1; N]));
+        Ok(Self(settings))
+    }
+}
+
+impl<const N: usize> Convolution<N> {
+    fn from_call(call: &mut Call) -> Result<Self> {
+        let settings = Conv::default().stride(call.argument("stride")?.unwrap_or([1; N]));
+        let (padding, is_same) = match call.argument("padding")? {
+            None | Some(Padding::Valid) => ([0; N], false),
+            Some(Padding::Widths(widths)) => (widths, false),
+            Some(Padding::Same) => ([0; N], true),
+        };
+        let settings = (settings.padding(padding))
+            .dilation(call.argument("dilation")?.unwrap_or([1; N]))
+            .groups(call.argument("groups")?.unwrap_or(1));
+        Ok(Self { settings, is_same })
+    }
+
+    fn apply(
+        mut self,
+        name: &'static str,
+        input: &Tensor,
+        weight: &Tensor,
+        bias: Option<&Tensor>,
+    ) -> Result<Tensor> {
+        let _op = Operation::enter(name);
+        // An odd total of padding puts one more after the axis, which the settings cannot say.
+        let mut odd = Vec::new();
+        if self.is_same {
+            if self.settings.stride != [1; N] {
                 return Err(Exception::runtime_error(
                     "padding='same' needs a stride of 1",
                 ));
             }
-        };
-        let (mut widths, mut odd) = ([0; 2], Vec::new());
-        for (side, taps) in [1, 0].into_iter().zip(weight.shape().iter().skip(2).rev()) {
-            let total = settings.dilation[side].saturating_mul(taps.saturating_sub(1));
-            widths[side] = total / 2;
-            odd.push((0, i64::from(total % 2 == 1)));
+            for (axis, taps) in (0..N).rev().zip(weight.shape().iter().skip(2).rev()) {
+                let total = self.settings.dilation[axis].saturating_mul(taps.saturating_sub(1));
+                self.settings.padding[axis] = total / 2;
+                odd.push((0, i64::from(total % 2 == 1)));
+            }
         }
-        let input = match odd.contains(&(0, 1)) {
-            true => input.pad(&odd, 0)?,
-            false => input.clone(),
-        };
-        Ok((input, settings.padding(widths)))
+        Ok(match odd.contains(&(0, 1)) {
+            true => input.pad(&odd, 0)?.conv(weight, bias, &self.settings)?,
+            false => input.conv(weight, bias, &self.settings)?,
+        })
     }
+}
+
+enum Padding<const N: usize> {
+    Widths([usize; N]),
+    Valid,
+    Same,
+}
+
+impl<const N: usize> Argument for Padding<N> {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        match value.as_str() {
+            None => Argument::convert(call, value).map(Self::Widths),
+            Some("valid") => Ok(Self::Valid),
+            Some("same") => Ok(Self::Same),
+            Some(other) => Err(invalid("padding", other, "'same', 'valid' or numbers")),
+        }
+    }
+}
+
+fn sampling(mode: &str, padding_mode: &str) -> Result<GridSample> {
+    let mode = match mode {
+        "bilinear" => Interpolation::Linear,
+        "nearest" => Interpolation::Nearest,
+        _ => {
+            let problem = format!("grid_sample takes 'bilinear' or 'nearest', not '{mode}'");
+            return Err(Exception::not_implemented(problem));
+        }
+    };
+    let border = match padding_mode {
+        "zeros" => None,
+        "border" => Some(Border::Replicate),
+        "reflection" => Some(Border::Reflect),
+        other => {
+            return Err(invalid(
+                "padding_mode",
+                other,
+                "'zeros', 'border' or 'reflection'",
+            ));
+        }
+    };
+    Ok(GridSample::default().mode(mode).border(border))
 }
 
 fn padded(input: &Tensor, widths: &[i64], mode: &str, value: Scalar) -> Result<Tensor> {
@@ -165,7 +256,7 @@ fn resized(
     size: Option<Few<usize>>,
     factors: Option<Few<f64>>,
 ) -> Result<(Vec<usize>, Option<Vec<f64>>)> {
-    fn per_axis<T: Copy>(given: &[T], axes: usize) -> Result<Vec<T>> {
+    fn for_each_axis<T: Copy>(given: &[T], axes: usize) -> Result<Vec<T>> {
         match given {
             [all] if axes > 0 => Ok(vec![*all; axes]),
             _ if given.len() == axes && axes > 0 => Ok(given.to_vec()),
@@ -177,9 +268,9 @@ fn resized(
     }
     let old = input.shape().get(2..).unwrap_or_default();
     match (size, factors) {
-        (Some(size), None) => Ok((per_axis(&size, old.len())?, None)),
+        (Some(size), None) => Ok((for_each_axis(&size, old.len())?, None)),
         (None, Some(factors)) => {
-            let factors = per_axis(&factors, old.len())?;
+            let factors = for_each_axis(&factors, old.len())?;
             let scaled = |(&size, factor): (&usize, &f64)| (size as f64 * factor) as usize;
             Ok((
                 old.iter().zip(&factors).map(scaled).collect(),

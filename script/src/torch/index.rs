@@ -1,6 +1,6 @@
 //! Subscripts, and functions that take a tensor of positions.
 
-use lockstep_core::{DType, Index, Operand, Operation, Scalar, Tensor, binding};
+use lockstep_core::{DType, Index, Operand, Operation, Scalar, ScatterReduce, Tensor, binding};
 use lockstep_python::{Args, Exception, NativeFunction, Result, Value, Vm, function};
 use smallvec::SmallVec;
 
@@ -43,6 +43,33 @@ bindings! {
     };
     scatter_add(input: Tensor, dim: isize, index: Tensor, src: Tensor) =>
         input.scatter_add(dim, &index, &src);
+    scatter_reduce(
+        input: Tensor,
+        dim: isize,
+        index: Tensor,
+        src: Tensor,
+        reduce: String,
+        include_self: Keyword<bool>,
+    ) => input.scatter_reduce(dim, &index, &src, reduction(&reduce)?, include_self.0 != Some(false));
+}
+
+bindings! {
+    static INTERNAL;
+    searchsorted(sorted_sequence: Tensor, input: Tensor, right: bool) =>
+        sorted_sequence.searchsorted(&input, right);
+    isin(elements: Tensor, test_elements: Tensor) => elements.isin(&test_elements);
+}
+
+fn reduction(name: &str) -> Result<ScatterReduce> {
+    match name {
+        "sum" => Ok(ScatterReduce::Sum),
+        "mean" => Ok(ScatterReduce::Mean),
+        "amax" => Ok(ScatterReduce::Max),
+        "amin" => Ok(ScatterReduce::Min),
+        _ => Err(Exception::not_implemented(format!(
+            "reduce must be 'sum', 'mean', 'amax' or 'amin', not '{name}'"
+        ))),
+    }
 }
 
 /// The positions of the elements that are not zero: as a matrix, or as a vector for each axis.

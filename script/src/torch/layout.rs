@@ -88,6 +88,14 @@ pub(super) fn image_like(result: Tensor, input: &Tensor) -> Tensor {
     }
 }
 
+/// [`image_like`] for volumes, whose channels can be innermost only in a batch.
+pub(super) fn volume_like(result: Tensor, input: &Tensor) -> Tensor {
+    match input.rank() {
+        5 => image_like(result, input),
+        _ => result,
+    }
+}
+
 fn all_channels_last(tensors: &Value) -> Option<bool> {
     let suggests = |it: &TensorObject| binding::suggests_channels_last(&it.tensor());
     tensors.with_items(|items| items.iter().all(|it| it.payload().is_some_and(suggests)))

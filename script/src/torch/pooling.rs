@@ -1,46 +1,40 @@
-//! Pooling over two axes in `torch.nn.functional`. The other ranks go by way of these, in Python.
+//! Pooling over two and three axes in `torch.nn.functional`. Python's `pooling.py` adapts the former
+//! to one axis.
 
-use lockstep_core::{Axes, Index, Operation, Pool, Tensor, binding};
-use lockstep_python::{Exception, Result, Value, reserve};
+use lockstep_core::{Pool, Tensor};
 
-use super::argument::{Few, Unsupported, arguments};
-use super::call::bindings;
-use super::images::Pair;
+use super::argument::{Argument, Few, Unsupported};
+use super::autocast::FullOnCpu;
+use super::call::{Call, bindings};
+use super::images::{Pair, per_axis};
+use super::layout::volume_like;
 use super::output::Either;
+use lockstep_python::{Exception, Result, Value};
 
 bindings! {
     static FUNCTIONS: Image;
     max_pool2d(
         input: Tensor,
-        kernel_size: Pair,
-        stride: Stride = Stride(None),
-        padding: Pair = [0; 2],
+        window: Window<2>,
         dilation: Pair = [1; 2],
         ceil_mode: bool = false,
         return_indices: bool = false,
     ) => {
-        let settings = Pool::default().stride(stride.0).padding(padding);
-        let settings = settings.dilation(dilation).ceil_mode(ceil_mode);
-        let maxima = input.max_pool2d(kernel_size, &settings)?;
-        let stride = stride.0.unwrap_or(kernel_size);
-        with_indices(return_indices, &input, maxima, |side, at, size, _| {
-            let start = at * stride[side] as i64 - padding[side] as i64;
-            let taps = (start..size).step_by(dilation[side]).take(kernel_size[side]);
-            taps.filter(|&place| place >= 0).collect()
-        })
+        let settings = window.settings.dilation(dilation).ceil_mode(ceil_mode);
+        match return_indices {
+            true => Either::Left(input.max_pool_with_indices(window.size, &settings)),
+            false => Either::Right(input.max_pool(window.size, &settings)),
+        }
     };
     avg_pool2d(
         input: Tensor,
-        kernel_size: Pair,
-        stride: Stride = Stride(None),
-        padding: Pair = [0; 2],
+        window: Window<2>,
         ceil_mode: bool = false,
         count_include_pad: bool = true,
         _divisor_override: Unsupported,
     ) => {
-        let settings = Pool::default().stride(stride.0).padding(padding);
-        let settings = settings.ceil_mode(ceil_mode).count_padding(count_include_pad);
-        input.avg_pool2d(kernel_size, &settings)
+        let settings = window.settings.ceil_mode(ceil_mode).count_padding(count_include_pad);
+        input.avg_pool(window.size, &settings)
     };
     adaptive_avg_pool2d(input: Tensor, output_size: Few<Option<usize>>) =>
         input.adaptive_avg_pool2d(pooled_size(&input, &output_size)?);
@@ -48,80 +42,109 @@ bindings! {
         input: Tensor,
         output_size: Few<Option<usize>>,
         return_indices: bool = false,
+    ) => match (pooled_size::<2>(&input, &output_size)?, return_indices) {
+        (counts, true) => Either::Left(input.adaptive_max_pool_with_indices(&counts)),
+        (counts, false) => Either::Right(input.adaptive_max_pool(&counts)),
+    };
+}
+
+bindings! {
+    /// Those whose results' strides follow rules of their own.
+    static OTHERS;
+    max_pool3d(
+        input: Volumes,
+        window: Window<3>,
+        dilation: [usize; 3] = [1; 3],
+        ceil_mode: bool = false,
+        return_indices: bool = false,
     ) => {
-        let maxima = binding::adaptive_max_pool(&input, &pooled_size(&input, &output_size)?)?;
-        with_indices(return_indices, &input, maxima, |_, at, size, count| {
-            (at * size / count..=((at + 1) * size - 1) / count).collect()
-        })
+        let settings = window.settings.dilation(dilation).ceil_mode(ceil_mode);
+        if return_indices {
+            let (maxima, indices) = input.0.max_pool_with_indices(window.size, &settings)?;
+            Either::Left((volume_like(maxima, &input.0), volume_like(indices, &input.0)))
+        } else {
+            Either::Right(volume_like(input.0.max_pool(window.size, &settings)?, &input.0))
+        }
+    };
+    avg_pool3d(
+        input: Volumes,
+        window: Window<3>,
+        ceil_mode: bool = false,
+        count_include_pad: bool = true,
+        _divisor_override: Unsupported,
+    ) => {
+        let settings = window.settings.ceil_mode(ceil_mode).count_padding(count_include_pad);
+        volume_like(input.0.avg_pool(window.size, &settings)?, &input.0)
+    };
+    adaptive_avg_pool3d(input: Volumes, output_size: Few<Option<usize>>) =>
+        volume_like(input.0.adaptive_avg_pool(&pooled_size::<3>(&input.0, &output_size)?)?, &input.0);
+    max_unpool2d(
+        input: FullOnCpu,
+        indices: Tensor,
+        window: Window<2>,
+        output_size: Option<Vec<usize>>,
+    ) => match output_size.as_deref() {
+        Some([.., height, width]) => input.max_unpool(&indices, &[*height, *width]),
+        Some(_) => return Err(Exception::value_error("output_size needs a height and a width")),
+        None => input.max_unpool(&indices, &[window.extent(&input, 0)?, window.extent(&input, 1)?]),
     };
 }
 
-/// An empty list, like `None`, stands for the window's own size.
-struct Stride(Option<Pair>);
-
-arguments! {
-    Stride => |call, value| match value.with_items(<[Value]>::is_empty) {
-        Some(true) => Ok(Self(None)),
-        _ => Option::convert(call, value).map(Self),
-    };
+/// The parameters `kernel_size`, `stride` and `padding`.
+struct Window<const N: usize> {
+    size: [usize; N],
+    settings: Pool<N>,
 }
 
-/// `None` keeps a side's size.
-fn pooled_size(input: &Tensor, wanted: &[Option<usize>]) -> Result<Pair> {
-    let (&[height @ width] | &[height, width]) = wanted else {
-        return Err(Exception::type_error(
-            "output_size must be one number or two",
-        ));
-    };
-    let side = |size: Option<usize>, axis| size.map_or_else(|| input.size(axis), Ok);
-    Ok([side(height, -2)?, side(width, -1)?])
-}
-
-/// `maxima`, and if `wanted` where each of them lies in its flattened image.
-///
-/// `window(side, at, size, count)` gives the rows (side 0) or the columns that window number `at`
-/// covers, where the input has `size` of those and there are `count` windows.
-fn with_indices(
-    wanted: bool,
-    input: &Tensor,
-    maxima: Tensor,
-    window: impl Fn(usize, i64, i64, i64) -> Vec<i64>,
-) -> Result<Either<Tensor, (Tensor, Tensor)>> {
-    if !wanted {
-        return Ok(Either::Left(maxima));
+impl<const N: usize> Argument for Window<N> {
+    fn convert(_: &mut Call, value: &Value) -> Result<Self> {
+        Err(value.expected("separate arguments"))
     }
-    let table = |side, axis| {
-        let (size, count) = (input.size(axis)?, maxima.size(axis)?);
-        let covered = |at| window(side, at as i64, size as i64, count as i64);
-        window_table(input, count, covered)
-    };
-    let (rows, columns) = (table(0, -2)?, table(1, -1)?);
-    let rows = rows.get((.., Index::NewAxis, .., Index::NewAxis))?;
-    let places = rows.mul(input.size(-1)? as i64)?;
-    let places = places.add(columns.get((.., Index::NewAxis))?)?;
-    let places = places.flatten(-2, -1)?;
-    let flat = input.detach().flatten(-2, -1)?;
-    let candidates = flat.get((Index::Ellipsis, &places))?;
-    let best = candidates.argmax(Axes::keep(-1))?;
-    let indices = places.expand(candidates.shape())?.gather(-1, &best)?;
-    Ok(Either::Right((maxima, indices.squeeze(-1)?)))
+
+    fn read(call: &mut Call, _: &str) -> Result<Option<Self>> {
+        let size = call.argument("kernel_size")?;
+        let size = size.ok_or_else(|| call.missing("kernel_size"))?;
+        // An empty list, like `None`, stands for the window's own size.
+        let stride = call
+            .argument::<Few<usize>>("stride")?
+            .filter(|it| !it.is_empty());
+        let settings = Pool::default().stride(stride.map(|it| per_axis(&it)).transpose()?);
+        let settings = settings.padding(call.argument("padding")?.unwrap_or([0; N]));
+        Ok(Some(Self { size, settings }))
+    }
 }
 
-/// A row for each of `count` windows. Shorter ones repeat their last position.
-fn window_table(
-    input: &Tensor,
-    count: usize,
-    window: impl Fn(usize) -> Vec<i64>,
-) -> Result<Tensor> {
-    let longest = (0..count).map(|at| window(at).len()).max().unwrap_or(0);
-    let mut table = Vec::new();
-    reserve(&mut table, count.saturating_mul(longest))?;
-    for mut row in (0..count).map(window) {
-        let problem = || Exception::runtime_error("a window that is all padding has no index");
-        let last = *row.last().ok_or_else(problem)?;
-        row.resize(longest, last);
-        table.extend(row);
+impl<const N: usize> Window<N> {
+    /// The least size along spatial `axis` that pools to that of `pooled`.
+    fn extent(&self, pooled: &Tensor, axis: usize) -> Result<usize> {
+        let steps = pooled.size(axis as isize - N as isize)?.saturating_sub(1);
+        let starts = steps.saturating_mul(self.settings.stride.unwrap_or(self.size)[axis]);
+        let padding = self.settings.padding[axis].saturating_mul(2);
+        let extent = starts.saturating_add(self.size[axis]).checked_sub(padding);
+        extent.ok_or_else(|| Exception::runtime_error("the padding leaves no result"))
     }
-    let _op = Operation::enter("tensor");
-    Ok(Tensor::from_vec(table, [count, longest], input.device())?)
+}
+
+/// A volume with its channels, or a batch of those.
+struct Volumes(Tensor);
+
+impl Argument for Volumes {
+    fn convert(call: &mut Call, value: &Value) -> Result<Self> {
+        match FullOnCpu::convert(call, value)?.0 {
+            input if matches!(input.rank(), 4 | 5) => Ok(Self(input)),
+            input => Err(Exception::runtime_error(format!(
+                "expected a 4D or 5D input, not one of shape {}",
+                input.shape()
+            ))),
+        }
+    }
+}
+
+/// `None` keeps an axis's size.
+fn pooled_size<const N: usize>(input: &Tensor, wanted: &[Option<usize>]) -> Result<[usize; N]> {
+    let mut sizes = [0; N];
+    for (axis, wanted) in per_axis::<_, N>(wanted)?.into_iter().enumerate() {
+        sizes[axis] = wanted.map_or_else(|| input.size(axis as isize - N as isize), Ok)?;
+    }
+    Ok(sizes)
 }

@@ -10,7 +10,7 @@ use lockstep_python::{
 use super::argument::Argument;
 use super::call::{Call, bindings};
 use super::embedder::OnDevice;
-use super::layout::{self, Format, Layout};
+use super::layout::{Format, Layout};
 use super::output::{Either, Output};
 use super::types::{self, Place};
 use super::{autograd, create, data, elementwise, index, products, random, reductions, shapes};
@@ -239,7 +239,6 @@ bindings! {
     // A new `result`, with the strides of an elementwise function of `operands`.
     strided_like(result: Tensor, operands: Vec<Tensor>) =>
         binding::strided_like(result.contiguous()?, &operands);
-    image_like(result: Tensor, input: Tensor) => layout::image_like(result.contiguous()?, &input);
     require(tensor: Tensor, condition: Tensor, problem: String) =>
         tensor.require(&condition, &problem);
 }

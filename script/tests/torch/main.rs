@@ -258,7 +258,6 @@ for use, message in [
     (torch.spmm, 'sparse'),
     (x.to_sparse, 'sparse'),
     (lambda: torch.nn.Embedding(1, 1, sparse=True), 'sparse'),
-    (lambda: F.max_pool3d(x[None], 1, return_indices=True), \"support 'return_indices'\"),
     (lambda: F.avg_pool3d(x[None], 1, divisor_override=1), \"support 'divisor_override'\"),
     (lambda: F.interpolate(x[None], 1, antialias=True), \"support 'antialias'\"),
     (lambda: torch.nonzero(x, out=x), \"support 'out'\"),

@@ -230,3 +230,29 @@ fn integer_division_by_zero_is_raised() -> Result<()> {
     assert_eq!((&n % 2)?.to_vec_blocking::<i64>()?, [1, 1, 0, 1]);
     Ok(())
 }
+
+#[test]
+fn bad_spatial_arguments_are_refused_at_once() -> Result<()> {
+    let inputs = Inputs::new()?;
+    let (cube, image, kernel) = (inputs.cube, inputs.image, inputs.kernel);
+    let volume = image.conv(&kernel, None, &Conv::<3>::default());
+    refused(volume, "conv3d", "a weight of 5");
+    let pooled = inputs.a.max_pool([1; 3], &Pool::default());
+    refused(pooled, "max_pool3d", "3 spatial axes");
+    refused(image.pixel_shuffle(0), "pixel_shuffle", "does not divide");
+    let folded = cube.col2im([2, 2], [1, 1], &Conv::default().stride([2; 2]));
+    refused(folded, "fold", "expected 1 patches");
+    let sampled = image.grid_sample(&kernel, &Default::default());
+    refused(sampled, "grid_sample", "in as many axes");
+    refused(
+        cube.affine_grid(&[2, 2], true),
+        "affine_grid",
+        "do not suit",
+    );
+    refused(
+        cube.searchsorted(&image, true),
+        "searchsorted",
+        "sorted row",
+    );
+    Ok(())
+}

@@ -21,4 +21,5 @@ mod elementwise;
 mod errors;
 mod layers;
 mod oracle;
+mod spatial;
 mod structure;

@@ -2,6 +2,7 @@
 
 use super::oracle::after;
 use crate::Index::{self, Ellipsis, NewAxis};
+use crate::ScatterReduce::{Max, Mean, Min, Sum};
 use crate::{Axes, DType, Tensor};
 
 fn every(step: i64) -> Index {
@@ -152,4 +153,29 @@ cases!(smooth writes(a, b, v, s, m, cube, i, k) {
         let row = x.get(0)?;
         x.add_(b)?.set(1, (row * 2)?).map(drop)
     });
+});
+
+cases!(kinked scatter_reductions(a, b, v, w, odd, i, n, d) {
+    "v.scatter_reduce(0, i, w, 'sum', include_self=False)" => v.scatter_reduce(0, i, w, Sum, false);
+    "v.scatter_reduce(0, i, w, 'mean')" => v.scatter_reduce(0, i, w, Mean, true);
+    "n.scatter_reduce(0, i, d[1:], 'mean', include_self=False)" =>
+        n.scatter_reduce(0, i, &d.get(1..)?, Mean, false);
+    "n.scatter_reduce(0, i, d, 'amin')" => n.scatter_reduce(0, i, d, Min, true);
+    "odd[2:5].scatter_reduce(0, i, odd[3:6], 'amax')" =>
+        odd.get(2..5)?.scatter_reduce(0, i, &odd.get(3..6)?, Max, true);
+    "odd[2:5].scatter_reduce(0, i.roll(1), odd[4:7], 'amin', include_self=False)" =>
+        odd.get(2..5)?.scatter_reduce(0, &i.roll(1, 0)?, &odd.get(4..7)?, Min, false);
+    "v.scatter_reduce(0, i, odd[5:], 'amin').detach()" =>
+        Ok(v.scatter_reduce(0, i, &odd.get(5..)?, Min, true)?.detach());
+    "a.index_reduce(1, i, b, 'amax', include_self=False)" => a.index_reduce(1, i, b, Max, false);
+});
+
+cases!(kinked searches(a, b, s, image, odd) {
+    "torch.searchsorted(odd[:7], odd)" => odd.get(..7)?.searchsorted(odd, false);
+    "torch.bucketize(odd.view(2, 4), odd[:7], right=True)" =>
+        odd.get(..7)?.searchsorted(&odd.view([2, 4])?, true);
+    "torch.searchsorted(odd, s)" => odd.searchsorted(s, false);
+    "torch.searchsorted(a.sort()[0], b)" => a.sort(1, false)?.0.searchsorted(b, false);
+    "torch.isin(odd, odd[3:])" => odd.isin(&odd.get(3..)?);
+    "torch.isin(image, image[1])" => image.isin(&image.get(1)?);
 });

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 from torch._C import Pair, Tensor
-from torch._tensor import function, method, return_type
+from torch._tensor import function, in_place, method, return_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,8 +17,6 @@ _CUMMAX, _CUMMIN, _KTHVALUE, _MEDIAN, _MODE = [
 ]
 _AMINMAX = return_type("aminmax", "min", "max")
 _HISTOGRAM = return_type("histogram", "hist", "bin_edges")
-# Comparing with each of so many numbers is quicker than sorting them.
-_FEW = 32
 _ROUNDINGS = {
     "lower": torch.floor,
     "higher": torch.ceil,
@@ -124,16 +122,6 @@ def _beside(value: Any, other: Any) -> Tensor:
     return torch.as_tensor(value, torch.float64 if is_wide else None)
 
 
-def _bisect(ordered: Tensor, values: Tensor, stops: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
-    """How many of `ordered` come before one that `stops` each value. Each round settles one bit."""
-    size, passed = ordered.size(-1), torch.zeros_like(values, dtype=torch.int64)
-    for bit in reversed(range(size.bit_length())):
-        further = (passed + 2**bit).clamp(max=size)
-        bound = ordered[further - 1] if ordered.ndim == 1 else ordered.gather(-1, further - 1)
-        passed = torch.where(stops(bound, values), passed, further)
-    return passed
-
-
 @function
 def searchsorted(
     sorted_sequence: Tensor,
@@ -145,8 +133,8 @@ def searchsorted(
 ) -> Tensor:
     if side not in (None, "left", "right"):
         raise RuntimeError(f"side must be 'left' or 'right', not '{side}'")
-    stops = torch.gt if right or side == "right" else torch.ge
-    passed = _bisect(sorted_sequence, _beside(input, sorted_sequence), stops)
+    values = _beside(input, sorted_sequence)
+    passed = torch._C.searchsorted(sorted_sequence, values, right or side == "right")
     return passed.int() if out_int32 else passed
 
 
@@ -161,14 +149,7 @@ def bucketize(
 def isin(
     elements: Any, test_elements: Any, *, assume_unique: bool = False, invert: bool = False
 ) -> Tensor:
-    sought, known = _beside(elements, test_elements), _beside(test_elements, elements).ravel()
-    if min(sought.numel(), len(known)) <= _FEW:
-        found = (sought[..., None] == known).any(-1)
-    else:
-        known = known.detach().to(torch.result_type(sought, known)).sort().values
-        # NaN sorts last, and must stop every search.
-        places = _bisect(known, sought, lambda bound, value: ~(bound < value))
-        found = known[places.clamp(max=len(known) - 1)] == sought
+    found = torch._C.isin(_beside(elements, test_elements), _beside(test_elements, elements))
     return ~found if invert else found
 
 
@@ -183,6 +164,19 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
         raise RuntimeError(f"masked_select needs a mask of bools, not {mask.dtype}")
     input, mask = torch.broadcast_tensors(input, mask)
     return torch._C.named(input[mask], "MaskedSelectBackward0")
+
+
+@method
+def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    input, mask = torch.broadcast_tensors(input, mask)
+    places = mask.reshape(-1).nonzero()[:, 0]
+    if len(places) > source.numel():
+        raise RuntimeError(f"the mask has {len(places)} places, and the source {source.numel()}")
+    return input.reshape(-1).scatter(0, places, source.reshape(-1)[: len(places)]).view(input.shape)
+
+
+in_place("masked_scatter")
+in_place("index_put")
 
 
 @method

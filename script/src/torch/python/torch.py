@@ -13,7 +13,6 @@ import torch._arrange
 import torch._complex
 import torch._formulas
 import torch._gamma
-import torch._scatter
 import torch._search
 from torch._C import Generator, OutOfMemoryError, Size, Tensor, device, dtype
 from torch._storage import UntypedStorage

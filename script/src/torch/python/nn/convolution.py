@@ -1,4 +1,4 @@
-"""Convolutions along one to three axes, and the transposes of the first two."""
+"""Convolutions along one to three axes, and their transposes."""
 
 from __future__ import annotations
 
@@ -126,7 +126,7 @@ class _ConvTransposeNd(_ConvNd):
                     *sizes, self.stride, self.padding, self.dilation
                 )
             ]
-        convolve = F.conv_transpose1d if self._axes == 1 else F.conv_transpose2d
+        convolve = (F.conv_transpose1d, F.conv_transpose2d, F.conv_transpose3d)[self._axes - 1]
         settings = self.stride, self.padding, extra, self.groups, self.dilation
         return convolve(input, self.weight, self.bias, *settings)
 
@@ -137,3 +137,7 @@ class ConvTranspose1d(_ConvTransposeNd):
 
 class ConvTranspose2d(_ConvTransposeNd):
     _axes = 2
+
+
+class ConvTranspose3d(_ConvTransposeNd):
+    _axes = 3

@@ -7,91 +7,17 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.amp import in_full_precision as _in_full_precision
 from torch.nn._bags import embedding_bag  # noqa: F401
-from torch.nn._grids import affine_grid, grid_sample  # noqa: F401
 from torch.nn._pooling import (  # noqa: F401
-    _as_image,
-    _as_lines,
-    _row,
     adaptive_avg_pool1d,
     adaptive_max_pool1d,
     avg_pool1d,
     max_pool1d,
     max_unpool1d,
-    max_unpool2d,
 )
-from torch.nn._volumes import adaptive_avg_pool3d, avg_pool3d, conv3d, max_pool3d  # noqa: F401
-from torch.nn.modules.utils import _pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-def conv_transpose1d(
-    input: Tensor,
-    weight: Tensor,
-    bias: Tensor | None = None,
-    stride: Any = 1,
-    padding: Any = 0,
-    output_padding: Any = 0,
-    groups: int = 1,
-    dilation: Any = 1,
-) -> Tensor:
-    settings = _row(stride, 1), _row(padding, 0), _row(output_padding, 0), groups, _row(dilation, 1)
-    image = F.conv_transpose2d(_as_image(input), weight.unsqueeze(-2), bias, *settings)
-    return torch._C.named(_as_lines(image), "ConvolutionBackward0")
-
-
-def unfold(
-    input: Tensor, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
-) -> Tensor:
-    if input.ndim not in (3, 4):
-        raise RuntimeError(f"expected a 3D or 4D input, not one of shape {list(input.shape)}")
-    top, left = _pair(padding)
-    patches = F.pad(input, (left, left, top, top))
-    for size, gap, step in zip(_pair(kernel_size), _pair(dilation), _pair(stride)):
-        patches = patches.unfold(-2, (size - 1) * gap + 1, step)[..., ::gap]
-        patches = patches.movedim(-1, -3)
-        patches = patches.transpose(-2, -1)
-    columns = patches.flatten(-5, -3).flatten(-2).contiguous()
-    return torch._C.named(columns, "Im2ColBackward0")
-
-
-def fold(
-    input: Tensor,
-    output_size: Any,
-    kernel_size: Any,
-    dilation: Any = 1,
-    padding: Any = 0,
-    stride: Any = 1,
-) -> Tensor:
-    """Adds each element where `unfold` would have taken it from. Padding is place 0."""
-    height, width = _pair(output_size)
-    places = torch.arange(1, height * width + 1).view(1, height, width)
-    places = unfold(places, kernel_size, dilation, padding, stride)
-    taps, blocks = places.shape
-    if input.ndim not in (2, 3) or input.size(-2) % taps or input.size(-1) != blocks:
-        raise RuntimeError(f"expected {blocks} blocks of {taps} per channel, not {input.shape}")
-    columns = input.unflatten(-2, (-1, taps)).flatten(-2)
-    sums = columns.new_zeros(*columns.shape[:-1], height * width + 1)
-    image = sums.index_add(-1, places.flatten(), columns)[..., 1:].unflatten(-1, (height, width))
-    return torch._C.named(image.contiguous(), "Col2ImBackward0")
-
-
-def _copy(x: Tensor) -> Tensor:
-    return x.clone(memory_format=torch.contiguous_format)
-
-
-def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
-    blocks = input.unflatten(-3, (-1, upscale_factor, upscale_factor))
-    image = _copy(blocks.movedim(-3, -1).transpose(-4, -3)).flatten(-4, -3).flatten(-2)
-    return torch._C.named(torch._C.image_like(image, input), "PixelShuffleBackward0")
-
-
-def pixel_unshuffle(input: Tensor, downscale_factor: int) -> Tensor:
-    blocks = input.unflatten(-1, (-1, downscale_factor)).unflatten(-3, (-1, downscale_factor))
-    image = _copy(blocks.transpose(-4, -3).movedim(-1, -3)).flatten(-5, -3)
-    return torch._C.named(torch._C.image_like(image, input), "PixelUnshuffleBackward0")
 
 
 def instance_norm(
@@ -155,13 +81,6 @@ def gumbel_softmax(logits: Tensor, tau: float = 1, hard: bool = False, *, dim: i
     if not hard:
         return soft
     return torch.zeros_like(soft).scatter(dim, soft.argmax(dim, True), 1) - soft.detach() + soft
-
-
-def local_response_norm(
-    input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
-) -> Tensor:
-    squares = F.pad(input.square().movedim(1, -1), (size // 2, (size - 1) // 2))
-    return input / (squares.unfold(-1, size, 1).mean(-1).movedim(-1, 1) * alpha + k) ** beta
 
 
 def upsample_nearest(input: Tensor, size: Any = None, scale_factor: Any = None) -> Tensor:

@@ -1,13 +1,10 @@
-"""Pooling along one axis, and putting maxima back where they were."""
+"""Pooling and unpooling along one axis, as of an image whose height is 1."""
 
 from __future__ import annotations
 
-import math
-
-import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.modules.utils import _pair, _single
+from torch.nn.modules.utils import _single
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,25 +26,6 @@ def _as_lines(pooled: Any) -> Any:
     if isinstance(pooled, Tensor):
         return pooled.squeeze(-2).contiguous()
     return tuple(map(_as_lines, pooled))
-
-
-def max_unpool2d(
-    input: Tensor,
-    indices: Tensor,
-    kernel_size: Any,
-    stride: Any = None,
-    padding: Any = 0,
-    output_size: Any = None,
-) -> Tensor:
-    if indices.shape != input.shape:
-        raise RuntimeError(f"expected indices of {input.shape}, not of {indices.shape}")
-    if output_size is None:
-        sizes = zip(input.shape[-2:], *map(_pair, (kernel_size, stride or kernel_size, padding)))
-        output_size = [(count - 1) * step + taps - 2 * side for count, taps, step, side in sizes]
-    input, sides = torch._C.autocast_to_full_on_cpu(input), tuple(output_size)[-2:]
-    zeros = input.new_zeros(*input.shape[:-2], math.prod(sides))
-    image = zeros.scatter(-1, indices.flatten(-2), input.flatten(-2)).unflatten(-1, sides)
-    return torch._C.named(image, "MaxUnpool2DBackward0")
 
 
 def max_pool1d(
@@ -73,7 +51,7 @@ def max_unpool1d(
 ) -> Tensor:
     window = _row(kernel_size, 1), _row(stride, 1), _row(padding, 0)
     size = None if output_size is None else (1, output_size[-1])
-    return _as_lines(max_unpool2d(_as_image(input), _as_image(indices), *window, size))
+    return _as_lines(F.max_unpool2d(_as_image(input), _as_image(indices), *window, size))
 
 
 def avg_pool1d(

@@ -57,7 +57,7 @@ class Unflatten(_Functional):
 
 
 class Unfold(_Functional):
-    _function = staticmethod(F.unfold)
+    _function = F.unfold
 
     def __init__(
         self, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
@@ -66,7 +66,7 @@ class Unfold(_Functional):
 
 
 class Fold(_Functional):
-    _function = staticmethod(F.fold)
+    _function = F.fold
 
     def __init__(
         self,
@@ -81,14 +81,14 @@ class Fold(_Functional):
 
 
 class PixelShuffle(_Functional):
-    _function = staticmethod(F.pixel_shuffle)
+    _function = F.pixel_shuffle
 
     def __init__(self, upscale_factor: int) -> None:
         super().__init__(upscale_factor=upscale_factor)
 
 
 class PixelUnshuffle(_Functional):
-    _function = staticmethod(F.pixel_unshuffle)
+    _function = F.pixel_unshuffle
 
     def __init__(self, downscale_factor: int) -> None:
         super().__init__(downscale_factor=downscale_factor)
@@ -133,7 +133,7 @@ class UpsamplingBilinear2d(Upsample):
 
 
 class LocalResponseNorm(_Functional):
-    _function = staticmethod(F.local_response_norm)
+    _function = F.local_response_norm
 
     def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> None:
         super().__init__(size=size, alpha=alpha, beta=beta, k=k)
@@ -167,7 +167,7 @@ class MaxPool2d(_MaxPool):
 
 
 class MaxPool3d(_MaxPool):
-    _function = staticmethod(F.max_pool3d)
+    _function = F.max_pool3d
 
 
 class _MaxUnpool(_Functional):
@@ -186,7 +186,7 @@ class MaxUnpool1d(_MaxUnpool):
 
 
 class MaxUnpool2d(_MaxUnpool):
-    _function, _axes = staticmethod(F.max_unpool2d), 2
+    _function, _axes = F.max_unpool2d, 2
 
 
 class _AvgPool(_Functional):
@@ -223,7 +223,7 @@ class AvgPool2d(_AvgPool):
 
 
 class AvgPool3d(_AvgPool):
-    _function = staticmethod(F.avg_pool3d)
+    _function = F.avg_pool3d
 
 
 class _AdaptivePool(_Functional):
@@ -240,7 +240,7 @@ class AdaptiveAvgPool2d(_AdaptivePool):
 
 
 class AdaptiveAvgPool3d(_AdaptivePool):
-    _function = staticmethod(F.adaptive_avg_pool3d)
+    _function = F.adaptive_avg_pool3d
 
 
 class _AdaptiveMaxPool(_Functional):
