@@ -42,6 +42,7 @@ pub(crate) static STANDARD: Package = &[
     python!("_methods", "methods.py"),
     python!("_paths", "paths.py"),
     python!("_re_compile", "re_compile.py"),
+    python!("_reduction", "reduction.py"),
     python!("abc", "abc.py"),
     python!("argparse", "argparse.py"),
     python!("ast", "ast.py"),

@@ -6,6 +6,7 @@ import functools
 
 import numpy
 import torch
+from _reduction import Recipe
 from numpy._array import asarray, ndarray
 from numpy._dtypes import dtype as DType
 from numpy._dtypes import generic
@@ -13,7 +14,7 @@ from numpy._items import ItemArray, storable, str_
 from torch import Tensor
 from torch._loading import build
 from torch._pickled_models import Unfit
-from torch._placeholders import LongInt, Name, Recipe
+from torch._placeholders import LongInt, Name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ elsewhere cannot run code of its own.
 
 import importlib
 import struct
-import sys
 from typing import Any
+
+from _reduction import instance_recipe, is_own, reduced_recipe, set_state
 
 DEFAULT_PROTOCOL, HIGHEST_PROTOCOL = 4, 5
 
@@ -57,7 +58,7 @@ def _numpy() -> Any:
 
 
 def _is_allowed(module: str, name: str) -> bool:
-    return f"{module}.{name}" in _STANDARD or "__file__" in vars(sys.modules.get(module, sys))
+    return f"{module}.{name}" in _STANDARD or is_own(module)
 
 
 def _find_class(module: str, name: str) -> Any:
@@ -171,11 +172,7 @@ class _Reader:
             if built is not target:
                 self.memo[self.keys.pop(id(target), None)] = built
             return built
-        if hasattr(target, "__setstate__"):
-            target.__setstate__(state)
-        else:
-            for part in state if isinstance(state, tuple) else [state]:
-                target.__dict__.update(part or {})
+        set_state(target, state)
         return target
 
 
@@ -242,23 +239,6 @@ class _Writer:
         elif isinstance(value, (list, set)):
             self.several(value, b"e" if isinstance(value, list) else b"\x90")
 
-    def reduced(
-        self, value: Any, maker: Any, args: Any, state: Any = None, items: Any = (), pairs: Any = ()
-    ) -> None:
-        """Takes what `__reduce__` returned."""
-        if not isinstance(maker, type):
-            raise PicklingError(f"cannot pickle {value!r}: its __reduce__ must name a class")
-        self.name(maker)
-        self.write(args)
-        self.remember(value, b"R")
-        if items:
-            self.several(items, b"e")
-        if pairs:
-            self.several([part for pair in pairs for part in pair], b"u")
-        if state is not None:
-            self.write(state)
-            self.pieces.append(b"b")
-
     def instance(self, value: Any) -> None:
         kind = type(value)
         if _is_numpys(kind.__module__) and (recipe := _numpy().reduce(value)):
@@ -267,20 +247,23 @@ class _Writer:
             self.remember(value, b"R")
             return
         if hasattr(value, "__reduce__"):
-            return self.reduced(value, *value.__reduce__())
-        self.name(kind)
-        if kind.__module__ == "builtins" or isinstance(value, (int, float, str, set)):
-            raise PicklingError(f"cannot pickle a {kind.__name__}")
-        if hasattr(value, "__getnewargs__"):
-            self.write(value.__getnewargs__())
-        elif isinstance(value, tuple):
-            self.write(tuple(value) if hasattr(kind, "_fields") else (tuple(value),))
+            steps = reduced_recipe(value.__reduce__())
+            if not isinstance(steps.maker, type):
+                raise PicklingError(f"cannot pickle {value!r}: its __reduce__ must name a class")
+            self.name(steps.maker)
         else:
-            self.write(())
-        self.remember(value, b"\x81")
-        self.contents(value)
-        if state := value.__getstate__() if hasattr(value, "__getstate__") else dict(vars(value)):
-            self.write(state)
+            self.name(kind)
+            if kind.__module__ == "builtins" or isinstance(value, (int, float, str, set)):
+                raise PicklingError(f"cannot pickle a {kind.__name__}")
+            steps = instance_recipe(value, getattr(value, "__getstate__", None))
+        self.write(steps.arguments)
+        self.remember(value, b"\x81" if steps.is_new else b"R")
+        if steps.items:
+            self.several(steps.items, b"e")
+        if steps.entries:
+            self.several([part for pair in steps.entries for part in pair], b"u")
+        if steps.state is not None:
+            self.write(steps.state)
             self.pieces.append(b"b")
 
 

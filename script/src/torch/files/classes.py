@@ -9,7 +9,8 @@ import importlib
 import sys
 
 import torch
-from torch._placeholders import Name, Recipe
+from _reduction import Recipe
+from torch._placeholders import Name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,11 +26,6 @@ _CONSTANTS = {
 _VALUES_AND_INDICES = "cummax cummin kthvalue max median min mode sort topk".split()
 _MEMORY_FORMATS = "torch.channels_last", "torch.contiguous_format", "torch.preserve_format"
 _PATHS = "Path PosixPath WindowsPath PurePath PurePosixPath PureWindowsPath".split()
-
-
-def is_own(module: str) -> bool:
-    """Whether this is the script, or a file that it has imported."""
-    return module == "__main__" or "__file__" in getattr(sys.modules.get(module), "__dict__", ())
 
 
 def is_enum(cls: Any) -> bool:

@@ -10,10 +10,11 @@ from __future__ import annotations
 import sys
 
 import torch
+from _reduction import Recipe, is_own, set_attributes, set_state
 from torch import _C, Tensor
-from torch._pickled_classes import constant, finisher, is_enum, is_own, standard_maker
+from torch._pickled_classes import constant, finisher, is_enum, standard_maker
 from torch._pickled_models import Unfit, from_pytorch, library_member
-from torch._placeholders import Bits, LongInt, Name, Placeholder, Recipe, placeholder, title
+from torch._placeholders import Bits, LongInt, Name, Placeholder, placeholder, title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,7 +121,7 @@ class _Loader:
             tensor.requires_grad_(requires_grad)
         self.built[place] = tensor
         if state is not None:
-            _set_attributes(tensor, self.build(state))
+            set_attributes(tensor, self.build(state))
         return tensor
 
     def bits(self, role: str, tensor: Tensor, element: str | None) -> Bits:
@@ -242,16 +243,4 @@ def _finish(made: Any, items: list, entries: list, state: Any, finish: Callable 
 
 
 def _finish_instance(made: Any, state: Any) -> None:
-    state = from_pytorch(made, state)
-    if hasattr(type(made), "__setstate__"):
-        made.__setstate__(state)
-    elif type(state) is list and hasattr(made, "__dataclass_fields__"):
-        vars(made).update(zip(made.__dataclass_fields__, state))
-    else:
-        _set_attributes(made, state)
-
-
-def _set_attributes(made: Any, state: Any) -> None:
-    """`state` is a dictionary, or one of attributes and one of slots."""
-    for part in state if isinstance(state, tuple) else [state]:
-        vars(made).update(part or {})
+    set_state(made, from_pytorch(made, state))

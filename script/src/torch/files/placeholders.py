@@ -3,6 +3,7 @@ they hold, and are saved again as they were."""
 
 from __future__ import annotations
 
+from _reduction import Recipe
 from torch import Tensor
 
 TYPE_CHECKING = False
@@ -11,22 +12,6 @@ if TYPE_CHECKING:
 
 # Where an `nn.Module` keeps what its `state_dict()` has.
 _REGISTRIES = "_parameters", "_buffers", "_modules"
-
-
-class Recipe:
-    """The steps by which `pickle` makes an object. `entries` are pairs."""
-
-    def __init__(
-        self,
-        maker: Any,
-        arguments: tuple = (),
-        state: Any = None,
-        items: Any = (),
-        entries: Any = (),
-        is_new: bool = False,
-    ) -> None:
-        self.maker, self.arguments, self.is_new = maker, arguments, is_new
-        self.state, self.items, self.entries = state, items, entries
 
 
 class Name:

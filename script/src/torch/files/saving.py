@@ -5,10 +5,11 @@ from __future__ import annotations
 import sys
 
 import torch
+from _reduction import Recipe, instance_recipe, is_own, reduced_recipe
 from torch import _C, Tensor
-from torch._pickled_classes import is_dtype, is_own, standard_recipe
+from torch._pickled_classes import is_dtype, standard_recipe
 from torch._pickled_models import to_pytorch
-from torch._placeholders import Bits, LongInt, Name, Placeholder, Recipe
+from torch._placeholders import Bits, LongInt, Name, Placeholder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -142,10 +143,7 @@ def _recipe(value: Any) -> Any:
     reduce_ex, reduce = _own_method(value, "__reduce_ex__"), _own_method(value, "__reduce__")
     if reduce_ex or reduce:
         steps = reduce_ex(2) if reduce_ex else reduce()
-        if isinstance(steps, str):
-            return Name(cls.__module__, steps)
-        maker, arguments, state, items, entries = (*steps, None, None, None)[:5]
-        return Recipe(maker, arguments, state, items or (), entries or ())
+        return Name(cls.__module__, steps) if isinstance(steps, str) else reduced_recipe(steps)
 
     recipe = standard_recipe(value)
     base = next((it for it in (dict, list, tuple, set) if isinstance(value, it)), None)
@@ -158,43 +156,14 @@ def _recipe(value: Any) -> Any:
         return base(value)
     if recipe or not (is_own(cls.__module__) or cls.__module__.startswith("torch")):
         return recipe
-    return _instance_recipe(value)
+    if not hasattr(value, "__dict__"):
+        return None
+    recipe = instance_recipe(value, _own_method(value, "__getstate__"))
+    recipe.state = to_pytorch(value, recipe.state)
+    return recipe
 
 
 def _nameless_part(container: Any, recipe: Recipe | None) -> Any:
     """Its class or its factory, if a file cannot name that."""
     parts = [recipe.maker, *recipe.arguments] if recipe else [type(container)]
     return next((it for it in parts if isinstance(it, (type, *_FUNCTIONS)) and not _name(it)), None)
-
-
-def _instance_recipe(value: Any) -> Recipe | None:
-    cls: Any = type(value)
-    if not hasattr(value, "__dict__"):
-        return None
-    arguments: tuple = ()
-    if hasattr(cls, "__getnewargs__"):
-        arguments = value.__getnewargs__()
-    elif isinstance(value, tuple):
-        arguments = tuple(value) if hasattr(cls, "_fields") else (tuple(value),)
-    elif isinstance(value, (str, bytes)):
-        arguments = (value[:],)
-    elif isinstance(value, (int, float)):
-        arguments = (int(value) if isinstance(value, int) else float(value),)
-    if get_state := _own_method(value, "__getstate__"):
-        state = get_state()
-    elif hasattr(cls, "__dataclass_fields__") and {"__slots__", "__setattr__"} <= {*vars(cls)}:
-        # A frozen dataclass with slots is pickled as a list of its fields.
-        state = [getattr(value, name) for name in cls.__slots__]
-    else:
-        state = {**vars(value)}
-        slots = [name for it in cls.__mro__ for name in _slots(it) if name in state]
-        in_slots = {name: state.pop(name) for name in slots}
-        state = (state or None, in_slots) if in_slots else state or None
-    items = value if isinstance(value, list) else ()
-    entries = dict.items(value) if isinstance(value, dict) else ()
-    return Recipe(cls, arguments, to_pytorch(value, state), items, entries, is_new=True)
-
-
-def _slots(cls: type) -> list[str]:
-    slots = vars(cls).get("__slots__", ())
-    return [slots] if isinstance(slots, str) else list(slots)
