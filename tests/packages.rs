@@ -164,7 +164,7 @@ fn files_and_figures_reach_the_disk(backend: Backend) -> Outcome {
     );
     assert_eq!(size(fs::read(folder.path("figure.png"))?), [150, 100]);
     let svg = fs::read_to_string(folder.path("figure.svg"))?;
-    for part in ["stroke=\"#FF0000\"", "&lt;b&gt;&amp;", "\n40\n"] {
+    for part in ["stroke='rgba(255,0,0,1)'", "&lt;b&gt;&amp;", ">40<"] {
         assert!(svg.contains(part), "no {part} in {svg}");
     }
     Ok(())

@@ -36,6 +36,8 @@ pub use lockstep_python::host::{FileTree, Reply, Service};
 #[doc(hidden)]
 pub use lockstep_python::{MAX_SOURCE_BYTES, check::Finding};
 #[doc(hidden)]
+pub use matplotlib::render::Figure;
+#[doc(hidden)]
 pub use parity::{CallSite, Outline, aside_key, essence, outline, unmark};
 pub use returned::Returned;
 #[cfg(not(target_arch = "wasm32"))]

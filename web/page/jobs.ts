@@ -84,9 +84,9 @@ function hearRun(parts: Parts, saver: FigureSaver, news: Progress): void {
   const { workspace, output, kernels, memory } = parts;
   switch (news.kind) {
     case "figure":
-      output.showFigure(news.figure, news.path);
+      output.showFigure(news.number, news.svg, news.path);
       if (news.path !== undefined) {
-        saver.save(news.path, news.figure);
+        saver.save(news.path, news.svg);
       }
       break;
     case "wrote":

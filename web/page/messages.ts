@@ -74,8 +74,8 @@ export interface Fetched {
 export type Progress =
   /** If it `rewrites`, it takes the place of the line that has not ended. */
   | { kind: "output"; text: string; isError: boolean; rewrites?: boolean }
-  /** As `Host::plot` has it. */
-  | { kind: "figure"; figure: string; path: string | undefined }
+  /** It is saved too if there is a path. One that is shown again has the same number. */
+  | { kind: "figure"; number: number; svg: string; path: string | undefined }
   /** The first for a name has `received: 0`. */
   | { kind: "download"; name: string; received: number; total: number }
   | { kind: "read"; path: string }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lockstep::job::parts;
 use lockstep::script::{Change, Entry, FileKind, Host, MemoryHost, Reader, Status, Stream};
-use lockstep_script::{Reply, Service};
+use lockstep_script::{Figure, Reply, Service};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -27,8 +27,8 @@ export interface Page {
   /** `bytes` is valid only until this returns. */
   write(path: string, bytes: Uint8Array, isAppended: boolean): void;
   remove(path: string): void;
-  /** Shows a figure, which is JSON, and saves it if there is a path. */
-  plot(figure: string, path: string | undefined): void;
+  /** Shows a figure, and saves it if there is a path. One that is shown again has its number. */
+  plot(number: number, svg: string, path: string | undefined): void;
   sleep(seconds: number): void;
   /** Answers `huggingface_hub` or `tokenizers`, in JSON, and may add a file. */
   serve(isHub: boolean, request: string): Promise<string>;
@@ -64,7 +64,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn remove(this: &Page, path: &str);
     #[wasm_bindgen(method)]
-    fn plot(this: &Page, figure: &str, path: Option<&str>);
+    fn plot(this: &Page, number: f64, svg: &str, path: Option<&str>);
     #[wasm_bindgen(method)]
     fn sleep(this: &Page, seconds: f64);
     #[wasm_bindgen(method)]
@@ -196,7 +196,9 @@ impl Host for PageHost {
 
     fn plot(&self, figure: &str, path: Option<&str>) -> io::Result<()> {
         let path = path.map(|path| self.resolve(path));
-        self.page.plot(figure, path.as_deref());
+        let figure: Figure = serde_json::from_str(figure)?;
+        let svg = figure.to_svg()?;
+        self.page.plot(figure.number as f64, &svg, path.as_deref());
         Ok(())
     }
 

@@ -1,6 +1,5 @@
 //! `matplotlib`. Its Python lays a figure out, and hands that to the host as JSON.
 
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod render;
 
 use std::io::ErrorKind;

@@ -144,7 +144,7 @@ impl Host for SystemHost {
             return self.show(&figure);
         };
         let image = match path.to_ascii_lowercase().ends_with(".svg") {
-            true => figure.to_svg()?,
+            true => figure.to_svg()?.into(),
             false => figure.to_png()?,
         };
         self.replace(path, &|file| file.write_all(&image))

@@ -1,10 +1,9 @@
 /** What a script prints, draws and downloads, in the order that it does. */
 import { html, oncePerFrame } from "../shell/dom";
 import { formatBytes } from "../shell/format";
-import { drawFigure, type Figure } from "./figure";
+import { drawFigure, lookOf } from "./figure";
 
 const MAX_PICTURES = 200;
-const SCREEN_DPI = 96;
 
 export class Output {
   /** The text of the line that is being written, or of several that have just been. */
@@ -60,16 +59,15 @@ export class Output {
   }
 
   /** A figure that is shown again takes the place that it had, and so does a file that is saved again. */
-  showFigure(json: string, path: string | undefined): void {
-    const figure: Figure = JSON.parse(json);
-    const key = path === undefined ? `figure ${figure.number}` : `file ${path}`;
+  showFigure(number: number, svg: string, path: string | undefined): void {
+    const key = path === undefined ? `figure ${number}` : `file ${path}`;
     // One that is both saved and shown, or saved in two formats, is still one picture.
-    const look = JSON.stringify({ ...figure, dpi: 0 });
+    const look = lookOf(svg);
     if (!this.slots.has(key) && [...this.looks.values()].includes(look)) {
       return;
     }
     this.showPicture(key, async () => {
-      const drawing = drawFigure(figure, SCREEN_DPI);
+      const drawing = drawFigure(svg);
       // Or else an image that is shown again and again would flicker.
       const images: Partial<HTMLImageElement>[] = [...drawing.querySelectorAll<never>("image")];
       await Promise.allSettled(images.map((image) => image.decode?.()));

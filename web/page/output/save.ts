@@ -3,7 +3,6 @@ import type { Workspace } from "../files/workspace";
 import { describe } from "../messages";
 import { html } from "../shell/dom";
 import { notify } from "../shell/notices";
-import { drawFigure, type Figure } from "./figure";
 
 export class FigureSaver {
   /** The latest for each path, since a script can save faster than the page can draw. */
@@ -13,27 +12,21 @@ export class FigureSaver {
 
   constructor(private readonly workspace: Workspace) {}
 
-  save(path: string, json: string): void {
+  save(path: string, svg: string): void {
     if (!this.waiting.has(path)) {
       this.saved = this.saved
         .then(() => this.write(path))
         .catch((error) => notify("files", `${path} could not be saved: ${describe(error)}`, "bad"));
     }
-    this.waiting.set(path, json);
+    this.waiting.set(path, svg);
   }
 
   private async write(path: string): Promise<void> {
-    const json = this.waiting.get(path) ?? "";
+    const svg = this.waiting.get(path) ?? "";
     this.waiting.delete(path);
-    const file = toSvg(JSON.parse(json));
+    const file = new Blob([svg], { type: "image/svg+xml" });
     this.workspace.write(path, /\.svg$/i.test(path) ? file : await toPng(file), false);
   }
-}
-
-function toSvg(figure: Figure): Blob {
-  const markup = new XMLSerializer().serializeToString(drawFigure(figure, figure.dpi));
-  // XML has no way to write most control characters.
-  return new Blob([markup.replace(/\p{Cc}/gu, " ")], { type: "image/svg+xml" });
 }
 
 async function toPng(drawing: Blob): Promise<Blob> {

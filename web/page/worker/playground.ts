@@ -95,9 +95,9 @@ export class Playground implements Page {
     }
   }
 
-  plot(figure: string, path: string | undefined): void {
+  plot(number: number, svg: string, path: string | undefined): void {
     this.printer.flush();
-    tell({ kind: "figure", figure, path: path && normalize(path) });
+    tell({ kind: "figure", number, svg, path: path && normalize(path) });
   }
 
   sleep(seconds: number): void {

@@ -1,4 +1,4 @@
-//! Cuts lines and polygons to a box, and lines into dashes.
+//! Cuts lines and polygons to a box, so that no renderer meets a coordinate that is far off.
 
 /// Across and down from the figure's top left corner, in points.
 pub type Place = [f64; 2];
@@ -71,33 +71,6 @@ pub fn polygon(mut corners: Vec<Place>, bounds: Bounds) -> Vec<Place> {
     corners
 }
 
-/// The parts of a run that are drawn, when `pattern`'s lengths are drawn and skipped by turns.
-pub fn dashes(run: &[Place], pattern: &[f64]) -> Vec<Vec<Place>> {
-    const SHORTEST: f64 = 0.5;
-    let length = |turn: usize| pattern[turn % pattern.len()].max(SHORTEST);
-    if pattern.is_empty() {
-        return vec![run.to_vec()];
-    }
-    let (mut parts, mut left) = (vec![vec![run[0]]], length(0));
-    for ends in run.windows(2) {
-        let (mut from, to) = (ends[0], ends[1]);
-        loop {
-            let distance = (to[0] - from[0]).hypot(to[1] - from[1]);
-            let turn = parts.len() - 1;
-            if distance <= left {
-                left -= distance;
-                parts[turn].push(to);
-                break;
-            }
-            from = between(from, to, left / distance);
-            parts[turn].push(from);
-            parts.push(vec![from]);
-            left = length(turn + 1);
-        }
-    }
-    parts.into_iter().step_by(2).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -116,12 +89,5 @@ mod tests {
     fn a_polygon_keeps_what_is_inside() {
         let cut = polygon(vec![[5.0, 0.0], [15.0, 0.0], [5.0, 10.0]], BOX);
         assert_eq!(cut, [[10.0, 0.0], [10.0, 5.0], [5.0, 10.0], [5.0, 0.0]]);
-    }
-
-    #[test]
-    fn dashes_go_on_around_a_corner() {
-        let parts = dashes(&[[0.0, 0.0], [4.0, 0.0], [4.0, 2.0]], &[2.0, 1.0]);
-        let corner = vec![[3.0, 0.0], [4.0, 0.0], [4.0, 1.0]];
-        assert_eq!(parts, [vec![[0.0, 0.0], [2.0, 0.0]], corner]);
     }
 }

@@ -8,14 +8,15 @@ pub type Color = [f64; 4];
 /// In a plot's own coordinates. One that is not finite is absent, and breaks a line.
 pub type Point = [Option<f64>; 2];
 
+/// What [`Host::plot`](lockstep_python::host::Host::plot) is given as JSON.
 #[derive(Deserialize)]
 pub struct Figure {
     /// The same each time that one figure is shown.
     pub number: u64,
-    pub size: [f64; 2],
-    pub dpi: f64,
-    pub title: String,
-    pub plots: Vec<Plot>,
+    pub(super) size: [f64; 2],
+    pub(super) dpi: f64,
+    pub(super) title: String,
+    pub(super) plots: Vec<Plot>,
 }
 
 #[derive(Deserialize)]
