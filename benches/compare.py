@@ -17,7 +17,16 @@ from pathlib import Path
 
 import report
 from measure import Runner
-from plan import ENGINES, GROUPS, TF32_MODES, in_rounds, jobs_for
+from plan import (
+    ENGINES,
+    GROUPS,
+    ONNX_WORKLOADS,
+    PEERS,
+    PYTORCH,
+    TF32_MODES,
+    in_rounds,
+    jobs_for,
+)
 from results import Record, Results, job_of
 from sizes import FILES, SIZES
 
@@ -46,9 +55,12 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("results", type=Path, help="a file of JSON lines, which is added to")
-    workloads, engines = some_of(list(FILES), **GROUPS), some_of(ENGINES, tf32=TF32_MODES)
-    add("--workloads", type=workloads, default="models,operators", help="names, or those groups")
-    add("--engines", type=engines, default=ENGINES, help=f"of {','.join(ENGINES)}")
+    workloads = some_of(list(FILES), **GROUPS, onnx=ONNX_WORKLOADS)
+    engines = some_of(ENGINES, pytorch=PYTORCH, tf32=TF32_MODES, peers=PEERS)
+    groups = "models,operators,onnx"
+    add("--workloads", type=workloads, default=groups, help=f"names, or the groups {groups}")
+    names = f"of {','.join(ENGINES)}, or the groups pytorch,tf32,peers"
+    add("--engines", type=engines, default=ENGINES, help=names)
     add("--sizes", type=some_of(SIZES), default=["full"], help=f"of {','.join(SIZES)}")
     add("--repeats", type=positive, default=1, help="the tables give the median of this many")
     add("--lockstep", default="target/release/lockstep", help="the command")

@@ -55,7 +55,7 @@ class Runner:
     lockstep: str
     # An empty folder, for scripts and caches.
     folder: Path
-    # Seconds for a job to get ready. Its turn gets a third, and a long compile three times as many.
+    # Seconds for a job to get ready. Its turn gets half as many, and a long compile twice.
     timeout: float
     allow_software: bool
     save: Callable[[Record], None]
@@ -83,7 +83,7 @@ class Runner:
 
         ready = []
         for job, record, child in started:
-            limit = self.timeout * (3 if job.compiles_for_long else 1)
+            limit = self.timeout * (2 if job.compiles_for_long else 1)
             try:
                 self._await_ready(job, record, child, begun + limit)
                 ready.append((job, record, child))
@@ -93,7 +93,7 @@ class Runner:
 
         for job, record, child in ready:
             try:
-                take_turn(record, child, time.monotonic() + self.timeout / 3)
+                take_turn(record, child, time.monotonic() + self.timeout / 2)
             except Failed as error:
                 record["error"] = str(error)
             self.save(record)

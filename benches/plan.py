@@ -15,23 +15,40 @@ MODES = ("eager", "compile", "graphs")
 TF32_MODES = tuple(f"{mode}-tf32" for mode in MODES)
 PYTORCH = MODES + TF32_MODES
 BACKENDS = ("cuda", "webgpu", "browser")
-PEERS = ("tfjs", "jax-js")
+# Libraries in Chromium: those with a step written for each workload, and ONNX Runtime Web without
+# and with graph capture.
+ARRAY_PEERS = ("tfjs", "jax-js")
+ORT_MODES = ("ort", "ort-capture")
+PEERS = ARRAY_PEERS + ORT_MODES
 ENGINES = PYTORCH + BACKENDS + PEERS
 
 # These are timed only when named, and reported apart as tokens a second.
 DECODERS = ("distilgpt2",)
 MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "models")
-OPERATORS = tuple(name for name in FILES if name not in MODELS + DECODERS)
+# These are timed only in Chromium, and in eager mode for their digests.
+BROWSER_MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "browser")
+OPERATORS = tuple(name for name in FILES if name not in MODELS + BROWSER_MODELS + DECODERS)
 # Each has its own geometric mean.
 GROUPS = {"models": MODELS, "operators": OPERATORS}
 
-PEER_WORKLOADS = ("matmul_f32", "gather_wide", "log_softmax", "conv2d", "attention")
+ARRAY_WORKLOADS = ("matmul_f32", "gather_wide", "log_softmax", "conv2d", "attention")
+ONNX_WORKLOADS = ("vae_decode", "vit_half", *BROWSER_MODELS)
 # TF32 changes only convolutions in float32.
 TF32_WORKLOADS = ("conv2d", "vae_decode")
 # Their first steps are reported with warm kernel caches too.
 TRAINING = ("train_tagger", "train_transformer")
-# These compile for longest, and their first steps are reported.
+# Their first steps are reported.
 LARGE = MODELS + TRAINING
+# They have many layers or an optimizer, so torch.compile takes tens of seconds over them.
+SLOW_TO_COMPILE = (
+    "decode_static",
+    "train_gru",
+    "train_llama",
+    "train_resnet50",
+    "vae_decode",
+    "vit_half",
+    *TRAINING,
+)
 # Their shapes change at every step, so torch.compile never settles.
 EAGER_ONLY = ("decode", *DECODERS)
 
@@ -57,11 +74,12 @@ class Job:
 
     @property
     def times_first_step(self) -> bool:
-        return self.is_headline and self.workload in LARGE and self.engine in BACKENDS
+        is_reported = self.workload in LARGE + BROWSER_MODELS
+        return self.is_headline and is_reported and self.engine in BACKENDS
 
     @property
     def compiles_for_long(self) -> bool:
-        return self.workload in LARGE and self.engine.startswith(MODES[1:])
+        return self.workload in SLOW_TO_COMPILE and self.engine.startswith(MODES[1:])
 
     @property
     def shares_a_process(self) -> bool:
@@ -70,8 +88,12 @@ class Job:
 
 
 def can_run(engine: str, workload: str) -> bool:
-    if engine in PEERS:
-        return workload in PEER_WORKLOADS
+    if engine in ARRAY_PEERS:
+        return workload in ARRAY_WORKLOADS
+    if engine in ORT_MODES:
+        return workload in ONNX_WORKLOADS
+    if workload in BROWSER_MODELS:
+        return engine in ("eager", "browser")
     if engine in TF32_MODES:
         return workload in TF32_WORKLOADS
     return not (engine in MODES[1:] and workload in EAGER_ONLY)
@@ -87,13 +109,17 @@ def jobs_for(
 def in_rounds(jobs: list[Job], width: int) -> list[list[Job]]:
     """A round has up to `width` jobs for PyTorch's shared processes, and twice as many others.
 
-    It lasts as long as its slowest job, so like goes with like.
+    It lasts as long as its slowest job, so like goes with like, and the first may be half as wide
+    again if it has that many long compiles.
     """
     shared = [job for job in jobs if job.shares_a_process]
     shared.sort(key=lambda job: (not job.compiles_for_long, job.engine == "eager"))
     others = [job for job in jobs if not job.shares_a_process]
     others.sort(key=lambda job: not job.times_first_step)
-    pairs = zip_longest(chunks(shared, width), chunks(others, 2 * width))
+    long = sum(job.compiles_for_long for job in shared)
+    opening = min(max(long, width), width + width // 2)
+    parts = chunks(shared[:opening], opening) + chunks(shared[opening:], width)
+    pairs = zip_longest(parts, chunks(others, 2 * width))
     rounds = [(first or []) + (second or []) for first, second in pairs]
 
     if cold := [job for job in jobs if job.times_first_step and job.workload in TRAINING]:

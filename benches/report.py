@@ -12,13 +12,15 @@ from itertools import chain
 from pathlib import Path
 
 from plan import (
+    ARRAY_PEERS,
+    ARRAY_WORKLOADS,
     BACKENDS,
     DECODERS,
     GROUPS,
     LARGE,
     MODES,
-    PEER_WORKLOADS,
-    PEERS,
+    ONNX_WORKLOADS,
+    ORT_MODES,
     PYTORCH,
     TF32_MODES,
     TF32_WORKLOADS,
@@ -26,7 +28,12 @@ from plan import (
 )
 from results import Results, over
 
-TITLES = {"tfjs": "TensorFlow.js", "jax-js": "jax-js"} | {name: f"`{name}`" for name in BACKENDS}
+TITLES = {
+    "tfjs": "TensorFlow.js",
+    "jax-js": "jax-js",
+    **dict.fromkeys(ORT_MODES, "ONNX Runtime Web"),
+    **{name: f"`{name}`" for name in BACKENDS},
+}
 OTHER_SIZES = ("half", "double", "odd")
 
 
@@ -116,33 +123,46 @@ class Report:
         return table(["Model", "PyTorch eager", *map(TITLES.__getitem__, self.backends)], rows)
 
     def peers(self) -> str:
-        if not any(job.engine in PEERS for job in self.results.records):
+        if not any(job.engine in ARRAY_PEERS for job in self.results.records):
             return ""
         ours = [name for name in self.backends if name != "cuda"]
         rows = []
-        for workload in PEER_WORKLOADS:
-            row = [workload, *(self.time(workload, name) for name in PEERS)]
+        for workload in ARRAY_WORKLOADS:
+            row = [workload, *(self.time(workload, name) for name in ARRAY_PEERS)]
             for name in ours:
-                ratio = self.results.ratio(workload, self.size, name, PEERS)
+                ratio = self.results.ratio(workload, self.size, name, ARRAY_PEERS)
                 row += [self.time(workload, name), figure(ratio)]
             rows.append(row)
-        return table(["Workload", *(TITLES[name] for name in PEERS), *with_ratios(ours)], rows)
+        titles = (TITLES[name] for name in ARRAY_PEERS)
+        return table(["Workload", *titles, *with_ratios(ours)], rows)
+
+    def onnx(self) -> str:
+        if not any(job.engine in ORT_MODES for job in self.results.records):
+            return ""
+        rows = []
+        for workload in ONNX_WORKLOADS:
+            row = [workload, *(self.time(workload, name) for name in (*ORT_MODES, "browser"))]
+            row.append(self.ratio(workload, self.size, "browser", ORT_MODES))
+            row += [self.first_step(Job(workload, self.size, name)) for name in ("ort", "browser")]
+            rows.append(row)
+        header = ["Model", "Plain", "Graph capture", *with_ratios(["browser"])]
+        return table([*header, "Its first step", "Our first step"], rows)
+
+    def first_step(self, job: Job) -> str:
+        record = self.results.counted(job)
+        return figure(record["first_step_ms"] / 1e3) if record else ""
 
     def first_steps(self) -> str:
-        def seconds(job: Job) -> str:
-            record = self.results.counted(job)
-            return figure(record["first_step_ms"] / 1e3) if record else ""
-
         header = ["Workload", "`torch.compile`"]
         header += [
             f"{TITLES[name]} {cache}" for name in self.backends for cache in ("cold", "warm")
         ]
         runs = [("compile", False)]
         runs += [(name, warm) for name in self.backends for warm in (False, True)]
-        rows = (
-            [workload, *(seconds(Job(workload, self.size, name, warm=warm)) for name, warm in runs)]
-            for workload in LARGE
-        )
+        rows = []
+        for workload in LARGE:
+            jobs = (Job(workload, self.size, name, warm=warm) for name, warm in runs)
+            rows.append([workload, *map(self.first_step, jobs)])
         return table(header, rows)
 
     def memory(self) -> str:
@@ -179,7 +199,9 @@ class Report:
     def problems(self) -> str:
         lines = []
         for job, problem in self.results.problems().items():
-            why = self.results.records[job].get("error", problem).partition("\n")[0]
+            record = self.results.records[job]
+            why = record.get("error") or f"{problem}, at {record['step_us']:,.0f} µs a step"
+            why = why.partition("\n")[0]
             lines.append(f"- {job}: {why}")
         return "\n".join(lines)
 
@@ -202,6 +224,12 @@ def render(results: Results) -> str:
             report.peers(),
         ),
         (
+            "ONNX Runtime Web",
+            "Microseconds a step, and a ratio is its better time over ours. First steps are in "
+            "seconds, from a loaded model to its first result, with empty caches.",
+            report.onnx(),
+        ),
+        (
             "First steps",
             "Seconds, with the kernel caches empty and then warm. `torch.compile` has an empty "
             "cache, and shares the host with other workloads that are loading.",
@@ -218,7 +246,7 @@ def render(results: Results) -> str:
     ]
     parts = [part for title, note, body in sections if body for part in (f"## {title}", note, body)]
     text = "\n\n".join(filter(None, parts))
-    return text + "\n\nA figure with † lacks a time for one of PyTorch's modes." * ("†" in text)
+    return text + "\n\nA figure with † lacks a time for one of the peer's modes." * ("†" in text)
 
 
 def main() -> int:

@@ -91,7 +91,7 @@ DIMENSIONS = {
         other("{6}, 256", 5, 1),
         other("{256}", 255, 8),
     ],
-    # The rest are in workloads/models.
+    # These are in workloads/models.
     "attention_half": [
         main("{4096}", 4093, 32),
         other("randn({4}", 3, 1),
@@ -160,6 +160,16 @@ DIMENSIONS = {
         other("{197}", 197, 2 * 2 + 1),
     ],
     "waves": [main("(2, {3072}", 3071, 16), other("{3072}", 3071, 24)],
+    # And these are in workloads/browser.
+    "encoder_half": [
+        main("randn({32}", 31, 2),
+        other("{256}, WIDTH", 255, 8),
+        other("{768}", 11 * 63, 2 * 8),
+        other("768, {12}", 11, 2),
+        other("12, {6}", 5, 1),
+    ],
+    "mobilenet": [main("randn({32}", 31, 2), other("= {32}", 31, 4), other("{224}", 223, 32)],
+    "resnet18": [main("{224}", 223, 32), other("{64}", 63, 4)],
 }
 
 

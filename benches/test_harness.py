@@ -1,5 +1,6 @@
 """Tests what the benchmark does without PyTorch or a device."""
 
+import re
 import sys
 import tempfile
 import unittest
@@ -7,9 +8,10 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+import chromium
 import sizes
 from measure import Runner
-from plan import ENGINES, TF32_MODES, Job, in_rounds, jobs_for
+from plan import ENGINES, GROUPS, TF32_MODES, Job, in_rounds, jobs_for
 from report import render
 from results import Results, same_work
 
@@ -64,6 +66,24 @@ class Plan(unittest.TestCase):
             cold, warm = (Job("train_tagger", "full", "cuda", warm=it) for it in (False, True))
             self.assertLess(when[cold], when[warm])
 
+    def test_the_long_compiles_share_the_first_round(self):
+        first, *later = in_rounds(jobs_for(list(sizes.FILES), ["full"], ENGINES, 1), 16)
+        self.assertTrue(any(job.compiles_for_long for job in first))
+        self.assertFalse(any(job.compiles_for_long for together in later for job in together))
+
+    def test_a_browser_model_is_in_no_group_and_runs_only_where_its_table_needs(self):
+        self.assertFalse(any("resnet18" in names for names in GROUPS.values()))
+        engines = [job.engine for job in jobs_for(["resnet18"], ["full"], ENGINES, 1)]
+        self.assertEqual(engines, ["eager", "browser", "ort", "ort-capture"])
+
+
+class Browser(unittest.TestCase):
+    def test_the_peers_have_the_flags_that_lockstep_has(self):
+        source = Path(__file__).resolve().parents[1] / "src/cli/engine/browser/chromium.rs"
+        ours = set(re.findall('"(--[^"]+)"', source.read_text()))
+        peers = {*chromium.FLAGS, *chromium.HARDWARE, *chromium.SWIFTSHADER}
+        self.assertEqual(peers, ours - {"--user-data-dir=", "--no-sandbox"})
+
 
 class Tables(unittest.TestCase):
     def test_a_digest_must_agree_to_its_size_plus_the_mean_magnitude(self):
@@ -97,6 +117,14 @@ class Tables(unittest.TestCase):
         self.assertEqual(results.problems(), {})
         self.assertIn("| conv2d | 400 | 300 | 600 | 200 | 1.50 |", render(results))
         self.assertIn("| conv2d | 100 | 100 | 100 | 200 | 0.50 |", render(results))
+
+    def test_onnx_runtime_is_compared_in_its_better_mode_that_counts(self):
+        times = {"eager": 50, "ort": 900, "ort-capture": 600, "browser": 300}
+        records = [record(engine, step_us, "resnet18") for engine, step_us in times.items()]
+        text = render(Results(records))
+        self.assertIn("| resnet18 | 900 | 600 | 300 | 2.00 | 1.50 | 1.50 |", text)
+        text = render(Results([*records, record("ort-capture", 600, "resnet18", digest=0.0)]))
+        self.assertIn("| resnet18 | 900 | wrong digest | 300 | 3.00 † |", text)
 
     def test_the_mean_needs_every_row_to_count(self):
         records = [*pytorch(), *pytorch(workload="highway"), record("cuda", 150)]

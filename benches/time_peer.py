@@ -1,71 +1,52 @@
 #!/usr/bin/env python3
-"""Times a workload under TensorFlow.js or jax-js, and prints the line that time_pytorch.py does.
+"""Times a workload under a browser library, and prints the line that time_pytorch.py does.
 
-PyTorch loads the file, and its tensors are served to the page in peers/, which has a version of the
-step for each library and chooses one by the file's name. LOCKSTEP_BROWSER names the Chromium.
+PyTorch loads the file, and its tensors are served to the page in peers/. For TensorFlow.js and
+jax-js the page has a version of the step, which it chooses by the file's name. ONNX Runtime Web
+(ort, or ort-capture with graph capture) gets the workload's `model`, whose arguments must be the
+file's other tensors, in order. LOCKSTEP_BROWSER names the Chromium.
 """
 
 import argparse
-import contextlib
 import json
-import os
 import queue
 import runpy
 import secrets
-import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from plan import PEERS
+from chromium import chromium
+from export_onnx import export
+from plan import ORT_MODES, PEERS
 
 PAGE = Path(__file__).resolve().with_name("peers") / "dist"
 START_SECONDS = 60
 
-# As src/cli/engine/browser/chromium.rs starts it for Lockstep.
-NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-FLAGS = (
-    "--headless",
-    "--enable-unsafe-webgpu",
-    "--enable-webgpu-developer-features",
-    "--no-first-run",
-    "--disable-breakpad",
-    "--disable-dev-shm-usage",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-)
-HARDWARE = (
-    "--enable-gpu",
-    "--ignore-gpu-blocklist",
-    "--use-angle=vulkan",
-    "--enable-features=Vulkan",
-    "--disable-vulkan-surface",
-)
-SWIFTSHADER = (
-    "--use-webgpu-adapter=swiftshader",
-    "--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension",
-)
 
+def files_of(workload: Path, library: str) -> dict[str, bytes]:
+    """A file for each of a workload's tensors, their list, and the model if the library takes one.
 
-def inputs_of(workload: Path) -> dict[str, bytes]:
-    """A file for each of a workload's tensors, and their list. Neither library has int64."""
+    Tensors travel as float32 or int32, which every library has.
+    """
+    variables = runpy.run_path(str(workload))
+    tensors = {name: it for name, it in variables.items() if isinstance(it, torch.Tensor)}
     files, listed = {}, {}
-    for name, value in runpy.run_path(str(workload)).items():
-        if isinstance(value, torch.Tensor):
-            dtype = "float32" if value.is_floating_point() else "int32"
-            files[f"{name}.bin"] = value.detach().cpu().numpy().astype(dtype).tobytes()
-            listed[name] = {"shape": list(value.shape), "dtype": dtype}
+    for name, tensor in tensors.items():
+        dtype = "float32" if tensor.is_floating_point() else "int32"
+        files[f"{name}.bin"] = tensor.detach().cpu().numpy().astype(dtype).tobytes()
+        listed[name] = {"shape": list(tensor.shape), "dtype": dtype}
+    if library in ORT_MODES:
+        if not isinstance(variables.get("model"), torch.nn.Module):
+            raise RuntimeError(f"{workload.name} has no `model` to export")
+        files |= export(variables["model"], tensors)
     return files | {"inputs.json": json.dumps(listed).encode()}
 
 
@@ -93,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.removeprefix(self.server.prefix)
         if name not in self.server.files:
             return self.send_error(404)
-        kinds = {".html": "text/html", ".js": "text/javascript"}
+        kinds = {".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm"}
         self.reply(self.server.files[name], kinds.get(Path(name).suffix))
 
     def do_POST(self) -> None:
@@ -115,40 +96,6 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """Says nothing."""
-
-
-@contextlib.contextmanager
-def chromium(url: str) -> Iterator[subprocess.Popen[bytes]]:
-    """A browser at `url`. If the block fails, the end of its log is shown."""
-    named = os.environ.get("LOCKSTEP_BROWSER")
-    program = next(filter(None, map(shutil.which, [named] if named else NAMES)), None)
-    if program is None:
-        raise RuntimeError("no Chromium was found; set LOCKSTEP_BROWSER to its path")
-    # With no GPU, a Chromium that was told to use one never answers a request for an adapter.
-    has_gpu = Path("/dev/nvidiactl").exists() or any(Path("/dev/dri").glob("renderD*"))
-    flags = [*FLAGS, *(HARDWARE if has_gpu else SWIFTSHADER)]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
-    with (
-        tempfile.TemporaryDirectory(prefix="peer-", ignore_cleanup_errors=True) as folder,
-        tempfile.TemporaryFile("w+", errors="replace") as log,
-        subprocess.Popen(
-            [program, *flags, f"--user-data-dir={folder}/profile", url],
-            env={**os.environ, "TMPDIR": folder},
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            process_group=0,
-        ) as browser,
-    ):
-        try:
-            yield browser
-        except RuntimeError:
-            log.seek(0)
-            sys.stderr.writelines([line for line in log if "dbus" not in line][-4:])
-            raise
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(browser.pid, signal.SIGKILL)
 
 
 def follow(server: Server, browser: subprocess.Popen[bytes], args: argparse.Namespace) -> Any:
@@ -183,7 +130,7 @@ def measure(args: argparse.Namespace) -> Any:
     if not PAGE.is_dir():
         raise RuntimeError(f"there is no page in {PAGE}; `cargo xtask bundle` builds it")
     page = {file.name: file.read_bytes() for file in PAGE.iterdir()}
-    server = Server(page | inputs_of(args.file))
+    server = Server(page | files_of(args.file, args.library))
     with chromium(f"{server.url}#{args.library}/{args.file.stem}") as browser:
         return follow(server, browser, args)
 
@@ -199,7 +146,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         result = measure(args)
-    except (OSError, RuntimeError) as error:
+    except (ImportError, OSError, RuntimeError) as error:
         result = {"error": str(error)}
     print(json.dumps({"workload": args.file.stem, "mode": args.library, **result}), flush=True)
     if args.turn and "error" not in result:

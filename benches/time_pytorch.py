@@ -31,6 +31,8 @@ import torch
 MODES = ("eager", "deterministic", "compile", "graphs")
 TF32 = "-tf32"
 WORKLOAD = "workload"
+# Unloading takes a good part of a second, in which no other workload can be timed.
+WORTH_FREEING_BYTES = 2 << 30
 
 
 def digest(result: Any) -> list[list[float]]:
@@ -55,14 +57,19 @@ def load(path: str) -> Callable[[], Any]:
     return step
 
 
-def measure(path: str, mode: str, await_turn: Callable[[], None] = lambda: None) -> dict[str, Any]:
-    torch.backends.cudnn.allow_tf32 = mode.endswith(TF32)
-    mode = mode.removesuffix(TF32)
-    # The last workload's tensors must not count in this one's peak.
-    sys.modules.pop(WORKLOAD, None)
+def unload() -> None:
+    """Gives the device back the memory of the last workload, and forgets what was compiled."""
+    # Compiled code may still hold the module's variables.
+    vars(sys.modules.pop(WORKLOAD, ModuleType(WORKLOAD))).clear()
     torch.compiler.reset()
     gc.collect()
     torch.cuda.empty_cache()
+
+
+def measure(path: str, mode: str, await_turn: Callable[[], None] = lambda: None) -> dict[str, Any]:
+    torch.backends.cudnn.allow_tf32 = mode.endswith(TF32)
+    mode = mode.removesuffix(TF32)
+    unload()  # The last workload's tensors must not count in this one's peak.
     torch.use_deterministic_algorithms(mode == "deterministic", warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False
     step = load(path)
@@ -123,6 +130,9 @@ def take_turns() -> None:
         mode, path = order.rstrip("\n").split(" ", 1)
         print(f"pytorch: using {device}, PyTorch {torch.__version__}", flush=True)
         print_line(path, mode, measure(path, mode, await_turn))
+        # The next turn begins once the stats are printed, and may need the card's memory.
+        if torch.cuda.is_available() and torch.cuda.memory_reserved() > WORTH_FREEING_BYTES:
+            unload()
         print_stats()
 
 

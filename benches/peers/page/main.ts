@@ -1,10 +1,16 @@
 /** Times the library and workload that the address names, as in `#tfjs/conv2d`, for time_peer.py. */
 import { jaxJs } from "./jax";
 import { measure, type Timing } from "./method";
+import { onnxRuntime } from "./ort";
 import { entry, type Input, type Inputs, type Peer } from "./peer";
 import { tfjs } from "./tfjs";
 
-const PEERS: Record<string, Peer> = { tfjs, "jax-js": jaxJs };
+const PEERS: Record<string, Peer> = {
+  tfjs,
+  "jax-js": jaxJs,
+  ort: onnxRuntime({ graphCapture: false }),
+  "ort-capture": onnxRuntime({ graphCapture: true }),
+};
 
 type News =
   | { kind: "started"; device: string; software: boolean }
@@ -48,10 +54,10 @@ async function main(): Promise<void> {
   const peer = entry(PEERS, library);
   const { description, vendor, isFallbackAdapter: software } = (await findAdapter()).info;
   const adapter = `${description || vendor}${software ? ", a software adapter" : ""}`;
-  await tell({ kind: "started", device: `${adapter}, ${library} ${peer.version}`, software });
+  await tell({ kind: "started", device: `${adapter}, version ${peer.version}`, software });
 
   const stepper = await peer.open(workload, await fetchInputs());
-  // Neither library stops for these, and work that was refused takes no time.
+  // No library stops for these, and work that was refused takes no time.
   stepper.device.addEventListener("uncapturederror", (event) => fail(event.error.message));
   stepper.device.lost.then(({ message }) => fail(`the device was lost: ${message}`));
   await tell({ kind: "finished", timing: await measure(stepper, () => tell({ kind: "ready" })) });

@@ -34,11 +34,12 @@ export async function measure(stepper: Stepper, awaitTurn: () => Promise<void>):
     return (performance.now() - start) / calls;
   }
 
+  // The first step is reported too, so it also needs a quiet host.
+  await awaitTurn();
   const first = await batch(1);
   const numbers = [digest(await stepper.read())];
   await batch(9);
   numbers.push(digest(await stepper.read()));
-  await awaitTurn();
 
   const calls = Math.max(3, Math.min(500, Math.floor(BATCH_MS / (await batch(5)))));
   const times = [];
