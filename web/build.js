@@ -1,5 +1,6 @@
 // Puts the page together in dist/, around the module that `cargo xtask web` left in generated/.
-import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { build } from "esbuild";
 import { hashes, withVersions } from "./build/hashes.js";
 import { supportedNames } from "./build/names.js";
@@ -21,6 +22,8 @@ const rest = await build({ ...options, entryPoints: ["page/driven.ts", "page/wor
 await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
 await copyFile("generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
 await copyFile("page/icon.svg", "dist/icon.svg");
+await cp("generated/python", "dist/python", { recursive: true });
+const python = Object.entries(await hashes("dist/python", await readdir("dist/python")));
 // What the playground imports on demand is in files of its own, whose names have their hashes.
 const page = await build({
   ...options,
@@ -29,6 +32,9 @@ const page = await build({
   define: {
     BUILT: JSON.stringify(
       await hashes("dist", ["worker.js", "lockstep.wasm.xz", "tokenizer.wasm"]),
+    ),
+    BUILT_PYTHON: JSON.stringify(
+      Object.fromEntries(python.map(([file, hash]) => [basename(file, ".json"), hash])),
     ),
     SUPPORTED_NAMES: JSON.stringify(JSON.stringify(await supportedNames())),
   },

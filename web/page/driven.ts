@@ -1,4 +1,5 @@
 /** The page that `lockstep run --backend browser` opens: it does the command line's job. */
+import { BUNDLES } from "../generated/bundles";
 import { Runner } from "./run";
 import { unpack } from "./unpack";
 
@@ -34,4 +35,5 @@ const runner = new Runner(program, "webgpu", (news) => {
     forward("failed", news.message);
   }
 });
-runner.give({ kind: "execute", job, host: `${session}/host` });
+const python = Object.entries(BUNDLES).map(([name, url]) => [name, { name, url }]);
+runner.give({ kind: "execute", job, host: `${session}/host`, python: Object.fromEntries(python) });

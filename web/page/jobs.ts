@@ -11,7 +11,7 @@ import type { Output } from "./output/output";
 import { FigureSaver } from "./output/save";
 import { STOPPED, type Verdict } from "./shell/activity";
 import { button } from "./shell/dom";
-import { builtFile } from "./shell/site";
+import { builtFile, pythonFiles } from "./shell/site";
 import type { Tabs } from "./shell/tabs";
 import type { Workers } from "./shell/workers";
 
@@ -39,6 +39,7 @@ function prepare({ workspace }: Parts, path: string, source: string): Omit<RunOr
     script: { path: path.slice(directory.length), source },
     files: workspace.list(),
     tokenizer: builtFile("tokenizer.wasm"),
+    python: pythonFiles(),
   };
 }
 

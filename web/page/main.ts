@@ -16,7 +16,7 @@ import { share } from "./share/share";
 import { Activity } from "./shell/activity";
 import { element } from "./shell/dom";
 import { notify } from "./shell/notices";
-import { fetchSite, type Site } from "./shell/site";
+import { fetchSite, type Site, download, pythonFiles } from "./shell/site";
 import { Splitter } from "./shell/splitter";
 import { Tabs } from "./shell/tabs";
 import { Workers } from "./shell/workers";
@@ -101,10 +101,15 @@ async function loadSite(): Promise<Site> {
   }
 }
 
-/** A visitor who has run a script may go on with no network, so the editors are fetched by then. */
+/**
+ * A visitor who has run a script may go on with no network, so the editors are fetched by then, and
+ * the rest of the standard library and of torch.
+ */
 function loadRest(): void {
   if (navigator.onLine) {
-    Promise.allSettled([import("./editor/assistance"), import("./kernels/code")]);
+    const { stdlib, torch } = pythonFiles();
+    const python = [stdlib, torch].map((file) => file && download(file));
+    Promise.allSettled([import("./editor/assistance"), import("./kernels/code"), ...python]);
   }
 }
 

@@ -14,7 +14,12 @@ export interface Setup {
 
 export type Order = ExecuteOrder | RunOrder | CheckOrder;
 
-export interface ExecuteOrder {
+interface AnyOrder {
+  /** The bundles of Python that the wasm module lacks, by name. */
+  python: Record<string, Published>;
+}
+
+export interface ExecuteOrder extends AnyOrder {
   kind: "execute";
   /** A `Job` of the command line's, as JSON. */
   job: string;
@@ -22,7 +27,7 @@ export interface ExecuteOrder {
   host: string;
 }
 
-export interface RunOrder {
+export interface RunOrder extends AnyOrder {
   kind: "run";
   /** The current directory, which the script's path starts from. */
   directory: string;

@@ -2,7 +2,9 @@
 import init, { type Engine, type Surroundings } from "../generated/lockstep";
 import { openEngine } from "./engine";
 import { type Backend, describe, type Ending, type Order, type Setup } from "./messages";
+import { sourceOf } from "./sources";
 import { check } from "./worker/check";
+import { load } from "./worker/files";
 import { Playground } from "./worker/playground";
 import { Printer } from "./worker/printer";
 import { tell } from "./worker/tell";
@@ -36,7 +38,10 @@ interface Opened {
   hasGpu: boolean;
 }
 
+let bundles: Order["python"] = {};
+
 const outside: Surroundings = {
+  source: (module) => sourceOf(module, bundles, load),
   print: (text, isError) => printer.print(text, isError),
   crash: (message) => fail(`Lockstep crashed: ${message}`),
 };
@@ -48,6 +53,7 @@ async function open(backend: Backend): Promise<Opened> {
 }
 
 async function obey(order: Order, waiting: Opened): Promise<Ending> {
+  bundles = order.python;
   if (order.kind === "execute") {
     const report = await waiting.engine.execute(order.job, {
       send: (request) => send(order.host, request),

@@ -29,14 +29,14 @@ pub struct Engine {
 impl Engine {
     /// Opens the browser's WebGPU adapter. The error says why there is none.
     pub async fn webgpu(outside: Surroundings) -> Result<Engine, JsError> {
-        outside.hear_panics();
+        outside.install();
         let device = lockstep::open(Backend::WebGpu).await?;
         Ok(Self { device, outside })
     }
 
     /// Opens the CPU interpreter.
     pub fn cpu(outside: Surroundings) -> Engine {
-        outside.hear_panics();
+        outside.install();
         let device = Device::cpu();
         Self { device, outside }
     }

@@ -33,7 +33,7 @@ export interface Page {
   /** Answers `huggingface_hub` or `tokenizers`, in JSON, and may add a file. */
   serve(isHub: boolean, request: string): Promise<string>;
   /** Hears of what the device did, as JSON. It must not call the module. */
-  inspect(sight: string): void;
+  inspect(event: string): void;
 }
 
 export interface OpenFile {
@@ -70,7 +70,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn serve(this: &Page, is_hub: bool, request: &str) -> js_sys::Promise;
     #[wasm_bindgen(method)]
-    pub(crate) fn inspect(this: &Page, sight: &str);
+    pub(crate) fn inspect(this: &Page, event: &str);
 
     type OpenFile;
 

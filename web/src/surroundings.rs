@@ -8,6 +8,8 @@ const SURROUNDINGS: &str = "
 /** What every script needs from outside the module. */
 export interface Surroundings {
   print(text: string, isError: boolean): void;
+  /** The Python of a module that comes with Lockstep, and is not in the first load. */
+  source(module: string): string;
   /** Hears of a bug in Lockstep, after which the module must not be used. */
   crash(message: string): void;
 }";
@@ -21,6 +23,8 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     fn print(this: &Surroundings, text: &str, is_error: bool);
+    #[wasm_bindgen(method, catch)]
+    fn source(this: &Surroundings, module: &str) -> Result<String, js_sys::Error>;
     #[wasm_bindgen(method)]
     fn crash(this: &Surroundings, message: &str);
 
@@ -31,10 +35,14 @@ extern "C" {
 }
 
 impl Surroundings {
-    /// A panic would otherwise show only as an `unreachable` trap.
-    pub(crate) fn hear_panics(&self) {
+    /// Has them give modules' Python, and hear of a panic, which would otherwise show only as an
+    /// `unreachable` trap.
+    pub(crate) fn install(&self) {
         let outside = self.clone();
         std::panic::set_hook(Box::new(move |panic| outside.crash(&panic.to_string())));
+        let outside = self.clone();
+        let fetch = move |module: &str| outside.source(module).map_err(|it| it.message().into());
+        lockstep_python::native::fetch_sources_with(Box::new(fetch));
     }
 
     /// A host that prints here, and has no files yet.

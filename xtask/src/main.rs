@@ -6,6 +6,7 @@ mod files;
 mod lint;
 mod notices;
 mod process;
+mod sources;
 mod system;
 mod test;
 mod toolchain;

@@ -5,12 +5,14 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lzma_rust2::{CheckType, XzOptions, XzWriter};
-use wasm_bindgen_cli_support::Bindgen;
+use lzma_rust2::{CheckType, LzmaOptions, XzOptions, XzWriter};
+use wasm_bindgen_cli_support::{Bindgen, Output};
 
 use crate::process::Run;
 use crate::toolchain::{WASM, WasmToolchain};
-use crate::{notices, tools};
+use crate::{notices, sources, tools};
+
+const GENERATED: &str = "web/generated";
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -32,7 +34,8 @@ impl Profile {
 pub fn build(profile: Profile) -> Result<()> {
     modules(profile)?;
     let packages = "--package lockstep-web --package lockstep-web-tokenizer";
-    fs::write("web/generated/notices.txt", notices::of(packages, WASM)?)?;
+    let notices = notices::of(packages, WASM)?;
+    fs::write(format!("{GENERATED}/notices.txt"), notices)?;
     tools::npm_run("build")?.run()?;
     tools::npm_build_package()?.run()?;
     eprintln!("The page is in web/dist.");
@@ -53,13 +56,15 @@ pub fn modules(profile: Profile) -> Result<()> {
         .args(["--lib", "--example", "classify", "--profile", name])
         .run()?;
     let built = toolchain.target_dir()?.join(WASM).join(folder);
-    bind(&built.join("lockstep_web.wasm"), "lockstep")?;
+    let mut page = bind(&built.join("lockstep_web.wasm"), "lockstep")?;
+    sources::extract(&mut page, GENERATED.as_ref())?;
+    page.emit(GENERATED)?;
     pack("lockstep", profile).context("cannot compress the module")?;
-    bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?;
-    bind(&built.join("examples/classify.wasm"), "classify")
+    bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?.emit(GENERATED)?;
+    bind(&built.join("examples/classify.wasm"), "classify")?.emit(GENERATED)
 }
 
-fn bind(module: &Path, name: &str) -> Result<()> {
+fn bind(module: &Path, name: &str) -> Result<Output> {
     Bindgen::new()
         .input_path(module)
         .out_name(name)
@@ -67,7 +72,7 @@ fn bind(module: &Path, name: &str) -> Result<()> {
         .typescript(true)
         .omit_default_module_path(true)
         .remove_name_section(true)
-        .generate("web/generated")
+        .generate_output()
         .with_context(|| format!("cannot bind {}", module.display()))
 }
 
@@ -80,9 +85,14 @@ fn pack(name: &str, profile: Profile) -> Result<()> {
     options.set_check_sum_type(CheckType::Crc32);
     // WebAssembly's instructions are not aligned.
     options.lzma_options.pb = 0;
-    let packed = File::create(format!("web/generated/{name}.wasm.xz"))?;
+    // As much of the previous byte as xz allows for predicting the next.
+    options.lzma_options.lc = 4;
+    if let Profile::Release = profile {
+        options.lzma_options.nice_len = LzmaOptions::NICE_LEN_MAX;
+    }
+    let packed = File::create(format!("{GENERATED}/{name}.wasm.xz"))?;
     let mut writer = XzWriter::new(packed, options)?;
-    writer.write_all(&fs::read(format!("web/generated/{name}_bg.wasm"))?)?;
+    writer.write_all(&fs::read(format!("{GENERATED}/{name}_bg.wasm"))?)?;
     writer.finish()?;
     Ok(())
 }

@@ -4,9 +4,8 @@ use crate::native::{Args, NativeModule, function};
 use crate::object::{Exception, Payload, Result, Value};
 use crate::vm::Vm;
 
-pub(super) static COPY: NativeModule = NativeModule::new("copy")
-    .functions(&[&[function("_is_plain_instance", is_plain_instance)]])
-    .source(include_str!("python/copy.py"));
+pub(super) static COPY: NativeModule = crate::module!("copy", "python/copy.py")
+    .functions(&[&[function("_is_plain_instance", is_plain_instance)]]);
 
 /// Whether a value is no more than its attributes. If not, it has to be one that never changes,
 /// which among native objects are those that compare by value, such as a dtype.

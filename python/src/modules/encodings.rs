@@ -19,12 +19,11 @@ pub(super) static UNICODE: NativeModule = NativeModule::new("unicodedata").funct
     function("normalize", normalize),
 ]]);
 
-pub(super) static STRUCT: NativeModule = NativeModule::new("struct")
-    .functions(&[&[
+pub(super) static STRUCT: NativeModule =
+    crate::module!("struct", "python/struct.py").functions(&[&[
         function("_pack_float", pack_float),
         function("_unpack_float", unpack_float),
-    ]])
-    .source(include_str!("python/struct.py"));
+    ]]);
 
 fn character(args: Args) -> Result<char> {
     let character = args.exactly::<1>()?[0].str()?.parse();

@@ -9,12 +9,11 @@ use crate::native::{Args, NativeClass, NativeModule, function};
 use crate::object::{Exception, Result, Value};
 use crate::vm::Vm;
 
-pub(super) static RANDOM: NativeModule = NativeModule::new("random")
+pub(super) static RANDOM: NativeModule = crate::module!("random", "python/random.py")
     .functions(&[&[function("_fresh_seed", |vm, _| {
         Ok(vm.embedder.fresh_seed().map(u64::cast_signed).into())
     })]])
-    .classes(&[&TWISTER])
-    .source(include_str!("python/random.py"));
+    .classes(&[&TWISTER]);
 
 static TWISTER: NativeClass = NativeClass::new("random", "_Twister").methods(&[&[
     function("__new__", |_, args| {

@@ -35,30 +35,27 @@ pub(super) static IMPORTLIB: NativeModule = NativeModule::new("importlib")
     })
     .source(include_str!("python/importlib.py"));
 
-pub(super) static INSPECT: NativeModule = NativeModule::new("inspect")
-    .functions(&[&[
+pub(super) static INSPECT: NativeModule =
+    crate::module!("inspect", "python/inspect.py").functions(&[&[
         function("_parameters", parameters),
         function("isgeneratorfunction", |_, args| {
             let [value] = args.exactly()?;
             Ok(matches!(value, Value::Function(it) if it.code.is_generator).into())
         }),
-    ]])
-    .source(include_str!("python/inspect.py"));
+    ]]);
 
-pub(super) static ITERTOOLS: NativeModule = NativeModule::new("itertools")
+pub(super) static ITERTOOLS: NativeModule = crate::module!("itertools", "python/itertools.py")
     .setup(|vm, module| {
         module.set("_lasting", vm.runtime.get_name("lasting"));
         Ok(())
-    })
-    .source(include_str!("python/itertools.py"));
+    });
 
 pub(super) static TRACEBACK: NativeModule = NativeModule::new("traceback")
     .functions(&[&[function("_describe", describe)]])
     .source(include_str!("python/traceback.py"));
 
-pub(super) static WARNINGS: NativeModule = NativeModule::new("warnings")
-    .functions(&[&[function("_place", |vm, _| vm.ask(|| Task::Place))]])
-    .source(include_str!("python/warnings.py"));
+pub(super) static WARNINGS: NativeModule = crate::module!("warnings", "python/warnings.py")
+    .functions(&[&[function("_place", |vm, _| vm.ask(|| Task::Place))]]);
 
 fn pause_collector(vm: &Vm, is_paused: bool) -> Result {
     vm.collector.is_paused.set(is_paused);

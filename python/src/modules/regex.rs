@@ -9,9 +9,7 @@ use crate::object::{Exception, Result, Value, reserve};
 use crate::text::characters::{is_alphanumeric, is_decimal, is_space};
 use crate::vm::Vm;
 
-pub(super) static RE: NativeModule = NativeModule::new("re")
-    .classes(&[&PROGRAM])
-    .source(include_str!("python/re.py"));
+pub(super) static RE: NativeModule = crate::module!("re", "python/re.py").classes(&[&PROGRAM]);
 
 static PROGRAM: NativeClass = NativeClass::new("re", "_Program")
     .methods(&[&[function("__new__", new), function("run", run)]]);

@@ -29,11 +29,14 @@
 //! changing anything, and pass errors on with `?`.
 
 mod args;
+mod source;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use args::Args;
+use source::ModuleSource;
+pub use source::fetch_sources_with;
 
 use crate::object::{Module, Result, Value};
 use crate::vm::Vm;
@@ -141,14 +144,6 @@ impl NativeClass {
 /// The modules of one package, each under its full name.
 pub type Package = &'static [&'static NativeModule];
 
-/// A [`NativeModule`] whose Python is a file, which is found as [`include_str`] finds it.
-#[macro_export]
-macro_rules! module {
-    ($name:literal, $file:expr) => {
-        $crate::NativeModule::new($name).source(include_str!($file))
-    };
-}
-
 /// Defines a module's constants.
 type Setup = fn(&Vm, &Module) -> Result<()>;
 
@@ -161,7 +156,7 @@ pub struct NativeModule {
     pub(crate) functions: &'static [&'static [NativeFunction]],
     pub(crate) classes: &'static [&'static NativeClass],
     pub(crate) setup: Option<Setup>,
-    pub(crate) source: &'static str,
+    pub(crate) source: ModuleSource,
 }
 
 impl NativeModule {
@@ -172,7 +167,7 @@ impl NativeModule {
             functions: &[],
             classes: &[],
             setup: None,
-            source: "",
+            source: ModuleSource::Embedded(""),
         }
     }
 
@@ -196,7 +191,13 @@ impl NativeModule {
 
     /// Gives it a body in Python.
     pub const fn source(mut self, source: &'static str) -> Self {
-        self.source = source;
+        self.source = ModuleSource::Embedded(source);
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn fetched_source(mut self, name: &'static &'static str) -> Self {
+        self.source = ModuleSource::Fetched(name);
         self
     }
 }

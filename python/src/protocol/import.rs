@@ -38,6 +38,7 @@ impl Vm {
         native: &'static NativeModule,
         globals: Rc<Dict>,
     ) -> Result<Loaded> {
+        let source = native.source.text()?;
         let module = new_module(native.name, globals);
         // Under interned names, which an instruction finds again without comparing text.
         let define = |name, value| {
@@ -53,7 +54,7 @@ impl Vm {
         }
         native.setup.map_or(Ok(()), |setup| setup(self, &module))?;
         let file = format!("<{}>", native.name);
-        let body = self.body(&file, native.source, Unit::Embedded, &module.globals)?;
+        let body = self.body(&file, &source, Unit::Embedded, &module.globals)?;
         Ok((module, body))
     }
 

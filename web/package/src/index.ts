@@ -1,4 +1,5 @@
 /** Runs a PyTorch script in a worker, on WebGPU, and calls its functions from the page. */
+import { BUNDLES } from "../../generated/bundles.js";
 import { Connection } from "./connection.js";
 import type { Opened, Source } from "./messages.js";
 import type { Contents, Options, Script } from "./types.js";
@@ -30,6 +31,7 @@ export async function load(script: Contents, options: Options = {}): Promise<Scr
     kind: "load",
     // Bundlers know this form, and carry the file along.
     wasm: new URL("./lockstep.wasm.xz", import.meta.url).href,
+    python: BUNDLES,
     backend,
     script: source("the script", script),
     files: new Map(Object.entries(files).map(([name, file]) => [name, source(name, file)])),

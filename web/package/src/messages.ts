@@ -9,6 +9,8 @@ export interface Load {
   kind: "load";
   /** The module's address. */
   wasm: string;
+  /** The addresses of the bundles of Python that the module lacks, by name. */
+  python: Record<string, string>;
   backend: NonNullable<Options["backend"]>;
   script: Source;
   files: Map<string, Source>;

@@ -5,8 +5,10 @@ import init, {
   type Surroundings,
   type Uncaught,
 } from "../../generated/lockstep.js";
+import { getBlocking } from "../../page/blocking.js";
 import { openEngine } from "../../page/engine.js";
 import { type Backend, describe } from "../../page/messages.js";
+import { sourceOf } from "../../page/sources.js";
 import { unpack } from "../../page/unpack.js";
 import { buffers, type Load, type News, type Opened, type Order, type Source } from "./messages.js";
 
@@ -18,7 +20,18 @@ function tell(news: News): void {
   postMessage(news, { transfer: buffers(news) });
 }
 
+let bundles: Load["python"] = {};
+
+function readBundle(url: string): Uint8Array {
+  const { status, response } = getBlocking(url);
+  if (status !== 200) {
+    throw new Error(`the server answered ${status} for ${url}`);
+  }
+  return new Uint8Array(response);
+}
+
 const outside: Surroundings = {
+  source: (module) => sourceOf(module, bundles, readBundle),
   print: (text, isError) => tell({ kind: "output", text, isError }),
   crash: (message) => tell({ kind: "crashed", message }),
 };
@@ -53,7 +66,8 @@ async function open(backend: Backend): Promise<[Engine, Opened]> {
   return [engine, { backend: "cpu", device: `the CPU interpreter${why}` }];
 }
 
-async function load({ wasm, backend, script, files }: Load): Promise<[Module, Opened]> {
+async function load({ wasm, python, backend, script, files }: Load): Promise<[Module, Opened]> {
+  bundles = python;
   const download = async ([name, source]: [string, Source]): Promise<[string, ArrayBuffer]> => [
     name,
     await (await obtain(name, source)).arrayBuffer(),

@@ -4,7 +4,7 @@ import { STOPPED, type Verdict } from "../shell/activity";
 import { nameDevice } from "../shell/device";
 import { copy, element, html } from "../shell/dom";
 import { plural } from "../shell/format";
-import { builtFile, type Entry, fetchSource, filesOf, recordingsOf } from "../shell/site";
+import { builtFile, type Entry, fetchSource, filesOf, recordingsOf, pythonFiles } from "../shell/site";
 import type { Outcome, Workers } from "../shell/workers";
 import { judge } from "./verdict";
 
@@ -70,6 +70,7 @@ async function attempt(entry: Entry, workers: Workers, stop: AbortSignal): Promi
       script: { path: entry.script, source: await fetchSource(entry) },
       files: filesOf(entry),
       tokenizer: builtFile("tokenizer.wasm"),
+      python: pythonFiles(),
       recordings: recordingsOf(entry),
       mayInterpret: false,
       kernels: [],

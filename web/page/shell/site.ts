@@ -4,6 +4,8 @@ import { keptCopy, type Published, requireSuccess, verify } from "../published";
 
 /** The hashes of the files that were built with this code, which build.js fills in. */
 declare const BUILT: Record<"worker.js" | "lockstep.wasm.xz" | "tokenizer.wasm", string>;
+/** Likewise those of `python/NAME.json`, by NAME. */
+declare const BUILT_PYTHON: Record<string, string>;
 
 export interface Site {
   scripts: Entry[];
@@ -56,6 +58,14 @@ export async function download(file: Published): Promise<Blob> {
 
 export function builtFile(name: keyof typeof BUILT): Published {
   return locate("", name, BUILT[name]);
+}
+
+/** The bundles of Python that a worker fetches when a script first imports from them. */
+export function pythonFiles(): Record<string, Published> {
+  const bundles = Object.entries(BUILT_PYTHON);
+  return Object.fromEntries(
+    bundles.map(([name, hash]) => [name, locate("", `python/${name}.json`, hash)]),
+  );
 }
 
 export async function fetchSource(entry: Entry): Promise<string> {

@@ -1,4 +1,5 @@
-/** Reads a stored file. A script waits for one where it stands, so this blocks, as only a worker may. */
+/** Reads a stored file, and blocks until it has come. */
+import { getBlocking } from "../blocking";
 import { keptCopy, type Published, requireSuccess, verify } from "../published";
 import { tell } from "./tell";
 
@@ -12,13 +13,9 @@ export function load(file: Blob | Published): Uint8Array<ArrayBuffer> {
   if (file.kept && file.sha256) {
     return load(file.kept);
   }
-  const request = new XMLHttpRequest();
-  request.open("GET", file.url, false);
-  request.responseType = "arraybuffer";
-  // Has the browser ask the site whether the copy that it has will do.
-  request.setRequestHeader("cache-control", "max-age=0");
+  let request: XMLHttpRequest;
   try {
-    request.send();
+    request = getBlocking(file.url);
   } catch {
     return load(keptCopy(file));
   }

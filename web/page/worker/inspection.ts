@@ -3,7 +3,7 @@ import type { KernelSource, KernelUse, PoolHistory } from "../messages";
 import { Pace } from "./pace";
 import { tell } from "./tell";
 
-/** As core/src/runtime/inspect.rs has it. */
+/** As core/src/inspect/tracer.rs has it. */
 type TraceEvent =
   | ({ kind: "kernel" } & KernelSource)
   | { kind: "site"; launches: Launch[] }

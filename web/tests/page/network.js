@@ -85,9 +85,9 @@ print(net.MARK, open("data.txt").read(), torch.ones(3).sum().item())`;
   assert.equal(await visitor.run("print(1)"), "1\n");
 });
 
-scenario("after one Run, the editors need no network", async (visit) => {
+scenario("after one Run, the editors, torch and the standard library need no network", async (visit) => {
   const visitor = await visit();
-  const fetched = ["assistance-", "code-"].map((name) =>
+  const fetched = ["assistance-", "code-", "stdlib.json", "torch.json"].map((name) =>
     visitor.page.waitForEvent("requestfinished", (request) => request.url().includes(name)),
   );
   await Promise.all([visitor.run(), ...fetched]);
@@ -95,6 +95,27 @@ scenario("after one Run, the editors need no network", async (visit) => {
   const chunks = visitor.requests.filter((name) => /^(assistance|code)-/.test(name));
   await visitor.page.evaluate((all) => Promise.all(all.map((name) => import(`./${name}`))), chunks);
   visitor.server.stop();
-  await visitor.run("import torch\nprint(torch.arange(2.0) * 2)");
+  await visitor.run("import json, torch.utils.data\nprint(torch.arange(2.0) * 2)");
   await (await visitor.show("Kernels")).getByText("__global__").waitFor();
+});
+
+scenario("a package is fetched when a script first imports it, and only then", async (visit) => {
+  const visitor = await visit({ files: {} });
+  const bundles = () => visitor.requests.filter((name) => name.startsWith("python/")).sort();
+  await visitor.page.evaluate(() => Object.defineProperty(navigator, "onLine", { value: false }));
+  await visitor.run();
+  assert.deepEqual(bundles(), [], "the first load has all that the tour needs");
+
+  const script = "import numpy\nprint(numpy.arange(3).sum())";
+  assert.equal(await visitor.run(script), "3\n");
+  assert.equal(await visitor.run(script), "3\n");
+  assert.equal(bundles().filter((name) => name === "python/numpy.json").length, 1);
+  assert.ok(!bundles().includes("python/matplotlib.json"));
+  visitor.server.stop();
+  assert.equal(await visitor.run(script), "3\n");
+  const guarded = "try: import matplotlib\nexcept ImportError: pass";
+  assert.match(
+    await visitor.run(guarded, "Failed"),
+    /OSError: cannot load matplotlib: the site could not be reached for python\/matplotlib.json/,
+  );
 });
