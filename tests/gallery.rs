@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::{
-    Backend, Finished, Folder, Outcome, Test, absent, finish, scripts_under, thorough,
+    Backend, Finished, Folder, Outcome, Test, absent, finish_in_a_tab, scripts_under, thorough,
 };
 
 const FOLDER: &str = "examples";
@@ -46,7 +46,7 @@ pub fn run(command: &mut Command) -> Outcome<Finished> {
     if std::env::var("CI").as_deref() != Ok("true") {
         command.env("HF_HUB_OFFLINE", "1");
     }
-    let finished = finish(command)?;
+    let finished = finish_in_a_tab(command)?;
     let mut lines = finished.stderr.lines().chain(finished.stdout.lines());
     match lines.find(|line| line.contains("cannot download") || line.contains("is not cached")) {
         Some(line) if !finished.status.success() => Err(absent("models", line)),

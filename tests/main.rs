@@ -97,5 +97,7 @@ fn main() -> ExitCode {
         threads::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
+    let conclusion = libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests);
+    support::close_browsers();
+    conclusion.exit_code()
 }

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use crate::support::{
-    Backend, Outcome, Test, Tolerance, files_under, finish, first_difference, lockstep, test,
+    Backend, Outcome, Test, Tolerance, files_under, finish_in_a_tab, first_difference, lockstep,
+    test,
 };
 
 const RELEASES: &str = "tests/released";
@@ -35,7 +36,7 @@ pub fn tests() -> Vec<Test> {
 fn the_recording_agrees(recording: &Path, backend: Backend) -> Outcome {
     let mut command = lockstep(&["parity", "--json", "--backend", backend.name()]);
     command.arg(recording.with_extension("py"));
-    let printed = finish(command.arg("--reference").arg(recording))?.success();
+    let printed = finish_in_a_tab(command.arg("--reference").arg(recording))?.success();
     let report: serde_json::Value = serde_json::from_str(&printed.stdout)?;
     let is_whole = report["agrees"] == true && report["complete"] == true;
     assert!(is_whole, "{report}");
@@ -45,7 +46,7 @@ fn the_recording_agrees(recording: &Path, backend: Backend) -> Outcome {
 fn the_script_resumes_from_its_files(wanted: &Path, backend: Backend) -> Outcome {
     let script = wanted.with_extension("py");
     let mut command = lockstep(&["run", "--backend", backend.name()]);
-    let printed = finish(command.arg(&script))?.success().stdout;
+    let printed = finish_in_a_tab(command.arg(&script))?.success().stdout;
     let tolerance = Tolerance::of(&fs::read_to_string(script)?);
     let difference = first_difference(&fs::read_to_string(wanted)?, &printed, tolerance);
     difference.map_or(Ok(()), |difference| Err(difference.into()))

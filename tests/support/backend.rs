@@ -42,13 +42,7 @@ impl Backend {
         static PROBLEMS: [OnceLock<Option<String>>; 4] = [const { OnceLock::new() }; 4];
         let probe = || match self.native() {
             Some(backend) => Some(lockstep::open_blocking(backend).err()?.to_string()),
-            None => {
-                let listed = finish(&mut lockstep(&["devices"])).ok();
-                let listed = listed.expect("`lockstep devices` ends").success().stdout;
-                let row = listed.lines().find_map(|row| row.strip_prefix("browser"));
-                let row = row.expect("`lockstep devices` lists the browser");
-                Some(row.trim().strip_prefix("unavailable: ")?.to_owned())
-            }
+            None => Some(browser_row().strip_prefix("unavailable: ")?.to_owned()),
         };
         PROBLEMS[self as usize].get_or_init(probe).as_deref()
     }
@@ -96,6 +90,18 @@ impl Backend {
             Self::Cpu | Self::Browser => return Err(format!("{self} has no driver").into()),
         })
     }
+}
+
+/// What `lockstep devices` says of the browser.
+pub(super) fn browser_row() -> &'static str {
+    static ROW: OnceLock<String> = OnceLock::new();
+    ROW.get_or_init(|| {
+        let listed = finish(&mut lockstep(&["devices"])).ok();
+        let listed = listed.expect("`lockstep devices` ends").success().stdout;
+        let row = listed.lines().find_map(|row| row.strip_prefix("browser"));
+        let row = row.expect("`lockstep devices` lists the browser");
+        row.trim().to_owned()
+    })
 }
 
 impl fmt::Display for Backend {

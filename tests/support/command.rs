@@ -87,7 +87,7 @@ impl Running {
         })
     }
 
-    fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
+    pub(super) fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
         let start = Instant::now();
         loop {
             match self.0.try_wait() {

@@ -21,6 +21,7 @@ mod http;
 pub mod nvrtc;
 pub mod samples;
 mod spy;
+mod tabs;
 
 use std::fmt::Display;
 
@@ -36,6 +37,7 @@ pub use http::request;
 use libtest_mimic::Completion;
 pub use libtest_mimic::Trial as Test;
 pub use spy::{Call, Spy};
+pub use tabs::{close_browsers, finish_in_a_tab};
 
 /// What a test returns.
 pub type Outcome<T = ()> = Result<T, Stop>;

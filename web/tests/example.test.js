@@ -6,8 +6,12 @@ import { needsBrowser, open } from "./site.js";
 const numbers = (lines) => lines.slice(1).map((line) => Number(line.split(" ").at(-1)));
 
 test("the Rust example learns the same natively and in Chromium", needsBrowser, async () => {
-  const cargo = ["run", "--quiet", "--example", "classify"];
-  const native = execFileSync("cargo", cargo, { cwd: "..", encoding: "utf8" }).trim().split("\n");
+  // With the whole workspace's features, as the tests were built, so that nothing is built again.
+  const cargo = "build --workspace --exclude xtask --example classify --message-format json";
+  const messages = execFileSync("cargo", cargo.split(" "), { cwd: "..", maxBuffer: 1 << 28 });
+  const lines = String(messages).trim().split("\n");
+  const { executable } = lines.map((line) => JSON.parse(line)).find((it) => it.executable);
+  const native = execFileSync(executable, { encoding: "utf8" }).trim().split("\n");
 
   const page = await open("tests/example.html");
   const browser = [];

@@ -42,11 +42,15 @@ const SWIFTSHADER = [
 
 const [chromiumPath, firefoxPath] = [findBrowser(CHROMIUM), findBrowser(FIREFOX)];
 
-/** Options for a test that needs a browser. Where that is required, its absence is a failure. */
-function needing(path, title, word) {
+/** Whether the absence of something is a failure, and not a reason to skip. */
+export function isRequired(word) {
   const { CI, LOCKSTEP_REQUIRE = "" } = process.env;
-  const isRequired = CI === "true" || LOCKSTEP_REQUIRE.split(",").includes(word);
-  return { skip: !path && !isRequired && `no ${title} was found`, timeout: 120_000 };
+  return CI === "true" || LOCKSTEP_REQUIRE.split(",").includes(word);
+}
+
+/** Options for a test that needs a browser. */
+function needing(path, title, word) {
+  return { skip: !path && !isRequired(word) && `no ${title} was found`, timeout: 120_000 };
 }
 
 export const needsBrowser = needing(chromiumPath, "Chromium", "browser");

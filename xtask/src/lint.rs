@@ -6,59 +6,84 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::files;
-use crate::process::{Run, command};
+use crate::process::{Run, all, command};
 use crate::toolchain::WasmToolchain;
 use crate::tools::{self, Python};
 use crate::web::{self, Profile};
 
-/// The library's features. `cli` is all of them together, and needs an operating system.
-const FEATURES: [&str; 4] = ["", "cuda", "webgpu", "script"];
+const SHELL_SCRIPTS: &str = ".ci/run tests/recordings/record.sh tests/support/tab.sh xtask/run.sh";
 
-/// Runs every check, even after one fails, so that one run shows all that is wrong.
+/// The crates that know nothing of tensors or devices.
+const WITHOUT_CORE: [&str; 2] = ["lockstep-compiler", "lockstep-python"];
+
 pub fn run() -> Result<()> {
-    let python = Python::get()?;
-    let wasm = WasmToolchain::get()?;
-    let mut checks = vec![
-        command("cargo", "fmt --all --check"),
-        command("cargo", "fmt --check --manifest-path fuzz/Cargo.toml"),
-        python.tool("ruff", "check"),
-        python.tool("ruff", "format --check"),
-        python.tool("mypy", ""),
-        python.tool(
-            "shellcheck",
-            ".ci/run tests/recordings/record.sh xtask/run.sh",
-        ),
-    ];
-
-    let mut clippy = vec![
-        command("cargo", "clippy --workspace --all-targets"),
-        wasm.cargo(
-            "clippy --package lockstep-web --package lockstep-web-tokenizer \
-             --package lockstep-tensor --no-default-features --lib --examples",
-        )?,
-    ];
-    for feature in FEATURES {
-        let alone = format!("clippy --lib --no-default-features --features={feature}");
-        clippy.extend([command("cargo", &alone), wasm.cargo(&alone)?]);
-    }
-    for mut check in clippy {
-        check.args(["--locked", "--quiet", "--", "--deny", "warnings"]);
-        checks.push(check);
-    }
-    checks.push(clippy_for_fuzzing()?);
-
-    let mut doc = command("cargo", "doc --workspace --no-deps --locked --quiet");
-    doc.env("RUSTDOCFLAGS", "--deny warnings");
-    checks.push(doc);
-
-    let mut results: Vec<_> = checks.iter_mut().map(Run::run).collect();
+    let lint = Lint::get()?;
     // The page's types include those that are generated from the module.
-    results.push(web::modules(Profile::Dev).and_then(|()| tools::npm_run("lint")?.run()));
-    results.push(tools::npm_run_for_peers("lint").and_then(|mut npm| npm.run()));
+    all([web::modules(Profile::Dev), lint.check()])
+}
 
-    let failures = results.into_iter().filter_map(Result::err);
-    let failures: Vec<_> = failures.map(|error| format!("{error:#}")).collect();
-    ensure!(failures.is_empty(), "{}", failures.join("\nxtask: "));
+/// The tools that the checks need.
+pub struct Lint {
+    python: Python,
+    wasm: WasmToolchain,
+}
+
+impl Lint {
+    pub fn get() -> Result<Self> {
+        let (python, wasm) = (Python::get()?, WasmToolchain::get()?);
+        Ok(Self { python, wasm })
+    }
+
+    /// Runs every check, even after one fails, so that one run shows all that is wrong.
+    pub fn check(&self) -> Result<()> {
+        let mut doc = command("cargo", "doc --workspace --no-deps --locked --quiet");
+        doc.env("RUSTDOCFLAGS", "--deny warnings");
+        let mut checks = vec![
+            command("cargo", "fmt --all --check"),
+            command("cargo", "fmt --check --manifest-path fuzz/Cargo.toml"),
+            self.python.tool("ruff", "check"),
+            self.python.tool("ruff", "format --check"),
+            self.python.tool("mypy", ""),
+            self.python.tool("shellcheck", SHELL_SCRIPTS),
+            tools::npm_run("lint")?,
+            tools::npm_run_for_peers("lint")?,
+        ];
+        checks.extend(self.clippy()?);
+        checks.extend([clippy_for_fuzzing()?, doc]);
+        let layers = WITHOUT_CORE.into_iter().map(stands_without_core);
+        all(checks.iter_mut().map(Run::run).chain(layers))
+    }
+
+    /// Everything, for each target, and then the library's features alone. `script` alone is what
+    /// `fuzz/` builds.
+    fn clippy(&self) -> Result<[Command; 5]> {
+        let alone = |feature| format!("clippy --lib --no-default-features --features={feature}");
+        let mut runs = [
+            command("cargo", "clippy --workspace --all-targets"),
+            self.wasm.cargo(
+                "clippy --package lockstep-web --package lockstep-web-tokenizer \
+                 --package lockstep-tensor --no-default-features --lib --examples",
+            )?,
+            command("cargo", &alone("cuda")),
+            self.wasm.cargo(&alone("cuda"))?,
+            command("cargo", &alone("webgpu")),
+        ];
+        for run in &mut runs {
+            run.args(["--locked", "--quiet", "--", "--deny", "warnings"]);
+        }
+        Ok(runs)
+    }
+}
+
+/// Its tests' dependencies count too, so that it builds and tests alone.
+fn stands_without_core(package: &str) -> Result<()> {
+    let mut tree = command(
+        "cargo",
+        "tree --locked --all-features --prefix none --package",
+    );
+    let tree = tree.arg(package).read()?;
+    let has_core = tree.lines().any(|line| line.starts_with("lockstep-core "));
+    ensure!(!has_core, "{package} must not depend on lockstep-core");
     Ok(())
 }
 

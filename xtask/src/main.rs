@@ -1,6 +1,7 @@
 //! Builds, checks and tests Lockstep, after installing what that needs.
 
 mod bundle;
+mod ci;
 mod dist;
 mod files;
 mod lint;
@@ -25,6 +26,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   test [ARGS...]  run every test, or pass ARGS (a filter, say) to the integration tests alone
   lint            run the formatters' checks, the linters and the type checkers
+  ci              do both of those, side by side
   web [--dev]     build the page into web/dist
   serve [--dev] [ARGS...]
                   build the page and the command, and run `lockstep serve ARGS`
@@ -59,6 +61,7 @@ fn run() -> Result<()> {
     match words[..] {
         ["test", ref rest @ ..] => test::run(rest),
         ["lint"] => lint::run(),
+        ["ci"] => ci::run(),
         ["web"] => web::build(profile),
         ["serve", ref rest @ ..] => serve(profile, &start, rest),
         ["dist"] => dist::build(profile),

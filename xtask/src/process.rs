@@ -39,6 +39,14 @@ pub fn executable(messages: &[serde_json::Value], name: &str) -> Result<PathBuf>
         .into())
 }
 
+/// Fails with every one of the errors among `results`.
+pub fn all(results: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let failures = results.into_iter().filter_map(Result::err);
+    let failures = Vec::from_iter(failures.map(|error| format!("{error:#}")));
+    ensure!(failures.is_empty(), "{}", failures.join("\nxtask: "));
+    Ok(())
+}
+
 /// Ways to run a [`Command`] that treat a bad exit status as an error.
 pub trait Run {
     /// Shows the command and runs it.

@@ -1,29 +1,61 @@
 //! Runs the tests, with the software that stands in for a GPU.
 
+use std::path::PathBuf;
+use std::process::Command;
+
 use anyhow::Result;
 
-use crate::process::{Run, command};
+use crate::process::{Run, all, command};
 use crate::tools::{self, Python};
 use crate::web::{self, Profile};
 
 pub fn run(arguments: &[&str]) -> Result<()> {
-    tools::browsers_and_vulkan();
-    let python = Python::get()?;
-    let nvrtc = python.nvrtc()?;
+    let tests = Tests::get()?;
     web::build(Profile::Dev)?;
+    match arguments {
+        [] => all([tests.rust(), tests.others()]),
+        _ => tests.cargo("--test integration --").args(arguments).run(),
+    }
+}
 
-    let mut cargo = command("cargo", "test --workspace --exclude xtask");
-    if let Some(library) = nvrtc.filter(|_| std::env::var_os("LOCKSTEP_NVRTC").is_none()) {
-        cargo.env("LOCKSTEP_NVRTC", library);
+/// What the tests need, besides the built page.
+pub struct Tests {
+    python: Python,
+    /// `None` leaves it to `LOCKSTEP_NVRTC` or the system.
+    nvrtc: Option<PathBuf>,
+}
+
+impl Tests {
+    pub fn get() -> Result<Self> {
+        tools::browsers_and_vulkan();
+        let python = Python::get()?;
+        let is_named = std::env::var_os("LOCKSTEP_NVRTC").is_some();
+        let nvrtc = python.nvrtc()?.filter(|_| !is_named);
+        Ok(Self { python, nvrtc })
     }
-    if !arguments.is_empty() {
-        let only = ["--test", "integration", "--"];
-        return cargo.args(only).args(arguments).run();
+
+    pub fn build(&self) -> Result<()> {
+        self.cargo("--no-run").run()
     }
-    let rust = cargo.arg("--no-fail-fast").run();
-    // By itself, or its dependencies' features would have the others' built again.
-    let tasks = command("cargo", "test --package xtask").run();
-    let page = tools::npm_run("test")?.run();
-    let benchmark = python.tool("python", "benches/test_harness.py").run();
-    rust.and(tasks).and(page).and(benchmark)
+
+    pub fn rust(&self) -> Result<()> {
+        // By itself, or its dependencies' features would have the others' built again.
+        let mut tasks = command("cargo", "test --package xtask");
+        all([self.cargo("--no-fail-fast").run(), tasks.run()])
+    }
+
+    /// Those of the page, the npm package and the benchmark.
+    pub fn others(&self) -> Result<()> {
+        let mut benchmark = self.python.tool("python", "benches/test_harness.py");
+        all([tools::npm_run("test")?.run(), benchmark.run()])
+    }
+
+    fn cargo(&self, words: &str) -> Command {
+        let mut cargo = command(
+            "cargo",
+            &format!("test --workspace --exclude xtask {words}"),
+        );
+        cargo.envs(self.nvrtc.iter().map(|library| ("LOCKSTEP_NVRTC", library)));
+        cargo
+    }
 }

@@ -4,7 +4,7 @@ import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { built, sha256, unlessThorough, WEB } from "../site.js";
+import { built, isRequired, sha256, unlessThorough, WEB } from "../site.js";
 import { mainScenario, scenario } from "./visitor.js";
 
 const project = (path) => readFileSync(join(WEB, "..", path));
@@ -227,10 +227,10 @@ function cached(address) {
 
 for (const script of ["minilm.py", "distilgpt2.py"]) {
   const [, model] = String(project(`examples/${script}`)).match(/^MODEL = "(.+)"/m);
-  const skip =
-    unlessThorough ||
-    (!existsSync(cached(`${model}/resolve/main/model.safetensors`)) && `${model} is not cached`);
+  const isCached = existsSync(cached(`${model}/resolve/main/model.safetensors`));
+  const skip = unlessThorough || (!isCached && !isRequired("models") && `${model} is not cached`);
   const body = async (visit, t) => {
+    assert.ok(isCached, `${model} is required here, but is not cached`);
     const { endpoint } = await listen(t, (url, response) => {
       if (!url.includes("/resolve/")) {
         return response.writeHead(404).end();
