@@ -69,7 +69,7 @@ fn only_what_is_touched_counts(device: &Device) -> Outcome {
     let some = table.narrow(0, 10, 5)?;
     // The elements of four bytes that it moves, and its operations.
     let cost = |_held: Tensor| -> Outcome<[f64; 2]> {
-        let profiler = Profiler::start(&device)?;
+        let profiler = Profiler::start(device)?;
         device.submit_blocking()?;
         let kernels = pollster::block_on(profiler.finish())?;
         let bytes: f64 = kernels.iter().map(|kernel| kernel.bytes).sum();

@@ -1,11 +1,15 @@
-"""Convolution and pooling over one and three axes, patches, grid sampling and scatter reductions."""
+"""Convolution and pooling over 1 and 3 axes, patches, grid sampling and scatter reductions."""
 
 import torch
 import torch.nn.functional as F
 from _suite import FLOATS, NUMBERS, plain, run, spiked
 
 run(
-    lambda dtype: [plain(dtype, 2, 2, 3, 4, 4), plain(dtype, 2, 2, 2, 2, 3, seed=1), plain(dtype, 2)],
+    lambda dtype: [
+        plain(dtype, 2, 2, 3, 4, 4),
+        plain(dtype, 2, 2, 2, 2, 3, seed=1),
+        plain(dtype, 2),
+    ],
     (FLOATS, [lambda x, w, b: F.conv3d(x, w, b, (2, 1, 1), 1, dilation=(1, 2, 1))]),
     (FLOATS, [lambda x, w, b: F.conv_transpose3d(x, w, b, (2, 1, 1), 1, (1, 0, 0))]),
     (FLOATS, [lambda x, w, b: F.conv_transpose1d(x[:, :, 0, 0], w[:, :, 0, 0], b, 2, 1)]),
@@ -20,7 +24,11 @@ run(
     (FLOATS, [lambda x: F.pixel_shuffle(F.pixel_unshuffle(x, 2).flip(1), 2)]),
 )
 run(
-    lambda dtype: [plain(dtype, 2, 3, 4, 5), plain(dtype, 2, 3, 3, 2, seed=2), plain(dtype, 2, 2, 3)],
+    lambda dtype: [
+        plain(dtype, 2, 3, 4, 5),
+        plain(dtype, 2, 3, 3, 2, seed=2),
+        plain(dtype, 2, 2, 3),
+    ],
     (FLOATS, [lambda x, grid, theta: F.grid_sample(x, grid, "bilinear", "zeros", False)]),
     (FLOATS, [lambda x, grid, theta: F.affine_grid(theta, (2, 1, 3, 4), False)]),
     (FLOATS, [lambda x, grid, theta: F.local_response_norm(x, 2, 0.5)]),

@@ -16,7 +16,7 @@ import { share } from "./share/share";
 import { Activity } from "./shell/activity";
 import { element } from "./shell/dom";
 import { notify } from "./shell/notices";
-import { fetchSite, type Site, download, pythonFiles } from "./shell/site";
+import { download, fetchSite, pythonFiles, type Site } from "./shell/site";
 import { Splitter } from "./shell/splitter";
 import { Tabs } from "./shell/tabs";
 import { Workers } from "./shell/workers";

@@ -97,7 +97,10 @@ impl Observer for Witness {
                 let data = arriving.wait().await;
                 with(|session| Some(session.deliver(data))).transpose()?;
             }
-            with(|session| Some(session.end_if_done()));
+            with(|session| {
+                session.end_if_done();
+                Some(())
+            });
             Ok(())
         }))
     }

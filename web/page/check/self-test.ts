@@ -4,7 +4,14 @@ import { STOPPED, type Verdict } from "../shell/activity";
 import { nameDevice } from "../shell/device";
 import { copy, element, html } from "../shell/dom";
 import { plural } from "../shell/format";
-import { builtFile, type Entry, fetchSource, filesOf, recordingsOf, pythonFiles } from "../shell/site";
+import {
+  builtFile,
+  type Entry,
+  fetchSource,
+  filesOf,
+  pythonFiles,
+  recordingsOf,
+} from "../shell/site";
 import type { Outcome, Workers } from "../shell/workers";
 import { judge } from "./verdict";
 

@@ -85,7 +85,7 @@ print(net.MARK, open("data.txt").read(), torch.ones(3).sum().item())`;
   assert.equal(await visitor.run("print(1)"), "1\n");
 });
 
-scenario("after one Run, the editors, torch and the standard library need no network", async (visit) => {
+scenario("after one Run, the editors and all of torch need no network", async (visit) => {
   const visitor = await visit();
   const fetched = ["assistance-", "code-", "stdlib.json", "torch.json"].map((name) =>
     visitor.page.waitForEvent("requestfinished", (request) => request.url().includes(name)),

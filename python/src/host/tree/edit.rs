@@ -10,7 +10,8 @@ use crate::host::{Change, Entry, FileKind, FileTimes, Status};
 const UMASK: u32 = 0o022;
 
 impl FileTree {
-    /// As [`Host::append`](crate::Host::append), or else as [`Host::write`](crate::Host::write).
+    /// As [`Host::append`](crate::host::Host::append), or else as
+    /// [`Host::write`](crate::host::Host::write).
     pub fn store(&mut self, path: &str, bytes: &[u8], is_appended: bool) -> io::Result<()> {
         let place = self.locate(path, true)?;
         let id = match place.node {
@@ -26,13 +27,13 @@ impl FileTree {
         })
     }
 
-    /// As [`Host::remove`](crate::Host::remove).
+    /// As [`Host::remove`](crate::host::Host::remove).
     pub fn remove(&mut self, path: &str) -> io::Result<()> {
         let place = self.locate_itself(path)?;
         self.discard(&place)
     }
 
-    /// As [`Host::change`](crate::Host::change).
+    /// As [`Host::change`](crate::host::Host::change).
     pub fn change(&mut self, path: &str, change: &Change) -> io::Result<()> {
         match *change {
             Change::CreateFile(_) | Change::CreateLink(_) if self.wants_directory(path) => {

@@ -33,7 +33,8 @@ def is_own(module: str) -> bool:
 
 def reduced_recipe(steps: tuple) -> Recipe:
     """From what `__reduce__` returned."""
-    maker, arguments, state, items, entries = (*steps, None, None, None)[:5]
+    maker, arguments, *optional = steps
+    state, items, entries = (*optional, None, None, None)[:3]
     return Recipe(maker, arguments, state, items or (), entries or ())
 
 

@@ -83,7 +83,14 @@ from torch.nn.modules.container import (
     ParameterList,
     Sequential,
 )
-from torch.nn.modules.conv import Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d, ConvTranspose3d
+from torch.nn.modules.conv import (
+    Conv1d,
+    Conv2d,
+    Conv3d,
+    ConvTranspose1d,
+    ConvTranspose2d,
+    ConvTranspose3d,
+)
 from torch.nn.modules.lazy import (
     LazyBatchNorm1d,
     LazyBatchNorm2d,
