@@ -200,8 +200,10 @@ class Report:
         lines = []
         for job, problem in self.results.problems().items():
             record = self.results.records[job]
-            why = record.get("error") or f"{problem}, at {record['step_us']:,.0f} µs a step"
-            why = why.partition("\n")[0]
+            why = record.get("error", problem).partition("\n")[0]
+            if problem == "wrong digest":
+                why += f", off by {self.results.digest_error(job):.2g}"
+                why += f" where {record['tolerance']} is allowed, at {record['step_us']:,.0f} µs"
             lines.append(f"- {job}: {why}")
         return "\n".join(lines)
 

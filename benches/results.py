@@ -1,6 +1,7 @@
 """Saved measurements, and which of them count."""
 
 import json
+import math
 import statistics
 from collections.abc import Iterable
 from dataclasses import fields
@@ -17,17 +18,19 @@ def job_of(record: Record) -> Job:
     return Job(**{field.name: record[field.name] for field in fields(Job)})
 
 
-def same_work(ours: Digest, theirs: Digest, tolerance: float) -> bool:
-    """Each number must be within `tolerance` of its size plus its tensor's mean magnitude."""
+def distance(ours: Digest, theirs: Digest) -> float:
+    """The largest error of a number, as a share of its size plus its tensor's mean magnitude."""
     if list(map(len, ours)) != list(map(len, theirs)):
-        return False
-    return all(
-        got is not None
-        and want is not None
-        and abs(got - want) <= tolerance * (abs(want) + (wanted[0] or 0))
-        for found, wanted in zip(ours, theirs)
-        for got, want in zip(found, wanted)
-    )
+        return math.inf
+    largest = 0.0
+    for found, wanted in zip(ours, theirs):
+        for got, want in zip(found, wanted):
+            if got is None or want is None or not math.isfinite(got - want):
+                return math.inf
+            if got != want:
+                scale = abs(want) + (wanted[0] or 0)
+                largest = max(largest, abs(got - want) / scale if scale else math.inf)
+    return largest
 
 
 class Results:
@@ -55,11 +58,17 @@ class Results:
             return "failed"
         if job.engine in PYTORCH:
             return None
+        error = self.digest_error(job)
+        if error is None:
+            return "unchecked"
+        return None if error <= record["tolerance"] else "wrong digest"
+
+    def digest_error(self, job: Job) -> float | None:
+        """The distance of a job's digest from PyTorch's, if there is one of those."""
         for mode in MODES:
             if reference := self.counted(Job(job.workload, job.size, mode)):
-                agrees = same_work(record["digest"], reference["digest"], record["tolerance"])
-                return None if agrees else "wrong digest"
-        return "unchecked"
+                return distance(self.records[job]["digest"], reference["digest"])
+        return None
 
     def problems(self) -> dict[Job, str]:
         return {job: problem for job in self.records if (problem := self.problem(job))}

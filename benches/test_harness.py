@@ -13,7 +13,7 @@ import sizes
 from measure import Runner
 from plan import ENGINES, GROUPS, TF32_MODES, Job, in_rounds, jobs_for
 from report import render
-from results import Results, same_work
+from results import Results, distance
 
 
 def record(engine, step_us, workload="hinge", size="full", repeat=0, digest=2.0, peak=4 << 20):
@@ -87,9 +87,10 @@ class Browser(unittest.TestCase):
 
 class Tables(unittest.TestCase):
     def test_a_digest_must_agree_to_its_size_plus_the_mean_magnitude(self):
-        self.assertTrue(same_work([[1.0, 2.0029]], [[1.0, 2.0]], 1e-3))
-        for wrong in ([[1.0, 2.0031]], [[1.0, None]], [[1.0]], []):
-            self.assertFalse(same_work(wrong, [[1.0, 2.0]], 1e-3))
+        self.assertLess(distance([[1.0, 2.0029]], [[1.0, 2.0]]), 1e-3)
+        self.assertEqual(distance([[0.0, 0.0]], [[0.0, 0.0]]), 0)
+        for wrong in ([[1.0, 2.0031]], [[1.0, None]], [[1.0, float("nan")]], [[1.0]], []):
+            self.assertGreater(distance(wrong, [[1.0, 2.0]]), 1e-3)
 
     def test_a_ratio_is_of_the_best_mode(self):
         ours = [record("cuda", 250, peak=6 << 20), record("webgpu", 301)]
@@ -130,7 +131,7 @@ class Tables(unittest.TestCase):
         records = [*pytorch(), *pytorch(workload="highway"), record("cuda", 150)]
         records.append(record("cuda", 37.5, workload="highway", digest=2.1))
         text = render(Results(records))
-        self.assertIn("highway (full) on cuda: wrong digest", text)
+        self.assertIn("highway (full) on cuda: wrong digest, off by 0.033 where 0.001", text)
         self.assertNotIn("Geometric mean", text)
         records.append(record("cuda", 37.5, workload="highway"))
         self.assertIn("| Geometric mean |  |  |  |  | 4.00 |", render(Results(records)))

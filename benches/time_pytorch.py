@@ -59,9 +59,9 @@ def load(path: str) -> Callable[[], Any]:
 
 def unload() -> None:
     """Gives the device back the memory of the last workload, and forgets what was compiled."""
+    torch.compiler.reset()
     # Compiled code may still hold the module's variables.
     vars(sys.modules.pop(WORKLOAD, ModuleType(WORKLOAD))).clear()
-    torch.compiler.reset()
     gc.collect()
     torch.cuda.empty_cache()
 

@@ -57,7 +57,7 @@ async function open(inputs: Inputs, enableGraphCapture: boolean): Promise<Steppe
   const feeds = await upload(inputs);
   const device = await ort.env.webgpu.device;
   const isHalf = Object.values(feeds).some(({ type }) => type === "float16");
-  // It would run the model on the CPU.
+  // Its own complaint names only a shader.
   if (isHalf && !device.features.has("shader-f16")) {
     throw new Error("the adapter lacks shader-f16, which ONNX Runtime Web needs for float16");
   }
