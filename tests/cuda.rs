@@ -44,9 +44,14 @@ fn a_missing_card_has_a_reason_and_a_remedy() -> Outcome {
 
 fn nvrtc_reports_the_line_of_an_error() -> Outcome {
     nvrtc::require()?;
-    let cubin = lockstep_cuda::compile("__global__ void nothing() {}")?;
+    let cubin = lockstep_cuda::compile(
+        "__global__ void nothing() {}",
+        lockstep_cuda::TYPICAL_ARCHITECTURE,
+    )?;
     assert!(cubin.starts_with(b"\x7fELF"));
-    let Err(Error::Compile(log)) = lockstep_cuda::compile("\n\nint x = missing;") else {
+    let Err(Error::Compile(log)) =
+        lockstep_cuda::compile("\n\nint x = missing;", lockstep_cuda::TYPICAL_ARCHITECTURE)
+    else {
         return Err("that does not compile".into());
     };
     assert!(log.contains("(3)") && log.contains("missing"), "{log}");
@@ -177,6 +182,7 @@ fn the_library_declines_a_product_that_it_cannot_compute() -> Outcome {
             batch_stride: 0,
         };
         LibraryGemm {
+            precision: Default::default(),
             dtype: DType::F32,
             batch: 1,
             m: 64,

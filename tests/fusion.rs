@@ -1,6 +1,6 @@
 //! What fuses, what is stored and what is compiled again, by counts.
 
-use lockstep::{Axes, DType, Device, Tensor, grad, highway, hinge};
+use lockstep::{Axes, Cell, DType, Device, Tensor, grad, highway, hinge};
 
 use crate::support::{Backend, Outcome, Test, counted, numbers};
 
@@ -13,6 +13,9 @@ pub fn tests() -> Vec<Test> {
         work_whose_result_is_dropped_never_runs,
         an_update_and_a_cache_write_reuse_their_buffers,
         new_scalars_and_offsets_compile_nothing,
+        a_replayed_graph_has_its_own_scalars_and_constants,
+        a_stencil_is_one_kernel_however_it_is_written,
+        a_recurrent_step_is_two_launches,
         a_growing_size_is_planned_twice_and_then_replayed,
         a_kernel_stays_within_the_binding_limit,
         large_tensors_are_covered_to_their_last_element,
@@ -25,6 +28,46 @@ fn leaves<const COUNT: usize>(shape: [usize; 2], device: &Device) -> Outcome<[Te
     let leaf = |seed| numbers(shape, seed as u64, device)?.with_grad();
     let leaves: Vec<_> = (0..COUNT).map(leaf).collect::<Result<_, _>>()?;
     leaves.try_into().map_err(|_| "a miscount".into())
+}
+
+/// Each round's graph differs from the last in no more than a number.
+fn a_replayed_graph_has_its_own_scalars_and_constants(device: &Device) -> Outcome {
+    let ones = Tensor::from_vec(vec![1.0_f32; 5], [5], device)?;
+    for number in [2.5, 3.5, 0.0, -0.0, 0.0, 1.0, 2.5_f32] {
+        let got = ones.mul(f64::from(number))?.to_vec_blocking::<f32>()?;
+        assert!(
+            got.iter().all(|it| it.to_bits() == number.to_bits()),
+            "{got:?} for {number}"
+        );
+    }
+    Ok(())
+}
+
+fn a_stencil_is_one_kernel_however_it_is_written(device: &Device) -> Outcome {
+    let field = numbers([40, 36], 1, device)?;
+    let (_, counts) = counted(device, || {
+        let shifted = Tensor::cat(&[field.narrow(1, 1, 35)?, field.narrow(1, 35, 1)?], 1)?;
+        field.roll(1, 0)?.add(field.roll(-1, 1)?)?.add(shifted)
+    })?;
+    assert_eq!(counts.kernel_launches, 1);
+    Ok(())
+}
+
+/// A product, and the cell.
+fn a_recurrent_step_is_two_launches(device: &Device) -> Outcome {
+    let launches = |steps| -> Outcome<u64> {
+        let (projection, first) = (
+            numbers([steps, 4, 24], 1, device)?,
+            numbers([4, 8], 2, device)?,
+        );
+        let weight = numbers([24, 8], 3, device)?;
+        let (_, counts) = counted(device, || {
+            projection.recurrent_sweep(Cell::Gru, &[first], &weight, None, false)
+        })?;
+        Ok(counts.kernel_launches)
+    };
+    assert_eq!(launches(15)? - launches(5)?, 2 * 10);
+    Ok(())
 }
 
 fn highway_is_one_kernel_forward_and_one_backward(device: &Device) -> Outcome {

@@ -1,5 +1,6 @@
 //! What a device can do.
 
+use crate::ir::MmaKind;
 use crate::library::Library;
 
 /// The table that switches the compiler's passes and bounds its choices.
@@ -19,6 +20,8 @@ pub struct Capabilities {
     pub max_buffer_bytes: u64,
     /// The most idle memory that the pool should keep.
     pub cache_bytes: u64,
+    /// How many multiprocessors share a grid, or a guess where the driver does not tell.
+    pub multiprocessors: u32,
     /// The most storage buffers that one kernel can bind. At least 8.
     pub max_bindings: usize,
     /// The most threads in a workgroup. At least 256.
@@ -45,8 +48,23 @@ pub struct Capabilities {
     pub float64: bool,
     /// Whether floats follow IEEE 754 and the elementary functions are accurate to a few ulp.
     pub ieee_maths: bool,
+    /// Its tensor cores, if kernels can use them.
+    pub tensor_cores: Option<TensorCores>,
     /// The vendor's GEMM library, if there is one.
     pub library: Option<Library>,
+}
+
+/// Units that multiply small matrices of half types, with sums in float32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TensorCores {
+    /// The instructions that drive them.
+    pub kind: MmaKind,
+    /// Their multiply-adds for each float32 one that the ordinary units do.
+    pub speedup: u32,
+    /// The most workgroup memory in a kernel that uses them, and in one multiprocessor.
+    pub shared_bytes: u32,
+    /// Whether a pass stands in for them, so that a device without any can test their kernels.
+    pub emulated: bool,
 }
 
 impl Capabilities {
@@ -60,6 +78,7 @@ impl Capabilities {
             timestamps: false,
             max_buffer_bytes: 128 << 20,
             cache_bytes: 1 << 30,
+            multiprocessors: 16,
             max_bindings: 8,
             max_threads: 256,
             max_workgroups: 65_535,
@@ -72,6 +91,7 @@ impl Capabilities {
             int64: false,
             float64: false,
             ieee_maths: false,
+            tensor_cores: None,
             library: None,
         }
     }

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! graph     the input: primitives, with their types and shapes
-//! rewrite   graph to graph, for what a device does better another way
+//! rewrite   graph to graph, for what a device does better another way: layouts, top-k, alignment
 //! trace     the graph's structure apart from its sizes and scalars, which is a plan cache's key
 //! stages    which steps are realised, and the expressions of those that are inlined into them
 //! schedule  fusion: which stages share a kernel
@@ -32,7 +32,7 @@ mod stages;
 mod tests;
 mod trace;
 
-pub use capabilities::Capabilities;
+pub use capabilities::{Capabilities, TensorCores};
 pub use plan::Plan;
 pub use stages::check::{ERROR_SLOT_WORDS, ERROR_SLOTS};
 pub use trace::{Sizes, Step, Trace};

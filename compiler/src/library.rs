@@ -1,6 +1,6 @@
 //! A vendor's GEMM library, such as cuBLASLt: what it can do, and how it is called.
 
-use crate::graph::DType;
+use crate::graph::{DType, Precision};
 use crate::ir::Expr;
 
 /// What a library offers.
@@ -15,11 +15,13 @@ pub struct Library {
     pub activations: Vec<Expr>,
 }
 
-/// `out[i] = a[i] · b[i]` for each `i` in `0..batch`, at the full precision of its type.
+/// `out[i] = a[i] · b[i]` for each `i` in `0..batch`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LibraryGemm {
     /// The float type of all three. Half types accumulate in float32.
     pub dtype: DType,
+    /// Whether float32 may be multiplied as TF32.
+    pub precision: Precision,
     /// The number of products.
     pub batch: u64,
     /// Rows of `a`.

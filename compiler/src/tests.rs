@@ -1,6 +1,8 @@
 //! The compiler by itself, from graphs that are written out by hand.
 
-use crate::graph::{Binary, DType, Graph, Label, Node, Phase, Primitive, Reduction, Scalar, Unary};
+use crate::graph::{
+    Binary, DType, Graph, Label, Node, Phase, Precision, Primitive, Reduction, Scalar, Unary,
+};
 use crate::library::Library;
 use crate::plan::{Slot, TooLarge};
 use crate::{Capabilities, Plan, Sizes, Trace};
@@ -87,7 +89,12 @@ fn a_product_is_padded_only_for_a_library() {
     let mut graph = Graph::default();
     graph.add(Primitive::Input, &[], DType::F16, &[1024, 1001]);
     graph.add(Primitive::Input, &[], DType::F16, &[1001, 1024]);
-    graph.add(Primitive::Matmul, &[0, 1], DType::F16, &[1024, 1024]);
+    graph.add(
+        Primitive::Matmul(Precision::Full),
+        &[0, 1],
+        DType::F16,
+        &[1024, 1024],
+    );
     let mut device = device();
     let stored = |device: &Capabilities| graph.plan(device).unwrap().stores.len();
     assert_eq!(stored(&device), 1);

@@ -6,12 +6,13 @@
 use std::future::Future;
 use std::pin::Pin;
 
-pub use lockstep_compiler::Capabilities;
+pub use lockstep_compiler::graph::Precision;
 use lockstep_compiler::ir::Kernel;
 pub use lockstep_compiler::library::{Library, LibraryEpilogue, LibraryGemm, LibraryMatrix};
 pub use lockstep_compiler::plan::{
     BufferId, Command, KernelId, MAX_PARAMETER_BYTES, PARAMETER_ALIGNMENT,
 };
+pub use lockstep_compiler::{Capabilities, TensorCores};
 
 pub use crate::base::on_every_core;
 

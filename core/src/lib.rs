@@ -45,11 +45,11 @@ pub use lockstep_compiler::ir;
 
 pub use autodiff::grad;
 pub use base::{
-    Element, Error, HostData, Operation, Result, Scope, Site, is_grad_enabled, no_grad,
+    Element, Error, HostData, Operation, Result, Scope, Site, Tf32, is_grad_enabled, no_grad,
 };
 pub use ops::{
-    Attention, Border, ClassLoss, Conv, Fan, GridSample, Index, Indices, Interpolation, MarginLoss,
-    Pool, Reduce, Resize, ScatterReduce, highway, hinge, scaled_dot_product_attention,
+    Attention, Border, Cell, ClassLoss, Conv, Fan, GridSample, Index, Indices, Interpolation,
+    MarginLoss, Pool, Reduce, Resize, ScatterReduce, highway, hinge, scaled_dot_product_attention,
 };
 pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
-use lockstep_core::backend::{Capabilities, Library};
-use lockstep_core::ir::{Expr, ExprKind, Number, Unary, VariableId};
+use lockstep_core::backend::{Capabilities, Library, TensorCores};
+use lockstep_core::ir::{Expr, ExprKind, MmaKind, Number, Unary, VariableId};
 
 /// What NVIDIA recommends for cuBLASLt on its recent cards.
 pub(crate) const WORKSPACE_BYTES: u64 = 32 << 20;
@@ -20,10 +20,34 @@ pub fn cublaslt() -> Library {
     }
 }
 
-/// What a typical card can do, for generating its kernels where there is none.
-///
-/// It has no matmul library, so products become kernels too.
+/// The card that kernels are generated for where there is none: an H100.
+pub const TYPICAL_ARCHITECTURE: u32 = 90;
+
+/// What a typical card can do. It has no matmul library, so products become kernels too.
 pub fn capabilities() -> Capabilities {
+    capabilities_of(TYPICAL_ARCHITECTURE)
+}
+
+/// The tensor cores of a compute capability, such as 86. Before 80 they have no `cp.async`.
+fn tensor_cores(architecture: u32) -> Option<TensorCores> {
+    // Of the cards that share an architecture, the speed is that of the slowest.
+    let (kind, speedup, shared_kibibytes) = match architecture {
+        ..80 => return None,
+        80 => (MmaKind::Warp, 16, 163),
+        90 => (MmaKind::Warpgroup, 16, 227),
+        100..110 => (MmaKind::Warp, 8, 227),
+        _ => (MmaKind::Warp, 2, 99),
+    };
+    Some(TensorCores {
+        kind,
+        speedup,
+        shared_bytes: shared_kibibytes << 10,
+        emulated: false,
+    })
+}
+
+/// As [`capabilities`], for a large card of this compute capability, such as 86.
+pub fn capabilities_of(architecture: u32) -> Capabilities {
     Capabilities {
         backend: "cuda",
         device: "a typical NVIDIA card".into(),
@@ -32,6 +56,7 @@ pub fn capabilities() -> Capabilities {
         timestamps: true,
         max_buffer_bytes: 1 << 40,
         cache_bytes: 8 << 30,
+        multiprocessors: 132,
         // A launch takes 4 KiB of arguments, and far fewer pointers already exhaust the registers.
         max_bindings: 64,
         max_threads: 1024,
@@ -47,6 +72,7 @@ pub fn capabilities() -> Capabilities {
         int64: true,
         float64: true,
         ieee_maths: true,
+        tensor_cores: tensor_cores(architecture),
         library: None,
     }
 }

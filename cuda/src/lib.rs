@@ -9,7 +9,7 @@ mod printer;
 #[cfg(all(feature = "driver", not(target_arch = "wasm32")))]
 mod driver;
 
-pub use capabilities::{capabilities, cublaslt};
+pub use capabilities::{TYPICAL_ARCHITECTURE, capabilities, capabilities_of, cublaslt};
 #[cfg(all(feature = "driver", not(target_arch = "wasm32")))]
 pub use driver::{Card, Cuda, Error, cards, compile, has_card, open};
 pub use printer::print;

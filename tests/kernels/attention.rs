@@ -1,6 +1,6 @@
 //! Attention and its gradients.
 
-use lockstep::{Attention, DType, Device, Result, Tensor, scaled_dot_product_attention};
+use lockstep::{Attention, DType, Device, Generator, Result, Tensor, scaled_dot_product_attention};
 
 use super::{Inputs, agrees_within, with_gradients};
 use crate::support::Outcome;
@@ -75,4 +75,61 @@ pub fn attention_as_sizes_change(device: &Device) -> Outcome {
     }
     assert_eq!(compiled[1], compiled[2]);
     Ok(())
+}
+
+/// Decoding: heads that share their keys, a mask, and a cache that is long enough to be split.
+pub fn attention_for_a_few_queries(device: &Device) -> Outcome {
+    for sizes @ [queries, keys, depth, width] in
+        [[1, 70, 64, 64], [3, 2100, 20, 7], [8, 33, 200, 132]]
+    {
+        agrees_within(ROUNDING, device, sizes, |x| {
+            let visible = x.drawn(&[queries, keys], DType::Bool, |random| (random % 3) as u8)?;
+            let options = Attention::default()
+                .grouped_heads(true)
+                .scale(1.0 / depth as f64);
+            let options = if queries == 8 {
+                options.causal(true)
+            } else {
+                options.mask(visible)
+            };
+            let (key, value) = (x.floats(&[2, keys, depth])?, x.floats(&[2, keys, width])?);
+            scaled_dot_product_attention(
+                &x.floats(&[4, queries, depth])?,
+                &key,
+                &value,
+                &options,
+                None,
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// The mask is the one that dropout itself draws for the probabilities.
+pub fn attention_with_dropout(device: &Device) -> Outcome {
+    let with_dropout = |x: &mut Inputs, is_fused: bool| {
+        let mut leaf = |rows| x.floats(&[2, rows, 8])?.with_grad();
+        let (query, key, value, mut generator) =
+            (leaf(40)?, leaf(70)?, leaf(70)?, Generator::new(5));
+        let result = if is_fused {
+            let options = Attention::default().scale(0.125);
+            scaled_dot_product_attention(
+                &query,
+                &key,
+                &value,
+                &options,
+                Some((0.3, &mut generator)),
+            )?
+        } else {
+            let weights = query
+                .matmul(&key.transpose(1, 2)?)?
+                .mul(0.125)?
+                .softmax(2)?;
+            weights.dropout(0.3, &mut generator)?.matmul(&value)?
+        };
+        with_gradients(x, &result, &[&query, &key, &value])
+    };
+    agrees_within(ROUNDING, device, "dropout", |x| {
+        with_dropout(x, std::ptr::eq(x.device, device))
+    })
 }

@@ -178,3 +178,22 @@ pub fn convolution_as_sizes_change(device: &Device) -> Outcome {
     assert_eq!(compiled[1], compiled[2]);
     Ok(())
 }
+
+pub fn depthwise_convolution_with_gradients(device: &Device) -> Outcome {
+    for (multiplier, stride) in [(1, 1), (2, 2)] {
+        agrees(device, (multiplier, stride), |x| {
+            let image = x.floats(&[2, 8, 9, 12])?.with_grad()?;
+            let weight = x.floats(&[8 * multiplier, 1, 3, 3])?.with_grad()?;
+            let options = Conv::default()
+                .padding([1, 1])
+                .stride([stride; 2])
+                .groups(8);
+            with_gradients(
+                x,
+                &image.conv2d(&weight, None, &options)?,
+                &[&image, &weight],
+            )
+        })?;
+    }
+    Ok(())
+}

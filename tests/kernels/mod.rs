@@ -4,12 +4,15 @@
 mod attention;
 mod matmul;
 mod routines;
+mod tensor_cores;
 
 use std::fmt::Debug;
 use std::sync::mpsc;
 
 use lockstep::{DType, Device, Result, Tensor, grad};
-use lockstep_cuda::Cuda;
+use lockstep_core::backend::{Capabilities, TensorCores};
+use lockstep_core::ir::{Kernel, MmaKind};
+use lockstep_cuda::{Cuda, TYPICAL_ARCHITECTURE};
 
 use crate::support::{Backend, Outcome, Spy, Test, nvrtc, test};
 
@@ -30,17 +33,23 @@ pub fn tests() -> Vec<Test> {
         matmul_with_a_shared_factor,
         half_linear_of_odd_sizes,
         convolution_with_gradients,
-        convolution_as_sizes_change
+        convolution_as_sizes_change,
+        depthwise_convolution_with_gradients
     ];
     let attention = named![
         attention: attention_with_every_tile,
         attention_with_a_mask,
         attention_as_sizes_change,
+        attention_for_a_few_queries,
+        attention_with_dropout,
         attention_over_a_million_keys
     ];
     let others = named![
         routines: sort_of_any_length,
         sort_of_every_type,
+        radix_sort_is_stable,
+        top_k_is_the_start_of_a_sort,
+        scatter_of_a_few_slices,
         scan_of_any_length,
         scan_of_every_type,
         scatter_with_runs_of_any_length,
@@ -55,9 +64,14 @@ pub fn tests() -> Vec<Test> {
         }));
     };
     for scenario in matmul.into_iter().chain(attention).chain(others) {
-        add(scenario, "webgpu", |run| run(&Backend::WebGpu.open()?));
+        // The sizes are those at which a large card takes each tile.
+        add(scenario, "webgpu", |run| {
+            run(&claiming(Backend::WebGpu, |it| it.multiprocessors = 132)?.1)
+        });
         add(scenario, "cuda", |run| run(&Backend::Cuda.open()?));
-        add(scenario, "nvrtc", compiles_for_cuda);
+        add(scenario, "nvrtc", |run| {
+            compiles_for(run, lockstep_cuda::capabilities(), TYPICAL_ARCHITECTURE)
+        });
     }
     for scenario in matmul {
         add(scenario, "cuda_without_library", |run| {
@@ -68,37 +82,140 @@ pub fn tests() -> Vec<Test> {
         });
     }
     // Each tile of scores is then a part of its own.
-    for scenario in &attention[..3] {
+    for scenario in &attention[..5] {
         add(*scenario, "webgpu_short_loops", |run| {
-            let (_, device) =
-                Spy::claiming(Backend::WebGpu, |it| it.max_loop_iterations = Some(1))?;
-            device.fill_with_junk(true);
-            run(&device)
+            run(&claiming(Backend::WebGpu, |it| it.max_loop_iterations = Some(1))?.1)
         });
     }
     // Only the choice of tile depends on the limits.
-    for scenario in [matmul[0], attention[0]] {
+    for scenario in [matmul[0], attention[0], attention[3]] {
         add(scenario, "webgpu_default_limits", |run| {
             run(&Backend::WebGpu.open_at_default_limits()?)
+        });
+    }
+    let on_tensor_cores = named![
+        tensor_cores: products_of_every_layout,
+        float32_keeps_its_range_and_infinities,
+        reduced_precision_is_as_good_as_tf32,
+        convolutions_of_half_types,
+        a_network_keeps_channels_last,
+        attention_of_every_type,
+        attention_with_masks_groups_and_dropout
+    ];
+    for scenario in on_tensor_cores {
+        add(scenario, "emulated_warp", |run| {
+            emulated(run, MmaKind::Warp)
+        });
+        add(scenario, "emulated_warpgroup", |run| {
+            emulated(run, MmaKind::Warpgroup)
+        });
+        add(scenario, "emulated_cooperative", |run| {
+            emulated(run, MmaKind::Cooperative)
+        });
+        add(scenario, "webgpu", |run| {
+            run(&claiming(Backend::WebGpu, favour_tensor_cores)?.1)
+        });
+        add(
+            scenario,
+            "cooperative_wgsl",
+            is_valid_with_cooperative_matrices,
+        );
+        add(scenario, "cuda_with_library", |run| {
+            run(&Backend::Cuda.open()?)
+        });
+        add(scenario, "cuda", |run| {
+            run(&claiming(Backend::Cuda, favour_tensor_cores)?.1)
+        });
+        add(scenario, "cuda_with_mma_sync", |run| {
+            let as_an_a100 = |it: &mut Capabilities| {
+                favour_tensor_cores(it);
+                let a100 = lockstep_cuda::capabilities_of(80).tensor_cores;
+                it.tensor_cores = it.tensor_cores.zip(a100).map(|(own, a100)| TensorCores {
+                    shared_bytes: own.shared_bytes,
+                    ..a100
+                });
+            };
+            run(&claiming(Backend::Cuda, as_an_a100)?.1)
+        });
+        add(scenario, "nvrtc", |run| {
+            [75, 80, 89, 90, 120]
+                .into_iter()
+                .try_for_each(|architecture| {
+                    let mut card = lockstep_cuda::capabilities_of(architecture);
+                    favour_tensor_cores(&mut card);
+                    compiles_for(run, card, architecture)
+                })
         });
     }
     tests
 }
 
-fn compiles_for_cuda(scenario: Scenario) -> Outcome {
+fn claiming(backend: Backend, change: impl FnOnce(&mut Capabilities)) -> Outcome<(Spy, Device)> {
+    let (spy, device) = Spy::claiming(backend, change)?;
+    device.fill_with_junk(true);
+    Ok((spy, device))
+}
+
+/// With one multiprocessor and no library, even a small product is worth our own tensor-core kernel.
+fn favour_tensor_cores(capabilities: &mut Capabilities) {
+    (capabilities.multiprocessors, capabilities.library) = (1, None);
+}
+
+fn emulated(scenario: Scenario, kind: MmaKind) -> Outcome {
+    let (_, device) = claiming(Backend::WebGpu, |it| {
+        favour_tensor_cores(it);
+        let (speedup, shared_bytes, emulated) = (16, it.shared_bytes, true);
+        it.tensor_cores = Some(TensorCores {
+            kind,
+            speedup,
+            shared_bytes,
+            emulated,
+        });
+    })?;
+    scenario(&device)
+}
+
+fn compiles_for(scenario: Scenario, card: Capabilities, architecture: u32) -> Outcome {
     nvrtc::require()?;
+    let sources = sources(scenario, card, lockstep_cuda::print)?;
+    sources
+        .iter()
+        .try_for_each(|source| nvrtc::accepts_for(source, architecture))
+}
+
+fn is_valid_with_cooperative_matrices(scenario: Scenario) -> Outcome {
+    let (kind, shared_bytes) = (MmaKind::Cooperative, 48 << 10);
+    let adapter = Capabilities {
+        multiprocessors: 1,
+        shared_bytes,
+        subgroup_size: Some(32),
+        float16_loads: true,
+        tensor_cores: Some(TensorCores {
+            kind,
+            speedup: 16,
+            shared_bytes,
+            emulated: false,
+        }),
+        ..lockstep_webgpu::portable_capabilities()
+    };
+    let sources = sources(scenario, adapter, lockstep_webgpu::print)?;
+    Ok(sources
+        .iter()
+        .try_for_each(|source| lockstep_webgpu::validate_with_features(source))?)
+}
+
+fn sources(
+    scenario: Scenario,
+    target: Capabilities,
+    print: fn(&Kernel) -> String,
+) -> Outcome<Vec<String>> {
     let (sender, sources) = mpsc::channel();
-    scenario(&Device::dry_run(
-        lockstep_cuda::capabilities(),
-        move |kernel| {
-            sender
-                .send(lockstep_cuda::print(kernel))
-                .expect("the test is listening");
-        },
-    ))?;
-    let sources: Vec<_> = sources.try_iter().collect();
+    scenario(&Device::dry_run(target, move |kernel| {
+        sender.send(print(kernel)).expect("the test is listening")
+    }))?;
+    let sources = Vec::from_iter(sources.try_iter());
     assert!(!sources.is_empty());
-    sources.iter().try_for_each(|source| nvrtc::accepts(source))
+    Ok(sources)
 }
 
 /// Makes the same inputs on any device.
@@ -174,6 +291,7 @@ fn agrees_within(
     assert_eq!((want.dtype(), want.len()), (got.dtype(), got.len()));
     let largest = want
         .scalars()
+        .filter(|it| it.to_f64().is_finite())
         .fold(0.0, |most, it| it.to_f64().abs().max(most));
     for (position, (want, got)) in want.scalars().zip(got.scalars()).enumerate() {
         let (x, y) = (want.to_f64(), got.to_f64());

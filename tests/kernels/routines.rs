@@ -2,7 +2,7 @@
 
 use lockstep::{DType, Device, Result, Tensor};
 
-use super::agrees;
+use super::{Inputs, agrees};
 use crate::support::Outcome;
 
 pub fn sort_of_any_length(device: &Device) -> Outcome {
@@ -168,5 +168,66 @@ pub fn routines_as_sizes_change(device: &Device) -> Outcome {
         .into_iter()
         .try_for_each(routines)?;
     assert_eq!(device.stats().kernels_compiled, compiled);
+    Ok(())
+}
+
+/// Floats with many ties, both zeros, both infinities and NaN.
+fn tied(x: &mut Inputs, shape: &[usize], dtype: DType) -> Result<Tensor> {
+    x.drawn(shape, dtype, |random| match random % 4001 {
+        0 => f32::NAN,
+        1 => f32::INFINITY,
+        2 => f32::NEG_INFINITY,
+        3 => -0.0,
+        number => (number as f32 - 2000.0) / 7.0,
+    })
+}
+
+pub fn radix_sort_is_stable(device: &Device) -> Outcome {
+    for case @ (dtype, shape, descending) in [
+        (DType::F32, [3, 180_001], true),
+        (DType::BF16, [130, 4100], false),
+        (DType::F16, [1, 1 << 19], true),
+        (DType::I64, [2, 270_000], false),
+    ] {
+        agrees(device, case, |x| {
+            tied(x, &shape, dtype)?.argsort(1, descending)
+        })?;
+    }
+    Ok(())
+}
+
+pub fn top_k_is_the_start_of_a_sort(device: &Device) -> Outcome {
+    for case @ (dtype, shape, count, largest) in [
+        (DType::F32, [5, 100_003], 20, true),
+        (DType::F32, [40, 1024], 1, false),
+        (DType::F16, [1, 50_257], 50, false),
+        (DType::I32, [3, 9000], 300, true),
+        (DType::U8, [2, 40], 7, true),
+    ] {
+        agrees(device, case, |x| {
+            let keys = tied(x, &shape, dtype)?;
+            match std::ptr::eq(x.device, device) {
+                true => Ok(keys.topk(count, 1, largest)?.1),
+                false => keys.argsort(1, largest)?.narrow(1, 0, count),
+            }
+        })?;
+    }
+    Ok(())
+}
+
+/// Of two slices with one index, the later wins.
+pub fn scatter_of_a_few_slices(device: &Device) -> Outcome {
+    for (rows, inner) in [(&[2_i64][..], 8), (&[3, 0, 3, 1, 0], 5)] {
+        agrees(device, rows, |x| {
+            let index = Tensor::from_vec(rows.to_vec(), [rows.len()], x.device)?;
+            let (table, source) = (
+                x.floats(&[3, 4, inner])?,
+                x.floats(&[3, rows.len(), inner])?,
+            );
+            table
+                .index_copy(1, &index, &source.mul(2)?)?
+                .index_add(1, &index, &source)
+        })?;
+    }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::support::{Backend, Outcome, Test, test};
 /// Honest work comes before the faulty line, and work that inherits the fault comes after it.
 const SCRIPT: &str = "\
 import torch
-
+import torch.nn.functional as F
 torch.manual_seed(0)
 a, b, table = torch.randn(7, 143), torch.randn(7, 143), torch.randn(50, 3)
 w = torch.randn(143, requires_grad=True)
@@ -37,7 +37,7 @@ struct Fault {
     finding: &'static str,
 }
 
-const FAULTS: [Fault; 12] = [
+const FAULTS: [Fault; 16] = [
     Fault {
         name: "an_index_off_by_one",
         code: "result = table[rows]",
@@ -124,6 +124,34 @@ const FAULTS: [Fault; 12] = [
         edit: (r"\* 143u", "* 142u"),
         op: "matmul",
         finding: r#"{"shape": [7, 7]}"#,
+    },
+    Fault {
+        name: "a_scale_that_is_a_little_off_in_half_precision_attention",
+        code: "result = F.scaled_dot_product_attention(*torch.randn(3, 2, 70, 32, dtype=torch.half))",
+        edit: (r"let scale = (.+);", "let scale = $1 * 1.05;"),
+        op: "scaled_dot_product_attention",
+        finding: r#"{"dtype": "float16", "shape": [2, 70, 32]}"#,
+    },
+    Fault {
+        name: "a_dropped_key_in_attention_for_one_query",
+        code: "result = F.scaled_dot_product_attention(torch.randn(2, 1, 32), *torch.randn(2, 2, 70, 32))",
+        edit: (r"\b70u", "69u"),
+        op: "scaled_dot_product_attention",
+        finding: r#"{"shape": [2, 1, 32]}"#,
+    },
+    Fault {
+        name: "padding_that_is_read",
+        code: "result = F.conv2d(torch.randn(2, 3, 11, 13), torch.randn(5, 3, 3, 3), padding=1)",
+        edit: ("< 13u", "< 14u"),
+        op: "conv2d",
+        finding: r#"{"index": [0, 0, 0, 12]}"#,
+    },
+    Fault {
+        name: "a_short_sum_in_a_half_precision_product",
+        code: "result = torch.randn(200, 136, dtype=torch.half) @ torch.randn(136, 96, dtype=torch.half)",
+        edit: (r"\b136u", "128u"),
+        op: "matmul",
+        finding: r#"{"dtype": "float16", "shape": [200, 96]}"#,
     },
 ];
 

@@ -24,8 +24,10 @@ pub const INSTRUCTIONS: &[Instruction] = &[
     scatter,
     concatenate,
     multiply,
+    multiply_halves,
     convolve,
     attend,
+    attend_with_halves,
     order,
     smooth,
     differentiate,
@@ -273,6 +275,29 @@ fn multiply(m: &mut Machine) -> Result<()> {
         .map(drop)
 }
 
+/// With columns enough for a tile on tensor cores. The sums are exact, and are rounded once.
+fn multiply_halves(m: &mut Machine) -> Result<()> {
+    let x = m.any()?;
+    let (x, dtype) = (m.small(x)?, m.rng.pick(&[DType::F16, DType::BF16]));
+    let (inner, columns) = (x.tensor.size(-1)?, m.rng.pick(&[24, 64, 77, 136]));
+    if inner > 300 || x.tensor.numel() / inner.max(1) * columns > MAX_ELEMENTS {
+        return Ok(());
+    }
+    let right = match m.rng.one_in(2) {
+        true => m.fresh(&[columns, inner], dtype)?.tensor.t()?,
+        false => m.fresh(&[inner, columns], dtype)?.tensor,
+    };
+    let text = format!(
+        "{}.to({dtype}) @ {} by {:?}",
+        x.name,
+        right.shape(),
+        right.strides()
+    );
+    let product = x.tensor.to_dtype(dtype)?.matmul(&right)?;
+    m.define(text, product, SMALL * SMALL * inner as f64)
+        .map(drop)
+}
+
 /// Over the last two axes, with all the others as channels.
 fn convolve(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
@@ -337,13 +362,49 @@ fn attend(m: &mut Machine) -> Result<()> {
     )
 }
 
+/// With grouped heads, laid out as a model has them, and perhaps with its gradients.
+fn attend_with_halves(m: &mut Machine) -> Result<()> {
+    let dtype = m.rng.pick(&[DType::F16, DType::BF16]);
+    let (queries, keys) = (m.size().clamp(1, 150), m.rng.pick(&[5, 16, 70, 130]));
+    let (heads, depth) = (m.rng.pick(&[2, 4]), m.rng.pick(&[8, 20, 32, 64]));
+    let (masked, causal, trains) = (m.rng.one_in(3), m.rng.one_in(2), m.rng.one_in(2));
+    let mut leaf = |tokens, heads| {
+        let leaf = m.numbers(&[tokens, heads, depth], -2, 5)?.to_dtype(dtype)?;
+        if trains { leaf.with_grad() } else { Ok(leaf) }
+    };
+    let leaves = [leaf(queries, heads)?, leaf(keys, 2)?, leaf(keys, 2)?];
+    let mut options = Attention::default()
+        .causal(causal)
+        .grouped_heads(true)
+        .scale(0.5 / depth as f64);
+    if masked {
+        options = options.mask(m.numbers(&[queries, keys], 0, 3)?.gt(0)?);
+    }
+    let [query, key, value] = leaves.each_ref().map(|leaf| leaf.transpose(0, 1));
+    let result = scaled_dot_product_attention(&query?, &key?, &value?, &options, None)?;
+    let text = format!("attend(to {keys} keys, causal: {causal}, masked: {masked})");
+    if trains {
+        let upstream = m.numbers(result.shape(), -2, 5)?.to_dtype(dtype)?;
+        let found = lockstep::grad(&[(&result, Some(&upstream))], &leaves.each_ref(), false)?;
+        (found.into_iter().flatten()).for_each(|gradient| m.look_at(format!("d {text}"), gradient));
+    }
+    m.look_at(text, result);
+    Ok(())
+}
+
 fn order(m: &mut Machine) -> Result<()> {
     let x = m.any()?;
     let (x, axis) = (m.small(x.clone())?, m.axis(&x.tensor));
     let (t, count) = (&x.tensor, x.tensor.numel() as f64);
-    let (name, tensor, bound) = match m.rng.one_in(2) {
-        true => ("cumsum", t.cumsum(axis)?, SMALL * count),
-        false => ("argsort", t.argsort(axis, m.rng.one_in(2))?, count),
+    let (name, tensor, bound) = match m.rng.below(3) {
+        0 => ("cumsum", t.cumsum(axis)?, SMALL * count),
+        1 => (
+            "topk",
+            t.topk(t.size(axis)?.min(1 + m.rng.below(9)), axis, m.rng.one_in(2))?
+                .1,
+            count,
+        ),
+        _ => ("argsort", t.argsort(axis, m.rng.one_in(2))?, count),
     };
     m.define(format!("{}.{name}({axis})", x.name), tensor, bound)
         .map(drop)

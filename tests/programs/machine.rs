@@ -220,7 +220,13 @@ impl Observation {
         let scale = magnitudes
             .filter(|number| number.is_finite())
             .fold(1.0, f64::max);
-        let slack = if exact { 0.0 } else { 1e-4 * scale };
+        // The only inexact results of half types are attention's, which is allowed two of their ulps.
+        let slack = match want.dtype() {
+            _ if exact => 0.0,
+            DType::F16 => scale / 512.0,
+            DType::BF16 => scale / 64.0,
+            _ => 1e-4 * scale,
+        };
         let agree = |(want, got): (Scalar, Scalar)| match (want, got) {
             (Scalar::Float(want), Scalar::Float(got)) => {
                 want == got || (want - got).abs() <= slack || (want.is_nan() && got.is_nan())

@@ -13,7 +13,7 @@ use lockstep::Device;
 use machine::{Machine, Observation};
 use rng::Rng;
 
-use crate::support::{Backend, Outcome, Test, test};
+use crate::support::{Backend, Outcome, Spy, Test, test};
 
 const QUICK: Range<u64> = 0..48;
 /// Seeds are dealt out to this many tests, so that they run in parallel.
@@ -33,6 +33,10 @@ pub fn tests() -> Vec<Test> {
 fn match_the_interpreter(backend: Backend, share: u64) -> Outcome {
     let open = || match backend {
         Backend::WebGpu if share % 2 == 1 => backend.open_at_default_limits(),
+        // Even a small product is then worth our own kernel on tensor cores, where there are any.
+        _ if share % 4 == 2 => {
+            Ok(Spy::claiming(backend, |it| (it.multiprocessors, it.library) = (1, None))?.1)
+        }
         _ => backend.open(),
     };
     let device = open()?;

@@ -1,12 +1,12 @@
 //! Compiling CUDA C, which needs no card.
 
-use lockstep_cuda::{Error, compile};
+use lockstep_cuda::{Error, TYPICAL_ARCHITECTURE, compile};
 
 use super::{Outcome, absent};
 
 /// Stops the test, as [`absent`] decides, unless NVRTC is here.
 pub fn require() -> Outcome {
-    match compile("") {
+    match compile("", TYPICAL_ARCHITECTURE) {
         Err(error @ Error::Unavailable { .. }) => Err(absent("nvrtc", &error.to_string())),
         compiled => Ok(compiled.map(drop)?),
     }
@@ -14,6 +14,11 @@ pub fn require() -> Outcome {
 
 /// Fails with the source, unless it compiles.
 pub fn accepts(source: &str) -> Outcome {
-    compile(source).map_err(|error| format!("{error}\n{source}"))?;
+    accepts_for(source, TYPICAL_ARCHITECTURE)
+}
+
+/// As [`accepts`], for a compute capability such as 86.
+pub fn accepts_for(source: &str, architecture: u32) -> Outcome {
+    compile(source, architecture).map_err(|error| format!("{error}\n{source}"))?;
     Ok(())
 }

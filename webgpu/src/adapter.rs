@@ -1,13 +1,14 @@
 //! Finds an adapter, opens it and describes it to the compiler.
 
-use lockstep_core::backend::{Backend, Capabilities};
+use lockstep_core::backend::{Backend, Capabilities, TensorCores};
+use lockstep_core::ir::MmaKind;
 use lockstep_core::{Device, Error, Result};
 
 use crate::backend::WebGpu;
 use crate::edits::Edits;
 use crate::features::Offer;
 use crate::lifetime::{alone, instance};
-use crate::unknown_limits;
+use crate::{multiprocessors, unknown_limits};
 
 #[cfg(target_arch = "wasm32")]
 const REMEDY: &str = "use a browser that has WebGPU turned on, such as a recent Chrome, and load \
@@ -105,8 +106,9 @@ async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
         true => Offer::default(),
         false => Offer::of(&adapter),
     };
-    let capabilities = capabilities(&description, &offer);
+    let mut capabilities = capabilities(&description, &offer);
     let descriptor = wgpu::DeviceDescriptor {
+        experimental_features: offer.experiments(),
         required_features: offer.features,
         required_limits: offer.limits,
         ..Default::default()
@@ -114,6 +116,9 @@ async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
     let refused = |error| Error::Device(format!("could not open {name}: {error}"));
     let opening = alone(|| unknown_limits::left_out_of(|| adapter.request_device(&descriptor)));
     let (device, queue) = opening.await.map_err(refused)?;
+    if !options.portable {
+        capabilities.multiprocessors = multiprocessors::guess(&adapter, &device);
+    }
     Ok(WebGpu::new(device, queue, capabilities, edits))
 }
 
@@ -172,6 +177,7 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         max_buffer_bytes,
         // WebGPU does not tell how much memory there is. The largest buffer is the best hint.
         cache_bytes: (4 * max_buffer_bytes).max(1 << 30),
+        multiprocessors: multiprocessors::INTEGRATED,
         max_bindings: limits
             .max_storage_buffers_per_shader_stage
             .min(MOST_STORAGE_BUFFERS) as usize,
@@ -186,6 +192,12 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         int64: false,
         float64: false,
         ieee_maths: false,
+        tensor_cores: offer.has_cooperative_matrices().then_some(TensorCores {
+            kind: MmaKind::Cooperative,
+            speedup: 4,
+            shared_bytes: limits.max_compute_workgroup_storage_size,
+            emulated: false,
+        }),
         library: None,
     }
 }

@@ -1,6 +1,10 @@
 //! WebGPU's optional features, and what an adapter must promise for each to be used.
 
-use wgpu::Features;
+use wgpu::{CooperativeMatrixProperties, CooperativeScalarType, Features};
+
+/// Cooperative matrices, and the barrier with which a warp exchanges them.
+const COOPERATIVE: Features =
+    Features::EXPERIMENTAL_COOPERATIVE_MATRIX.union(Features::SUBGROUP_BARRIER);
 
 /// What a device is opened with. The default is what every adapter has.
 #[derive(Default)]
@@ -21,7 +25,17 @@ impl Offer {
         if info.subgroup_min_size == info.subgroup_max_size && has_subgroup_id() {
             wanted |= Features::SUBGROUP;
         }
-        let features = adapter.features() & wanted;
+        let mut features = adapter.features() & wanted;
+        if features.contains(Features::SHADER_F16 | Features::SUBGROUP)
+            && adapter.features().contains(COOPERATIVE)
+            && info.subgroup_min_size == lockstep_core::ir::WARP
+            && adapter
+                .cooperative_matrix_properties()
+                .iter()
+                .any(is_usable)
+        {
+            features |= COOPERATIVE;
+        }
         Self {
             limits: adapter.limits(),
             features,
@@ -30,6 +44,28 @@ impl Offer {
                 .then_some(info.subgroup_min_size),
         }
     }
+
+    pub fn has_cooperative_matrices(&self) -> bool {
+        self.features.contains(COOPERATIVE)
+    }
+
+    /// The consent that wgpu asks for before it gives an experimental feature.
+    #[allow(unsafe_code, reason = "wgpu has no other way to give it")]
+    pub fn experiments(&self) -> wgpu::ExperimentalFeatures {
+        match self.has_cooperative_matrices() {
+            // SAFETY: the one such feature is used only by the compiler's own shaders, in uniform
+            // control flow and within their workgroup arrays.
+            true => unsafe { wgpu::ExperimentalFeatures::enabled() },
+            false => wgpu::ExperimentalFeatures::disabled(),
+        }
+    }
+}
+
+/// Whether it is the product that kernels are written in: 16 × 16 × 16 of float16, into float32.
+fn is_usable(product: &CooperativeMatrixProperties) -> bool {
+    [product.m_size, product.n_size, product.k_size] == [16; 3]
+        && product.ab_type == CooperativeScalarType::F16
+        && product.cr_type == CooperativeScalarType::F32
 }
 
 #[cfg(not(target_arch = "wasm32"))]

@@ -10,6 +10,7 @@ mod edits;
 mod errors;
 mod features;
 mod lifetime;
+mod multiprocessors;
 mod pipeline;
 mod read_back;
 mod timer;
@@ -20,4 +21,4 @@ pub use adapter::{Adapter, Options, adapters, backend, open, open_edited, portab
 pub use edits::{Edits, Fate};
 pub use wgsl::print;
 #[cfg(not(target_arch = "wasm32"))]
-pub use wgsl::{validate, validate_file};
+pub use wgsl::{validate, validate_file, validate_with_features};

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 pub use dtype::{DType, Scalar};
 pub use geometry::Geometry;
 pub use primitive::{
-    AttentionKind, AttentionPass, Binary, Causal, Check, Combine, Layout, Primitive, Reduction,
-    Unary,
+    AttentionKind, AttentionPass, Binary, Check, Combine, Convolution, ConvolutionPass, Layout,
+    Precision, Primitive, Reduction, SpatialAxis, Unary,
 };
 pub use shape::{Dims, Shape, ShapeError};
 

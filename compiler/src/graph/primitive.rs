@@ -62,14 +62,15 @@ pub enum Primitive<Size = usize, Offset = usize, Number = Scalar> {
     Reduce { op: Reduction, axes: u64 },
     /// `(x)`: the inclusive running reduction along the last axis.
     Scan(Reduction),
-    /// `(x)`: the int64 positions that sort the last axis, stably. NaN is the largest number and
-    /// the two zeros are equal.
+    /// `(x)`: the int64 positions that sort the last axis, stably, or as many of the first of them
+    /// as the result has room for. NaN is the largest number and the two zeros are equal.
     ArgSort { descending: bool },
     /// `(a, b)`: floats of shapes `[.., m, k]` and `[.., k, n]`, with equal leading axes.
-    Matmul,
-    /// `(q, kᵀ, v, ..)`, float32 with equal leading axes: `p · v`, where `p` is made from the scores
-    /// `scale · q · kᵀ`, and no kernel stores either. This is flash attention and, with other
-    /// matrices in those places, each of its gradients.
+    Matmul(Precision),
+    /// Two of the three float tensors of a [`Convolution`], which give the third.
+    Convolution(Arc<Convolution>),
+    /// `(q, k, v, ..)`, floats of shapes `[.., tokens, features]` with equal leading axes: flash
+    /// attention or its gradients. No kernel stores the scores. `scale` is positive.
     Attention { kind: AttentionKind, scale: Number },
 }
 
@@ -83,48 +84,88 @@ impl<Size, Offset, Number> Primitive<Size, Offset, Number> {
     }
 }
 
-/// What a [`Primitive::Attention`] computes. An input that has a number for each score may have
-/// size 1 along any axis, and is then broadcast.
+/// How closely a product of float32 must follow float32's own arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Precision {
+    /// To within its rounding.
+    #[default]
+    Full,
+    /// Its operands may first be cut to TF32's 11 significant bits.
+    Reduced,
+}
+
+/// `output[n, g, o, ..p] = Σ input[n, g, c, ..s] · weight[g, o, c, ..t]` over `c` and `t`, where
+/// `s = p · stride + t · dilation - padding` along each spatial axis. Outside the input are zeros.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Convolution {
+    /// Which tensor it gives.
+    pub pass: ConvolutionPass,
+    /// One for each spatial axis.
+    pub axes: SmallVec<[SpatialAxis; 3]>,
+    /// As for a matmul.
+    pub precision: Precision,
+}
+
+/// See [`Convolution::pass`]. The input's gradient is a forward pass with other weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ConvolutionPass {
+    /// `(input, weight)` gives the output.
+    Forward,
+    /// `(input, the output's gradient)` gives the weight's gradient.
+    WeightGradient,
+}
+
+/// See [`Convolution`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the formula there explains them")]
+pub struct SpatialAxis {
+    pub stride: usize,
+    pub dilation: usize,
+    pub padding: usize,
+}
+
+/// What a [`Primitive::Attention`] computes.
+///
+/// The scores are `q · kᵀ`, and their weights are `exp(scale · (score - row_max))`. With a mask the
+/// scores are `scale · q · kᵀ + mask`, and the weights `exp(score - row_max)`. The probabilities are
+/// the weights times `share`, which is one over their sum, and zeros if all scores are -∞. Those
+/// and their gradients may be rounded to the type of `q` before they are multiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttentionKind {
-    /// How `p` is made from the scores, and what the other inputs are.
+    /// What it gives.
     pub pass: AttentionPass,
-    /// The scores that count, if not all do. The others are -∞, and may or may not pass on a NaN or
-    /// an infinity that they would multiply.
-    pub causal: Option<Causal>,
-    /// Whether there is a last input, which is added to the scores.
+    /// Whether query `i` sees only keys `0..=i`. The other scores are -∞, and may or may not pass on
+    /// a NaN or an infinity that they would multiply.
+    pub causal: bool,
+    /// Whether the pass's inputs are followed by a float32 mask, which is broadcast to the scores.
     pub masked: bool,
+    /// Whether there is a last input of bools, one for each score, which say what probabilities to
+    /// keep. It is computed where it is needed, and never stored.
+    pub dropout: bool,
 }
 
 /// See [`AttentionKind::pass`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AttentionPass {
-    /// `p` is the softmax of each row of scores, or zeros if they are all -∞.
+    /// `(q, k, v)`: the probabilities times `v`.
     Forward {
-        /// Whether each row of the result has four more columns, for the backward passes: the
-        /// row's greatest score, its sum of `exp(score - row_max)`, and two zeros.
+        /// Whether each row has four more columns, for the gradients: `row_max`, `share` and zeros.
         statistics: bool,
     },
-    /// `(.., row_max)`: `p` is `exp(score - row_max)`. On transposed scores this gives dV.
-    BackwardDv,
-    /// `(.., row_max, a, b, delta)`: `p` is `scale · exp(score - row_max) · (a · b - delta)`, for
-    /// matrices `a` and `b`. This gives dQ and, on transposed scores, dK.
-    BackwardDqDk,
-}
-
-/// The half of a matrix of scores, with its diagonal, that a causal mask leaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Causal {
-    /// Rows are queries.
-    Lower,
-    /// Rows are keys.
-    Upper,
+    /// `(q, k, v, dO, row_max, share, delta)`: dQ. The last three are float32 columns, and `delta`
+    /// is the sum of `dO` times the result along each row.
+    QueryGradient,
+    /// From the same inputs, dK with dV to its right.
+    KeyValueGradient,
 }
 
 impl AttentionKind {
-    /// The columns of the result that follow those of `v`.
-    pub fn extra_columns(self) -> usize {
-        4 * usize::from(self.pass == AttentionPass::Forward { statistics: true })
+    /// How many inputs there are before the mask.
+    pub fn operands(self) -> usize {
+        match self.pass {
+            AttentionPass::Forward { .. } => 3,
+            _ => 7,
+        }
     }
 }
 

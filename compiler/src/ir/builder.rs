@@ -1,8 +1,8 @@
 //! Writes a kernel statement by statement, and notes what each launch must be given.
 
 use super::{
-    Access, Array, Atomic, Buffer, Builtin, Expr, ExprKind, Kernel, Memory, Number, Stmt, Storage,
-    Type, Variable, VariableId,
+    Access, Array, Atomic, Buffer, Builtin, Expr, ExprKind, Fragment, Kernel, Memory, Mma, MmaKind,
+    Number, Stmt, Storage, Type, Variable, VariableId,
 };
 use crate::size::Size;
 
@@ -137,7 +137,7 @@ impl Builder {
         expr
     }
 
-    /// Binds `operand`, once however often it is asked for. Writing it overrides only reading it.
+    /// Binds `operand`, once for each `storage` that it is seen as. Writing it overrides only reading it.
     pub fn buffer(
         &mut self,
         name: &str,
@@ -145,7 +145,11 @@ impl Builder {
         storage: impl Into<Storage>,
         access: Access,
     ) -> Memory {
-        if let Some(bound) = self.operands.iter().position(|&known| known == operand) {
+        let storage = storage.into();
+        let mut bound = self.operands.iter().zip(&self.kernel.buffers);
+        if let Some(bound) =
+            bound.position(|(&known, it)| (known, it.storage) == (operand, storage))
+        {
             if access != Access::Read {
                 self.kernel.buffers[bound].access = access;
             }
@@ -154,7 +158,7 @@ impl Builder {
         self.operands.push(operand);
         self.kernel.buffers.push(Buffer {
             name: name.into(),
-            storage: storage.into(),
+            storage,
             access,
         });
         Memory::Buffer(self.operands.len() - 1)
@@ -168,6 +172,33 @@ impl Builder {
             atomic: false,
         });
         Memory::Shared(self.kernel.shared.len() - 1)
+    }
+
+    /// Starts using tensor cores. Returns the array for their tiles, of this many chunks.
+    pub fn tiles(&mut self, kind: MmaKind, chunks: u32) -> Memory {
+        debug_assert!(self.kernel.shared.is_empty(), "it is the first array");
+        self.kernel.mma = Some(kind);
+        self.shared("tiles", Number::U32.times(4), chunks)
+    }
+
+    /// Adds a fragment of so many columns. Returns its position and its elements, which are zeros.
+    pub fn fragment(&mut self, name: &str, columns: u32) -> (usize, Vec<Expr>) {
+        let (first, zero) = (self.kernel.variables.len(), Expr::int(Number::F32, 0));
+        let values = Vec::from_iter((0..columns / 2).map(|_| self.mutable(name, zero.clone())));
+        self.kernel.fragments.push(Fragment {
+            name: name.into(),
+            elements: (first..first + values.len()).map(VariableId).collect(),
+        });
+        (self.kernel.fragments.len() - 1, values)
+    }
+
+    pub fn mma(&mut self, mma: Mma) {
+        self.push(Stmt::Mma(mma));
+    }
+
+    /// See [`Kernel::occupancy`].
+    pub fn set_occupancy(&mut self, workgroups: u32) {
+        self.kernel.occupancy = Some(workgroups);
     }
 
     /// The element of a buffer, or the entry of a shared array, at `index`.
@@ -240,6 +271,18 @@ impl Builder {
 
     pub fn when(&mut self, condition: Expr, then: impl FnOnce(&mut Self)) {
         self.either(condition, then, |_| {});
+    }
+
+    /// Runs `then` where all of `conditions` hold, which is everywhere if there are none.
+    pub fn when_all(
+        &mut self,
+        conditions: impl IntoIterator<Item = Expr>,
+        then: impl FnOnce(&mut Self),
+    ) {
+        match conditions.into_iter().reduce(|all, next| all & next) {
+            Some(condition) => self.when(condition, then),
+            None => then(self),
+        }
     }
 
     pub fn either(

@@ -85,6 +85,16 @@ pub enum Intrinsic {
     RoundToF16,
     /// `(x)`: the `F32` nearest to `x` that bfloat16 can hold, ties to even.
     RoundToBF16,
+    /// `(low, high)`: a `U32` of two `F32`s as float16, each rounded to within an ulp.
+    PackF16,
+    /// `(low, high)`: a `U32` of two `F32`s as bfloat16, each rounded to nearest.
+    PackBF16,
+    /// `(x)`: the `F32` that the low half of a `U32` is as a float16.
+    UnpackF16,
+    /// `(x)`: two to the power of an `F32`, to a few ulp in one instruction. Subnormals become zero.
+    Exp2,
+    /// `(x)`: a `U32` that is the same throughout a warp, which is worth telling a compiler.
+    Uniform,
     /// `(x)`: the zero bits above a `U32`'s highest one.
     LeadingZeros,
     /// `(x)`: the one bits of a `U32`.
@@ -190,7 +200,8 @@ impl Expr {
         Self::new(Number::U32, ExprKind::Builtin(builtin))
     }
 
-    pub(crate) fn vector(lanes: &[Self]) -> Self {
+    /// A vector of these numbers, or the only one.
+    pub fn vector(lanes: &[Self]) -> Self {
         match lanes {
             [single] => single.clone(),
             _ => {
@@ -200,10 +211,48 @@ impl Expr {
         }
     }
 
-    /// An intrinsic, which has the type of its first argument.
     pub(crate) fn intrinsic(intrinsic: Intrinsic, arguments: &[Self]) -> Self {
-        let kind = ExprKind::Intrinsic(intrinsic, arguments.to_vec());
-        Self::new(arguments[0].ty, kind)
+        let ty = match intrinsic {
+            Intrinsic::PackF16 | Intrinsic::PackBF16 => Number::U32.into(),
+            Intrinsic::UnpackF16 => Number::F32.into(),
+            _ => arguments[0].ty,
+        };
+        Self::new(ty, ExprKind::Intrinsic(intrinsic, arguments.to_vec()))
+    }
+
+    pub(crate) fn zeros(ty: Type) -> Self {
+        Self::vector(&vec![Self::int(ty.number, 0); ty.lanes.into()])
+    }
+
+    /// A `U32` literal.
+    pub fn word(value: u32) -> Self {
+        Self::int(Number::U32, value.into())
+    }
+
+    /// The thread's position in its workgroup, as a `U32`.
+    pub fn thread() -> Self {
+        Self::builtin(Builtin::Thread)
+    }
+
+    /// `self * factor + addend`, as [`Intrinsic::Fma`].
+    pub(crate) fn fma(&self, factor: impl Like, addend: impl Like) -> Self {
+        let arguments = [self.clone(), factor.like(self), addend.like(self)];
+        Self::intrinsic(Intrinsic::Fma, &arguments)
+    }
+
+    /// See [`Intrinsic::Greater`].
+    pub(crate) fn greater(&self, other: impl Like) -> Self {
+        Self::intrinsic(Intrinsic::Greater, &[self.clone(), other.like(self)])
+    }
+
+    /// An intrinsic of this alone.
+    pub(crate) fn apply(&self, intrinsic: Intrinsic) -> Self {
+        Self::intrinsic(intrinsic, std::slice::from_ref(self))
+    }
+
+    /// See [`Intrinsic::ShuffleXor`].
+    pub(crate) fn shuffle_xor(&self, mask: u32) -> Self {
+        Self::intrinsic(Intrinsic::ShuffleXor, &[self.clone(), Self::word(mask)])
     }
 
     /// Its bits, if it is a literal.
@@ -232,13 +281,17 @@ impl Expr {
         Self::new(ty, ExprKind::Binary(op, self.clone(), other))
     }
 
-    /// Drops the additions of zero and the multiplications by one that indexing is full of.
+    /// Folds the constants, additions of zero and multiplications by one that indexing is full of.
     fn integer_identity(&self, op: Binary, other: &Self) -> Option<Self> {
         if self.number().is_float() {
             return None;
         }
         match (self.literal(), op, other.literal()) {
-            (_, Binary::Add | Binary::Sub | Binary::Shl | Binary::Shr, Some(0))
+            (Some(a), _, Some(b)) if self.number() == Number::U32 => {
+                fold_words(op, a as u32, b as u32).map(Self::word)
+            }
+            (_, Binary::Rem, Some(1)) => Some(Self::int(self.number(), 0)),
+            (_, Binary::Add | Binary::Sub | Binary::Shl | Binary::Shr | Binary::Xor, Some(0))
             | (_, Binary::Mul | Binary::Div, Some(1))
             | (Some(0), Binary::Mul, _) => Some(self.clone()),
             (Some(0), Binary::Add, _) | (Some(1), Binary::Mul, _) | (_, Binary::Mul, Some(0)) => {
@@ -281,7 +334,7 @@ impl Expr {
     }
 
     /// `then` where this holds, else `otherwise`.
-    pub(crate) fn select(&self, then: &Self, otherwise: impl Like) -> Self {
+    pub fn select(&self, then: &Self, otherwise: impl Like) -> Self {
         let kind = ExprKind::Select(self.clone(), then.clone(), otherwise.like(then));
         Self::new(then.ty, kind)
     }
@@ -307,6 +360,22 @@ impl Expr {
             _ => Self::new(self.number(), ExprKind::Lane(self.clone(), lane)),
         }
     }
+}
+
+/// `a op b`, if that is a word too.
+pub(super) fn fold_words(op: Binary, a: u32, b: u32) -> Option<u32> {
+    Some(match op {
+        Binary::Add => a.wrapping_add(b),
+        Binary::Sub => a.wrapping_sub(b),
+        Binary::Mul => a.wrapping_mul(b),
+        Binary::Div => a.checked_div(b)?,
+        Binary::Rem => a.checked_rem(b)?,
+        Binary::And => a & b,
+        Binary::Or => a | b,
+        Binary::Shl => a.checked_shl(b)?,
+        Binary::Shr => a.checked_shr(b)?,
+        _ => return None,
+    })
 }
 
 /// A second operand: an expression, or a Rust number that takes the first operand's type.

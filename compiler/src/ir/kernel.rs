@@ -1,6 +1,6 @@
 //! Kernels and their statements.
 
-use super::{Expr, Memory, Number, Type, VariableId};
+use super::{Expr, Fragment, Memory, Mma, MmaKind, Number, Type, VariableId};
 use crate::graph::DType;
 
 /// One compute kernel. Equal kernels are compiled once.
@@ -12,6 +12,12 @@ pub struct Kernel {
     pub comment: String,
     /// Threads in a workgroup.
     pub threads: u32,
+    /// If present, how many workgroups should fit in a multiprocessor, which bounds its registers.
+    pub occupancy: Option<u32>,
+    /// The instructions for its [`Stmt::Mma`], if it has any. Its first shared array has the tiles.
+    pub mma: Option<MmaKind>,
+    /// The sums that its tensor cores hold.
+    pub fragments: Vec<Fragment>,
     /// The storage buffers that it binds, in order.
     pub buffers: Vec<Buffer>,
     /// How many 32-bit words of parameters it reads.
@@ -83,8 +89,19 @@ pub struct Array {
     pub ty: Type,
     /// The number of entries.
     pub length: u32,
-    /// Whether it is used only through [`Stmt::Atomic`].
+    /// Whether any [`Stmt::Atomic`] uses it.
     pub atomic: bool,
+}
+
+impl Array {
+    /// Its size.
+    pub fn bytes(&self) -> u32 {
+        let number = match self.ty.number {
+            Number::I64 | Number::F64 => 8,
+            _ => 4,
+        };
+        self.length * u32::from(self.ty.lanes) * number
+    }
 }
 
 /// The types that buffers hold. A load widens to [`Storage::number`]; a store narrows, wrapping
@@ -200,6 +217,8 @@ pub enum Stmt {
         step: Expr,
         body: Vec<Stmt>,
     },
+    /// See [`Mma`].
+    Mma(Mma),
     /// Leaves the innermost loop.
     Break,
     /// Waits for the whole workgroup, and makes its stores to shared arrays visible. Control flow

@@ -7,6 +7,7 @@
 mod builder;
 mod expr;
 mod kernel;
+mod mma;
 mod names;
 pub(crate) mod passes;
 mod walk;
@@ -15,5 +16,9 @@ pub use crate::graph::{Binary, Unary};
 pub(crate) use builder::{Argument, Builder, Launch, Operand};
 pub use expr::{Builtin, Expr, ExprKind, Intrinsic, Memory, Number, Type, VariableId};
 pub use kernel::{Access, Array, Atomic, Buffer, Function, Kernel, Stmt, Storage, Variable};
+pub use mma::{
+    CHUNK, COOPERATIVE_OPERAND_BYTES, COOPERATIVE_SUMS_BYTES, Fragment, Left, Mma, MmaKind,
+    Product, Tile, TileLayout, WARP, WARPGROUP,
+};
 pub use names::Names;
 pub use passes::legalize;

@@ -50,7 +50,7 @@ impl Kernel {
                 }
                 Stmt::Bound { index, limit } => expressions.extend([index, limit]),
                 Stmt::Return(value) => expressions.extend(value),
-                Stmt::Break | Stmt::Barrier => {}
+                Stmt::Mma(_) | Stmt::Break | Stmt::Barrier => {}
             }
         }
         while let Some(expr) = expressions.pop() {

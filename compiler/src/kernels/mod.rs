@@ -5,7 +5,10 @@
 
 mod attention;
 mod gemm;
+mod grid;
 mod matrix;
+mod mma;
+mod radix;
 mod scan;
 mod scatter;
 mod sort;
@@ -16,8 +19,9 @@ use crate::ir::{Access, Builder, Expr, Launch, Memory, Number, Operand, Storage}
 use crate::size::Size;
 
 pub(crate) use attention::{FlashAttention, attention};
-pub(crate) use gemm::{Gemm, gemm};
-pub(crate) use matrix::{Axis, Matrix, Offset};
+pub(crate) use gemm::{Gemm, Place, gemm};
+pub(crate) use matrix::{Axis, Border, Matrix, Offset, Run};
+pub(crate) use mma::Format;
 pub(crate) use scan::scan;
 pub(crate) use scatter::{Scatter, scatter};
 pub(crate) use sort::argsort;

@@ -1,7 +1,7 @@
 //! Running reductions along rows.
 //!
-//! Each thread scans a few elements, and a team of threads joins its totals through workgroup
-//! memory. A row too long for one team is cut into chunks, whose totals are scanned in turn and
+//! Each thread scans a few elements, and the threads of a chunk join their totals through workgroup
+//! memory. A row too long for one workgroup is cut into chunks, whose totals are scanned in turn and
 //! then carried in. Nothing flows backwards, so what lies past a row's end needs no identity.
 
 use super::{Dense, Numbers, Routine, THREADS, last};
@@ -20,6 +20,19 @@ pub(crate) fn scan(
     [rows, length]: [&Size; 2],
     op: Reduction,
 ) -> Routine {
+    let mut routine = Routine::default();
+    append(&mut routine, input, out, [rows, length], op);
+    routine
+}
+
+/// Adds the launches of a [`scan`] to another routine.
+pub(super) fn append(
+    routine: &mut Routine,
+    input: Dense,
+    out: Operand,
+    [rows, length]: [&Size; 2],
+    op: Reduction,
+) {
     let op = match (op, input.dtype) {
         (Reduction::Max, _) | (Reduction::Sum, DType::Bool) => Binary::Max,
         (Reduction::Min, _) => Binary::Min,
@@ -41,9 +54,7 @@ pub(crate) fn scan(
         operand: out,
         ..scan.input
     };
-    let mut routine = Routine::default();
-    scan.append(&mut routine, out);
-    routine
+    scan.append(routine, out);
 }
 
 struct Scan<'a> {
@@ -65,13 +76,13 @@ enum Output {
 
 impl Scan<'_> {
     /// The threads that share a chunk.
-    fn team(&self) -> u64 {
+    fn chunk_threads(&self) -> u64 {
         let wanted = self.length.upper().div_ceil(ITEMS);
         wanted.min(THREADS.into()).next_power_of_two()
     }
 
     fn chunks(&self) -> u64 {
-        self.length.upper().div_ceil(self.team() * ITEMS)
+        self.length.upper().div_ceil(self.chunk_threads() * ITEMS)
     }
 
     fn append(&self, routine: &mut Routine, out: Numbers) {
@@ -97,20 +108,23 @@ impl Scan<'_> {
             Output::Totals(_) => ("scan_totals", "each chunk's"),
             Output::Running(..) => ("scan", "each row's running"),
         };
-        let (team, chunks) = (self.team(), self.chunks());
-        let threads = self.rows.upper() * chunks * team;
+        let (chunk_threads, chunks) = (self.chunk_threads(), self.chunks());
+        let threads = self.rows.upper() * chunks * chunk_threads;
         let index = Builder::index_for(threads * ITEMS);
         let mut builder = Builder::new(name, format!("scan: {what} {:?}", self.op), index);
         let b = &mut builder;
         let input = self.input.read(b, "input");
 
-        let member = b.define("member", b.thread() % team);
-        let chunk = b.define("chunk", (b.workgroup() * THREADS + b.thread()) / team);
+        let member = b.define("member", b.thread() % chunk_threads);
+        let chunk = b.define(
+            "chunk",
+            (b.workgroup() * THREADS + b.thread()) / chunk_threads,
+        );
         let (last_row, last_column) = (last(b, self.rows), last(b, self.length));
         let exists = b.define("exists", (&chunk / chunks).le(&last_row));
         let length = b.size(self.length);
         let start = b.define("row_start", (&chunk / chunks).min(last_row) * length);
-        let first = b.define("first", (&chunk % chunks * team + &member) * ITEMS);
+        let first = b.define("first", (&chunk % chunks * chunk_threads + &member) * ITEMS);
         let mut running: Vec<Expr> = Vec::new();
         for item in 0..ITEMS.min(self.length.upper()) {
             let element = b.load(input, &start + (&first + item).min(&last_column));
@@ -121,12 +135,14 @@ impl Scan<'_> {
             running.push(b.define("running", value));
         }
         let total = b.mutable("total", running[running.len() - 1].clone());
-        let mut carried = Vec::from_iter(self.join_team(b, &member, &total));
+        let mut carried = Vec::from_iter(self.join_threads(b, &member, &total));
 
         b.when(exists, |b| match output {
             Output::Totals(totals) => {
                 let totals = totals.write(b, "totals");
-                b.when(member.equals(team - 1), |b| b.store(totals, chunk, total));
+                b.when(member.equals(chunk_threads - 1), |b| {
+                    b.store(totals, chunk, total)
+                });
             }
             Output::Running(out, carries) => {
                 if let Some(carries) = carries {
@@ -149,13 +165,13 @@ impl Scan<'_> {
         builder.finish(THREADS, threads.div_ceil(THREADS.into()))
     }
 
-    /// Extends `total` over all earlier members of the team. Unless a team is one thread, returns
+    /// Extends `total` over all earlier threads of the chunk. Unless it has only one, returns
     /// whether there are any, and their own total.
-    fn join_team(&self, b: &mut Builder, member: &Expr, total: &Expr) -> Option<(Expr, Expr)> {
-        if self.team() == 1 {
+    fn join_threads(&self, b: &mut Builder, member: &Expr, total: &Expr) -> Option<(Expr, Expr)> {
+        if self.chunk_threads() == 1 {
             return None;
         }
-        let shared = b.shared("team_totals", self.number, THREADS);
+        let shared = b.shared("thread_totals", self.number, THREADS);
         let exchange = |b: &mut Builder, distance: &Expr| {
             b.store(shared, b.thread(), total.clone());
             b.barrier();
@@ -165,7 +181,7 @@ impl Scan<'_> {
                 b.define("earlier", earlier),
             )
         };
-        let rounds = (b.index(0), b.index(self.team().ilog2().into()), 1);
+        let rounds = (b.index(0), b.index(self.chunk_threads().ilog2().into()), 1);
         b.repeat("round", rounds, |b, round| {
             let distance = b.define("distance", b.index(1) << round);
             let (reaches, earlier) = exchange(b, &distance);

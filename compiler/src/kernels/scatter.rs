@@ -8,6 +8,7 @@
 
 use super::sort::Sort;
 use super::{Dense, Numbers, Routine, last, tree_sum};
+use crate::Capabilities;
 use crate::graph::Combine;
 use crate::ir::{Argument, Builder, Expr, Launch, Memory, Number, Stmt, Unary};
 use crate::size::Size;
@@ -39,7 +40,7 @@ pub(crate) struct Scatter {
     pub combine: Combine,
 }
 
-pub(crate) fn scatter(scatter: &Scatter) -> Routine {
+pub(crate) fn scatter(scatter: &Scatter, capabilities: &Capabilities) -> Routine {
     let mut routine = Routine::default();
     let count = scatter.count.upper();
     let key_type = Builder::index_for(scatter.size.upper());
@@ -65,8 +66,9 @@ pub(crate) fn scatter(scatter: &Scatter) -> Routine {
         length: &scatter.count,
         key: &key,
         key_type,
+        key_bytes: 0..scatter.size.upper().ilog2() / 8 + 1,
     };
-    sort.append(&mut routine, (Some(keys), order));
+    sort.append(&mut routine, (Some(keys), order), capabilities);
 
     let mut tree = Tree::new(scatter, keys, order);
     if scatter.combine == Combine::Replace {
@@ -94,7 +96,7 @@ struct Tree<'a> {
     /// The vectors in a slice.
     vectors: Size,
     /// The threads that share a slice.
-    team: Size,
+    slice_threads: Size,
     /// The vectors that each of them takes.
     share: u64,
 }
@@ -123,9 +125,9 @@ impl<'a> Tree<'a> {
                 count.div_ceil(UNEVEN_SHARE / lanes).into(),
             )
         });
-        let (share, team) = (even.filter_map(|share| divide(&vectors, share)))
+        let (share, slice_threads) = (even.filter_map(|share| divide(&vectors, share)))
             .chain(uneven)
-            .find(|(_, team)| threads > MANY_THREADS && team.upper() >= 16)
+            .find(|(_, slice_threads)| threads > MANY_THREADS && slice_threads.upper() >= 16)
             .unwrap_or((1, vectors.clone()));
         Self {
             scatter,
@@ -134,7 +136,7 @@ impl<'a> Tree<'a> {
             levels: vec![scatter.source.into()],
             lanes: lanes as u8,
             vectors,
-            team,
+            slice_threads,
             share,
         }
     }
@@ -162,17 +164,17 @@ impl<'a> Tree<'a> {
         let mut builder = Builder::new(name, comment, Builder::index_for(largest));
         let b = &mut builder;
         let entries = self.entries(level);
-        let threads = &(outer * &self.team) * &entries.into();
-        let (limit, team) = (b.size(&threads), b.size(&self.team));
+        let threads = &(outer * &self.slice_threads) * &entries.into();
+        let (limit, slice_threads) = (b.size(&threads), b.size(&self.slice_threads));
         let i = b.thread_below(THREADS, limit);
-        let entry = b.define("entry", &i / &team % entries);
+        let entry = b.define("entry", &i / &slice_threads % entries);
         let position = b.define("position", &entry * span(level));
         let (keys, end) = (self.keys.read(b, "keys"), last(b, count));
         let cursor = Cursor {
             keys,
             key: b.define("key", b.load(keys, position.min(&end))),
-            outer: b.define("outer", &i / &team / entries),
-            columns: self.columns(b, &i % &team, &team),
+            outer: b.define("outer", &i / &slice_threads / entries),
+            columns: self.columns(b, &i % &slice_threads, &slice_threads),
             entry,
             position,
         };
@@ -181,12 +183,12 @@ impl<'a> Tree<'a> {
         builder.finish(THREADS, threads.upper().div_ceil(THREADS.into()))
     }
 
-    /// The vectors of a slice that one member of its team takes. A member with one to spare takes
+    /// The vectors of a slice that one of its threads takes. A thread with one to spare takes
     /// its first again, and stores the same there twice.
-    fn columns(&self, b: &mut Builder, member: Expr, team: &Expr) -> Vec<Expr> {
+    fn columns(&self, b: &mut Builder, member: Expr, slice_threads: &Expr) -> Vec<Expr> {
         let mut column = |nth: u64| {
-            let mut column = &member + team * nth;
-            if !(&self.team * &(nth + 1).into()).never_exceeds(&self.vectors) {
+            let mut column = &member + slice_threads * nth;
+            if !(&self.slice_threads * &(nth + 1).into()).never_exceeds(&self.vectors) {
                 column = column.lt(b.size(&self.vectors)).select(&column, &member);
             }
             b.define("column", column)

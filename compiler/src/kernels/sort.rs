@@ -3,9 +3,14 @@
 //! The first launch sorts runs of up to a workgroup's length: an element's rank is the number of
 //! those that go before it. Each later launch merges several runs into one: the rank is the sum of
 //! a binary search in each of the others. No thread waits for another workgroup, and wide merges
-//! keep the launches few.
+//! keep the launches few. Where there is much to sort, a [radix sort](super::radix) takes over.
 
+use std::ops::Range;
+
+use super::radix::Radix;
 use super::{Dense, Numbers, Routine, THREADS, last};
+use crate::Capabilities;
+use crate::graph::DType;
 use crate::ir::{Argument, Builder, Expr, Launch, Number, Operand, Storage, Unary};
 use crate::size::Size;
 
@@ -15,6 +20,7 @@ pub(crate) fn argsort(
     out: Operand,
     [rows, length]: [&Size; 2],
     descending: bool,
+    capabilities: &Capabilities,
 ) -> Routine {
     let key = |b: &mut Builder, element: Expr| match descending {
         true => ordered(b, element).unary(Unary::Not),
@@ -30,13 +36,21 @@ pub(crate) fn argsort(
             8 => Number::I64,
             _ => Number::I32,
         },
+        // A half type's key is a float32's, with zeros at its end.
+        key_bytes: match input.dtype {
+            DType::I64 | DType::F64 => 0..8,
+            DType::Bool | DType::U8 => 0..1,
+            DType::F16 => 1..4,
+            DType::BF16 => 2..4,
+            _ => 0..4,
+        },
     };
     let positions = Numbers {
         operand: out,
         storage: Storage::I64,
     };
     let mut routine = Routine::default();
-    sort.append(&mut routine, (None, positions));
+    sort.append(&mut routine, (None, positions), capabilities);
     routine
 }
 
@@ -66,11 +80,16 @@ pub(super) struct Sort<'a> {
     pub length: &'a Size,
     pub key: &'a dyn Fn(&mut Builder, Expr) -> Expr,
     pub key_type: Number,
+    /// The bytes of a key that tell it from the others, lowest first.
+    pub key_bytes: Range<u32>,
 }
 
 impl Sort<'_> {
     /// Adds the launches that leave the result in `out`.
-    pub fn append(&self, routine: &mut Routine, out: Sorted) {
+    pub fn append(&self, routine: &mut Routine, out: Sorted, capabilities: &Capabilities) {
+        if let Some(radix) = Radix::new(self, capabilities) {
+            return radix.append(routine, out);
+        }
         let runs = self.length.upper().div_ceil(THREADS.into());
         let (passes, ways) = merges(runs, self.elements());
         let position = Builder::index_for(self.length.upper());
@@ -90,11 +109,11 @@ impl Sort<'_> {
         }
     }
 
-    fn elements(&self) -> u64 {
+    pub fn elements(&self) -> u64 {
         self.rows.upper() * self.length.upper()
     }
 
-    fn builder(&self, stage: &str, comment: &str) -> Builder {
+    pub fn builder(&self, stage: &str, comment: &str) -> Builder {
         // A row's last run is padded to less than twice the row.
         let index = Builder::index_for(self.elements().saturating_mul(2));
         let name = self.name;

@@ -8,9 +8,9 @@ use crate::stages::{Elements, Index, LANES};
 /// A lane past the end repeats the last element, so loads need no branch, and stores nothing.
 pub(super) struct Indices {
     pub at: Vec<Index>,
-    /// Whether each lane is before the end, where that is in doubt.
+    /// Whether each lane is before the end, unless that is certain.
     pub real: Vec<Option<Expr>>,
-    /// Whether this thread may store at all, where that is in doubt.
+    /// Whether this thread may store at all, unless that is certain.
     pub owner: Option<Expr>,
 }
 
@@ -66,11 +66,21 @@ impl Indices {
 
     /// Computes `outputs` and only then stores them, since one may overwrite what another reads.
     pub fn finish(&self, b: &mut Builder, elements: &mut Elements, outputs: &[Output]) {
-        let values = outputs
-            .iter()
-            .map(|&output| (output, elements.values(b, output.stage, &self.at)));
+        let values = outputs.iter().map(|&output| {
+            (
+                output,
+                elements.values(b, elements.program.computed(output.stage), &self.at),
+            )
+        });
         let values: Vec<_> = values.collect();
-        self.store(b, elements, &self.at, &values);
+        let (windows, whole): (Vec<_>, Vec<_>) = values
+            .into_iter()
+            .partition(|it| elements.program.only_stores(it.0.stage));
+        self.store(b, elements, &self.at, &whole);
+        for window in windows {
+            let targets = elements.through(b, window.0.stage, &self.at);
+            self.store(b, elements, &targets, &[window]);
+        }
     }
 
     /// Stores each output's value for each lane at that lane's position in `at`.

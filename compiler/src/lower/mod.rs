@@ -2,6 +2,7 @@
 
 mod indices;
 mod pointwise;
+mod products;
 mod reduce;
 mod row_reducer;
 mod title;
@@ -12,6 +13,7 @@ use crate::graph::{Check, DType};
 use crate::ir::{Access, Builder, Launch, Memory, Operand};
 use crate::kernels::{self, Dense, Routine, Scatter};
 use crate::schedule::{Group, KernelKind};
+use crate::size::Size;
 use crate::stages::Program;
 use crate::trace::Op;
 
@@ -48,7 +50,7 @@ pub(crate) fn lower(job: &Job) -> Routine {
     let launch = match &job.group.kind {
         KernelKind::Pointwise(len) => pointwise::elements(job, len),
         KernelKind::Reduce(domain) => reduce::rows(job, domain),
-        KernelKind::Gemm(product) => return pointwise::gemm(job, *product),
+        KernelKind::Gemm(product) => return products::gemm(job, *product),
         KernelKind::Library(..) => unreachable!("the library has its own kernels"),
         KernelKind::Standalone => return standalone(job, job.outputs[0]),
     };
@@ -64,13 +66,21 @@ fn standalone(job: &Job, output: Output) -> Routine {
     };
     let out = output.operand();
     if let Some(attention) = program.attention(output.stage) {
-        let start = |suffix: &str| job.builder_named(suffix);
-        return kernels::attention(start, &attention, program.capabilities);
+        return products::attention(job, &attention, output.stage);
     }
     let mut routine = match &step.op {
         Op::Scan(op) => return kernels::scan(dense(0), out, program.shape(output.stage), *op),
         Op::ArgSort { descending } => {
-            return kernels::argsort(dense(0), out, program.shape(output.stage), *descending);
+            return kernels::argsort(
+                dense(0),
+                out,
+                program.shape(output.stage),
+                *descending,
+                program.capabilities,
+            );
+        }
+        Op::Scatter { combine, .. } if program.scatters_directly(output.stage) => {
+            single(pointwise::slices(job, output, *combine))
         }
         Op::Scatter { combine, .. } => {
             let [outer, size, count, inner] = program.shape(output.stage).map(Clone::clone);
@@ -87,10 +97,10 @@ fn standalone(job: &Job, output: Output) -> Routine {
                 inner,
                 combine: *combine,
             };
-            kernels::scatter(&scatter)
+            kernels::scatter(&scatter, program.capabilities)
         }
         Op::Write(_) => single(pointwise::window(job, output)),
-        other => unreachable!("{other:?} can partial a kernel"),
+        other => unreachable!("{other:?} can share a kernel"),
     };
     if output.overwrites.is_none() {
         routine
@@ -108,6 +118,14 @@ fn single(launch: Launch) -> Routine {
 }
 
 impl Job<'_> {
+    /// The bytes of an element, in the narrowest of the tensors of at least `len` that it reads.
+    fn narrowest(&self, len: &Size) -> u64 {
+        let inputs = self.group.inputs(self.program).into_iter();
+        let large = inputs.filter(|&input| self.program.len(input).upper() >= len.upper());
+        let sizes = large.map(|input| self.program.steps[input].dtype.size() as u64);
+        sizes.min().unwrap_or(4)
+    }
+
     /// An empty kernel, with indices wide enough for all that the group touches.
     fn builder(&self) -> Builder {
         self.builder_named("")

@@ -2,10 +2,10 @@
 
 use super::indices::Indices;
 use super::{Job, Output};
+use crate::graph::Combine;
 use crate::ir::{Builder, Launch};
-use crate::kernels::{self, Routine};
 use crate::size::Size;
-use crate::stages::{Elements, LANES};
+use crate::stages::{Elements, Index, LANES};
 use crate::trace::{Op, WORKGROUP};
 
 /// From this length on there are threads enough for each to take several vectors.
@@ -36,32 +36,45 @@ pub(super) fn window(job: &Job, output: Output) -> Launch {
     })
 }
 
-/// Our own GEMM, with the other stages as its epilogue.
-pub(super) fn gemm(job: &Job, stage: usize) -> Routine {
-    let Some(product) = job.program.gemm(stage) else {
-        unreachable!("a GEMM's kind names its step");
-    };
-    let rows = &product.matrices() * product.m();
-    let mut elements = Elements::new(job.program, &job.group.stages);
-    let target = job.program.capabilities;
-    kernels::gemm(
-        |suffix| job.builder_named(suffix),
-        &product,
-        target,
-        &mut |b, row, group, values| {
-            elements.scoped(|elements| {
-                let lanes = values.len() as u64;
-                let groups = product.groups().1;
-                let row = elements.position(row, &rows).times(&groups);
-                let at = row.plus(&elements.position(group, &groups)).lanes(lanes);
-                let values = values
-                    .iter()
-                    .map(|value| b.define("product", value.clone()));
-                elements.provide(stage, values.collect());
-                Indices::all(at).finish(b, elements, job.outputs);
-            });
-        },
-    )
+/// Stores the few slices of a scatter where their indices say, but for those that a later one replaces.
+pub(super) fn slices(job: &Job, output: Output, combine: Combine) -> Launch {
+    let (program, inputs) = (job.program, &job.program.steps[output.stage].inputs);
+    let [outer, size, count, inner] = program.shape(output.stage);
+    over(job, &[], program.len(inputs[2]), |b, elements, indices| {
+        let mut values = elements.values(b, inputs[2], &indices.at);
+        let (mut targets, mut real) = (Vec::new(), Vec::new());
+        for (at, exists) in indices.at.iter().zip(&indices.real) {
+            let [block, slice, column] = &at.split([outer, count, inner].into_iter())[..] else {
+                unreachable!("there is a coordinate for each axis");
+            };
+            let index = elements
+                .values(b, inputs[1], std::slice::from_ref(slice))
+                .remove(0);
+            let (mut stands, row) = elements.row(b, index.clone(), size);
+            for later in 1..count.upper() {
+                let other = elements
+                    .values(b, inputs[1], &[Index::constant(later)])
+                    .remove(0);
+                stands = stands & (elements.index(b, slice).ge(later) | other.differs(&index));
+            }
+            real.push(Some(
+                exists.iter().fold(stands, |stands, exists| stands & exists),
+            ));
+            targets.push(block.times(size).plus(&row).times(inner).plus(column));
+        }
+        if combine == Combine::Add {
+            let memory = output.bind(b);
+            for (value, target) in values.iter_mut().zip(&targets) {
+                let place = elements.index(b, target);
+                *value = b.define("sum", b.load(memory, place) + &*value);
+            }
+        }
+        let indices = Indices {
+            real,
+            ..Indices::all(targets)
+        };
+        indices.store(b, elements, &indices.at, &[(output, values)]);
+    })
 }
 
 /// Runs `body` for all `len` positions. A thread takes a vector of them if that comes out even.
@@ -75,20 +88,25 @@ fn over(
     let vectors = len.exact_div(&LANES.into());
     let gathers = |&step: &usize| matches!(job.program.steps[step].op, Op::Gather { .. });
     // A gather waits for its index before it can load its row, so it needs more loads in flight.
-    if len.upper() >= UNROLL_FROM && (vectors.is_none() || job.steps.iter().any(gathers)) {
+    // So do loads that are narrow.
+    let unroll = match vectors.is_none() || job.steps.iter().any(gathers) {
+        true => 4,
+        false => 4 / job.narrowest(len).clamp(2, 4),
+    };
+    if len.upper() >= UNROLL_FROM && unroll > 1 {
         let count = vectors.as_ref().unwrap_or(len);
         let (first, end) = (
-            b.workgroup() * (LANES * WORKGROUP) + b.thread(),
+            b.workgroup() * (unroll * WORKGROUP) + b.thread(),
             b.size(count),
         );
         let (first, even) = (
             b.define("i", first),
-            count.is_multiple_of(LANES * WORKGROUP),
+            count.is_multiple_of(unroll * WORKGROUP),
         );
         b.when(first.lt(end), |b| {
             let mut indices = Indices::all(Vec::new());
             let lanes = if vectors.is_some() { LANES } else { 1 };
-            for iteration in 0..LANES {
+            for iteration in 0..unroll {
                 let k = &first + iteration * WORKGROUP;
                 indices.extend(Indices::vector(
                     b,
@@ -101,7 +119,7 @@ fn over(
             }
             body(b, &mut elements, &indices);
         });
-        return b.finish(WORKGROUP as u32, count.upper().div_ceil(LANES * WORKGROUP));
+        return b.finish(WORKGROUP as u32, count.upper().div_ceil(unroll * WORKGROUP));
     }
     let (threads, lanes) = vectors.map_or((len.clone(), 1), |vectors| (vectors, LANES));
     let limit = b.size(&threads);

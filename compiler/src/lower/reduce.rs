@@ -50,9 +50,9 @@ pub(super) fn rows(job: &Job, domain: &Domain) -> Launch {
             .filter(|stage| rounds[stage] == round)
         {
             if reduces(stage) {
-                accumulators.push(Accumulator::new(&mut b, job, stage, domain.tiling.lanes()));
-            } else if !program.spans(stage, domain) {
-                let value = elements.values(&mut b, stage, std::slice::from_ref(&reducer.row));
+                accumulators.push(Accumulator::new(&mut b, job, stage, domain));
+            } else if !program.spans(stage, domain) && !program.only_stores(stage) {
+                let value = elements.values(&mut b, stage, &reducer.rows);
                 elements.provide(stage, value);
             }
         }
@@ -71,28 +71,32 @@ pub(super) fn rows(job: &Job, domain: &Domain) -> Launch {
             }
             indices.finish(b, elements, &outputs);
         });
-        for (total, value) in accumulators
-            .iter()
-            .zip(reducer.combine(&mut b, &accumulators))
-        {
+        let shares = Vec::from_iter(
+            accumulators
+                .iter()
+                .flat_map(|total| total.own().into_iter().map(move |own| (total, own))),
+        );
+        let results = reducer.combine(&mut b, &shares);
+        for (total, values) in accumulators.iter().zip(results.chunks(reducer.rows.len())) {
             let dtype = program.steps[total.stage].dtype;
-            let value = arithmetic::wrap(value.cast(dtype.into()), dtype);
-            elements.provide(total.stage, vec![b.define(&total.name, value)]);
+            let result = |value: &Expr| {
+                b.define(
+                    &total.name,
+                    arithmetic::wrap(value.cast(dtype.into()), dtype),
+                )
+            };
+            elements.provide(total.stage, values.iter().map(result).collect());
         }
     }
     if !per_row.is_empty() {
-        let indices = Indices::all(vec![reducer.result(&mut elements)]);
+        let indices = Indices::all(reducer.results(&mut elements));
         b.when(reducer.leads(), |b| {
             indices.finish(b, &mut elements, &per_row)
         });
     }
-    let blocks = domain
-        .rows()
-        .upper()
-        .div_ceil(domain.tiling.rows_per_workgroup());
     b.finish(
         domain.tiling.workgroup() as u32,
-        blocks * domain.tiling.parts,
+        domain.blocks() * domain.tiling.parts,
     )
 }
 
@@ -104,10 +108,12 @@ pub(super) struct Accumulator {
     identity: Expr,
     /// This thread's accumulator for each lane.
     partials: Vec<Expr>,
+    /// Whether the lanes are of one row, and not each of its own.
+    along_rows: bool,
 }
 
 impl Accumulator {
-    fn new(b: &mut Builder, job: &Job, stage: usize, lanes: u64) -> Self {
+    fn new(b: &mut Builder, job: &Job, stage: usize, domain: &Domain) -> Self {
         let step = &job.program.steps[stage];
         let Op::Reduce { op, .. } = step.op else {
             unreachable!("only reductions have accumulators");
@@ -122,7 +128,7 @@ impl Accumulator {
             _ => identity,
         };
         let name = arithmetic::name(&step.op);
-        let partials = (0..lanes)
+        let partials = (0..domain.tiling.lanes() * domain.row_lanes())
             .map(|_| b.mutable(&name, identity.clone()))
             .collect();
         Self {
@@ -131,6 +137,7 @@ impl Accumulator {
             op,
             identity,
             partials,
+            along_rows: domain.tiling.along_rows,
         }
     }
 
@@ -145,11 +152,13 @@ impl Accumulator {
         }
     }
 
-    /// This thread's share.
-    pub fn own(&self) -> Expr {
+    /// This thread's share of each of its rows.
+    fn own(&self) -> Vec<Expr> {
         match &self.partials[..] {
-            [a, b, c, d] => a.binary(self.op, b).binary(self.op, c.binary(self.op, d)),
-            partials => partials[0].clone(),
+            [a, b, c, d] if self.along_rows => {
+                vec![a.binary(self.op, b).binary(self.op, c.binary(self.op, d))]
+            }
+            partials => partials.to_vec(),
         }
     }
 }

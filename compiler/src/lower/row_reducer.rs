@@ -3,7 +3,7 @@
 use super::Job;
 use super::indices::Indices;
 use super::reduce::Accumulator;
-use crate::ir::{Binary, Builder, Expr, Intrinsic, Number};
+use crate::ir::{Binary, Builder, Expr};
 use crate::size::Size;
 use crate::stages::{Domain, Elements, Index, LANES};
 
@@ -15,20 +15,23 @@ const HELD_ITERATIONS_OF_ONE: u64 = 13;
 /// In the scheduler's costs, the most that is worth writing out for each of so many iterations.
 const PLAIN_COST: usize = 96;
 
-/// A loop over a long row takes this many iterations at a time, so that more loads are in flight.
-const UNROLL: u64 = 2;
+/// A loop over a long row takes iterations for this many bytes of a tensor at a time, so that
+/// enough loads are in flight.
+const UNROLLED_BYTES: u64 = 32;
 
 /// The threads of a workgroup that share one row, as one of them sees it.
 pub(super) struct RowReducer<'a> {
     domain: &'a Domain,
     subgroup: Option<u64>,
+    /// The iterations of a long loop that are taken at a time.
+    unroll: u64,
     /// This thread's position among those of its row.
     member: Expr,
     /// Which part of a split row its threads have.
     part: Expr,
     /// Reducers past the last row must still reach the barriers. They repeat that row, so that a
     /// fused check sees only real values, and store nothing.
-    pub row: Index,
+    pub rows: Vec<Index>,
     /// Whether this reducer has a row of its own, unless all do.
     active: Option<Expr>,
     /// This thread's whole share of the row, if that is kept in registers.
@@ -54,19 +57,24 @@ impl StridedLoop {
 impl<'a> RowReducer<'a> {
     pub fn new(b: &mut Builder, elements: &mut Elements, job: &Job, domain: &'a Domain) -> Self {
         let tiling = domain.tiling;
-        let (reducers, rows) = (tiling.rows_per_workgroup(), domain.rows());
+        let (reducers, rows) = (tiling.rows_per_workgroup(), domain.row_vectors());
         let (member, reducer) = match (tiling.threads, tiling.along_rows) {
             (1, _) => (b.index(0), b.thread()),
             _ if reducers == 1 => (b.thread(), b.index(0)),
             (_, true) => (b.thread() % tiling.threads, b.thread() / tiling.threads),
             (_, false) => (b.thread() / reducers, b.thread() % reducers),
         };
-        let part = match tiling.parts {
-            1 => b.index(0),
-            parts => b.define("part", b.workgroup() % parts),
+        // Neighbouring workgroups read neighbouring memory.
+        let (part, block) = match (tiling.parts, tiling.along_rows) {
+            (1, _) => (b.index(0), b.workgroup()),
+            (parts, true) => (b.workgroup() % parts, b.workgroup() / parts),
+            (_, false) => (
+                b.workgroup() / domain.blocks(),
+                b.workgroup() % domain.blocks(),
+            ),
         };
-        let member = b.define("member", member);
-        let mut row = b.define("row", b.workgroup() / tiling.parts * reducers + reducer);
+        let (part, member) = (b.define("part", part), b.define("member", member));
+        let mut row = b.define("row", block * reducers + reducer);
         let mut active = None;
         if rows.constant().is_none() || !rows.is_multiple_of(reducers) {
             let count = b.size(&rows);
@@ -77,9 +85,10 @@ impl<'a> RowReducer<'a> {
         Self {
             domain,
             subgroup: subgroup.filter(|_| tiling.along_rows).map(u64::from),
+            unroll: UNROLLED_BYTES / LANES / job.narrowest(&domain.total()).clamp(2, 4),
             member,
             part,
-            row: elements.position(row, &rows),
+            rows: elements.position(row, &rows).lanes(domain.row_lanes()),
             active,
             held: Vec::new(),
         }
@@ -93,14 +102,15 @@ impl<'a> RowReducer<'a> {
             .fold(first, |first, active| first & active)
     }
 
-    /// Where the row's results go. Partial ones are laid out for the reduction that follows.
-    pub fn result(&self, elements: &mut Elements) -> Index {
+    /// Where its rows' results go. Partial ones are laid out for the reduction that follows.
+    pub fn results(&self, elements: &mut Elements) -> Vec<Index> {
         let parts = self.domain.tiling.parts.into();
         let part = elements.position(self.part.clone(), &parts);
-        match self.domain.tiling.along_rows {
-            true => self.row.times(&parts).plus(&part),
-            false => part.times(&self.domain.rows()).plus(&self.row),
-        }
+        let result = |row: &Index| match self.domain.tiling.along_rows {
+            true => row.times(&parts).plus(&part),
+            false => part.times(&self.domain.rows()).plus(row),
+        };
+        self.rows.iter().map(result).collect()
     }
 
     /// Loads this thread's share of a short row once, so that later passes find it in registers.
@@ -158,8 +168,8 @@ impl<'a> RowReducer<'a> {
                 .for_each(|indices| body(b, elements, indices));
         }
         let strided = self.strided(b);
-        let stride = UNROLL * strided.step;
-        let strides = match strided.whole_iterations() / UNROLL {
+        let stride = self.unroll * strided.step;
+        let strides = match strided.whole_iterations() / self.unroll {
             ..3 => 0,
             strides => strides,
         };
@@ -195,7 +205,7 @@ impl<'a> RowReducer<'a> {
                 };
                 elements.scoped(|elements| {
                     let mut indices = Indices::all(Vec::new());
-                    for iteration in 0..UNROLL {
+                    for iteration in 0..self.unroll {
                         indices.extend(self.indices(
                             b,
                             elements,
@@ -248,26 +258,33 @@ impl<'a> RowReducer<'a> {
             None => Indices::vector(b, elements, k, &strided.end, lanes, inside > 0),
             Some(gap) => Indices::spaced(b, elements, &k, &strided.end, gap, inside),
         };
-        for at in &mut indices.at {
-            *at = self.domain.flatten(&self.row, at);
-        }
+        let in_each_row = |at| {
+            self.rows
+                .iter()
+                .map(move |row| self.domain.flatten(row, at))
+        };
+        indices.at = indices.at.iter().flat_map(in_each_row).collect();
+        indices.real = Vec::from_iter(
+            indices
+                .real
+                .iter()
+                .flat_map(|real| vec![real.clone(); self.rows.len()]),
+        );
         indices.owner = self.active.clone();
         indices
     }
 
-    /// Each accumulator's result over the whole row, in every one of its threads.
-    pub fn combine(&self, b: &mut Builder, accumulators: &[Accumulator]) -> Vec<Expr> {
-        let values: Vec<_> = accumulators
+    /// Each of this thread's `shares` of a row as the result over that whole row.
+    pub fn combine(&self, b: &mut Builder, shares: &[(&Accumulator, Expr)]) -> Vec<Expr> {
+        let (accumulators, values): (Vec<&Accumulator>, Vec<_>) = (shares
             .iter()
-            .map(|total| b.mutable(&total.name, total.own()))
-            .collect();
+            .map(|(total, own)| (*total, b.mutable(&total.name, own.clone()))))
+        .unzip();
         let threads = self.domain.tiling.threads;
         let shuffled = self.subgroup.map_or(1, |subgroup| subgroup.min(threads));
-        for distance in (0..shuffled.ilog2()).map(|level| Expr::int(Number::U32, 1 << level)) {
+        for level in 0..shuffled.ilog2() {
             for (total, value) in accumulators.iter().zip(&values) {
-                let other =
-                    Expr::intrinsic(Intrinsic::ShuffleXor, &[value.clone(), distance.clone()]);
-                let other = b.define("other", other);
+                let other = b.define("other", value.shuffle_xor(1 << level));
                 b.assign(value, value.binary(total.op, other));
             }
         }

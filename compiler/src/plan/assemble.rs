@@ -174,6 +174,7 @@ impl Assembler<'_> {
         let program = self.program;
         let step = &program.steps[stage];
         match (&group.kind, &step.op) {
+            _ if program.only_stores(stage) => Some(step.inputs[0]),
             (KernelKind::Standalone, Op::Write(_) | Op::Scatter { .. }) => {
                 let (base, others) = step.inputs.split_first()?;
                 (dying.contains(base) && !others.contains(base)).then_some(*base)
@@ -230,14 +231,14 @@ impl Assembler<'_> {
             .iter()
             .map(|&bytes| self.take_slot(step, bytes.into()));
         let scratch = scratch.collect::<Result<Vec<_>>>()?;
-        for (position, launch) in routine.launches.into_iter().enumerate() {
+        for launch in routine.launches {
             let slots = launch.operands.iter().map(|operand| match *operand {
                 Operand::Node(step) => Some(self.slot(step)),
                 Operand::Scratch(position) => Some(scratch[position]),
                 Operand::ErrorBuffer => None,
             });
             let slots: Vec<_> = slots.collect();
-            let amount = self.program.work(group, position, &launch);
+            let amount = self.program.work(group, &launch);
             let most = self.program.capabilities.max_launch_work;
             for (launch, amount) in work::divide(launch, amount, most) {
                 let work = self.launch(launch);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{AttentionPass, Binary, Causal, Graph, Primitive};
+use crate::graph::{AttentionPass, Binary, Graph, Primitive};
 use crate::lower::Output;
 use crate::trace::{Op, SizeId, Trace};
 
@@ -28,24 +28,22 @@ impl Origin {
     /// The floating-point operations of its products.
     pub fn flops(&self, trace: &Trace, graph: &Graph) -> u64 {
         let flops = |&step: &usize| match &trace.steps[step].op {
-            Op::Matmul => 2 * trace.len(step) * trace.sides(step, 0)[1],
+            Op::Matmul(_) => 2 * trace.len(step) * trace.sides(step, 0)[1],
             Op::Attention { kind, .. } => {
-                let ([rows, depth], [columns, width]) =
+                let ([queries, depth], [keys, width]) =
                     (trace.sides(step, 0), trace.sides(step, 2));
-                let dp =
-                    (kind.pass == AttentionPass::BackwardDqDk).then(|| trace.sides(step, 4)[1]);
-                let least = rows.min(columns);
-                let hidden = match kind.causal {
-                    None => 0,
-                    Some(Causal::Lower) => least * columns - least * (least + 1) / 2,
-                    Some(Causal::Upper) => least * rows - least * (least + 1) / 2,
+                let least = queries.min(keys);
+                let hidden = u64::from(kind.causal) * (least * keys - least * (least + 1) / 2);
+                let per_score = match kind.pass {
+                    AttentionPass::Forward { .. } => depth + width,
+                    AttentionPass::QueryGradient => 2 * depth + width,
+                    AttentionPass::KeyValueGradient => 2 * (depth + width),
                 };
-                let scores = trace.matrices(step) * (rows * columns - hidden);
-                2 * scores * (depth + dp.unwrap_or(0) + width)
+                2 * trace.matrices(step) * (queries * keys - hidden) * per_score
             }
             // The terms of a product with a vector.
             Op::Binary(Binary::Mul) => match graph.nodes[trace.nodes[step]].primitive {
-                Primitive::Matmul => 2 * trace.len(step),
+                Primitive::Matmul(_) => 2 * trace.len(step),
                 _ => 0,
             },
             _ => 0,
@@ -87,7 +85,11 @@ impl Origin {
     pub fn sizes(&self, trace: &Trace, graph: &Graph) -> String {
         for &step in &self.steps {
             if !trace.steps[step].operands().is_empty() {
-                let ([m, k], [_, n]) = (trace.sides(step, 0), trace.sides(step, 1));
+                let is_matmul = matches!(trace.steps[step].op, Op::Matmul(_));
+                let ([m, k], n) = (
+                    trace.sides(step, 0),
+                    trace.sides(step, 1)[usize::from(is_matmul)],
+                );
                 return match trace.matrices(step) {
                     1 => format!("m={m} n={n} k={k}"),
                     count => format!("{count}×(m={m} n={n} k={k})"),
@@ -143,11 +145,14 @@ impl Trace {
             Op::Write(_) if input == 0 => {
                 elements.saturating_sub(self.len(self.steps[step].inputs[1]))
             }
-            Op::Matmul | Op::Attention { .. } => {
+            Op::Matmul(_) | Op::Attention { .. } => {
                 let matrices = &self.steps[step].operands()[input];
                 let batch = axes.zip(matrices.batch_strides.clone());
-                let runs = matrices.axes.iter().flat_map(|side| side.runs.clone());
-                batch.chain(runs).map(moving).product()
+                let runs = matrices.axes.iter().flat_map(|side| &side.runs);
+                batch
+                    .chain(runs.map(|run| (run.size, run.stride)))
+                    .map(moving)
+                    .product()
             }
             _ => u64::MAX,
         }

@@ -4,7 +4,6 @@
 //! The unit is one multiply-add of a matrix product. Sizes are the upper ends of their buckets.
 //! Workgroups are independent, so dividing a launch changes no result.
 
-use crate::graph::AttentionPass;
 use crate::ir::passes::offset_grid;
 use crate::ir::{Argument, Launch};
 use crate::schedule::{Group, KernelKind};
@@ -22,8 +21,8 @@ const SEARCH: u64 = 1024;
 const TILE: u64 = 16;
 
 impl Program<'_> {
-    /// The work of the launch at `position` among those that compute `group`.
-    pub(super) fn work(&self, group: &Group, position: usize, launch: &Launch) -> u64 {
+    /// The work of one of the launches that compute `group`.
+    pub(super) fn work(&self, group: &Group, launch: &Launch) -> u64 {
         let costs = group
             .stages
             .iter()
@@ -43,30 +42,26 @@ impl Program<'_> {
             (_, Op::Write(_)) => threads.saturating_mul(4),
             _ => self.len(group.stages[0]).upper(),
         };
-        // Any later launch only combines the splits that the first has computed.
-        let products = group.stages.iter().filter(|_| position == 0);
+        // A launch that has no tiles only combines the splits that an earlier one has computed.
+        let products = group
+            .stages
+            .iter()
+            .filter(|_| !launch.kernel.shared.is_empty());
         let products = products.filter_map(|&stage| self.multiply_adds(stage));
         products.fold(elements.saturating_mul(each), u64::saturating_add)
     }
 
     fn multiply_adds(&self, step: usize) -> Option<u64> {
         let tiled = |size: &Size| size.upper().max(TILE);
-        let sizes = if let Some(product) = self.gemm(step) {
-            let (m, n, k) = (product.m(), product.n(), product.k());
-            [product.matrices().upper(), tiled(m), tiled(n), tiled(k)]
-        } else {
-            let attention = self.attention(step)?;
-            let across = |operand: usize| tiled(&attention.operands[operand].axes[1].len);
-            let dp = (attention.kind.pass == AttentionPass::BackwardDqDk).then(|| across(4));
-            let per_score = across(0) + dp.unwrap_or(0) + across(2);
-            [
-                attention.all_rows().upper(),
-                attention.columns().upper(),
-                per_score,
-                1,
-            ]
+        let Some(product) = self.gemm(step) else {
+            return Some(self.attention(step)?.multiply_adds(TILE));
         };
-        Some(sizes.into_iter().fold(1, u64::saturating_mul))
+        let sides = [product.m(), product.n(), product.k()].map(tiled);
+        Some(
+            sides
+                .into_iter()
+                .fold(product.matrices().upper(), u64::saturating_mul),
+        )
     }
 }
 

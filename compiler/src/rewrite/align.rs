@@ -1,13 +1,13 @@
 //! Pads a large product of half types with zeros, to the sizes that a vendor's library is fast at.
 
 use super::Rewriter;
-use crate::graph::{Geometry, Graph, Node, Primitive, Scalar};
+use crate::graph::{Geometry, Graph, Node, Precision, Primitive};
 
 /// From this size along each axis, a product takes much longer than copying its operands does.
 const WORTH_PADDING_FROM: usize = 512;
 
 pub(super) fn is_worth_padding(graph: &Graph, node: &Node, alignment: usize) -> bool {
-    if node.primitive != Primitive::Matmul || !node.dtype.is_half() {
+    if !matches!(node.primitive, Primitive::Matmul(_)) || !node.dtype.is_half() {
         return false;
     }
     let sizes = sizes([0, 1].map(|side| &graph.nodes[node.inputs[side]]));
@@ -21,13 +21,12 @@ pub(super) fn padded_matmul(graph: &mut Rewriter, [a, b]: [usize; 2], alignment:
     let operands = [pad(graph, a, [m, k]), pad(graph, b, [k, n])];
     let Node { dtype, shape, .. } = graph.nodes[operands[0]].clone();
     let shape = shape.with(shape.len() - 1, n);
-    let product = graph.push(Primitive::Matmul, &operands, dtype, &shape);
+    let product = graph.push(Primitive::Matmul(Precision::Full), &operands, dtype, &shape);
     if [m, n] == sizes[..2] {
         return product;
     }
     let result = graph.view(product, |all| corner(all, [sizes[0], sizes[1]]));
-    let shape = graph.nodes[result].shape.clone();
-    graph.push(Primitive::Cast, &[result], dtype, &shape)
+    graph.copy(result)
 }
 
 /// M, N and K.
@@ -50,7 +49,7 @@ fn pad(graph: &mut Rewriter, node: usize, [rows, columns]: [usize; 2]) -> usize 
         return graph.view(padded, |all| all.transpose(last - 1, last));
     }
     let shape = view.shape.with(last - 1, rows).with(last, columns);
-    let zeros = graph.push(Primitive::Constant(Scalar::Int(0)), &[], dtype, &shape);
+    let zeros = graph.constant(0, dtype, &shape);
     let inside = corner(Geometry::row_major(&shape), own).layout();
     graph.push(Primitive::Write(inside), &[zeros, node], dtype, &shape)
 }

@@ -1,9 +1,16 @@
 //! Rewrites a graph, where a device does better with other primitives that give the same result.
 
 mod align;
+mod depthwise;
+mod layout;
+mod rewriter;
+mod select;
+
+use rustc_hash::FxHashMap;
 
 use crate::Capabilities;
-use crate::graph::{DType, Geometry, Graph, Node, Primitive, Shape};
+use crate::graph::{Geometry, Graph, Node, Primitive};
+use rewriter::Rewriter;
 
 /// A graph that stands for another.
 pub(crate) struct Rewritten {
@@ -11,87 +18,42 @@ pub(crate) struct Rewritten {
     /// For each node, the original that it is a part of. The parts of one are consecutive, and the
     /// last of them has its elements.
     pub origins: Vec<usize>,
+    /// The nodes that have their originals' elements in another order, with each original's view of
+    /// them. A product among these has inputs in the original's order, and its kernel does the permuting.
+    pub permuted: FxHashMap<usize, Geometry>,
 }
 
 /// `None` if there is nothing to change.
 pub(crate) fn rewrite(graph: &Graph, target: &Capabilities) -> Option<Rewritten> {
-    let alignment = target.library.as_ref()?.half_alignment;
-    let is_unaligned = |node: &Node| align::is_worth_padding(graph, node, alignment);
-    if !graph.nodes.iter().any(is_unaligned) {
+    let alignment = |node: &Node| {
+        let alignment = target.library.as_ref()?.half_alignment;
+        align::is_worth_padding(graph, node, alignment).then_some(alignment)
+    };
+    let changes = |node: &Node| {
+        alignment(node).is_some()
+            || select::is_partial(graph, node)
+            || depthwise::applies(graph, node)
+            || layout::may_choose(node, target)
+    };
+    if !graph.nodes.iter().any(changes) {
         return None;
     }
-    let mut rewriter = Rewriter {
-        original: graph,
-        nodes: Vec::with_capacity(graph.nodes.len()),
-        origins: Vec::with_capacity(graph.nodes.len()),
-        moved: Vec::with_capacity(graph.nodes.len()),
-    };
-    for node in &graph.nodes {
-        let inputs = Vec::from_iter(node.inputs.iter().map(|&input| rewriter.moved[input]));
-        let new = match is_unaligned(node) {
-            true => align::padded_matmul(&mut rewriter, [inputs[0], inputs[1]], alignment),
-            false => rewriter.push(node.primitive.clone(), &inputs, node.dtype, &node.shape),
-        };
-        (rewriter.nodes[new].live_out, rewriter.nodes[new].isolated) =
-            (node.live_out, node.isolated);
-        rewriter.moved.push(new);
-    }
-    let Rewriter { nodes, origins, .. } = rewriter;
-    let graph = Graph { nodes };
-    Some(Rewritten { graph, origins })
-}
-
-/// Builds the new graph, for one original node after another.
-struct Rewriter<'a> {
-    original: &'a Graph,
-    nodes: Vec<Node>,
-    origins: Vec<usize>,
-    /// The new position of each original that is done.
-    moved: Vec<usize>,
-}
-
-impl Rewriter<'_> {
-    fn push(
-        &mut self,
-        primitive: Primitive,
-        inputs: &[usize],
-        dtype: DType,
-        shape: &Shape,
-    ) -> usize {
-        let origin = self.moved.len();
-        self.origins.push(origin);
-        self.nodes.push(Node {
-            primitive,
-            inputs: inputs.into(),
-            dtype,
-            shape: shape.clone(),
-            live_out: false,
-            isolated: false,
-            label: self.original.nodes[origin].label,
-        });
-        self.nodes.len() - 1
-    }
-
-    /// The node beneath `node`, and where its elements lie there.
-    fn as_view(&self, node: usize) -> (usize, Geometry) {
-        let Node {
-            primitive,
-            inputs,
-            shape,
-            ..
-        } = &self.nodes[node];
-        match primitive {
-            Primitive::View(layout) => (inputs[0], Geometry::of(layout, shape)),
-            _ => (node, Geometry::row_major(shape)),
+    Some(Rewriter::each_node(graph, |rewriter, node, inputs| {
+        if let Some(alignment) = alignment(node) {
+            return Some(align::padded_matmul(
+                rewriter,
+                [inputs[0], inputs[1]],
+                alignment,
+            ));
         }
-    }
-
-    /// The view that `change` makes of `node`, as one view of its base where strides allow.
-    fn view(&mut self, node: usize, change: impl FnOnce(Geometry) -> Geometry) -> usize {
-        let outer = change(Geometry::row_major(&self.nodes[node].shape));
-        let (base, inner) = self.as_view(node);
-        let (base, view) = outer.through(&inner).map_or((node, outer), |it| (base, it));
-        let dtype = self.nodes[base].dtype;
-        self.push(Primitive::View(view.layout()), &[base], dtype, &view.shape)
-    }
+        match node.primitive {
+            Primitive::ArgSort { descending } if select::is_partial(graph, node) => {
+                Some(select::top_k(rewriter, inputs[0], &node.shape, descending))
+            }
+            Primitive::Convolution(ref it) if depthwise::applies(graph, node) => {
+                Some(depthwise::multiply_and_sum(rewriter, node, it, inputs))
+            }
+            _ => layout::choose(rewriter, node, inputs, target),
+        }
+    }))
 }

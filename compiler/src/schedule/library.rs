@@ -2,13 +2,17 @@
 //! a product that the library can do as its epilogue.
 
 use super::{Group, KernelKind};
-use crate::graph::Binary;
+use crate::graph::{Binary, DType, Precision};
 use crate::ir::{Expr, ExprKind};
 use crate::kernels::Matrix;
 use crate::library::{LibraryEpilogue, LibraryGemm, LibraryMatrix};
 use crate::size::Size;
 use crate::stages::Program;
 use crate::trace::Op;
+
+/// With fewer multiply-adds than this for each multiprocessor, our own float32 kernel is done before
+/// the library's has got going.
+const SMALL_PRODUCT: u64 = 1 << 19;
 
 impl Program<'_> {
     /// The library's call for a product, still without offsets. It takes constant sizes only, one
@@ -21,7 +25,19 @@ impl Program<'_> {
             small(product.n())?,
             small(product.k())?,
         );
+        let out = matrix(&product.out, m, n)?;
+        let is_dense = !out.transposed
+            && out.leading == n
+            && (product.batch.is_empty() || out.batch_stride == m * n);
+        // The library multiplies float32 on tensor cores only as TF32.
+        let is_exact = (product.a.dtype, product.precision) == (DType::F32, Precision::Full);
+        let is_small = product.len().upper().saturating_mul(k)
+            < SMALL_PRODUCT * u64::from(self.capabilities.multiprocessors);
+        if !is_dense || (is_exact && (is_small || product.gains_by_splitting(self.capabilities))) {
+            return None;
+        }
         let call = LibraryGemm {
+            precision: product.precision,
             dtype: product.a.dtype,
             // The library puts the batch on an axis of its grid.
             batch: small(&product.matrices()).filter(|&batch| batch <= 65535)?,
@@ -112,6 +128,7 @@ impl Program<'_> {
 }
 
 fn matrix(operand: &Matrix, rows: u64, columns: u64) -> Option<LibraryMatrix> {
+    operand.borders.is_empty().then_some(())?;
     let down = (rows, small(operand.axes[0].stride()?)?);
     let across = (columns, small(operand.axes[1].stride()?)?);
     let leading = |(lines, between): (u64, u64), (length, step): (u64, u64)| {

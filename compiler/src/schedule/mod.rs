@@ -17,7 +17,7 @@ use crate::trace::Op;
 
 /// In the costs of [`Program`], the most that one kernel does for each element.
 const KERNEL_COST: usize = 384;
-/// The same for a product's epilogue, which is repeated for each of a thread's results.
+/// The most that a product's epilogue does for each element. It is repeated for each of a thread's results.
 const EPILOGUE_COST: usize = 64;
 /// How many of a tensor's latest readers a new one tries to join.
 const SIBLINGS: usize = 4;
@@ -98,10 +98,13 @@ pub(crate) fn fuse(program: &Program) -> Vec<Group> {
 
 fn kind_of(program: &Program, stage: usize) -> KernelKind {
     match program.steps[stage].op {
-        Op::Matmul if program.library_call(stage).is_none() => KernelKind::Gemm(stage),
-        Op::Matmul => KernelKind::Library(stage, None),
+        Op::Matmul(_) if program.library_call(stage).is_none() => KernelKind::Gemm(stage),
+        Op::Matmul(_) => KernelKind::Library(stage, None),
         Op::Attention { .. } | Op::Scatter { .. } | Op::Scan(_) | Op::ArgSort { .. } => {
             KernelKind::Standalone
+        }
+        _ if program.only_stores(stage) => {
+            KernelKind::Pointwise(program.len(program.computed(stage)).clone())
         }
         _ if program.writes_in_place(stage) => KernelKind::Standalone,
         _ => match program.domain(stage) {
@@ -128,7 +131,7 @@ impl Fuser<'_> {
         let program = self.program;
         let mut leaves = program.subtree(stage).leaves.to_vec();
         leaves.sort_by_key(|&leaf| Reverse((program.len(leaf).upper(), leaf)));
-        let own = program.len(stage).upper();
+        let own = program.len(program.computed(stage)).upper();
         let shared = leaves
             .iter()
             .filter(|&&leaf| program.len(leaf).upper() >= own);
@@ -137,7 +140,7 @@ impl Fuser<'_> {
             self.readers[leaf][..earlier].iter().rev().take(SIBLINGS)
         });
         // A product reads its operands in tiles, so a sibling would share no load with it.
-        let shares_loads = |step: usize| !matches!(program.steps[step].op, Op::Matmul);
+        let shares_loads = |step: usize| !matches!(program.steps[step].op, Op::Matmul(_));
         let siblings = siblings.filter(|&&sibling| shares_loads(sibling) && shares_loads(stage));
         leaves.iter().chain(siblings).copied().collect()
     }
@@ -233,16 +236,28 @@ impl Fuser<'_> {
             KernelKind::Gemm(_) => EPILOGUE_COST,
             _ => KERNEL_COST,
         };
-        // Each reduction has a number in workgroup memory for each thread.
+        // Each reduction has a number in workgroup memory for each row of each thread.
         let totals = group.stages.iter().filter_map(|&stage| {
-            let threads = program.domain(stage)?.tiling.workgroup();
-            Some(threads * program.steps[stage].dtype.size().max(4) as u64)
+            let domain = program
+                .domain(stage)
+                .filter(|domain| domain.tiling.threads > 1)?;
+            Some(
+                domain.tiling.workgroup()
+                    * domain.row_lanes()
+                    * program.steps[stage].dtype.size().max(4) as u64,
+            )
         });
         let shared_bytes: u64 = totals.sum();
+        // An operand of a half type is bound as words, and may be bound again for the epilogue.
+        let rebound = match group.kind {
+            KernelKind::Gemm(product) if program.steps[product].dtype.is_half() => 2,
+            _ => 0,
+        };
         cost <= budget
             && count(&|stage| program.steps[stage].isolated) <= 1
             && shared_bytes <= program.capabilities.shared_bytes.into()
-            && group.inputs(program).len() + count(&escapes) + errors <= program.max_bindings()
+            && group.inputs(program).len() + count(&escapes) + errors + rebound
+                <= program.max_bindings()
     }
 
     /// Whether `readers` use the results of `writers` only where, in a kernel of this kind, the
@@ -272,7 +287,7 @@ impl Fuser<'_> {
                     let element = domain.flatten(&row, &probe.position(&domain.length()));
                     (element, Some((row, domain)))
                 }
-                _ => (probe.position(program.len(reader)), None),
+                _ => (probe.position(program.len(program.computed(reader))), None),
             };
             // Where a thread has a stage's result. It never has the whole of a split reduction.
             let place = |stage: usize| -> Option<&Index> {
@@ -349,6 +364,7 @@ impl Fuser<'_> {
 impl Program<'_> {
     /// Whether a stage of a reducing kernel has a result for each element, and not for each row.
     pub fn spans(&self, stage: usize, domain: &Domain) -> bool {
-        !matches!(self.steps[stage].op, Op::Reduce { .. }) && *self.len(stage) == domain.total()
+        !matches!(self.steps[stage].op, Op::Reduce { .. })
+            && *self.len(self.computed(stage)) == domain.total()
     }
 }

@@ -33,8 +33,8 @@ pub(crate) fn wrap(x: Expr, dtype: DType) -> Expr {
 /// Brings an `F32` back to the precision of a half type.
 pub(crate) fn round(x: &Expr, dtype: DType) -> Expr {
     match dtype {
-        DType::F16 => Expr::intrinsic(Intrinsic::RoundToF16, std::slice::from_ref(x)),
-        DType::BF16 => Expr::intrinsic(Intrinsic::RoundToBF16, std::slice::from_ref(x)),
+        DType::F16 => x.apply(Intrinsic::RoundToF16),
+        DType::BF16 => x.apply(Intrinsic::RoundToBF16),
         _ => x.clone(),
     }
 }

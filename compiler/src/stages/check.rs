@@ -22,7 +22,10 @@ const LAST_POSITION: u32 = (1 << 28) - 2;
 pub(super) fn in_range(b: &mut Builder, index: &Expr, size: &Size) -> Expr {
     let index = widened(index, size);
     let size = b.size(size).cast(index.number());
-    b.define("valid", index.ge(0) & index.lt(size))
+    match index.number() {
+        Number::U32 => b.define("valid", index.lt(size)),
+        _ => b.define("valid", index.ge(0) & index.lt(size)),
+    }
 }
 
 /// Each index as a position along its axis, or -1. `places` are where the indices came from.

@@ -11,13 +11,13 @@ use crate::graph::Check;
 use crate::ir::{Access, Argument, Builder, Expr, ExprKind, Memory, Number, Operand};
 use crate::kernels::Offset;
 use crate::size::Size;
-use crate::trace::{Choice, Op, Step};
+use crate::trace::{Choice, Op, Step, WindowStart};
 
 /// A thread takes this many elements at a time, so that several loads are in flight.
 pub(crate) const LANES: u64 = 4;
 
 pub(crate) struct Elements<'a> {
-    program: &'a Program<'a>,
+    pub program: &'a Program<'a>,
     /// The stages that this kernel computes. It loads all others.
     own: &'a [usize],
     /// What each [`Atom::Given`] stands for.
@@ -329,7 +329,8 @@ impl<'a> Elements<'a> {
             .collect()
     }
 
-    fn row(&mut self, b: &mut Builder, index: Expr, size: &Size) -> (Expr, Index) {
+    /// Whether `index` is below `size`, and a position that is its own if so, and safe if not.
+    pub fn row(&mut self, b: &mut Builder, index: Expr, size: &Size) -> (Expr, Index) {
         let key = (index, size.clone());
         if let Some(known) = self.scope.rows.get(&key) {
             return known.clone();
@@ -347,35 +348,76 @@ impl<'a> Elements<'a> {
         let program = self.program;
         let Step {
             op: Op::Write(layout),
-            choice: Choice::Order(order),
+            choice: Choice::Window(window),
             ..
         } = &program.steps[write]
         else {
             unreachable!("only a write has a window");
         };
         let (base, sizes) = (program.len(write), Vec::from_iter(program.axes(write)));
-        let mut rest = match layout.offset.map(Offset::complement) {
-            None => at.clone(),
-            back => at.plus(&self.offset(b, back, base)).div_rem(base).1,
+        let mut rest = match window.start {
+            WindowStart::Wrapped(back @ Some(_)) => {
+                at.plus(&self.offset(b, back, base)).div_rem(base).1
+            }
+            _ => at.clone(),
         };
-        let mut limits = Vec::new();
-        let mut place = Index::default();
-        for axis in order.iter().map(|&axis| usize::from(axis)) {
-            let (along, within) = rest.div_rem(program.size(layout.strides[axis]));
-            let step = sizes[axis + 1..].iter().copied().product();
-            place = place.plus(&along.div_rem(sizes[axis]).1.times(&step));
-            limits.push((along, sizes[axis].clone()));
+        let (mut tests, mut place, one) = (Vec::new(), Index::default(), Size::from(1));
+        let axes = window.order.iter().map(|&axis| usize::from(axis));
+        let digits = axes.map(|axis| {
+            (
+                sizes[axis],
+                program.size(layout.strides[axis]),
+                &sizes[axis + 1..],
+            )
+        });
+        for (nth, (size, stride, inner)) in digits.chain([(&one, &one, &[][..])]).enumerate() {
+            let (mut along, within) = rest.div_rem(stride);
+            match window.start {
+                WindowStart::Digits(ref starts) => {
+                    if let Some(start) = starts[nth] {
+                        let (inside, shifted) = self.shift(b, &along, start, size);
+                        tests.push(inside);
+                        along = shifted;
+                    }
+                }
+                WindowStart::Wrapped(_) if along.is_below(size) => {}
+                WindowStart::Wrapped(_) => tests.push(self.index(b, &along).lt(b.size(size))),
+            }
+            place = place.plus(
+                &along
+                    .div_rem(size)
+                    .1
+                    .times(&inner.iter().copied().product()),
+            );
             rest = within;
         }
-        limits.push((rest, 1.into()));
-        limits.retain(|(index, limit)| !index.is_below(limit));
-        let tests = limits
-            .iter()
-            .map(|(index, limit)| self.index(b, index).lt(b.size(limit)));
-        let inside = tests.reduce(|all, test| all & test);
+        let inside = tests.into_iter().reduce(|all, test| all & test);
         (
             b.define("inside", inside.unwrap_or(Expr::int(Number::Bool, 1))),
             place,
         )
+    }
+
+    /// Whether `digit` is among the `size` values from `start` on, and which of them it is, or else 0.
+    /// The lanes of an aligned vector stay neighbours.
+    fn shift(
+        &mut self,
+        b: &mut Builder,
+        digit: &Index,
+        start: Offset,
+        size: &Size,
+    ) -> (Expr, Index) {
+        let (scale, first) = (
+            Size::from(start.scale),
+            b.parameter(start.argument(), b.index_type()),
+        );
+        let (unit, count, first) = match size.exact_div(&scale) {
+            Some(count) => (scale, count, first),
+            None => (1.into(), size.clone(), first * start.scale),
+        };
+        let (high, low) = digit.div_rem(&unit);
+        let shifted = self.index(b, &high) - first;
+        let (inside, high) = self.row(b, shifted, &count);
+        (inside, high.times(&unit).plus(&low))
     }
 }

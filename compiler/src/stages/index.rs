@@ -40,6 +40,10 @@ impl Atom {
 }
 
 impl Index {
+    pub fn constant(value: u64) -> Self {
+        Self::sum([(Atom::One, value.into())])
+    }
+
     pub(super) fn given(id: usize, bound: &Size) -> Self {
         Self::atom(Atom::Given(id, bound.clone()))
     }
@@ -63,7 +67,7 @@ impl Index {
     /// The `count` consecutive positions that make up the vector at this one.
     pub fn lanes(&self, count: u64) -> Vec<Self> {
         let first = self.times(&count.into());
-        let lane = |lane: u64| first.plus(&Self::sum([(Atom::One, lane.into())]));
+        let lane = |lane: u64| first.plus(&Self::constant(lane));
         (0..count).map(lane).collect()
     }
 

@@ -1,31 +1,42 @@
 //! Describes matrix products to the kernels that compute them, at the sizes of one plan.
 
 use super::Program;
-use crate::ir::{Argument, Operand};
+use crate::ir::Argument;
 use crate::kernels::{FlashAttention, Gemm, Matrix};
 use crate::trace::Op;
 
 impl Program<'_> {
+    fn matrices(&self, step: usize) -> impl Iterator<Item = Matrix> {
+        let operands = self.steps[step].operands().iter();
+        operands.map(|matrix| matrix.map(|&id| self.size(id).clone()))
+    }
+
     pub fn gemm(&self, step: usize) -> Option<Gemm> {
-        let (Op::Matmul, [a, b]) = (&self.steps[step].op, self.steps[step].operands()) else {
+        let Op::Matmul(precision) = self.steps[step].op else {
             return None;
         };
-        let [a, b] = [a, b].map(|matrix| matrix.map(|&id| self.size(id).clone()));
+        let [a, b, out] = Vec::from_iter(self.matrices(step)).try_into().ok()?;
         let batch = self.axes(step).cloned().collect();
-        Some(Gemm { batch, a, b })
+        Some(Gemm {
+            batch,
+            a,
+            b,
+            out,
+            precision,
+        })
     }
 
     pub fn attention(&self, step: usize) -> Option<FlashAttention> {
         let Op::Attention { kind, scale } = self.steps[step].op else {
             return None;
         };
-        let sized = |matrix: &Matrix<_>| matrix.map(|&id| self.size(id).clone());
+        let mut operands = Vec::from_iter(self.matrices(step));
         Some(FlashAttention {
             kind,
             scale: Argument::Scalar(scale as usize),
             batch: self.axes(step).cloned().collect(),
-            operands: self.steps[step].operands().iter().map(sized).collect(),
-            out: Operand::Node(step),
+            out: operands.pop()?,
+            operands,
         })
     }
 }

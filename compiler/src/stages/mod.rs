@@ -19,7 +19,7 @@ pub(crate) use index::Index;
 pub(crate) use probe::Probe;
 
 use crate::Capabilities;
-use crate::graph::{Binary, Check, Unary};
+use crate::graph::{Binary, Check, Combine, Unary};
 use crate::library::LibraryGemm;
 use crate::size::Size;
 use crate::trace::{Choice, Op, SizeId, Sizes, Step};
@@ -30,6 +30,8 @@ const STAGE_COST: usize = 128;
 const SHARED_COST: usize = 20;
 /// The most that is worth computing again for each copy that a broadcast or a gather makes:
 const REPEATED_COST: usize = 6;
+/// See [`Program::scatters_directly`].
+const DIRECT_SLICES: u64 = 8;
 /// Past this, more bindings only crowd a kernel's registers.
 const MAX_BINDINGS: usize = 32;
 
@@ -46,6 +48,9 @@ pub(crate) struct Program<'a> {
     realized: Vec<bool>,
     /// Whether each stage must be read from memory, and never from the kernel that computes it.
     materialized: Vec<bool>,
+    /// Whether each step is a part of attention's dropout mask. That is as large as the scores, so it
+    /// is inlined whatever it costs.
+    in_mask: Vec<bool>,
     subtrees: Vec<Subtree>,
     /// The steps that are checks, in order.
     checks: Vec<usize>,
@@ -76,6 +81,7 @@ impl<'a> Program<'a> {
             readers: vec![0; steps.len()],
             realized: vec![false; steps.len()],
             materialized: vec![false; steps.len()],
+            in_mask: vec![false; steps.len()],
             subtrees: vec![Subtree::default(); steps.len()],
             checks: Vec::from_iter(
                 (0..steps.len()).filter(|&it| matches!(steps[it].op, Op::Check(_))),
@@ -88,6 +94,11 @@ impl<'a> Program<'a> {
         }
         // Realising a step changes the subtrees of its earlier readers too, hence the repetition.
         while program.realize_by_cost() {}
+        for (step, Step { inputs, .. }) in steps.iter().enumerate() {
+            if program.is_live(step) && program.writes_in_place(step) {
+                (program.materialized[step], program.materialized[inputs[0]]) = (true, true);
+            }
+        }
         program
     }
 
@@ -105,7 +116,7 @@ impl<'a> Program<'a> {
         self.steps[step].axes.iter().map(|&id| sizes.get(id))
     }
 
-    /// The same, for a step that has so many.
+    /// [`Self::axes`] of a step that has so many.
     pub fn shape<const RANK: usize>(&self, step: usize) -> [&'a Size; RANK] {
         std::array::from_fn(|axis| self.size(self.steps[step].axes[axis]))
     }
@@ -172,6 +183,35 @@ impl<'a> Program<'a> {
             && self.len(inputs[1]).upper() <= self.len(step).upper() / 2
     }
 
+    /// Whether a step is a write in place whose base nothing else reads. It is then just a store of
+    /// its source, which any kernel over that source's elements can make.
+    pub fn only_stores(&self, step: usize) -> bool {
+        self.writes_in_place(step) && self.readers[self.steps[step].inputs[0]] == 1
+    }
+
+    /// The step whose elements a stage's kernel computes for it.
+    pub fn computed(&self, stage: usize) -> usize {
+        match self.only_stores(stage) {
+            true => self.steps[stage].inputs[1],
+            false => stage,
+        }
+    }
+
+    /// Whether a step is a scatter of so few slices that each can be compared with all later ones,
+    /// as a write to a key-value cache is. It then needs no sort.
+    pub fn scatters_directly(&self, step: usize) -> bool {
+        let Op::Scatter { combine, .. } = self.steps[step].op else {
+            return false;
+        };
+        let [_, _, count, _] = self.shape(step);
+        let most = if combine == Combine::Replace {
+            DIRECT_SLICES
+        } else {
+            1
+        };
+        count.constant().is_some_and(|count| count <= most)
+    }
+
     fn realize_by_necessity(&mut self, step: usize) {
         let Step {
             op,
@@ -179,21 +219,23 @@ impl<'a> Program<'a> {
             live_out,
             ..
         } = &self.steps[step];
-        let opaque = matches!(
-            op,
-            Op::Scatter { .. }
-                | Op::Scan(_)
-                | Op::ArgSort { .. }
-                | Op::Matmul
-                | Op::Attention { .. }
-        );
-        self.realized[step] |= *live_out || opaque || matches!(op, Op::Input | Op::Reduce { .. });
+        // How many of its first inputs a kernel of its own reads from memory.
+        let stored = match op {
+            Op::Scatter { .. } if self.scatters_directly(step) => 1,
+            Op::Attention { kind, .. } => inputs.len() - usize::from(kind.dropout),
+            Op::Scatter { .. } | Op::Scan(_) | Op::ArgSort { .. } | Op::Matmul(_) => inputs.len(),
+            _ => 0,
+        };
+        self.realized[step] |=
+            *live_out || stored > 0 || matches!(op, Op::Input | Op::Reduce { .. });
         if self.steps[step].isolated {
             (self.realized[step], self.materialized[step]) = (true, true);
         }
-        for &input in inputs {
+        for (position, &input) in inputs.iter().enumerate() {
             self.readers[input] += 1;
-            self.realized[input] |= opaque;
+            self.realized[input] |= position < stored;
+            self.in_mask[input] |=
+                self.in_mask[step] || (position >= stored && matches!(op, Op::Attention { .. }));
         }
         if *op == Op::Materialize && self.steps[step].dtype.is_float() {
             let mut source = inputs[0];
@@ -234,9 +276,11 @@ impl<'a> Program<'a> {
                 self.realized[largest] = true;
                 self.subtrees[step] = self.find_subtree(step);
             }
-            if self.writes_in_place(step) {
+            if self.writes_in_place(step) || self.scatters_directly(step) {
                 self.realized[step] = true;
-                self.realized[inputs[1]] |= self.subtrees[inputs[1]].leaves.contains(&inputs[0]);
+                for &other in &inputs[1..] {
+                    self.realized[other] |= self.subtrees[other].leaves.contains(&inputs[0]);
+                }
             }
             self.realized[step] |= self.readers[step] > 1 && self.is_worth_sharing(step);
         }
@@ -253,7 +297,17 @@ impl<'a> Program<'a> {
         };
         let repeats = self.len(step).upper() > self.len(base).upper();
         let subtree = &self.subtrees[base];
-        (skips && subtree.checks) || (repeats && subtree.cost > REPEATED_COST)
+        // A normalised vector, say, which the kernel of its statistics stores at no cost.
+        let spans = |&leaf: &usize| {
+            self.domain(leaf)
+                .is_some_and(|it| it.tiling.parts == 1 && it.total() == *self.len(base))
+        };
+        let is_statistic = |leaf: &usize| {
+            self.len(*leaf) != self.len(base)
+                && (spans(leaf) || self.subtrees[*leaf].leaves.iter().any(spans))
+        };
+        let is_free = !self.realized[base] && subtree.leaves.iter().any(is_statistic);
+        (skips && subtree.checks) || (repeats && (subtree.cost > REPEATED_COST || is_free))
     }
 
     fn is_worth_sharing(&self, step: usize) -> bool {
@@ -269,7 +323,7 @@ impl<'a> Program<'a> {
         let Step { op, inputs, .. } = &self.steps[step];
         let mut subtree = Subtree {
             leaves: SmallVec::new(),
-            cost: cost(op),
+            cost: if self.in_mask[step] { 0 } else { cost(op) },
             checks: matches!(op, Op::Check(_)),
         };
         for (position, &input) in inputs.iter().enumerate() {

@@ -23,7 +23,7 @@ impl<'a> Probe<'a> {
     }
 
     /// The inputs and stages that `stage` loads for its element `at`, each with the position.
-    /// For a reduction, `at` is a position in what it reduces.
+    /// For a reduction, `at` is a position in what it reduces, and for a mere store, in its source.
     pub fn reads(
         &mut self,
         stage: usize,
@@ -31,8 +31,9 @@ impl<'a> Probe<'a> {
         at: &Index,
     ) -> Vec<(usize, Index)> {
         let at = std::slice::from_ref(at);
+        let computed = Some(self.elements.program.computed(stage)).filter(|&it| it != stage);
         self.elements.scoped(|elements| {
-            match reduced {
+            match reduced.or(computed) {
                 Some(input) => elements.values(&mut self.builder, input, at),
                 None => elements.compute(&mut self.builder, stage, at),
             };

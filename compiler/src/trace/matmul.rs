@@ -1,49 +1,86 @@
-//! Traces matrix products, which read their operands through the strides of views.
+//! Traces matrix products, which read their operands and write their results through strides.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{Axes, Capture, Choice, Op, Runs, SizeId, merge_axes, plain};
-use crate::graph::{Binary, Dims, Layout, Primitive, Reduction, Shape};
+use super::{Axes, Capture, Choice, Op, SizeId, plain};
+use crate::graph::{Binary, Dims, Geometry, Layout, Primitive, Reduction, Shape};
 use crate::ir::Operand;
-use crate::kernels::{Axis, Matrix, Offset};
+use crate::kernels::{Axis, Border, Matrix, Offset, Run};
 
-/// Where a batch of matrices lies in the node beneath it.
-struct Placement {
-    base: usize,
-    offset: Option<Offset>,
-    batch_strides: Dims,
-    axes: [Runs; 2],
+/// Where a batch of matrices lies in the step beneath it.
+pub(super) struct Placement {
+    /// That step's node. It is absent for a result.
+    pub base: Option<usize>,
+    pub offset: Option<Offset>,
+    pub batch_strides: Dims,
+    pub axes: [Vec<Run<usize>>; 2],
+    pub borders: Vec<Border<usize>>,
+}
+
+impl Placement {
+    /// The last two axes of `geometry`, with the others for a batch.
+    fn of(base: Option<usize>, offset: Option<Offset>, geometry: &Geometry) -> Self {
+        let (Geometry { shape, strides, .. }, rows) = (geometry, geometry.shape.len() - 2);
+        Self {
+            base,
+            offset,
+            batch_strides: (0..rows)
+                .map(|axis| strides[axis] * usize::from(shape[axis] > 1))
+                .collect(),
+            axes: [rows, rows + 1].map(|axis| vec![Run::plain(shape[axis], strides[axis])]),
+            borders: Vec::new(),
+        }
+    }
+
+    pub fn transposed(mut self) -> Self {
+        self.axes.reverse();
+        self
+    }
 }
 
 impl Capture<'_> {
-    /// A product's batch and its operands. `steps` become the bases of those that are views.
+    /// A product's batch, and its operands with its result last. `steps` become the operands' bases.
     pub(super) fn operands(&mut self, position: usize, steps: &mut [usize]) -> (Axes, Choice) {
-        let nodes = self.nodes;
-        let (inputs, shape) = (&nodes[position].inputs, &nodes[position].shape);
-        // An implicit GEMM is slower than a copy and a plain product, unless the copy would be
-        // larger than what it copies, as the overlapping windows of an im2col view are.
-        let repeats = |input: &usize| {
-            let inner = &nodes[self.as_view(*input).0];
-            matches!(inner.primitive, Primitive::View(_))
-                && inner.shape.numel() > nodes[inner.inputs[0]].shape.numel()
-        };
-        let is_implicit = inputs.iter().any(repeats);
-        let place = |&input: &usize| {
-            let im2col = is_implicit.then(|| self.im2col(input)).flatten();
-            im2col.unwrap_or_else(|| self.strided(input))
-        };
-        let mut placements: SmallVec<[_; 2]> = inputs.iter().map(place).collect();
-        let batch = merge_batch(&shape[..shape.len() - 2], &mut placements);
+        let inputs = self.nodes[position].inputs.iter();
+        let mut placements = Vec::from_iter(inputs.map(|&input| {
+            let (base, offset, geometry) = self.strided(input);
+            Placement::of(Some(base), offset, &geometry)
+        }));
+        let result = self.result(position);
+        placements.push(Placement::of(None, None, &result));
+        self.placed(
+            position,
+            &result.shape[..result.shape.len() - 2],
+            placements,
+            steps,
+        )
+    }
 
-        let operands = placements.iter().zip(steps).map(|(placement, step)| {
-            *step = self.step_of[placement.base];
-            let strides = placement.batch_strides.iter();
+    /// [`Self::operands`], from their placements.
+    pub(super) fn placed(
+        &mut self,
+        position: usize,
+        batch: &[usize],
+        mut placements: Vec<Placement>,
+        steps: &mut [usize],
+    ) -> (Axes, Choice) {
+        let batch = merge_batch(batch, &mut placements);
+        let operands = placements.iter().enumerate().map(|(at, placement)| {
+            if let Some(base) = placement.base {
+                steps[at] = self.step_of[base];
+            }
+            let (strides, borders) = (placement.batch_strides.iter(), placement.borders.iter());
             Matrix {
-                operand: Operand::Node(*step),
-                dtype: self.trace.steps[*step].dtype,
+                operand: Operand::Node(steps.get(at).copied().unwrap_or(self.trace.steps.len())),
+                dtype: self.nodes[placement.base.unwrap_or(position)].dtype,
                 offset: placement.offset,
                 batch_strides: strides.map(|&stride| self.size(stride)).collect(),
                 axes: placement.axes.each_ref().map(|runs| self.axis(runs)),
+                borders: Vec::from_iter(borders.map(|border| Border {
+                    size: self.size(border.size),
+                    stride: self.size(border.stride),
+                    padding: border.padding,
+                })),
             }
         });
         let operands = Choice::Operands(operands.collect());
@@ -53,58 +90,51 @@ impl Capture<'_> {
         )
     }
 
-    fn axis(&mut self, runs: &Runs) -> Axis<SizeId> {
-        let len = self.size(runs.iter().map(|run| run.0).product());
-        let runs = match runs[..] {
-            [] => smallvec![(len, self.size(0))],
-            [(_, stride)] => smallvec![(len, self.size(stride))],
-            _ => (runs.iter().map(|run| (self.size(run.0), self.size(run.1)))).collect(),
-        };
-        Axis { len, runs }
-    }
-
-    /// A node with one stride for each axis.
-    fn strided(&mut self, position: usize) -> Placement {
-        let nodes = self.nodes;
-        let (shape, (base, layout)) = (&nodes[position].shape, self.as_view(position));
-        let (rows, strides) = (shape.len() - 2, &layout.strides);
-        let moving = |axis: usize| strides[axis] * usize::from(shape[axis] > 1);
-        Placement {
-            base,
-            offset: self.offset(&layout, shape, &nodes[base].shape),
-            batch_strides: (0..rows).map(moving).collect(),
-            axes: [rows, rows + 1].map(|at| merge_axes(&shape[at..=at], &strides[at..=at])),
+    /// Runs of size 1 are dropped, and neighbours that run on are merged.
+    fn axis(&mut self, runs: &[Run<usize>]) -> Axis<SizeId> {
+        // An im2col view may have more elements than a `usize` counts, but no side of it does.
+        let len = self.size(runs.iter().map(|run| run.size).product());
+        let mut runs = Vec::from_iter(runs.iter().filter(|run| run.size > 1).cloned());
+        runs.dedup_by(|inner, outer| {
+            let runs_on = outer.stride == inner.stride * inner.size
+                && inner.border.or(outer.border).is_none();
+            if runs_on {
+                *outer = Run::plain(outer.size * inner.size, inner.stride);
+            }
+            runs_on
+        });
+        if runs.is_empty() {
+            runs.push(Run::plain(1, 0));
+        }
+        let runs = runs.iter().map(|run| Run {
+            size: if runs.len() == 1 {
+                len
+            } else {
+                self.size(run.size)
+            },
+            stride: self.size(run.stride),
+            border: run.border,
+        });
+        Axis {
+            len,
+            runs: runs.collect(),
         }
     }
 
-    /// A node that regroups the axes of a view, in that view's own base, if each axis of its
-    /// batch has one stride there.
-    fn im2col(&mut self, position: usize) -> Option<Placement> {
-        let nodes = self.nodes;
-        let (view, outer) = self.as_view(position);
-        let (Primitive::View(inner), 0) = (&nodes[view].primitive, outer.offset) else {
-            return None;
-        };
-        let [shape, inner_shape] = [position, view].map(|node| &nodes[node].shape);
-        // Its axes must be the digits of a position in the view, so that none carries into another.
-        let mut digits: Runs = shape.iter().copied().zip(outer.strides.clone()).collect();
-        digits.retain(|&mut (size, stride)| size > 1 && stride > 0);
-        digits.sort_unstable_by_key(|digit| digit.1);
-        (digits.iter()).try_fold(1, |unit, digit| (digit.1 == unit).then(|| unit * digit.0))?;
-
-        let runs = merge_axes(inner_shape, &inner.strides);
-        let axes = shape.iter().zip(&outer.strides);
-        let axes = axes.map(|(&size, &unit)| runs_of_digit(size, unit, &runs));
-        let mut axes = axes.collect::<Option<Vec<_>>>()?;
-        let (columns, rows) = (axes.pop()?, axes.pop()?);
-        let stride = |runs: &Runs| (runs.len() < 2).then(|| runs.first().map_or(0, |run| run.1));
-        let base = nodes[view].inputs[0];
-        Some(Placement {
+    /// The node beneath the one at `position`, and where its elements start and lie in that.
+    pub(super) fn strided(&mut self, position: usize) -> (usize, Option<Offset>, Geometry) {
+        let (shape, (base, layout)) = (&self.nodes[position].shape, self.as_view(position));
+        (
             base,
-            batch_strides: axes.iter().map(stride).collect::<Option<_>>()?,
-            offset: self.offset(inner, inner_shape, &nodes[base].shape),
-            axes: [rows, columns],
-        })
+            self.offset(&layout, shape, &self.nodes[base]),
+            Geometry::of(&layout, shape),
+        )
+    }
+
+    /// Where a product's kernel is to put each of its results.
+    pub(super) fn result(&self, position: usize) -> Geometry {
+        let permuted = self.permuted.get(&position).cloned();
+        permuted.unwrap_or_else(|| Geometry::row_major(&self.nodes[position].shape))
     }
 
     /// A node as a strided view: the node beneath it, and where its elements are in that.
@@ -154,7 +184,7 @@ impl Capture<'_> {
             [(left, strides[0]), (right, strides[1])].map(|((base, mut layout), strides)| {
                 layout.strides = extend(&layout.strides, strides);
                 let mut axes = Axes::new();
-                let view = Op::View(self.layout(&layout, &terms, &nodes[base].shape, &mut axes));
+                let view = Op::View(self.layout(&layout, &terms, &nodes[base], &mut axes));
                 let view = (view, axes, Choice::None);
                 self.push(
                     position,
@@ -179,27 +209,6 @@ impl Capture<'_> {
             .map(|(axis, &size)| (size as u64, axis == summed));
         self.reduce(position, Reduction::Sum, products, axes.collect())
     }
-}
-
-/// The parts of `runs` that one digit of a row-major position moves through, if they are whole.
-/// The digit is below `size`, and counts `unit` elements.
-fn runs_of_digit(size: usize, unit: usize, runs: &Runs) -> Option<Runs> {
-    if size == 1 || unit == 0 {
-        return Some(merge_axes(&[size], &[0]));
-    }
-    let (mut found, mut step) = (Runs::new(), 1);
-    for &(length, stride) in runs.iter().rev() {
-        let (low, high) = (step.max(unit), (step * length).min(unit * size));
-        if low < high {
-            let chain = [step.min(unit), low, high, (step * length).max(unit * size)];
-            if !chain.array_windows().all(|[a, b]| b.is_multiple_of(*a)) {
-                return None;
-            }
-            found.insert(0, (high / low, stride * (low / step)));
-        }
-        step *= length;
-    }
-    Some(found)
 }
 
 /// Drops the batch's axes of size 1, and merges neighbours that every operand runs through evenly.

@@ -1,19 +1,23 @@
 //! Separates a graph into its structure, its sizes and its scalars.
 
+mod convolution;
 mod matmul;
 mod sizes;
 mod step;
 mod tiling;
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 pub use sizes::Sizes;
 pub use step::Step;
-pub(crate) use step::{Choice, Op, SizeId};
-pub(crate) use tiling::{Tiling, WORKGROUP};
+pub(crate) use step::{Choice, Op, SizeId, Window, WindowStart};
+pub(crate) use tiling::{ROW_LANES, Tiling, WORKGROUP};
 
 use crate::Capabilities;
-use crate::graph::{Check, DType, Graph, Layout, Node, Primitive, Reduction, Scalar, Shape};
+use crate::graph::{
+    Check, DType, Geometry, Graph, Layout, Node, Primitive, Reduction, Scalar, Shape,
+};
 use crate::ir::Number;
 use crate::kernels::Offset;
 use crate::rewrite::rewrite;
@@ -30,27 +34,38 @@ pub struct Trace {
     pub nodes: Vec<usize>,
     /// The graph's node for each check, in order.
     pub checks: Vec<usize>,
+    /// Each parameter's position among the scalars, and its node.
+    parameters: Vec<(usize, usize)>,
+    /// The steps that have their nodes' elements in another order, with each node's view of them.
+    permuted: FxHashMap<usize, Geometry>,
 }
 
 impl Trace {
     /// Traces `graph` for a device.
     pub fn capture(graph: &Graph, target: &Capabilities) -> Self {
         let Some(rewritten) = rewrite(graph, target) else {
-            return Self::of(graph, target);
+            return Self::of(graph, &FxHashMap::default(), target);
         };
-        let mut trace = Self::of(&rewritten.graph, target);
-        for node in trace.nodes.iter_mut().chain(&mut trace.checks) {
+        let mut trace = Self::of(&rewritten.graph, &rewritten.permuted, target);
+        let parameters = trace.parameters.iter_mut().map(|(_, node)| node);
+        for node in trace
+            .nodes
+            .iter_mut()
+            .chain(&mut trace.checks)
+            .chain(parameters)
+        {
             *node = rewritten.origins[*node];
         }
         trace
     }
 
-    fn of(graph: &Graph, target: &Capabilities) -> Self {
+    fn of(graph: &Graph, permuted: &FxHashMap<usize, Geometry>, target: &Capabilities) -> Self {
         // Some nodes become several steps.
         let count = graph.nodes.len() * 3 / 2;
         let mut capture = Capture {
             nodes: &graph.nodes,
-            max_threads: target.max_threads,
+            permuted,
+            target,
             step_of: Vec::with_capacity(count),
             trace: Self {
                 steps: Vec::with_capacity(count),
@@ -58,6 +73,8 @@ impl Trace {
                 scalars: Vec::new(),
                 nodes: Vec::with_capacity(count),
                 checks: Vec::new(),
+                parameters: Vec::new(),
+                permuted: FxHashMap::default(),
             },
         };
         for (position, node) in graph.nodes.iter().enumerate() {
@@ -67,7 +84,43 @@ impl Trace {
             step.isolated |= node.isolated && capture.trace.nodes[at] == position;
             capture.step_of.push(at);
         }
+        let steps = permuted
+            .iter()
+            .map(|(&node, view)| (capture.step_of[node], view.clone()));
+        capture.trace.permuted = steps.collect();
         capture.trace
+    }
+
+    /// Makes this trace of `traced` that of `graph`, and says so, if they differ only in the values
+    /// of their parameters. That is far quicker than [`Self::capture`].
+    pub fn reuse(&mut self, traced: &Graph, graph: &Graph) -> bool {
+        let is_alike = |(old, new): (&Node, &Node)| {
+            let is_same_primitive = match (&old.primitive, &new.primitive) {
+                (Primitive::Parameter(_), Primitive::Parameter(_)) => true,
+                (&Primitive::Constant(x), &Primitive::Constant(y)) => {
+                    bits(x, old.dtype) == bits(y, old.dtype)
+                }
+                (x, y) => x == y,
+            };
+            is_same_primitive
+                && (old.dtype, old.live_out, old.isolated)
+                    == (new.dtype, new.live_out, new.isolated)
+                && old.inputs.iter().eq(&new.inputs)
+                && old.shape.iter().eq(new.shape.iter())
+        };
+        let is_alike = traced.nodes.len() == graph.nodes.len()
+            && traced.nodes.iter().zip(&graph.nodes).all(is_alike);
+        for &(scalar, node) in self.parameters.iter().filter(|_| is_alike) {
+            if let Primitive::Parameter(value) = graph.nodes[node].primitive {
+                self.scalars[scalar] = bits(value, graph.nodes[node].dtype);
+            }
+        }
+        is_alike
+    }
+
+    /// If a step has its node's elements in another order, the view of them that the node is.
+    pub fn permutation(&self, step: usize) -> Option<&Geometry> {
+        self.permuted.get(&step)
     }
 
     /// Whether a step has its node's elements, and is not one on the way to them.
@@ -82,7 +135,9 @@ type Axes = SmallVec<[SizeId; 4]>;
 
 struct Capture<'a> {
     nodes: &'a [Node],
-    max_threads: u32,
+    /// See [`Rewritten::permuted`](crate::rewrite::Rewritten::permuted).
+    permuted: &'a FxHashMap<usize, Geometry>,
+    target: &'a Capabilities,
     step_of: Vec<usize>,
     trace: Trace,
 }
@@ -100,7 +155,12 @@ impl Capture<'_> {
         let op = match node.primitive {
             Primitive::Input => Op::Input,
             Primitive::Constant(scalar) => Op::Constant(bits(scalar, dtype)),
-            Primitive::Parameter(scalar) => Op::Parameter(self.scalar(bits(scalar, dtype))),
+            Primitive::Parameter(scalar) => {
+                self.trace
+                    .parameters
+                    .push((self.trace.scalars.len(), position));
+                Op::Parameter(self.scalar(bits(scalar, dtype)))
+            }
             Primitive::Iota => Op::Iota,
             Primitive::Unary(op) => Op::Unary(op),
             Primitive::Binary(op) => Op::Binary(op),
@@ -113,11 +173,11 @@ impl Capture<'_> {
                 if !node.live_out && layout.only_reshapes(shape, input(0)) {
                     return inputs[0];
                 }
-                Op::View(self.layout(layout, shape, input(0), &mut axes))
+                Op::View(self.layout(layout, shape, &nodes[node.inputs[0]], &mut axes))
             }
             Primitive::Write(ref layout) => {
-                let window = self.layout(layout, input(1), shape, &mut axes);
-                choice = self.unravel(&window, shape.numel(), layout.offset);
+                let window = self.layout(layout, input(1), node, &mut axes);
+                choice = self.window(&window, &axes, shape.numel(), layout.offset);
                 Op::Write(window)
             }
             Primitive::Gather { axis } => {
@@ -141,12 +201,16 @@ impl Capture<'_> {
                 axes = self.rows(shape);
                 Op::ArgSort { descending }
             }
-            Primitive::Matmul if shape[shape.len() - 2..].contains(&1) => {
+            Primitive::Matmul(_) if shape[shape.len() - 2..].contains(&1) => {
                 return self.matrix_vector(position);
             }
-            Primitive::Matmul => {
+            Primitive::Matmul(precision) => {
                 (axes, choice) = self.operands(position, &mut inputs);
-                Op::Matmul
+                Op::Matmul(precision)
+            }
+            Primitive::Convolution(ref convolution) => {
+                (axes, choice) = self.implicit_gemm(position, convolution, &mut inputs);
+                Op::Matmul(convolution.precision)
             }
             Primitive::Attention { kind, scale } => {
                 let scale = self.scalar(bits(scale, DType::F32));
@@ -157,7 +221,7 @@ impl Capture<'_> {
         let len = match op {
             Op::Input | Op::Constant(_) | Op::Parameter(_) | Op::Iota => self.size(shape.numel()),
             Op::View(_) | Op::Gather { .. } => self.size(shape.numel()),
-            Op::Matmul | Op::Attention { .. } => self.size(shape.numel()),
+            Op::Matmul(_) | Op::Attention { .. } => self.size(shape.numel()),
             _ => self.trace.steps[inputs[0]].len,
         };
         self.push(position, (op, axes, choice), inputs, dtype, len)
@@ -218,7 +282,7 @@ impl Capture<'_> {
         &mut self,
         layout: &Layout,
         shape: &Shape,
-        base: &Shape,
+        base: &Node,
         axes: &mut Axes,
     ) -> Layout<SizeId, Option<Offset>> {
         let runs = merge_axes(shape, &layout.strides);
@@ -233,38 +297,73 @@ impl Capture<'_> {
     }
 
     /// An offset is a parameter, so that slicing elsewhere compiles nothing. Where rows start at
-    /// multiples of 4, that much is structure, so that vector loads stay possible.
-    fn offset(&mut self, layout: &Layout, shape: &Shape, base: &Shape) -> Option<Offset> {
+    /// multiples of 4, or of 8 for the half types, that much is structure, so that vector loads stay possible.
+    fn offset(&mut self, layout: &Layout, shape: &Shape, base: &Node) -> Option<Offset> {
         let axes = merge_axes(shape, &layout.strides);
         let moving = || axes.iter().filter(|(_, stride)| *stride != 0);
         let covered: usize = moving().map(|(size, _)| size).product();
-        if layout.offset == 0 && covered == base.numel() {
+        if layout.offset == 0 && covered == base.shape.numel() {
             return None;
         }
-        let aligned = moving().any(|(_, stride)| *stride == 1)
-            && moving().all(|&(size, stride)| if stride == 1 { size } else { stride } % 4 == 0)
-            && layout.offset.is_multiple_of(4)
-            && base.numel().is_multiple_of(4);
-        let scale = if aligned { 4 } else { 1 };
+        let is_aligned = |&lanes: &usize| {
+            moving().any(|(_, stride)| *stride == 1)
+                && moving()
+                    .all(|&(size, stride)| if stride == 1 { size } else { stride } % lanes == 0)
+                && layout.offset.is_multiple_of(lanes)
+                && base.shape.numel().is_multiple_of(lanes)
+        };
+        let widths = if base.dtype.is_half() {
+            &[8, 4][..]
+        } else {
+            &[4]
+        };
+        let scale = widths.iter().copied().find(is_aligned).unwrap_or(1) as u64;
         let scalar = self.scalar(layout.offset as u64 / scale) as usize;
         Some(Offset { scalar, scale })
     }
 
-    /// What a kernel needs to take a position in a write's base back to one in its `window`, which
-    /// has just been traced: the order of its axes, and [`Offset::complement`].
-    fn unravel(
+    /// For a write's `window`, which has just been traced with these `axes`, in a base of `len`.
+    fn window(
         &mut self,
         window: &Layout<SizeId, Option<Offset>>,
+        axes: &Axes,
         len: usize,
         start: usize,
     ) -> Choice {
-        if let Some(offset) = window.offset {
-            self.scalar(((len - start) % len) as u64 / offset.scale);
-        }
-        let mut order: SmallVec<_> = (0..window.strides.len() as u8).collect();
-        let stride = |axis: u8| self.trace.sizes[window.strides[usize::from(axis)].0 as usize];
-        order.sort_by_key(|&axis| std::cmp::Reverse(stride(axis)));
-        Choice::Order(order)
+        let value = |id: SizeId| self.trace.sizes[id.0 as usize];
+        let mut order: SmallVec<[u8; 8]> = (0..axes.len() as u8).collect();
+        order.sort_by_key(|&axis| std::cmp::Reverse(value(window.strides[usize::from(axis)])));
+        let runs = order.iter().map(|&axis| {
+            (
+                value(axes[usize::from(axis)]),
+                value(window.strides[usize::from(axis)]),
+            )
+        });
+        // Each digit's size in the window, its first value there, and how many values it has.
+        let (mut digits, mut outer) = (SmallVec::<[_; 4]>::new(), len as u64);
+        let is_box = runs.chain([(1, 1)]).all(|(size, stride)| {
+            let (first, count) = (start as u64 % outer / stride, outer / stride);
+            digits.push((size, first, count));
+            std::mem::replace(&mut outer, stride).is_multiple_of(stride) && first + size <= count
+        });
+        let mut offset = |value: u64, scale: u64| Offset {
+            scalar: self.scalar(value / scale) as usize,
+            scale,
+        };
+        let start = match is_box {
+            true => WindowStart::Digits(SmallVec::from_iter(digits.into_iter().map(
+                |(size, first, count)| {
+                    let is_aligned = [size, first, count].iter().all(|it| it.is_multiple_of(4));
+                    (size < count).then(|| offset(first, if is_aligned { 4 } else { 1 }))
+                },
+            ))),
+            false => WindowStart::Wrapped(
+                window
+                    .offset
+                    .map(|it| offset(((len - start) % len) as u64, it.scale)),
+            ),
+        };
+        Choice::Window(Box::new(Window { order, start }))
     }
 
     fn slices(&mut self, table: &Shape, axis: usize, index: &Shape) -> Axes {
@@ -306,12 +405,15 @@ impl Capture<'_> {
             return self.push(position, copy, inputs, dtype, len);
         }
 
-        let tiling = Tiling::choose(
+        let mut tiling = Tiling::choose(
             rows,
             length,
             axes.last().is_some_and(|axis| axis.1),
-            self.max_threads,
+            self.target,
         );
+        if let Primitive::Matmul(_) = self.nodes[position].primitive {
+            tiling = tiling.for_dot_products(rows, length, self.target);
+        }
         let sizes = axes.iter().map(|axis| self.size(axis.0 as usize));
         let mask = (axes.iter().rev()).fold(0, |mask, axis| mask << 1 | u64::from(axis.1));
         let reduce = Op::Reduce { op, axes: mask };

@@ -18,7 +18,7 @@ impl SizeId {
     pub const ONE: Self = Self(1);
 }
 
-/// A primitive in a trace. An offset is absent only if its view starts at 0 and takes in its whole
+/// A primitive in a trace, where a convolution is a matmul. An offset is absent only if its view starts at 0 and takes in its whole
 /// base. A constant is its bits, in the type that kernels compute it in, and any other number is a
 /// position among the run's scalars.
 pub(crate) type Op = Primitive<SizeId, Option<Offset>, u64>;
@@ -52,12 +52,31 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
     None,
-    /// A write's axes by falling stride.
-    Order(SmallVec<[u8; 8]>),
+    /// How to tell which element of a write's window, if any, an element of its base is.
+    Window(Box<Window>),
     /// How a reduction's threads divide its work.
     Tiling(Tiling),
-    /// Where a product finds each of its operands.
+    /// Where a product finds each of its operands, and then where it puts its results.
     Operands(Box<[Matrix<SizeId>]>),
+}
+
+/// See [`Choice::Window`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Window {
+    /// Its axes by falling stride. Dividing a position by each stride in turn gives a digit for each
+    /// of them, and a last digit for what is left.
+    pub order: SmallVec<[u8; 8]>,
+    pub start: WindowStart,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum WindowStart {
+    /// The window is a box, as a slice is: a range of each digit. These are where the ranges start,
+    /// but for those that take in every value.
+    Digits(SmallVec<[Option<Offset>; 4]>),
+    /// Digits carry into one another. This takes the window's first element round to position 0,
+    /// modulo the length of the base.
+    Wrapped(Option<Offset>),
 }
 
 impl Step {
@@ -66,7 +85,7 @@ impl Step {
         !self.inputs.is_empty() && !matches!(self.op, Op::View(_))
     }
 
-    /// None unless it is a matmul or attention.
+    /// See [`Choice::Operands`]. There are none unless it is a matmul or attention.
     pub(crate) fn operands(&self) -> &[Matrix<SizeId>] {
         match &self.choice {
             Choice::Operands(operands) => operands,

@@ -10,6 +10,7 @@ mod host;
 mod numbers;
 mod operation;
 mod parallel;
+mod precision;
 
 pub(crate) use chain::unlink;
 pub use error::{Error, Result};
@@ -20,3 +21,4 @@ pub use numbers::set_default_float;
 pub(crate) use numbers::{expect_room_in, overflow, real_type};
 pub use operation::{Operation, Scope, Site};
 pub use parallel::on_every_core;
+pub use precision::Tf32;

@@ -6,8 +6,8 @@ mod algebra;
 mod movement;
 
 pub(crate) use lockstep_compiler::graph::{
-    AttentionKind, AttentionPass, Binary, Causal, Check, Combine, Dims, Geometry, Layout,
-    Primitive, Reduction, Unary,
+    AttentionKind, AttentionPass, Binary, Check, Combine, Convolution, ConvolutionPass, Dims,
+    Geometry, Layout, Precision, Primitive, Reduction, SpatialAxis, Unary,
 };
 
 pub(crate) use crate::runtime::{State, Value};

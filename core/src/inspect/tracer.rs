@@ -116,7 +116,12 @@ impl<S: TraceSink> Tracer<S> {
         let is_news = compiled.kernel_ids.iter().any(|id| !self.told.contains(id));
         // Work that the other target cannot plan has no counterparts.
         let trace = is_news.then(|| Trace::capture(&batch.graph, self.other.capabilities()));
-        let plan = |trace| Some((trace, self.other.plan(0, trace, batch, |_| Ok(())).ok()?.0));
+        let plan = |trace| {
+            Some((
+                trace,
+                self.other.plan(0, trace, batch, |_| Ok(())).ok()?.compiled,
+            ))
+        };
         let other = trace.as_ref().and_then(plan);
         let other = other.as_ref().map(|(trace, compiled)| PlannedRun {
             trace,

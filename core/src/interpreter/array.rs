@@ -15,9 +15,9 @@ use lockstep_compiler::graph::Layout;
 #[derive(Clone, Debug)]
 pub(crate) struct Array {
     /// The type of `data`, except that half precision which is not yet rounded is float32.
-    pub(super) dtype: DType,
+    pub dtype: DType,
     pub(super) data: HostData,
-    pub(super) shape: Shape,
+    pub shape: Shape,
     pub(super) layout: Layout,
 }
 

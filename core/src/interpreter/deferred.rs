@@ -1,6 +1,6 @@
 //! Results that are far larger than what they are made from, and so are never held whole.
 //!
-//! A distance between all pairs of rows broadcasts both operands, and a convolution regroups a view
+//! A distance between all pairs of rows broadcasts both operands, and `unfold` regroups a view
 //! of overlapping patches. Such a result is only described. A reduction or a product then asks for
 //! one slab of its row-major elements after another, and each slab is computed by [`evaluate`], as
 //! a small array would be. Any other reader gets the whole.
@@ -182,7 +182,7 @@ fn without_holding(
             let index = index.clone().into_array()?;
             indexing::gather_strided(strided, table.shape(), axis, index, shape)?
         }
-        (Matmul, [a, b @ Term::Deferred(_)], _) if b.has_slabs() => {
+        (Matmul(_), [a, b @ Term::Deferred(_)], _) if b.has_slabs() => {
             matmul::matmul_by_slabs(a.clone().into_array()?, b, shape)?.cast(dtype)?
         }
         _ => return Ok(None),

@@ -18,7 +18,7 @@ type Gemm<T> = unsafe fn(
     T, *mut T, isize, isize,
 );
 
-/// A slab of a right factor has about this many elements,
+/// A slab of the right operand has about this many elements,
 const SLAB_ELEMENTS: usize = 1 << 20;
 /// but rows enough to be worth a pass over the result.
 const FEWEST_ROWS: usize = 8;
@@ -42,10 +42,10 @@ pub(super) fn matmul_by_slabs(a: Array, b: &Term, shape: &Shape) -> Result<Array
     })
 }
 
-/// Gives some rows of one of the right factor's matrices, in the working type.
+/// Gives some rows of one of the right operand's matrices, in the working type.
 type Rows<'a> = &'a dyn Fn(usize, Range<usize>) -> Result<Array>;
 
-/// Asks for `depth` of the right factor's rows at a time.
+/// Asks for `depth` of the right operand's rows at a time.
 fn product(a: Array, shape: &Shape, depth: usize, b: Rows) -> Result<Array> {
     let a = a.widened()?;
     match a.dtype {

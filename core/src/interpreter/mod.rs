@@ -4,6 +4,7 @@
 mod array;
 mod attention;
 mod cast;
+mod convolution;
 mod deferred;
 mod elementwise;
 mod indexing;
@@ -19,8 +20,8 @@ pub(crate) use array::Array;
 pub(crate) use deferred::Term;
 pub(crate) use recipe::Recipe;
 
-use crate::{DType, Result, Shape};
-use lockstep_compiler::graph::Primitive;
+use crate::{DType, HostData, Result, Scalar, Shape};
+use lockstep_compiler::graph::{Geometry, Primitive};
 
 /// A primitive's result.
 pub(crate) struct Evaluated {
@@ -64,11 +65,28 @@ pub(crate) fn evaluate(
         }
         Primitive::Reduce { op, axes } => reduce::reduce(op, input(), axes)?,
         Primitive::Scan(op) => reduce::scan(op, input())?,
-        Primitive::ArgSort { descending } => reduce::argsort(input(), descending)?,
-        Primitive::Matmul => matmul::matmul(input(), input(), shape)?.cast(dtype)?,
+        Primitive::ArgSort { descending } => reduce::argsort(input(), descending, shape)?,
+        Primitive::Matmul(_) => matmul::matmul(input(), input(), shape)?.cast(dtype)?,
+        Primitive::Convolution(ref it) => {
+            convolution::convolution(it, input(), input(), shape)?.cast(dtype)?
+        }
         Primitive::Attention { kind, scale } => {
-            attention::attention(kind, scale, &Vec::from_iter(inputs), shape)?
+            attention::attention(kind, scale, &Vec::from_iter(inputs), dtype, shape)?
         }
     };
     Ok(Evaluated { array, refused })
+}
+
+/// The elements that `view` picks from `data`.
+pub(crate) fn viewed(data: HostData, view: &Geometry) -> Result<HostData> {
+    let shape = [data.len()].into();
+    Array::new(data, &shape)
+        .view(&view.layout(), &view.shape)?
+        .into_data()
+}
+
+/// The reverse of [`viewed`], for a view that only permutes.
+pub(crate) fn unviewed(data: HostData, view: &Geometry) -> Result<HostData> {
+    let base = Array::splat(Scalar::Int(0), data.dtype(), &[data.len()].into())?;
+    indexing::write(base, &view.layout(), Array::new(data, &view.shape))?.into_data()
 }

@@ -157,7 +157,7 @@ pub(super) fn scan(op: Reduction, x: Array) -> Result<Array> {
     Array::new(data, &shape).cast(dtype)
 }
 
-pub(super) fn argsort(x: Array, descending: bool) -> Result<Array> {
+pub(super) fn argsort(x: Array, descending: bool, shape: &Shape) -> Result<Array> {
     let keys = match x.dtype.is_float() {
         true => x.cast(DType::F64)?.map(DType::I64, |keys, block| {
             keys.extend(block.iter().copied().map(sort_key));
@@ -165,7 +165,7 @@ pub(super) fn argsort(x: Array, descending: bool) -> Result<Array> {
         false => x.cast(DType::I64)?,
     };
     let len = keys.shape.last().copied().unwrap_or(1);
-    let mut positions = allocate(keys.shape.numel())?;
+    let (wanted, mut positions) = (shape.last().copied().unwrap_or(1), allocate(shape.numel())?);
     let mut row = allocate::<(i64, i64)>(len)?;
     let mut reader = Reader::<i64>::new(&keys);
     let flip = if descending { !0 } else { 0 };
@@ -175,10 +175,14 @@ pub(super) fn argsort(x: Array, descending: bool) -> Result<Array> {
             row.extend(block.zip(row.len() as i64..));
         }
         // Positions break ties, which makes the sort stable without memory of its own.
+        if wanted < len {
+            row.select_nth_unstable(wanted);
+            row.truncate(wanted);
+        }
         row.sort_unstable();
         positions.extend(row.drain(..).map(|(_, position)| position));
     }
-    Ok(Array::from_words(DType::I64, positions, &keys.shape))
+    Ok(Array::from_words(DType::I64, positions, shape))
 }
 
 /// An integer that orders as `x` does, with NaN greatest and the two zeros equal.

@@ -157,7 +157,12 @@ fn matmul_reads_transposed_and_broadcast_operands() {
     let numbers = iota(&[8]).cast(DType::F32).unwrap();
     let a = view(numbers.clone(), &[2, 2, 2], &[4, 2, 1], 0);
     let b = view(numbers, &[2, 2, 2], &[0, 1, 2], 1);
-    let product = apply(Primitive::Matmul, vec![a, b], DType::F32, &[2, 2, 2]);
+    let product = apply(
+        Primitive::Matmul(Default::default()),
+        vec![a, b],
+        DType::F32,
+        &[2, 2, 2],
+    );
     assert_eq!(
         elements::<f32>(product),
         [2., 4., 8., 18., 14., 32., 20., 46.]

@@ -1,15 +1,20 @@
 //! Scaled dot-product attention: flash attention where it applies, and otherwise two matmuls.
 
 use super::conditional::diagonal_offsets;
+use super::dropout::Dropout;
 use crate::autodiff::Record;
-use crate::graph::{AttentionKind, AttentionPass, Causal, Primitive, Value};
-use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor, is_grad_enabled};
+use crate::graph::{AttentionKind, AttentionPass, Primitive, Value};
+use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor};
 
-/// With fewer queries or keys than this, the scores are small and a tile would be mostly empty.
+/// With fewer keys than this, the scores are small and a tile would be mostly empty. So it would
+/// with fewer queries, but for a plain forward pass, which has a kernel for those. One query
+/// takes that kernel from the first key on, so that a growing cache compiles nothing later.
 const FLASH_MIN_LENGTH: usize = 16;
 /// With longer keys or values than this, the scores are small beside them, and a kernel's loop over
 /// even one tile would be too long for some devices.
 const FLASH_MAX_HEAD_DIM: usize = 1 << 16;
+
+const FLASH_NAME: &str = "ScaledDotProductFlashAttentionBackward0";
 
 options! {
     /// The settings of [`scaled_dot_product_attention`].
@@ -20,15 +25,18 @@ options! {
         causal: bool = false,
         /// What scores are multiplied by, in place of one over the root of a key's size.
         scale: Option<f64> = None,
+        /// Whether keys and values may have fewer heads, axis -3, than the queries. Each then serves
+        /// a run of theirs: grouped-query attention.
+        grouped_heads: bool = false,
     }
 }
 
 /// `softmax(query @ keyᵀ * scale) @ value`, over the last two axes. A query that may see no key
 /// gives zeros. `dropout` is applied to the weights with the given probability.
 ///
-/// The scores are never stored, for the gradients either, unless there is dropout, the mask needs a
-/// gradient, the type is float64, there are fewer than 16 queries or keys, or one of those or a
-/// value has more than 65,536 elements.
+/// The scores are never stored, for the gradients either, unless the mask needs a gradient, the type
+/// is float64, several queries have fewer than 16 keys, in training there are fewer than 16 of either, or a token has more
+/// than 65,536 features.
 #[track_caller]
 pub fn scaled_dot_product_attention(
     query: &Tensor,
@@ -41,6 +49,9 @@ pub fn scaled_dot_product_attention(
     query.expect_float()?;
     key.expect_like(query)?;
     value.expect_like(query)?;
+    if options.grouped_heads {
+        return grouped([query, key, value], options, dropout);
+    }
     let shapes = [query.shape(), key.shape(), value.shape()];
     let width = match shapes.map(|shape| shape.last_chunk()) {
         [Some([_, width]), Some([keys, depth]), Some([values, _])]
@@ -67,17 +78,80 @@ pub fn scaled_dot_product_attention(
             mask.expect_float()?;
         }
     }
-    let needs_grad = |mask: &Tensor| mask.requires_grad() && is_grad_enabled();
-    let is_flash = dropout.is_none()
-        && !options.mask.as_ref().is_some_and(needs_grad)
+    let dropout = dropout.filter(|dropout| dropout.0 != 0.0);
+    let is_plain = dropout.is_none() && ![query, key, value].iter().any(|it| it.is_recorded());
+    let is_flash = !options.mask.as_ref().is_some_and(Tensor::is_recorded)
         && query.dtype() != DType::F64
-        && queries.min(keys) >= FLASH_MIN_LENGTH
+        && (keys >= FLASH_MIN_LENGTH || (is_plain && queries == 1))
+        && (queries >= FLASH_MIN_LENGTH || is_plain)
         && width.max(value.shape()[value.rank() - 1]) <= FLASH_MAX_HEAD_DIM
         && [query, key, value].iter().all(|input| input.numel() > 0);
-    match is_flash {
-        true => flash_attention([query, key, value], &batch_of(&shapes)?, scale, options),
-        false => unfused([query, key, value], scale, options, dropout),
+    if !is_flash {
+        return unfused([query, key, value], scale, options, dropout);
     }
+    let dropout = match dropout {
+        Some((probability, generator)) => {
+            scores.checked()?;
+            Dropout::draw(probability, generator, query)?
+        }
+        None => None,
+    };
+    let (query, scale) = match (scale as f32).is_normal() && scale > 0.0 {
+        true => (query.clone(), scale),
+        false => (query.mul(scale)?, 1.0),
+    };
+    let flash = Flash::new(
+        [&query, key, value],
+        &batch_of(&shapes)?,
+        scale,
+        options,
+        dropout,
+    )?;
+    let result = flash.apply([&query, key, value]);
+    match dropout {
+        Some(dropout) => Ok(result.mul(dropout.scale)?.named(FLASH_NAME)),
+        None => Ok(result),
+    }
+}
+
+/// Attention with an axis for the queries that share a head of keys, along which those are broadcast.
+fn grouped(
+    [query, key, value]: [&Tensor; 3],
+    options: &Attention,
+    dropout: Option<(f64, &mut Generator)>,
+) -> Result<Tensor> {
+    let (heads, mut options) = (query.size(-3)?, options.clone().grouped_heads(false));
+    let [keys, values] = [key.size(-3)?, value.size(-3)?];
+    if [keys, values]
+        .iter()
+        .any(|&count| heads.checked_rem(count) != Some(0))
+    {
+        let problem = "the heads of the keys and of the values must divide those of the queries";
+        return Err(Error::shape(
+            problem,
+            &[query.shape(), key.shape(), value.shape()],
+        ));
+    }
+    if keys != values || keys == heads {
+        let (key, value) = (
+            key.repeat_interleave(heads / keys, -3)?,
+            value.repeat_interleave(heads / values, -3)?,
+        );
+        return scaled_dot_product_attention(query, &key, &value, &options, dropout);
+    }
+    let split = |it: &Tensor| match it.size(-3) {
+        Ok(size) if size == heads => it.unflatten(-3, [keys, heads / keys]),
+        Ok(1) => it.unsqueeze(-3),
+        Ok(_) => Err(Error::shape(
+            "the mask does not broadcast to the scores",
+            &[it.shape(), query.shape()],
+        )),
+        Err(_) => Ok(it.clone()),
+    };
+    options.mask = options.mask.as_ref().map(split).transpose()?;
+    let (key, value) = (key.unsqueeze(-3)?, value.unsqueeze(-3)?);
+    let result = scaled_dot_product_attention(&split(query)?, &key, &value, &options, dropout)?;
+    Ok(result.flatten(-4, -3)?.named(FLASH_NAME))
 }
 
 fn unfused(
@@ -108,101 +182,139 @@ fn unfused(
         .to_dtype(query.dtype())
 }
 
-fn flash_attention(
-    inputs: [&Tensor; 3],
-    batch: &Shape,
+/// The inputs that all passes of one flash attention share.
+struct Flash {
+    /// The queries, the keys and the values, with one batch.
+    tokens: [Value; 3],
     scale: f64,
-    options: &Attention,
-) -> Result<Tensor> {
-    let last = batch.len() + 1;
-    let [query, key, value] = inputs.map(|input| -> Result<_> {
-        let matrix = [2, 1].map(|back| input.shape()[input.rank() - back]);
-        Ok(input.value_as(DType::F32, &with_matrix(batch, matrix).checked()?))
-    });
-    let (query, key, value) = (query?, key?, value?);
-    let width = value.shape[last];
-    query.shape.with(last, width).checked()?;
-    let scores = Scores {
-        left: query.clone(),
-        right: key.mt(),
-        scale,
-        causal: options.causal.then_some(Causal::Lower),
-        mask: options
-            .mask
-            .as_ref()
-            .map(|mask| additive_mask(mask, last + 1)),
-    };
-    let statistics = is_grad_enabled() && inputs.iter().any(|input| input.requires_grad());
-    let whole = scores.attention(AttentionPass::Forward { statistics }, &[&value]);
-    if !statistics {
-        return Ok(Tensor::from_value(whole.cast(inputs[0].dtype())));
-    }
-    let columns = |start, count| whole.viewed(|all| all.slice(last, start, count, 1));
-    let (output, row_max, row_sum) = (columns(0, width), columns(width, 1), columns(width + 1, 1));
-    let result = output.map(Primitive::Cast, inputs[0].dtype());
-
-    let rule = move |grads: &[Option<Value>], needed: &[bool]| {
-        // With the row sums divided out here, the kernels need only the row maxima.
-        let Some(grad) = grads[0].as_ref().map(|grad| grad.upcast() / &row_sum) else {
-            return Default::default();
-        };
-        let (delta, transposed) = ((&grad * &output).sum(1 << last), scores.transposed());
-        let gradient = |input: usize| match input {
-            0 => scores.attention(
-                AttentionPass::BackwardDqDk,
-                &[&key, &row_max, &grad, &value.mt(), &delta],
-            ),
-            1 => transposed.attention(
-                AttentionPass::BackwardDqDk,
-                &[&query, &row_max.mt(), &value, &grad.mt(), &delta.mt()],
-            ),
-            _ => transposed.attention(AttentionPass::BackwardDv, &[&grad, &row_max.mt()]),
-        };
-        (0..3).map(|at| needed[at].then(|| gradient(at))).collect()
-    };
-    Ok(Record::new("ScaledDotProductFlashAttentionBackward0")
-        .joint(&inputs.map(Some), rule)
-        .finish(result))
-}
-
-/// `scale · left · right + mask`, which is never stored.
-struct Scores {
-    left: Value,
-    right: Value,
-    scale: f64,
-    causal: Option<Causal>,
+    causal: bool,
     mask: Option<Value>,
+    /// With the shape that its mask is drawn at.
+    dropout: Option<(Dropout, Shape)>,
 }
 
-impl Scores {
-    fn transposed(&self) -> Self {
-        Self {
-            left: self.right.mt(),
-            right: self.left.mt(),
-            scale: self.scale,
-            causal: self.causal.map(|_| Causal::Upper),
-            mask: self.mask.as_ref().map(Value::mt),
-        }
+impl Flash {
+    fn new(
+        inputs: [&Tensor; 3],
+        batch: &Shape,
+        scale: f64,
+        options: &Attention,
+        dropout: Option<Dropout>,
+    ) -> Result<Self> {
+        let [query, key, value] = inputs.map(|input| -> Result<_> {
+            let matrix = [2, 1].map(|back| input.shape()[input.rank() - back]);
+            Ok(input.value_as(input.dtype(), &with_matrix(batch, matrix).checked()?))
+        });
+        let (tokens, rows) = ([query?, key?, value?], batch.len());
+        with_matrix(
+            batch,
+            [tokens[0].shape[rows], tokens[2].shape[rows + 1] + 4],
+        )
+        .checked()?;
+        let scores = with_matrix(
+            &batch_of(&[inputs[0].shape(), inputs[1].shape()])?,
+            [0, 1].map(|at| tokens[at].shape[rows]),
+        );
+        Ok(Self {
+            tokens,
+            scale,
+            causal: options.causal,
+            mask: options
+                .mask
+                .as_ref()
+                .map(|mask| additive_mask(mask, rows + 2)),
+            dropout: dropout.map(|dropout| (dropout, scores)),
+        })
     }
 
-    /// `others` are the inputs of [`Primitive::Attention`] between the scores' operands and the mask.
-    fn attention(&self, pass: AttentionPass, others: &[&Value]) -> Value {
+    fn apply(self, inputs: [&Tensor; 3]) -> Tensor {
+        let (last, dtype) = (self.tokens[0].shape.len() - 1, inputs[0].dtype());
+        let [depth, _, width] = self.tokens.each_ref().map(|it| it.shape[last]);
+        if !inputs.iter().any(|input| input.is_recorded()) {
+            return Tensor::from_value(self.pass(
+                AttentionPass::Forward { statistics: false },
+                &[],
+                (width, dtype),
+            ));
+        }
+        let whole = self.pass(
+            AttentionPass::Forward { statistics: true },
+            &[],
+            (width + 4, DType::F32),
+        );
+        let columns =
+            move |of: &Value, start, count| of.viewed(|all| all.slice(last, start, count, 1));
+        let result = columns(&whole, 0, width).map(Primitive::Cast, dtype);
+
+        let rule = move |grads: &[Option<Value>], needed: &[bool]| {
+            let Some(grad) = &grads[0] else {
+                return Default::default();
+            };
+            let delta = (grad.upcast() * columns(&whole, 0, width)).sum(1 << last);
+            let others = [
+                grad,
+                &columns(&whole, width, 1),
+                &columns(&whole, width + 1, 1),
+                &delta,
+            ];
+            let to_query =
+                needed[0].then(|| self.pass(AttentionPass::QueryGradient, &others, (depth, dtype)));
+            let both = (needed[1] || needed[2]).then(|| {
+                self.pass(
+                    AttentionPass::KeyValueGradient,
+                    &others,
+                    (depth + width, dtype),
+                )
+            });
+            let part = |at: usize, start, count| {
+                both.as_ref()
+                    .filter(|_| needed[at])
+                    .map(|it| columns(it, start, count))
+            };
+            [to_query, part(1, 0, depth), part(2, depth, width)].into()
+        };
+        Record::new(FLASH_NAME)
+            .joint(&inputs.map(Some), rule)
+            .finish(result)
+    }
+
+    /// `others` are the inputs of [`Primitive::Attention`] between the values and the mask.
+    fn pass(
+        &self,
+        pass: AttentionPass,
+        others: &[&Value],
+        (columns, dtype): (usize, DType),
+    ) -> Value {
         let kind = AttentionKind {
             pass,
             causal: self.causal,
             masked: self.mask.is_some(),
+            dropout: self.dropout.is_some(),
         };
-        let inputs = [
-            &[&self.left, &self.right],
-            others,
-            self.mask.as_ref().as_slice(),
-        ]
-        .concat();
-        let last = self.left.shape.len() - 1;
-        let shape = (self.left.shape).with(last, others[0].shape[last] + kind.extra_columns());
-        let scale = self.scale.into();
-        let primitive = Primitive::Attention { kind, scale };
-        Value::apply(&self.left.device, primitive, &inputs, DType::F32, shape)
+        let rows = &self.tokens[usize::from(pass == AttentionPass::KeyValueGradient)];
+        let (device, last) = (&rows.device, rows.shape.len() - 1);
+        let scores = self.tokens[0]
+            .shape
+            .with(last, self.tokens[1].shape[last - 1]);
+        let keep = (self.dropout.as_ref())
+            .map(|(dropout, shape)| dropout.kept(device, shape).expand(&scores));
+        let inputs = self
+            .tokens
+            .iter()
+            .chain(others.iter().copied())
+            .chain(&self.mask)
+            .chain(&keep);
+        let primitive = Primitive::Attention {
+            kind,
+            scale: self.scale.into(),
+        };
+        Value::apply(
+            device,
+            primitive,
+            &Vec::from_iter(inputs),
+            dtype,
+            rows.shape.with(last, columns),
+        )
     }
 }
 

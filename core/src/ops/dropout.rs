@@ -3,7 +3,7 @@
 
 use crate::autodiff::Record;
 use crate::graph::Value;
-use crate::{DType, Error, Generator, Operation, Result, Shape, Tensor};
+use crate::{DType, Device, Error, Generator, Operation, Result, Shape, Tensor};
 
 /// How many of the hash's bits are compared with the probability.
 const BITS: u32 = 24;
@@ -43,28 +43,57 @@ impl Tensor {
     }
 
     fn dropped(&self, draws: Shape, probability: f64, generator: &mut Generator) -> Result<Self> {
+        let Some(dropout) = Dropout::draw(probability, generator, self)? else {
+            return Ok(self.clone());
+        };
+        let mask = move |x: &Value| {
+            x * x.number(dropout.scale) * dropout.kept(&x.device, &draws).cast(x.dtype)
+        };
+        let result = mask(&self.value());
+        Ok(Record::new("MulBackward0").plain(self, mask).finish(result))
+    }
+}
+
+/// One draw of a mask.
+#[derive(Clone, Copy)]
+pub(super) struct Dropout {
+    key: u64,
+    threshold: i32,
+    /// What the elements that are kept are multiplied by.
+    pub scale: f64,
+}
+
+impl Dropout {
+    /// For elements like those of `input`. `None` if all are kept.
+    pub fn draw(
+        probability: f64,
+        generator: &mut Generator,
+        input: &Tensor,
+    ) -> Result<Option<Self>> {
         if !(0.0..=1.0).contains(&probability) {
             let problem = format!("a probability must be from 0 to 1, not {probability}");
             return Err(Error::argument(problem));
         }
         if probability == 0.0 {
-            return Ok(self.clone());
+            return Ok(None);
         }
-        self.expect_float()?;
-        let key = generator.next_key();
-        let threshold = (probability * f64::from(1 << BITS)).round() as i32;
-        let scale = if probability < 1.0 {
-            1.0 / (1.0 - probability)
-        } else {
-            0.0
-        };
-        let mask = move |x: &Value| {
-            let positions = Value::iota(&x.device, Value::index_type(draws.numel()), &draws);
-            let bits = hash(positions.cast(DType::I32), key).shr(f64::from(32 - BITS));
-            let kept = bits.ge(bits.number(threshold - (1 << (BITS - 1))));
-            x * x.number(scale) * kept.cast(x.dtype)
-        };
-        let result = mask(&self.value());
-        Ok(Record::new("MulBackward0").plain(self, mask).finish(result))
+        input.expect_float()?;
+        Ok(Some(Self {
+            key: generator.next_key(),
+            threshold: (probability * f64::from(1 << BITS)).round() as i32,
+            scale: if probability < 1.0 {
+                1.0 / (1.0 - probability)
+            } else {
+                0.0
+            },
+        }))
+    }
+
+    /// Whether each element of `shape` is kept. Each call makes nodes of its own, so that no two
+    /// readers share them, and none is stored.
+    pub fn kept(&self, device: &Device, shape: &Shape) -> Value {
+        let positions = Value::iota(device, Value::index_type(shape.numel()), shape);
+        let bits = hash(positions.cast(DType::I32), self.key).shr(f64::from(32 - BITS));
+        bits.ge(bits.number(self.threshold - (1 << (BITS - 1))))
     }
 }

@@ -1,11 +1,10 @@
-//! Convolution as implicit GEMM. The forward pass and both gradients are each a matmul with an
-//! im2col view, which the matmul's kernel reads in place, so the patches are never written out.
+//! A convolution and both its gradients, as the compiler's implicit GEMMs.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use super::window::{Window, WindowAxis};
-use crate::graph::{Dims, Geometry, Primitive, Value};
-use crate::{DType, Result, Shape};
+use crate::graph::{Convolution, ConvolutionPass, Dims, Geometry, Primitive, SpatialAxis, Value};
+use crate::{DType, Result, Shape, Tf32};
 
 /// The sizes of a convolution from `[batch, channels, ..input]` to `[batch, outputs, ..output]`,
 /// with weights of `[outputs, channels / groups, ..window]`.
@@ -23,49 +22,108 @@ fn concat(parts: &[&[usize]]) -> Shape {
 }
 
 impl ConvProblem {
-    /// Refuses sizes at which the convolution or a gradient has a view too large to count.
+    /// Refuses sizes at which the convolution or a gradient has a tensor too large to count.
     pub fn expect_countable(&self, sizes: [usize; 3], dtype: DType) -> Result<()> {
         let [batch, channels, outputs] = sizes;
         let countable = |sizes: &[&[usize]]| Ok(concat(sizes).checked().map(drop)?);
         countable(&[&[batch, channels], &self.window.padded_shape(&self.input)])?;
-
-        // Each is a matmul of weights, which are broadcast over the batch, with patches.
-        let gemm = |[from, to]: [usize; 2], phases: &[usize], taps: &[usize], places: &[usize]| {
-            countable(&[&[batch, from], taps, places])?;
-            let terms = if dtype.is_float() { &[][..] } else { places };
-            countable(&[&[batch, from, to / self.groups], phases, taps, terms])
+        // The interpreter counts the patches of an image. Integers have a tensor of all the terms.
+        let repeats = if dtype.is_float() {
+            &[][..]
+        } else {
+            &[batch, outputs / self.groups]
         };
-        gemm([channels, outputs], &[], &self.window.sizes(), &self.output)?;
+        countable(&[&[channels], &self.window.sizes(), &self.output, repeats])?;
         let (taps, steps) = (self.phases(|it| it.taps), self.phases(|it| it.steps));
-        let reached = self.phases(|it| it.reached);
-        gemm([outputs, channels], &reached, &taps, &steps)?;
+        countable(&[&[outputs], &taps, &steps])?;
+        countable(&[
+            &[outputs, channels / self.groups],
+            &self.phases(|it| it.taps * it.reached),
+        ])?;
         countable(&[&[batch, channels], &steps, &self.phases(|it| it.count)])?;
         countable(&[&[batch, outputs], &self.phases(|it| it.steps + it.halo)])
     }
 
     /// The output, from the input: CUTLASS's fprop.
     pub fn forward(&self, input: &Value, weight: &Value) -> Value {
-        let (batch, outputs, groups) = (input.shape[0], weight.shape[0], self.groups);
-        let taps = weight.shape[1..].iter().product();
-        let patches = self.im2col(input, |places, taps| [0..3, taps, places]);
-        let patches = patches.reshape(&[batch, groups, taps, self.output.iter().product()].into());
-        let weight = weight.reshape(&[groups, outputs / groups, taps].into());
-        let weight = weight.expand(&[batch, groups, outputs / groups, taps].into());
-        (weight.matmul(&patches)).reshape(&concat(&[&[batch, outputs], &self.output]))
+        let output = concat(&[&[input.shape[0], weight.shape[0]], &self.output]);
+        if !input.dtype.is_float() {
+            return self.of_integers(input, weight).reshape(&output);
+        }
+        let (weight, grouped) = (
+            weight.reshape(&self.grouped(&weight.shape, 0)),
+            self.grouped(&output, 1),
+        );
+        self.apply(ConvolutionPass::Forward, input, &weight, grouped)
+            .reshape(&output)
     }
 
     /// The weights' gradient, from the input and the output's gradient: CUTLASS's wgrad.
     pub fn weight_gradient(&self, input: &Value, grad: &Value) -> Value {
-        let (batch, outputs, groups) = (input.shape[0], grad.shape[1], self.groups);
-        let filter = concat(&[&[input.shape[1] / groups], &self.window.sizes()]);
-        let places = self.output.iter().product();
-        let patches = self.im2col(input, |places, taps| [1..2, 0..1, places, 2..3, taps]);
-        let patches = patches.reshape(&[groups, batch * places, filter.numel()].into());
-        let grad = grad.reshape(&[batch, outputs, places].into());
-        let grad =
-            (grad.transpose(0, 1)).reshape(&[groups, outputs / groups, batch * places].into());
-        grad.matmul(&patches)
-            .reshape(&concat(&[&[outputs], &filter]))
+        let weight = concat(&[
+            &[grad.shape[1], input.shape[1] / self.groups],
+            &self.window.sizes(),
+        ]);
+        let (grad, grouped) = (
+            grad.reshape(&self.grouped(&grad.shape, 1)),
+            self.grouped(&weight, 0),
+        );
+        self.apply(ConvolutionPass::WeightGradient, input, &grad, grouped)
+            .reshape(&weight)
+    }
+
+    fn apply(&self, pass: ConvolutionPass, input: &Value, other: &Value, shape: Shape) -> Value {
+        let axes = self.window.iter().map(
+            |&WindowAxis {
+                 stride,
+                 dilation,
+                 padding,
+                 ..
+             }| SpatialAxis {
+                stride,
+                dilation,
+                padding,
+            },
+        );
+        let convolution = Primitive::Convolution(Arc::new(Convolution {
+            pass,
+            axes: axes.collect(),
+            precision: Tf32::precision(Tf32::current().convolution, input.dtype),
+        }));
+        let input = input.reshape(&self.grouped(&input.shape, 1));
+        Value::apply(
+            &input.device,
+            convolution,
+            &[&input, other],
+            input.dtype,
+            shape,
+        )
+    }
+
+    /// `shape` with an axis for the groups before its `axis` of channels.
+    fn grouped(&self, shape: &Shape, axis: usize) -> Shape {
+        shape.spliced(axis, &[self.groups, shape[axis] / self.groups])
+    }
+
+    /// The forward pass as a product with the patches, `[batch, groups, outputs, pixels]`.
+    fn of_integers(&self, input: &Value, weight: &Value) -> Value {
+        let (window, rank) = (&self.window, self.window.len());
+        let reach: Dims = window
+            .iter()
+            .zip(&self.output)
+            .map(|(axis, &count)| axis.reach(count))
+            .collect();
+        let padded = input.padded(window.iter().map(|axis| (axis.padding as i64, 1)), &reach);
+        let order = Dims::from_iter((0..2).chain(2 + rank..2 + 2 * rank).chain(2..2 + rank));
+        let patches = padded.viewed(|all| window.slide(all).permute(&order));
+        let (batch, groups, taps) = (
+            input.shape[0],
+            self.groups,
+            weight.shape[1..].iter().product(),
+        );
+        let filters = Shape::from([batch, groups, weight.shape[0] / groups, taps]);
+        let weight = weight.reshape(&filters.with(0, 1)).expand(&filters);
+        weight.matmul(&patches.reshape(&[batch, groups, taps, self.output.iter().product()].into()))
     }
 
     /// The input's gradient, from the output's: CUTLASS's dgrad. It is a convolution too, with the
@@ -74,42 +132,60 @@ impl ConvProblem {
     /// With a stride, each tap reaches only the pixels of one phase. So each phase is a channel of
     /// its own with its own few taps, and the phases are interleaved afterwards.
     pub fn input_gradient(&self, grad: &Value, weight: &Value) -> Value {
-        let (batch, channels) = (grad.shape[0], self.groups * weight.shape[1]);
-        let rank = self.window.len();
-        let window = self.phases(|it| it).into_iter().zip(self.window.iter());
-        let window = window.map(|(phases, axis)| WindowAxis {
-            size: phases.taps,
+        let ([batch, depth], rank) = ([grad.shape[0], weight.shape[1]], self.window.len());
+        // What is more than zeros on either side is done first: cropping, and spacing out.
+        let leads = self.phases(|it| (it.halo as i64 - it.first_step as i64, it.spacing));
+        let is_plain = leads
+            .iter()
+            .all(|&(lead, spacing)| lead >= 0 && spacing == 1);
+        let grad = match is_plain {
+            true => grad.clone(),
+            false => grad.padded(leads.clone(), &self.phases(|it| it.steps + it.halo)),
+        };
+        let window = self
+            .phases(|it| it.taps)
+            .into_iter()
+            .zip(leads)
+            .zip(self.window.iter());
+        let window = window.map(|((size, (lead, _)), axis)| WindowAxis {
+            size,
             dilation: axis.dilation,
-            ..WindowAxis::UNIT
+            padding: if is_plain { lead as usize } else { 0 },
+            stride: 1,
         });
         let reverse = Self {
             window: Window(window.collect()),
             groups: self.groups,
-            input: self.phases(|it| it.steps + it.halo),
+            input: grad.shape[2..].into(),
             output: self.phases(|it| it.steps),
         };
-        let weight = self.weights_by_phase(weight);
-        let places = self.phases(|it| (it.halo as i64 - it.first_step as i64, it.spacing));
-        let apart = reverse.forward(&grad.padded(places, &reverse.input), &weight);
+        let apart = reverse.forward(&grad, &self.weights_by_phase(weight));
 
-        // From `[plane, ..phases, ..steps]` to a step and a phase for each axis in turn.
-        let reached = self.phases(|it| it.reached);
-        let apart = apart.reshape(&concat(&[&[batch * channels], &reached, &reverse.output]));
-        let steps_first: Dims = (0..1).chain(rank + 1..=2 * rank).chain(1..=rank).collect();
-        let in_turn: Dims = (0..1)
-            .chain((1..=rank).flat_map(|at| [at, at + rank]))
-            .collect();
-        let lengths = self.phases(|it| it.steps * it.count);
-        let whole = (apart.viewed(|all| all.permute(&steps_first)))
-            .padded(self.phases(|_| (0, 1)), &self.phases(|it| it.count))
-            .viewed(|all| all.permute(&in_turn))
-            .reshape(&concat(&[&[batch, channels], &lengths]));
+        // Each step and phase of `[batch, group, ..phases, channel, ..steps]` goes to its pixel.
+        let whole = concat(&[
+            &[batch, self.groups * depth],
+            &self.phases(|it| it.steps * it.count),
+        ]);
+        let pixels = self.phases(|it| [it.steps, it.count]).concat();
+        let mut places = Geometry::row_major(&concat(&[&[batch, self.groups, depth], &pixels]));
+        let phases = (0..rank).map(|at| 4 + 2 * at);
+        for (axis, reached) in phases.clone().zip(self.phases(|it| it.reached)) {
+            places = places.slice(axis, 0, reached, 1);
+        }
+        let order = (0..2)
+            .chain(phases.clone())
+            .chain([2])
+            .chain(phases.map(|axis| axis - 1));
+        let places = places.permute(&Dims::from_iter(order));
+        let whole = apart
+            .zeros_at(&whole)
+            .write(&places, &apart.reshape(&places.shape));
         let cropped = self.phases(|it| (-(it.skipped as i64), 1));
         whole.padded(cropped, &self.input).contiguous()
     }
 
     /// The flipped weights of [`ConvProblem::input_gradient`], with an output channel for each
-    /// phase of each of the input's channels.
+    /// of a group's input channels in each phase.
     fn weights_by_phase(&self, weight: &Value) -> Value {
         let (outputs, depth) = (weight.shape[0] / self.groups, weight.shape[1]);
         let split = self.phases(|it| [it.taps, it.reached]).concat();
@@ -122,27 +198,10 @@ impl ConvProblem {
             )
             .reshape(&concat(&[&[self.groups, outputs, depth], &split]));
         let weight = (taps.iter().fold(weight, |weight, &axis| weight.flip(axis)))
-            .viewed(|all| all.permute(&concat(&[&[0, 2], &phases, &[1], &taps])));
+            .viewed(|all| all.permute(&concat(&[&[0], &phases, &[2, 1], &taps])));
         let channels = weight.shape[..2 + phases.len()].iter().product();
         (weight.map(Primitive::Cast, weight.dtype))
             .reshape(&concat(&[&[channels, outputs], &self.phases(|it| it.taps)]))
-    }
-
-    /// The view `[batch, group, channel, ..places, ..taps]` of the padded `input`. `order` permutes
-    /// it, given the axes of the output's places and those of the window's taps.
-    fn im2col<const RUNS: usize>(
-        &self,
-        input: &Value,
-        order: fn(Range<usize>, Range<usize>) -> [Range<usize>; RUNS],
-    ) -> Value {
-        let (window, rank) = (&self.window, self.window.len());
-        let reach = window.iter().zip(&self.output);
-        let reach: Dims = reach.map(|(axis, &count)| axis.reach(count)).collect();
-        let padded = input.padded(window.iter().map(|axis| (axis.padding as i64, 1)), &reach);
-        let grouped = [input.shape[0], self.groups, input.shape[1] / self.groups];
-        let order = order(3..3 + rank, 3 + rank..3 + 2 * rank);
-        let patches = window.slide(Geometry::row_major(&concat(&[&grouped, &reach])));
-        padded.view(&patches.permute(&Dims::from_iter(order.into_iter().flatten())))
     }
 
     /// Something about the [`Phases`] of each spatial axis.

@@ -2,17 +2,18 @@
 
 use crate::autodiff::Record;
 use crate::graph::{Primitive, Value};
-use crate::{DType, Error, Operation, Result, Shape, Tensor};
+use crate::{DType, Error, Operation, Result, Shape, Tensor, Tf32};
 
 impl Value {
     /// `[.., m, k]` times `[.., k, n]`, with equal leading axes.
     pub fn matmul(&self, other: &Self) -> Self {
+        let precision = Tf32::precision(Tf32::current().matmul, self.dtype);
         let last = self.shape.len() - 1;
         let shape = self.shape.with(last, other.shape[last]);
         if self.dtype.is_float() {
             return Self::apply(
                 &self.device,
-                Primitive::Matmul,
+                Primitive::Matmul(precision),
                 &[self, other],
                 self.dtype,
                 shape,

@@ -1,8 +1,9 @@
 //! Max, average and adaptive pooling, over the last one to three axes.
 
 use super::window::Window;
-use crate::graph::Dims;
-use crate::{Axes, DType, Error, Operation, Result, Scalar, Tensor};
+use crate::autodiff::Record;
+use crate::graph::{Dims, Geometry, Reduction, Value};
+use crate::{Axes, DType, Error, HostData, Operation, Result, Scalar, Shape, Tensor};
 
 options! {
     /// The settings of a pooling over `N` axes, with a number for each of them.
@@ -175,12 +176,34 @@ impl Pooling {
             dtype if dtype <= DType::U8 => Scalar::Int(0),
             dtype => Scalar::Int(i64::MIN >> (64 - 8 * dtype.size())),
         };
-        let padded = self.window.pad(input, lowest, &self.overhang)?;
-        let patches = self.window.patches(&padded)?;
-        match input.is_recorded() {
-            true => Ok(patches.max_with_index(self.taps())?.0),
-            false => patches.max(self.taps()),
+        let padded = self.window.pad(&input.detach(), lowest, &self.overhang)?;
+        let (rank, first) = (self.window.len(), input.rank() - self.window.len());
+        // With the taps outside the pixels, neighbouring threads take neighbouring windows.
+        let order = (0..first)
+            .chain(first + rank..first + 2 * rank)
+            .chain(first..first + rank);
+        let patches = self
+            .window
+            .patches(&padded)?
+            .permuted(&Vec::from_iter(order))
+            .value();
+        let taps = (u64::MAX >> (64 - rank)) << first;
+        let shape = Shape::from([&patches.shape[..first], &patches.shape[first + rank..]].concat());
+        if !input.is_recorded() {
+            return Ok(Tensor::from_value(
+                patches.reduce(Reduction::Max, taps).reshape(&shape),
+            ));
         }
+        let (maxima, winners) = patches.arg_reduce(Reduction::Max, taps);
+        let (window, winners, image) = (
+            self.window.clone(),
+            winners.reshape(&shape),
+            input.shape().clone(),
+        );
+        let rule = move |grad: &Value| window.route(grad, &winners, &image);
+        Ok(Record::new("MaxPoolBackward0")
+            .saving(input, rule)
+            .finish(maxima.reshape(&shape)))
     }
 
     fn mean(&self, input: &Tensor, count_padding: bool) -> Result<Tensor> {
@@ -196,5 +219,77 @@ impl Pooling {
         let counted = window.pad(&counted, count_padding.into(), &vec![0; window.len()])?;
         let beyond = Vec::from_iter(overhang.iter().rev().map(|&extra| (0, extra as i64)));
         result.div(mean(&counted.pad(&beyond, 0)?)?)
+    }
+}
+
+impl Window {
+    /// The gradient of a max pooling of an `image` of this shape, whose `winners` are the row-major
+    /// positions of the maxima in their windows.
+    ///
+    /// Each pixel looks at the few windows that cover it, so nothing is scattered. Along an axis it
+    /// is at some phase of some step of the stride, and those windows start at that step and earlier ones.
+    fn route(&self, grad: &Value, winners: &Value, image: &Shape) -> Value {
+        let first = image.len() - self.len();
+        // For each axis: how many windows may cover a pixel, the steps, and the phases of a step.
+        let sizes = Vec::from_iter(self.iter().zip(&image[first..]).map(|(axis, size)| {
+            let phases = axis.stride.min(axis.padding + size);
+            [
+                axis.span().div_ceil(axis.stride),
+                (axis.padding + size).div_ceil(phases),
+                phases,
+            ]
+        }));
+        let terms = Shape::from([&image[..first], &sizes.concat()].concat());
+        let covering = |of: &Value| {
+            let lengths =
+                Dims::from_iter(sizes.iter().map(|[windows, steps, _]| steps + windows - 1));
+            let padded = of
+                .padded(sizes.iter().map(|size| (size[0] as i64 - 1, 1)), &lengths)
+                .contiguous();
+            let mut view = Geometry::row_major(&padded.shape);
+            let spatial = Dims::from_iter(view.strides.drain(first..));
+            view.strides
+                .extend(spatial.into_iter().flat_map(|stride| [stride, stride, 0]));
+            view.shape = terms.clone();
+            padded.view(&view)
+        };
+        // Which tap of each of those windows a pixel is, or a negative number if none.
+        let mut taps = vec![0_i64];
+        for (axis, &[windows, _, phases]) in self.iter().zip(&sizes) {
+            let offsets = (0..windows)
+                .rev()
+                .flat_map(|back| (0..phases).map(move |phase| back * axis.stride + phase));
+            let own = Vec::from_iter(offsets.map(|it| {
+                (it % axis.dilation == 0 && it < axis.span()).then_some(it / axis.dilation)
+            }));
+            let joined = |outer: i64, own: Option<usize>| {
+                own.filter(|_| outer >= 0)
+                    .map_or(-1, |own| outer * axis.size as i64 + own as i64)
+            };
+            taps = taps
+                .into_iter()
+                .flat_map(|outer| own.iter().map(move |&own| joined(outer, own)))
+                .collect();
+        }
+        let table = Shape::from_iter(
+            sizes
+                .iter()
+                .flat_map(|&[windows, _, phases]| [windows, 1, phases]),
+        );
+        let taps = match winners.dtype {
+            DType::I32 => HostData::from_vec(taps.into_iter().map(|tap| tap as i32).collect()),
+            _ => HostData::from_vec(taps),
+        };
+        let has_won = covering(winners).eq(Value::from_host(&grad.device, taps, table));
+        let windows = (0..self.len()).fold(0, |axes, at| axes | 1 << (first + 3 * at));
+        let lengths = sizes.iter().map(|[_, steps, phases]| steps * phases);
+        let whole = has_won.select(&covering(grad), 0.0).sum(windows);
+        let whole = whole.reshape(&image[..first].iter().copied().chain(lengths).collect());
+        whole
+            .padded(
+                self.iter().map(|axis| (-(axis.padding as i64), 1)),
+                &image[first..],
+            )
+            .contiguous()
     }
 }

@@ -7,16 +7,11 @@ use crate::tensor::resolve_axis;
 use crate::{Axes, DType, Error, Operation, Result, Shape, Tensor};
 
 impl Value {
-    /// Applies a primitive that works along the last axis along `axis` instead.
-    fn along(&self, axis: usize, primitive: Primitive, dtype: DType) -> Self {
+    fn scan(&self, op: Reduction, axis: usize) -> Self {
         let last = self.shape.len() - 1;
         self.transpose(axis, last)
-            .map(primitive, dtype)
+            .map(Primitive::Scan(op), self.dtype)
             .transpose(axis, last)
-    }
-
-    fn scan(&self, op: Reduction, axis: usize) -> Self {
-        self.along(axis, Primitive::Scan(op), self.dtype)
     }
 
     /// The sum of each element and those after it.
@@ -144,12 +139,14 @@ impl Tensor {
             let problem = format!("axis {axis} does not have {count} elements");
             return Err(Error::shape(problem, &[self.shape()]));
         }
-        let order = table
-            .value()
-            .along(axis, Primitive::ArgSort { descending }, DType::I64);
-        let order = order
-            .viewed(|all| all.slice(axis, 0, count, 1))
-            .contiguous();
+        let (last, keys) = (table.rank() - 1, table.value());
+        let keys = keys.transpose(axis, last);
+        let (sort, shape) = (
+            Primitive::ArgSort { descending },
+            keys.shape.with(last, count),
+        );
+        let order = Value::apply(&keys.device, sort, &[&keys], DType::I64, shape);
+        let order = order.transpose(axis, last).contiguous();
         let (values, order) = (
             table.taken(name, axis, order.clone()),
             Self::from_value(order),

@@ -73,9 +73,12 @@ pub(super) fn error_of(fragment: &Fragment, at: usize) -> f64 {
     let Source::Computed(primitive, inputs) = source else {
         return 0.0;
     };
-    let shapes = inputs
-        .iter()
-        .map(|&input| &fragment.parts[input].label.shape);
+    let shapes = inputs.iter().map(|&input| {
+        (
+            &fragment.parts[input].label.shape,
+            fragment.parts[input].label.dtype,
+        )
+    });
     tolerance::relative(
         primitive,
         label.dtype,
@@ -136,7 +139,7 @@ fn apply(
     error: f64,
 ) -> Result<Interval> {
     if let Primitive::Attention { kind, scale } = *primitive {
-        return attention(kind, scale, inputs);
+        return attention(kind, scale, inputs, dtype);
     }
     let arrays = inputs.iter().map(|input| input.array.clone()).collect();
     let mut result = Interval {
@@ -165,7 +168,8 @@ fn apply(
         Primitive::Reduce { .. }
             | Primitive::Scan(_)
             | Primitive::Scatter { .. }
-            | Primitive::Matmul
+            | Primitive::Matmul(_)
+            | Primitive::Convolution(_)
     );
     for (radius, y) in radius.iter_mut().zip(result.reals()?) {
         let own = if sums { narrowing } else { narrowing + error };
@@ -182,14 +186,34 @@ fn apply(
 
 /// A kernel skips most of the scores that a triangle hides, so the NaN that one of them makes of an
 /// infinity or another NaN may or may not come about.
-fn attention(kind: AttentionKind, scale: Scalar, inputs: &[&Interval]) -> Result<Interval> {
-    let recipe = Recipe::attention(kind, scale, inputs.iter().map(|input| &input.shape));
+fn attention(
+    kind: AttentionKind,
+    scale: Scalar,
+    inputs: &[&Interval],
+    dtype: DType,
+) -> Result<Interval> {
+    let recipe = Recipe::attention(
+        0,
+        kind,
+        scale,
+        inputs.iter().map(|input| (&input.shape, input.array.dtype)),
+    );
     let mut result = recipe.follow(inputs, |line, inputs| {
-        let shapes = Vec::from_iter(inputs.iter().map(|input| &input.shape));
-        let error = tolerance::relative(&line.primitive, line.dtype, &line.shape, &shapes);
-        apply(&line.primitive, (line.dtype, &line.shape), inputs, error)
+        let of = Vec::from_iter(inputs.iter().map(|input| (&input.shape, input.array.dtype)));
+        let error = tolerance::relative(&line.primitive, line.dtype, &line.shape, &of);
+        let mut result = apply(&line.primitive, (line.dtype, &line.shape), inputs, error)?;
+        if let Some(half) = line.may_round_to {
+            let (ulp, floor) = (tolerance::ulp(half), tolerance::underflow(half));
+            let radii = result
+                .map(|y, radius| radius + ulp * magnitude(y) + floor.min(magnitude(y) + radius))?;
+            result.radius = unless_zero(radii.into_data()?.words().to_vec());
+        }
+        Ok(result)
     })?;
-    if kind.causal.is_some() {
+    if dtype.is_half() {
+        result = apply(&Primitive::Cast, (dtype, &result.shape), &[&result], 0.0)?;
+    }
+    if kind.causal {
         let radii = result.map(|y, radius| if y.is_nan() { f64::INFINITY } else { radius })?;
         result.radius = unless_zero(radii.into_data()?.words().to_vec());
     }
@@ -213,7 +237,7 @@ fn doubt_overflows(
         factors
             .map(|(x, y)| x.is_finite() && y.is_finite())
             .collect()
-    } else if dtype != dtype.accumulator() {
+    } else if dtype != dtype.accumulator() && !matches!(primitive, Primitive::Attention { .. }) {
         let widen = |(at, input): (usize, &&Interval)| match (primitive, at) {
             (Primitive::Scatter { .. }, 1) => Ok(input.array.clone()),
             _ => input.map(|x, _| x),

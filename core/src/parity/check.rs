@@ -254,7 +254,7 @@ impl Check {
         self.settle(&provenance, fragment, got, &outputs, replacement)
     }
 
-    /// Judges a stored value, and leaves in its shadow what later work needs to know.
+    /// Judges a stored value, and leaves in its provenance what later work needs to know.
     fn settle(
         &mut self,
         provenance: &Arc<Provenance>,

@@ -192,13 +192,12 @@ fn with_ties_reversed(keys: &Array, descending: bool, shape: &Shape) -> Result<A
     let opposite = Primitive::ArgSort {
         descending: !descending,
     };
-    let order = interpreter::evaluate(&opposite, vec![keys.clone()], DType::I64, shape)?;
-    let mut order = order.array.into_data()?;
-    let rows = order
-        .words_mut::<i64>()?
-        .chunks_mut(shape.last().copied().unwrap_or(1));
-    rows.for_each(<[i64]>::reverse);
-    Ok(Array::new(order, shape))
+    let order = interpreter::evaluate(&opposite, vec![keys.clone()], DType::I64, &keys.shape)?;
+    let [length, wanted] = [&keys.shape, shape].map(|it| it.last().copied().unwrap_or(1));
+    let order = order.array.into_data()?;
+    let rows = order.words::<i64>().chunks(length);
+    let reversed = rows.flat_map(|row| row.iter().rev().take(wanted).copied());
+    Ok(Array::new(HostData::from_vec(reversed.collect()), shape))
 }
 
 fn adds(primitive: &Primitive) -> bool {
@@ -211,7 +210,8 @@ fn adds(primitive: &Primitive) -> bool {
             }
             | Primitive::Scan(Reduction::Sum)
             | Primitive::Scatter { .. }
-            | Primitive::Matmul
+            | Primitive::Matmul(_)
+            | Primitive::Convolution(_)
             | Primitive::Attention { .. }
     )
 }

@@ -1,4 +1,4 @@
-//! How each primitive passes on the doubt in its inputs.
+//! How each primitive passes on the uncertainty of its inputs.
 
 use super::bounds::{Interval, distance, evaluate, magnitude};
 use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
@@ -77,9 +77,9 @@ pub(super) fn spread(
             running(*op, with, inputs[0], shape, error)?
         }
         Primitive::Scan(op) => running(*op, Primitive::Scan, inputs[0], shape, error)?,
-        Primitive::ArgSort { .. } => ties(primitive, inputs[0])?,
+        Primitive::ArgSort { .. } => ties(primitive, inputs[0], shape)?,
         Primitive::Attention { .. } => unreachable!("its recipe is followed instead"),
-        Primitive::Matmul => {
+        Primitive::Matmul(_) | Primitive::Convolution(_) => {
             let widest = inputs[1].map(|x, radius| magnitude(x) + radius)?;
             let mut radius = same(vec![terms(0)?, widest])?;
             if inputs[1].radius.is_some() {
@@ -206,8 +206,8 @@ fn running(
     }
 }
 
-/// A place in a sorted row is in doubt if its key is within reach of a neighbour's.
-fn ties(sort: &Primitive, keys: &Interval) -> Result<Vec<f64>> {
+/// A place in a sorted row is uncertain if its key is within reach of a neighbour's.
+fn ties(sort: &Primitive, keys: &Interval, shape: &Shape) -> Result<Vec<f64>> {
     let order = interpreter::evaluate(sort, vec![keys.array.clone()], DType::I64, &keys.shape)?;
     let (order, reals) = (order.array.into_data()?, keys.reals()?);
     let length = keys.shape.last().copied().unwrap_or(1);
@@ -226,7 +226,12 @@ fn ties(sort: &Primitive, keys: &Interval) -> Result<Vec<f64>> {
             }
         }
     }
-    Ok(radius)
+    let wanted = shape.last().copied().unwrap_or(1);
+    Ok(radius
+        .chunks(length)
+        .flat_map(|row| &row[..wanted])
+        .copied()
+        .collect())
 }
 
 fn after_cast(x: f64, radius: f64, dtype: DType) -> f64 {

@@ -3,22 +3,37 @@
 //! Whatever is not listed is exact: integer arithmetic, comparisons, rounding to whole numbers,
 //! remainders, extremes, casts and every move.
 
-use crate::graph::{Binary, Combine, Primitive, Reduction, Unary};
+use crate::graph::{Binary, Combine, ConvolutionPass, Precision, Primitive, Reduction, Unary};
 use crate::interpreter::Recipe;
 use crate::{DType, Shape};
 
-/// The relative error of `primitive`, whose result is of `dtype` and `shape`. For a sum it is
+/// The relative error of `primitive`, whose result is of `dtype` and `shape`, and whose inputs are `of` these. For a sum it is
 /// relative to the sum of the terms' magnitudes.
-pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &[&Shape]) -> f64 {
+pub(super) fn relative(
+    primitive: &Primitive,
+    dtype: DType,
+    shape: &Shape,
+    of: &[(&Shape, DType)],
+) -> f64 {
     let length = match *primitive {
-        Primitive::Reduce { .. } => of[0].numel() / shape.numel(),
-        Primitive::Scatter { .. } => of[1].numel(),
-        Primitive::Matmul | Primitive::Scan(_) => of[0].last().copied().unwrap_or(1),
+        Primitive::Reduce { .. } => of[0].0.numel() / shape.numel(),
+        Primitive::Scatter { .. } => of[1].0.numel(),
+        Primitive::Matmul(_) | Primitive::Scan(_) => of[0].0.last().copied().unwrap_or(1),
+        // Each result takes one filter of the weight, or one channel of the output's gradient.
+        Primitive::Convolution(ref it) => match it.pass {
+            ConvolutionPass::Forward => of[1].0[2..].iter().product(),
+            ConvolutionPass::WeightGradient => of[1].0.numel() / (shape[0] * shape[1]),
+        },
         Primitive::Attention { kind, scale } => {
-            let recipe = Recipe::attention(kind, scale, of.iter().copied());
+            let recipe = Recipe::attention(0, kind, scale, of.iter().copied());
             let errors = recipe.lines.iter().map(|line| {
-                let of = Vec::from_iter(line.inputs.iter().map(|&input| recipe.shape(input)));
+                let of = Vec::from_iter(
+                    line.inputs
+                        .iter()
+                        .map(|&input| (recipe.shape(input), line.dtype)),
+                );
                 relative(&line.primitive, line.dtype, &line.shape, &of)
+                    + line.may_round_to.map_or(0.0, ulp)
             });
             return errors.sum();
         }
@@ -41,7 +56,9 @@ pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &
             combine: Combine::Add,
             ..
         } => 4.0 + growth.min(28.0),
-        Primitive::Matmul | Primitive::Scan(Reduction::Sum) => 4.0 + growth,
+        Primitive::Matmul(_) | Primitive::Convolution(_) | Primitive::Scan(Reduction::Sum) => {
+            4.0 + growth
+        }
         Primitive::Reduce {
             op: Reduction::Product,
             ..
@@ -49,7 +66,18 @@ pub(super) fn relative(primitive: &Primitive, dtype: DType, shape: &Shape, of: &
         | Primitive::Scan(Reduction::Product) => length as f64,
         _ => return 0.0,
     };
-    ulps * ulp(dtype.accumulator())
+    let precision = match primitive {
+        Primitive::Matmul(precision) => *precision,
+        Primitive::Convolution(it) => it.precision,
+        _ => Precision::Full,
+    };
+    // Each operand may have been cut to TF32, which has float16's significand.
+    let cut = if precision == Precision::Reduced {
+        2.0 * ulp(DType::F16)
+    } else {
+        0.0
+    };
+    ulps * ulp(dtype.accumulator()) + cut
 }
 
 /// The relative error of keeping an inexact half-precision result in float32, or of rounding it.

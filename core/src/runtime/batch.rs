@@ -102,8 +102,9 @@ impl Batch {
     }
 
     /// Drops readers before what they read, so that no node has a chain to unlink.
-    pub(super) fn release(mut self) {
+    pub(super) fn release(mut self) -> Graph {
         while self.values.pop().is_some() {}
+        self.graph
     }
 
     /// A node is live-out if it has more references than the batch accounts for. One that stays
@@ -154,7 +155,8 @@ impl Batch {
             | Primitive::Reduce { .. }
             | Primitive::Scan(_)
             | Primitive::ArgSort { .. }
-            | Primitive::Matmul => true,
+            | Primitive::Matmul(_)
+            | Primitive::Convolution(_) => true,
             _ => false,
         };
         computes && self.graph.nodes[node.inputs[0]].dtype == DType::F64

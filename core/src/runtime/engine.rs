@@ -138,9 +138,10 @@ impl Engine {
         let log = stream.log();
         let mut errors = log.errors.lock();
         let earlier_checks = errors.checks.issued();
+        let mut prepared = None;
         let pending_end = match &mut self.executor {
             Executor::Gpu(gpu) => {
-                gpu.run(stream, &mut errors, &mut batch, observers)?;
+                prepared = Some(gpu.run(stream, &mut errors, &mut batch, observers)?);
                 (stream.saturated).store(gpu.is_saturated(stream.id), Ordering::Relaxed);
                 Some(errors.checks.issued()).filter(|&checks| checks > earlier_checks)
             }
@@ -160,7 +161,10 @@ impl Engine {
         };
         drop(errors);
         PendingChecks::pass_on(&batch, pending_end.map(|end| CheckRange { log, end }));
-        batch.release();
+        let graph = batch.release();
+        if let Some(prepared) = prepared {
+            stream.recent.lock().keep(graph, prepared);
+        }
         Ok(())
     }
 
@@ -207,14 +211,14 @@ fn plan_only(
     observers: &Observers,
 ) -> Result<()> {
     let trace = Trace::capture(&batch.graph, plans.capabilities());
-    let (compiled, _) = plans.plan(stream.number, &trace, batch, |kernels| {
+    let found = plans.plan(stream.number, &trace, batch, |kernels| {
         observers.compiled(kernels);
         Ok(())
     })?;
     let planned = PlannedRun {
         batch,
         trace: &trace,
-        compiled: &compiled,
+        compiled: &found.compiled,
         plans,
         commands: &[],
         memory: (0, 0),

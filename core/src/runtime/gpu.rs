@@ -12,7 +12,9 @@ use super::asserts::{AssertLog, ErrorState};
 use super::buffer::{Buffer, Memory};
 use super::error_buffer::{DeviceAssert, ERROR_BUFFER_BYTES};
 use super::observer::Observers;
+use super::plan_cache::Found;
 use super::pool::Pool;
+use super::recent::Prepared;
 use super::stream_state::StreamState;
 use super::transfer::{CheckStatus, Transfer};
 use super::value::{Resident, State, Value};
@@ -77,14 +79,14 @@ impl Gpu {
     }
 
     /// Queues a batch. Every buffer is in hand before the first launch, so running out of memory
-    /// leaves all values as they were.
+    /// leaves all values as they were. The result is worth keeping among the stream's recent graphs.
     pub fn run(
         &mut self,
         state: &StreamState,
         errors: &mut ErrorState,
         batch: &mut Batch,
         observers: &Observers,
-    ) -> Result<()> {
+    ) -> Result<Prepared> {
         if let Some(cause) = &self.poisoned_by {
             return Err(Error::Device(format!(
                 "the device stopped halfway through updating some tensors, so nothing more can \
@@ -99,8 +101,19 @@ impl Gpu {
                 node.live_out = value.buffer().is_some_and(|it| !it.belongs_to(stream));
             }
         }
-        let trace = Trace::capture(&batch.graph, self.plans.capabilities());
-        let (compiled, variables) = self.plan(state, &trace, batch, observers)?;
+        let recent = state.recent.lock().take(&batch.graph);
+        let prepared = match recent.filter(|it| self.plans.is_current(&it.found)) {
+            Some(prepared) => prepared,
+            None => self.prepare(state, batch, observers)?,
+        };
+        let (
+            trace,
+            Found {
+                compiled,
+                variables,
+                ..
+            },
+        ) = (&prepared.trace, &prepared.found);
         let plan = &compiled.plan;
         let value_of = |step: usize| &batch.values[trace.nodes[step]];
 
@@ -109,7 +122,7 @@ impl Gpu {
             buffers.push(match slot {
                 Slot::Input(step) => self.upload(stream, value_of(*step))?,
                 Slot::Fresh(temporary) => {
-                    let bytes = temporary.bytes(&variables);
+                    let bytes = temporary.bytes(variables);
                     Arc::new(self.memory.acquire(stream, Usage::Storage, bytes)?)
                 }
             });
@@ -117,7 +130,7 @@ impl Gpu {
         let ids: SmallVec<[BufferId; 8]> = buffers.iter().map(|buffer| buffer.id()).collect();
 
         let mut run = Run {
-            variables: &variables,
+            variables,
             scalars: &trace.scalars,
             first_check: errors.checks.next(),
             slots: &ids,
@@ -130,7 +143,7 @@ impl Gpu {
         let words = plan.parameters(&run);
         if !words.is_empty() {
             let queue = self.queues.entry(stream).or_default();
-            run.parameters = Some(queue.parameters(&mut self.memory, stream, &compiled, words)?);
+            run.parameters = Some(queue.parameters(&mut self.memory, stream, compiled, words)?);
         }
         let checks = trace.checks.iter();
         (errors.checks).issue(checks.filter_map(|&node| DeviceAssert::of(batch, node)));
@@ -139,8 +152,8 @@ impl Gpu {
         let commands = plan.commands(&run, &compiled.kernel_ids, &bindings);
         let planned = PlannedRun {
             batch,
-            trace: &trace,
-            compiled: &compiled,
+            trace,
+            compiled,
             plans: &self.plans,
             commands: &commands,
             memory: (
@@ -172,7 +185,7 @@ impl Gpu {
             value_of(step).finish(State::on_device(Resident::Buffer(buffers[slot].clone())));
         }
         self.pace(stream);
-        Ok(())
+        Ok(prepared)
     }
 
     /// Counts a plan, and follows it with a fence if one is due.
@@ -185,33 +198,33 @@ impl Gpu {
         }
     }
 
-    fn plan(
+    fn prepare(
         &mut self,
         stream: &StreamState,
-        trace: &Trace,
         batch: &Batch,
         observers: &Observers,
-    ) -> Result<(Arc<Compiled>, Vec<u64>)> {
-        let backend = &mut self.memory.backend;
+    ) -> Result<Prepared> {
+        let (trace, backend) = (
+            Trace::capture(&batch.graph, self.plans.capabilities()),
+            &mut self.memory.backend,
+        );
         let found = loop {
             let compile = |kernels: &[(KernelId, &Kernel)]| {
                 backend.compile(kernels)?;
                 observers.compiled(kernels);
                 Ok(())
             };
-            let (compiled, variables) = self.plans.plan(stream.number, trace, batch, compile)?;
+            let found = self.plans.plan(stream.number, &trace, batch, compile)?;
             let run = Run {
-                variables: &variables,
+                variables: &found.variables,
                 scalars: &trace.scalars,
                 ..Run::default()
             };
-            let declined = compiled
-                .plan
-                .declined(&run, |product| backend.accepts(product));
+            let declined = (found.compiled.plan).declined(&run, |product| backend.accepts(product));
             if declined.is_empty() {
-                break (compiled, variables);
+                break found;
             }
-            self.plans.withdraw(trace, &compiled, declined);
+            self.plans.withdraw(&trace, &found.compiled, declined);
         };
         if let Some(unused) = self.plans.evict() {
             unused
@@ -223,7 +236,7 @@ impl Gpu {
                     .retain(|_, held| held.plan.strong_count() > 0);
             }
         }
-        Ok(found)
+        Ok(Prepared { trace, found })
     }
 
     /// Lets go of its own buffers, if their allocations have turned out to have failed.

@@ -51,7 +51,9 @@ pub(super) fn run(
             unreachable!("inputs are brought to the host before the interpreter runs");
         };
         let dtype = match primitive {
-            Primitive::Matmul if is_addend[position] => value.dtype.accumulator(),
+            Primitive::Matmul(_) | Primitive::Convolution(_) if is_addend[position] => {
+                value.dtype.accumulator()
+            }
             _ => value.dtype,
         };
         let (mut term, refused) = Term::apply(primitive, inputs, dtype, &value.shape)?;

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use lockstep_compiler::graph::Geometry;
+
 use super::buffer::Memory;
 use super::observer::Observers;
 use super::plan_cache::blame;
 use super::transfer::{CheckStatus, Transfer};
 use super::{Arriving, PlannedRun, Stored, Want};
 use crate::backend::{Backend, BufferId, Command, Failure, Pending, StreamId};
-use crate::{Error, Result};
+use crate::{Error, Result, interpreter};
 
 impl PlannedRun<'_> {
     pub(super) fn launch(
@@ -62,10 +64,16 @@ impl PlannedRun<'_> {
                 let node = self.trace.nodes[store.step];
                 let value = &self.batch.values[node];
                 let mut elements = None;
-                if self.trace.is_whole(store.step) && wanted[node] != Want::No {
+                let view = self.permutation(store.step);
+                if (self.trace.is_whole(store.step) || view.is_some()) && wanted[node] != Want::No {
                     let part = [(slots[store.slot], value.bytes().next_multiple_of(4))];
                     let read = Transfer::begin(memory, stream, &part, CheckStatus::NothingChecked)?;
-                    elements = Some(Arriving::Later(read, value.dtype, value.bytes() as usize));
+                    elements = Some(Arriving::Later(
+                        read,
+                        value.dtype,
+                        value.bytes() as usize,
+                        view.cloned().map(Box::new),
+                    ));
                 }
                 results.push(Stored {
                     value,
@@ -75,12 +83,24 @@ impl PlannedRun<'_> {
             }
             observers.stored(&self.name(&self.commands[actions]), &mut results)?;
             for (store, result) in stores.iter().zip(results) {
-                if let Some(data) = result.replacement {
+                if let Some(mut data) = result.replacement {
+                    if let Some(view) = self.permutation(store.step) {
+                        data = interpreter::unviewed(data, view)?;
+                    }
                     (memory.backend).upload(stream, slots[store.slot], data.bytes())?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// A node's view of a step that has its elements in another order, unless they are stored in
+    /// its own order too.
+    fn permutation(&self, step: usize) -> Option<&Geometry> {
+        let node = &self.batch.graph.nodes[self.trace.nodes[step]];
+        self.trace
+            .permutation(step)
+            .filter(|_| !node.live_out && !node.isolated)
     }
 
     fn name(&self, commands: &[Command]) -> String {

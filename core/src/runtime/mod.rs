@@ -12,6 +12,7 @@ mod launch;
 mod observer;
 mod plan_cache;
 mod pool;
+mod recent;
 mod stats;
 mod stream;
 mod stream_state;

@@ -7,11 +7,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use lockstep_compiler::Trace;
+use lockstep_compiler::graph::Geometry;
 use parking_lot::Mutex;
 
 use super::transfer::Transfer;
 use super::{Batch, Compiled, PlanCache, Value};
 use crate::backend::{Command, KernelId, MaybeSend, Pending};
+use crate::interpreter;
 use crate::ir::Kernel;
 use crate::{DType, HostData, Result};
 
@@ -111,15 +113,20 @@ pub(crate) struct Stored<'a> {
 /// A result's elements. Reads are queued in stream order, so watching never stalls a launch.
 pub(crate) enum Arriving {
     Now(HostData),
-    Later(Transfer, DType, usize),
+    /// So many bytes, of which the result may be a view.
+    Later(Transfer, DType, usize, Option<Box<Geometry>>),
 }
 
 impl Arriving {
     pub async fn wait(self) -> Result<HostData> {
         Ok(match self {
             Self::Now(data) => data,
-            Self::Later(transfer, dtype, bytes) => {
-                HostData::from_bytes(dtype, &transfer.finish().await?.0[..bytes])
+            Self::Later(transfer, dtype, bytes, view) => {
+                let stored = HostData::from_bytes(dtype, &transfer.finish().await?.0[..bytes]);
+                match view {
+                    Some(view) => interpreter::viewed(stored, &view)?,
+                    None => stored,
+                }
             }
         })
     }

@@ -40,6 +40,15 @@ impl Compiled {
     }
 }
 
+/// The plan for one trace.
+pub(crate) struct Found {
+    pub compiled: Arc<Compiled>,
+    /// The values of its size variables.
+    pub variables: Vec<u64>,
+    /// See [`PlanCache::is_current`].
+    pub variant: u64,
+}
+
 /// One stream's plan for one structure of graph, over a range of sizes.
 struct Variant {
     stream: u64,
@@ -100,21 +109,24 @@ impl PlanCache {
         kernels.find_map(|(kernel, &own)| (own == id).then_some(kernel))
     }
 
-    /// The plan for `trace`, with this run's values of its size variables. On a miss, the kernels
-    /// that are new go to `compile`.
+    /// The plan for `trace`. On a miss, the kernels that are new go to `compile`.
     pub fn plan(
         &mut self,
         stream: u64,
         trace: &Trace,
         batch: &Batch,
         compile: impl FnOnce(&[(KernelId, &Kernel)]) -> Result<(), Failure>,
-    ) -> Result<(Arc<Compiled>, Vec<u64>)> {
+    ) -> Result<Found> {
         let (steps, family) = self.families.get_key_value(&trace.steps[..]).unzip();
         let family = family.map(Vec::as_slice).unwrap_or_default();
         for variant in family.iter().filter(|variant| variant.stream == stream) {
             if let Some(variables) = variant.sizes.bind(&trace.sizes) {
                 self.recency.get(&variant.id);
-                return Ok((variant.compiled.clone(), variables));
+                return Ok(Found {
+                    compiled: variant.compiled.clone(),
+                    variables,
+                    variant: variant.id,
+                });
             }
         }
 
@@ -142,7 +154,16 @@ impl PlanCache {
             missed: trace.sizes.clone(),
         };
         family.insert(place, variant);
-        Ok((compiled, variables))
+        Ok(Found {
+            compiled,
+            variables,
+            variant: self.misses,
+        })
+    }
+
+    /// Whether what was found earlier is still in the cache. Asking counts as a use.
+    pub fn is_current(&mut self, found: &Found) -> bool {
+        self.recency.get(&found.variant).is_some()
     }
 
     /// Forgets the plan `compiled` for `trace`, since the library has declined these products of it.

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::asserts::AssertLog;
+use super::recent::Recent;
 use super::value::{Node, Value};
 use crate::backend::StreamId;
 use crate::is_grad_enabled;
@@ -41,6 +42,7 @@ pub(super) struct StreamState {
     training: AtomicBool,
     /// Whether the host last gave it work in order to read a result.
     awaited: AtomicBool,
+    pub recent: Mutex<Recent>,
     /// Whether the next `submit` has something to wait for.
     pub saturated: AtomicBool,
     /// Whether the last launch stopped at a CPU fallback, and left the rest of its work pending.
@@ -156,6 +158,7 @@ impl Streams {
             products: AtomicUsize::new(0),
             training: AtomicBool::new(false),
             awaited: AtomicBool::new(false),
+            recent: Mutex::default(),
             saturated: AtomicBool::new(false),
             interrupted: AtomicBool::new(false),
         })

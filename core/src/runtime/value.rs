@@ -116,7 +116,10 @@ impl Value {
             return Self::apply(device, identity, &[], dtype, shape);
         }
         let on_demand = primitive.stays_lazy();
-        let is_product = matches!(primitive, Primitive::Matmul | Primitive::Attention { .. });
+        let is_product = matches!(
+            primitive,
+            Primitive::Matmul(_) | Primitive::Convolution(_) | Primitive::Attention { .. }
+        );
         let inputs = inputs.iter().map(|&input| input.clone()).collect();
         let value = Self::new(device, dtype, shape, State::Pending(primitive, inputs));
         if !on_demand {

@@ -49,13 +49,15 @@ impl Cuda {
         let context = Context::retain(device).map_err(unusable)?;
         context.bind().map_err(unusable)?;
         let library = Library::open(&context, driver.version.0)?;
+        let typical = crate::capabilities_of(card.architecture());
         let capabilities = Capabilities {
+            multiprocessors: card.multiprocessors,
             device: card.name,
             driver: card.driver,
             cache_bytes: card.memory_bytes / 2,
             library: library.is_some().then(crate::cublaslt),
             advice: (library.is_none() && !Library::is_declined()).then_some(IF_MISSING),
-            ..crate::capabilities()
+            ..typical
         };
         Ok(Self {
             capabilities,

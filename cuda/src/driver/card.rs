@@ -20,8 +20,17 @@ pub struct Card {
     pub memory_bytes: u64,
     /// Its architecture, such as `(9, 0)`.
     pub compute_capability: (u32, u32),
+    /// How many streaming multiprocessors it has.
+    pub multiprocessors: u32,
     /// The newest CUDA that its driver supports, such as `CUDA 13.0`.
     pub driver: String,
+}
+
+impl Card {
+    /// Its compute capability as compilers write it, such as 90.
+    pub(super) fn architecture(&self) -> u32 {
+        self.compute_capability.0 * 10 + self.compute_capability.1
+    }
 }
 
 /// The cards, in the order of their ordinals. Fails unless there is one, and an NVRTC for it.
@@ -99,6 +108,7 @@ impl Driver {
                 attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
                 attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
             ),
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             driver: format!("CUDA {}.{}", self.version.0, self.version.1),
         };
         Ok((device, card))

@@ -12,7 +12,7 @@ use super::Error;
 use super::cache::Cache;
 use super::context::{Context, Handle, Stream, failure};
 use super::nvrtc::Nvrtc;
-use crate::printer::{entry_point, print};
+use crate::printer::{dynamic_shared_bytes, entry_point, print};
 
 /// NVRTC behind the disk cache.
 pub(super) struct Compiler {
@@ -43,6 +43,7 @@ pub(super) struct Module {
     raw: Handle<sys::CUmodule>,
     function: Handle<sys::CUfunction>,
     threads: u32,
+    shared_bytes: u32,
     pointers: usize,
     /// Whether it only reads each of its buffers.
     pub only_reads: Vec<bool>,
@@ -58,12 +59,20 @@ impl Module {
             raw: Handle(raw),
             function: Handle(std::ptr::null_mut()),
             threads: kernel.threads,
+            shared_bytes: dynamic_shared_bytes(kernel),
             pointers: kernel.buffers.len() + usize::from(kernel.parameter_words > 0),
             only_reads: Vec::from_iter(kernel.buffers.iter().map(|it| it.access == Access::Read)),
             context: context.clone(),
         };
         // SAFETY: the module is loaded.
         module.function.0 = unsafe { result::module::get_function(raw, name) }.map_err(failure)?;
+        if module.shared_bytes > 0 {
+            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            let bytes = module.shared_bytes as i32;
+            // SAFETY: the function is the module's.
+            let status = unsafe { sys::cuFuncSetAttribute(module.function.0, most, bytes) };
+            status.result().map_err(failure)?;
+        }
         Ok(module)
     }
 
@@ -84,7 +93,14 @@ impl Module {
         // SAFETY: every argument is a pointer and none is missing; the driver copies them now.
         // The compiler keeps the kernel's accesses inside those buffers.
         let status = unsafe {
-            result::launch_kernel(function, (x, y, 1), block, 0, stream.raw.0, &mut arguments)
+            result::launch_kernel(
+                function,
+                (x, y, 1),
+                block,
+                self.shared_bytes,
+                stream.raw.0,
+                &mut arguments,
+            )
         };
         status.map_err(failure)
     }

@@ -7,7 +7,6 @@ use std::env::consts::DLL_PREFIX;
 use std::ffi::{CString, c_char, c_int};
 use std::path::Path;
 use std::ptr::{null, null_mut};
-use std::sync::OnceLock;
 
 use cudarc::nvrtc::sys::nvrtcProgram as Program;
 
@@ -21,14 +20,10 @@ const WANTED: Wanted = Wanted {
     package: "cuda_nvrtc",
 };
 
-/// What [`compile`] targets: an architecture that every NVRTC we can use knows.
-const TYPICAL_ARCHITECTURE: u32 = 90;
-
-/// Compiles CUDA C to a CUBIN for a typical card. It needs NVRTC, but no driver and no card.
-pub fn compile(source: &str) -> Result<Vec<u8>, Error> {
-    static NVRTC: OnceLock<Result<Nvrtc, Error>> = OnceLock::new();
-    let nvrtc = NVRTC.get_or_init(|| Nvrtc::find(u32::MAX, TYPICAL_ARCHITECTURE));
-    nvrtc.as_ref().map_err(Error::clone)?.compile(source)
+/// Compiles CUDA C to a CUBIN for a compute capability, such as 86. It needs NVRTC, but no driver
+/// and no card.
+pub fn compile(source: &str, architecture: u32) -> Result<Vec<u8>, Error> {
+    Nvrtc::find(u32::MAX, architecture)?.compile(source)
 }
 
 type Status = c_int;
@@ -60,8 +55,7 @@ pub(super) struct Nvrtc {
 
 impl Nvrtc {
     pub fn for_card(driver: &Driver, card: &Card) -> Result<Self, Error> {
-        let (major, minor) = card.compute_capability;
-        Self::find(driver.version.0, major * 10 + minor)
+        Self::find(driver.version.0, card.architecture())
     }
 
     /// The first NVRTC that knows `architecture` and whose code a driver for CUDA `newest` loads.
@@ -137,8 +131,10 @@ impl Nvrtc {
 
     /// A real architecture gives a CUBIN; a driver older than NVRTC would reject PTX.
     fn options(&self) -> [String; 3] {
+        // `wgmma` is among the instructions that no later card has.
+        let specific = if self.architecture == 90 { "a" } else { "" };
         [
-            format!("--gpu-architecture=sm_{}", self.architecture),
+            format!("--gpu-architecture=sm_{}{specific}", self.architecture),
             "--std=c++17".into(),
             "--disable-warnings".into(),
         ]

@@ -252,22 +252,36 @@ impl Printer<'_> {
     }
 
     fn intrinsic(&mut self, intrinsic: Intrinsic, number: Number, arguments: &[Expr]) -> String {
-        let arguments = self.list(arguments).join(", ");
-        let half = match intrinsic {
-            Intrinsic::Fma => return format!("fma{}({arguments})", float_suffix(number)),
-            Intrinsic::Greater => return format!("fmaxf({arguments})"),
-            Intrinsic::LeadingZeros => return format!("(unsigned)__clz({arguments})"),
-            Intrinsic::CountOnes => return format!("(unsigned)__popc({arguments})"),
+        let each = self.list(arguments);
+        let arguments = each.join(", ");
+        match intrinsic {
+            Intrinsic::PackF16 => self.prelude.pack("f16", &each),
+            Intrinsic::PackBF16 => self.prelude.pack("bf16", &each),
+            Intrinsic::UnpackF16 => {
+                self.prelude
+                    .widen(Storage::F16, 1, format!("(unsigned short)({arguments})"))
+            }
+            Intrinsic::Exp2 => {
+                let body = "asm(\"ex2.approx.ftz.f32 %0, %0;\" : \"+f\"(a));\nreturn a;";
+                self.prelude
+                    .call("approximate_exp2", ("float", "float"), body, &each)
+            }
+            Intrinsic::Uniform => format!("__shfl_sync(0xffffffffu, {arguments}, 0)"),
+            Intrinsic::Fma => format!("fma{}({arguments})", float_suffix(number)),
+            Intrinsic::Greater => format!("fmaxf({arguments})"),
+            Intrinsic::LeadingZeros => format!("(unsigned)__clz({arguments})"),
+            Intrinsic::CountOnes => format!("(unsigned)__popc({arguments})"),
             Intrinsic::ShuffleXor => {
                 let cast = if number == Number::Bool { "(bool)" } else { "" };
-                return format!("{cast}__shfl_xor_sync(0xffffffffu, {arguments})");
+                format!("{cast}__shfl_xor_sync(0xffffffffu, {arguments})")
             }
-            Intrinsic::Opaque => return format!("({arguments})"),
-            Intrinsic::RoundToF16 => Storage::F16,
-            Intrinsic::RoundToBF16 => Storage::BF16,
-        };
-        let narrowed = self.prelude.narrow(half, 1, arguments);
-        self.prelude.widen(half, 1, narrowed)
+            Intrinsic::Opaque => format!("({arguments})"),
+            Intrinsic::RoundToF16 => {
+                let narrowed = self.prelude.narrow(Storage::F16, 1, arguments);
+                self.prelude.widen(Storage::F16, 1, narrowed)
+            }
+            Intrinsic::RoundToBF16 => self.prelude.round_bf16(&arguments),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod exact;
 mod expression;
+mod mma;
 mod prelude;
 mod reserved;
 
@@ -35,6 +36,17 @@ pub(crate) fn entry_point(kernel: &Kernel) -> String {
     format!("{}_kernel", Names::identifier(&kernel.name))
 }
 
+/// The shared memory that a launch must ask for. Tiles may pass the limit on static arrays.
+#[cfg(all(feature = "driver", not(target_arch = "wasm32")))]
+pub(crate) fn dynamic_shared_bytes(kernel: &Kernel) -> u32 {
+    let arrays = kernel.shared.iter().filter(|_| kernel.mma.is_some());
+    arrays.map(chunks_of).sum::<u32>() * 16
+}
+
+fn chunks_of(array: &Array) -> u32 {
+    array.bytes().div_ceil(16)
+}
+
 struct Printer<'a> {
     kernel: &'a Kernel,
     prelude: Prelude,
@@ -43,6 +55,7 @@ struct Printer<'a> {
     functions: Vec<String>,
     buffers: Vec<String>,
     shared: Vec<String>,
+    fragments: Vec<String>,
     /// The variables of the function being printed, each with its name.
     variables: Vec<(&'a Variable, String)>,
     depth: usize,
@@ -61,8 +74,12 @@ impl<'a> Printer<'a> {
         let shared = (kernel.shared.iter())
             .map(|array| outer.unique(&array.name))
             .collect();
+        let fragments = (kernel.fragments.iter())
+            .map(|fragment| outer.unique(&fragment.name))
+            .collect();
         Self {
             kernel,
+            fragments,
             prelude: Prelude::default(),
             outer,
             functions,
@@ -109,13 +126,34 @@ impl<'a> Printer<'a> {
             entry_point(kernel),
             arguments.join(","),
         ));
-        for (position, array) in kernel.shared.iter().enumerate() {
-            let ty = self.prelude.value_type(array.ty);
-            let name = &self.shared[position];
-            self.line(&format!("    __shared__ {ty} {name}[{}];", array.length));
+        self.declare_shared();
+        for (position, fragment) in kernel.fragments.iter().enumerate() {
+            let name = self.fragments[position].clone();
+            self.line(&format!("    float {name}[{}];", fragment.elements.len()));
+            for (nth, id) in fragment.elements.iter().enumerate() {
+                self.variables[id.0].1 = format!("{name}[{nth}]");
+            }
         }
         self.block(&kernel.body);
         self.line("}");
+    }
+
+    fn declare_shared(&mut self) {
+        let mut chunks_before = 0;
+        for (position, array) in self.kernel.shared.iter().enumerate() {
+            let (ty, name) = (self.prelude.value_type(array.ty), &self.shared[position]);
+            let declaration = match (self.kernel.mma, position) {
+                (None, _) => format!("__shared__ {ty} {name}[{}]", array.length),
+                // A swizzle goes by the address, and repeats after this many bytes.
+                (_, 0) => format!("extern __shared__ __align__(1024) {ty} {name}[]"),
+                _ => format!(
+                    "{ty}* const {name} = ({ty}*)&{}[{chunks_before}]",
+                    self.shared[0]
+                ),
+            };
+            self.line(&format!("    {declaration};"));
+            chunks_before += chunks_of(array);
+        }
     }
 
     fn name_variables(&mut self, variables: &'a [Variable]) {
@@ -201,6 +239,7 @@ impl<'a> Printer<'a> {
                 "}".into()
             }
             Stmt::Break => "break;".into(),
+            Stmt::Mma(mma) => return self.mma(mma),
             Stmt::Barrier => "__syncthreads();".into(),
             Stmt::Bound { index, limit } => {
                 let (index, limit) = (self.operand(index), self.operand(limit));
@@ -218,6 +257,10 @@ impl<'a> Printer<'a> {
 
     fn declaration(&mut self, id: VariableId) -> String {
         let (variable, name) = &self.variables[id.0];
+        let mut fragments = self.kernel.fragments.iter();
+        if fragments.any(|fragment| fragment.elements.contains(&id)) {
+            return name.clone();
+        }
         let constant = if variable.mutable { "" } else { "const " };
         format!("{constant}{} {name}", self.prelude.value_type(variable.ty))
     }
@@ -229,15 +272,10 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The workgroup's size and, for a kernel that works through large tiles, a demand for room for two
-/// workgroups: one computes while the other waits at a barrier. Left alone, the compiler often
-/// takes a few registers too many for that.
 fn launch_bounds(kernel: &Kernel) -> String {
-    let numbers = |array: &Array| array.length * u32::from(array.ty.lanes);
-    let tiled = kernel.shared.iter().map(numbers).sum::<u32>() >= 8192;
-    match kernel.threads {
-        threads @ ..=256 if tiled => format!("{threads}, 2"),
-        threads => threads.to_string(),
+    match kernel.occupancy {
+        Some(workgroups) => format!("{}, {workgroups}", kernel.threads),
+        None => kernel.threads.to_string(),
     }
 }
 

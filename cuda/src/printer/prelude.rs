@@ -4,6 +4,33 @@ use lockstep_core::ir::{Number, Storage, Type};
 
 pub(super) const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
+/// The conversion of a pair is several times quicker than that of one number.
+const ROUND_BF16: &str = r#"static __device__ float round_bf16(float a) {
+    unsigned bits = __float_as_uint(a);
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(a), "f"(0.0f));
+#else
+    bits = a != a ? 0x7fff0000u : (bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u;
+#endif
+    return __uint_as_float(bits);
+}"#;
+
+/// Numbers that need no rounding keep their bits, so that a copy keeps a NaN's.
+const NARROW_BF16_VECTOR: &str = r#"static __device__ unsigned narrow_bf16(float a, float b) {
+#if __CUDA_ARCH__ >= 800
+    unsigned rounded, low = __float_as_uint(a), high = __float_as_uint(b);
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(rounded) : "f"(b), "f"(a));
+    return (low | high) & 0xffffu ? rounded : __byte_perm(low, high, 0x7632);
+#else
+    return narrow_bf16(a) | (unsigned)narrow_bf16(b) << 16;
+#endif
+}
+
+static __device__ ushort4 narrow_bf16(float4 a) {
+    const unsigned low = narrow_bf16(a.x, a.y), high = narrow_bf16(a.z, a.w);
+    return {(unsigned short)low, (unsigned short)(low >> 16), (unsigned short)high, (unsigned short)(high >> 16)};
+}"#;
+
 /// The definitions that go above a kernel, each after those that it needs.
 #[derive(Default)]
 pub(super) struct Prelude {
@@ -95,17 +122,43 @@ impl Prelude {
                  return bits;"
             }
             Storage::BF16 => {
-                "const unsigned bits = __float_as_uint(a), high = bits >> 16;\n\
-                 if (a != a) return high & 0x7fu ? high : high | 0x40u;\n\
-                 return (bits + 0x7fffu + (high & 1u)) >> 16;"
+                self.define(ROUND_BF16.into());
+                "const unsigned bits = __float_as_uint(a);\n\
+                 return (bits & 0xffffu ? __float_as_uint(round_bf16(a)) : bits) >> 16;"
             }
             _ => return value,
         };
+        if (storage, lanes) == (Storage::BF16, 4) {
+            self.narrow(storage, 1, String::new());
+            self.define(NARROW_BF16_VECTOR.into());
+            return format!("narrow_bf16({value})");
+        }
         let types = |prelude: &mut Self, lanes| {
             let (narrow, wide) = prelude.both_types(storage, lanes);
             (wide, narrow)
         };
         self.convert(&format!("narrow_{storage:?}"), types, body, lanes, value)
+    }
+
+    /// The bfloat16 that is nearest to the float `value`, as a float.
+    pub fn round_bf16(&mut self, value: &str) -> String {
+        self.define(ROUND_BF16.into());
+        format!("round_bf16({value})")
+    }
+
+    /// Two floats as a word of the half type that PTX calls `ty`.
+    pub fn pack(&mut self, ty: &str, pair: &[String]) -> String {
+        let body = format!(
+            "unsigned word;\n\
+             asm(\"cvt.rn.{ty}x2.f32 %0, %1, %2;\" : \"=r\"(word) : \"f\"(b), \"f\"(a));\n\
+             return word;"
+        );
+        self.call(
+            &format!("narrow_two_{ty}"),
+            ("float", "unsigned"),
+            &body,
+            pair,
+        )
     }
 
     fn both_types(&mut self, storage: Storage, lanes: u8) -> (String, String) {

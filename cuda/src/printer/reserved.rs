@@ -20,12 +20,15 @@ const WORDS: &str = "\
 
 /// The names of the prelude's functions start with these.
 const PREFIXES: &[&str] = &[
+    "approximate_",
     "exact_",
+    "mma_",
     "wrapping_",
     "saturating_",
     "nan_",
     "widen_",
     "narrow_",
+    "round_bf16",
 ];
 
 pub(super) fn names() -> Names {

@@ -1,7 +1,8 @@
 //! The layers of `torch.nn.functional`, but for those in [`super::images`] and [`super::pooling`].
 
 use lockstep_core::{
-    Attention, Axes, DType, Operation, Shape, Tensor, binding, scaled_dot_product_attention,
+    Attention, Axes, Cell, DType, Operation, Shape, Tensor, Tf32, binding,
+    scaled_dot_product_attention,
 };
 use lockstep_python::Exception;
 
@@ -75,14 +76,10 @@ bindings! {
         stream: DefaultStream,
     ) => {
         let _op = Operation::enter("scaled_dot_product_attention");
-        let shared = |heads: Low| match enable_gqa {
-            true => heads.repeat_interleave(query.size(-3)? / heads.size(-3)?.max(1), -3),
-            false => Ok(heads.0),
-        };
         let settings = Attention::default().mask(attn_mask).causal(is_causal).scale(scale);
+        let settings = settings.grouped_heads(enable_gqa);
         let mut generator = stream.0.get();
         let dropout = (dropout_p != 0.0).then_some((dropout_p, &mut *generator));
-        let (key, value) = (shared(key)?, shared(value)?);
         let mixed = scaled_dot_product_attention(&query, &key, &value, &settings, dropout)?;
         // PyTorch's fused kernels, which take heads of one size, follow the query.
         match matches!(query.strides(), [_, _, _, 1]) {
@@ -197,6 +194,23 @@ bindings! {
 
 bindings! {
     static INTERNAL;
+    recurrent_sweep(
+        gates: Low,
+        mode: String,
+        first: Vec<Tensor>,
+        weight: Low,
+        bias: Option<Low>,
+        reverse: bool,
+    ) => {
+        let cell = match &*mode {
+            "LSTM" => Cell::Lstm,
+            "GRU" => Cell::Gru,
+            "RNN_RELU" => Cell::Relu,
+            _ => Cell::Tanh,
+        };
+        gates.recurrent_sweep(cell, &first, &weight, bias.as_deref(), reverse)
+    };
+    allow_tf32(matmul: bool, convolution: bool) => Tf32 { matmul, convolution }.set();
     lstm_step(gates: Low, hidden: Low, cell: Tensor, weight: Low, bias: Option<Low>) =>
         gates.lstm_step((&hidden, &cell), &weight, bias.as_deref());
     gru_step(gates: Low, hidden: LowOnCuda, weight: Low, bias: Option<Low>) =>

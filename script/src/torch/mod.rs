@@ -246,6 +246,7 @@ impl Drop for State {
     fn drop(&mut self) {
         binding::set_grad_enabled(self.outer_grad_mode);
         binding::set_default_float(DType::F32);
+        lockstep_core::Tf32::default().set();
         if let Some(stream) = self.outer_stream.get() {
             stream.make_current();
         }

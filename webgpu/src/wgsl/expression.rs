@@ -6,7 +6,24 @@ use super::{Scope, number_name, type_name};
 
 const LANES: [char; 4] = ['x', 'y', 'z', 'w'];
 
+/// How an array is declared, where that changes how an entry is loaded and stored.
+pub(super) enum Entries {
+    Plain,
+    Atomic,
+    /// The tiles of cooperative matrices.
+    Halves,
+}
+
 impl Scope<'_> {
+    pub(super) fn entries_of(&self, memory: Memory) -> Entries {
+        let kernel = self.module.kernel;
+        match memory {
+            Memory::Shared(0) if kernel.mma.is_some() => Entries::Halves,
+            Memory::Shared(at) if kernel.shared[at].atomic => Entries::Atomic,
+            _ => Entries::Plain,
+        }
+    }
+
     /// An expression where nothing around it binds tighter than it does.
     pub(super) fn value(&self, expr: &Expr) -> String {
         let number = expr.number();
@@ -89,7 +106,13 @@ impl Scope<'_> {
             Memory::Buffer(at) if self.module.buffers[at].halves => {
                 return format!("{}({})", type_name(load.ty()), self.place(memory, index));
             }
-            _ => return self.place(memory, index),
+            _ => {
+                return match self.entries_of(memory) {
+                    Entries::Plain => self.place(memory, index),
+                    Entries::Atomic => format!("atomicLoad(&{})", self.place(memory, index)),
+                    Entries::Halves => self.call("coop_chunk", [index]),
+                };
+            }
         };
         self.module.picked.borrow_mut().insert(at);
         let picker = &self.module.buffers[at].picker;
@@ -154,6 +177,14 @@ impl Scope<'_> {
         let function = match intrinsic {
             Intrinsic::Fma => "fma",
             Intrinsic::Greater => "max",
+            Intrinsic::Exp2 => "exp2",
+            Intrinsic::Uniform => return format!("({})", self.value(&arguments[0])),
+            Intrinsic::PackF16 => {
+                return format!("pack2x16float({})", self.call("vec2<f32>", arguments));
+            }
+            Intrinsic::UnpackF16 => {
+                return format!("{}.x", self.call("unpack2x16float", arguments));
+            }
             Intrinsic::LeadingZeros => "countLeadingZeros",
             Intrinsic::CountOnes => "countOneBits",
             Intrinsic::Opaque if arguments[0].number() == Number::F32 => {
@@ -167,7 +198,7 @@ impl Scope<'_> {
             }
             Intrinsic::ShuffleXor => return self.shuffle(&arguments[0], &arguments[1]),
             // The capabilities rule these out. If one remains, the shader's compiler names it.
-            Intrinsic::RoundToF16 | Intrinsic::RoundToBF16 => {
+            Intrinsic::RoundToF16 | Intrinsic::RoundToBF16 | Intrinsic::PackBF16 => {
                 return self.call(&format!("{intrinsic:?}"), arguments);
             }
         };

@@ -3,6 +3,7 @@
 //! The bindings are the kernel's buffers, then its parameters if it has any, then `zero`: a word
 //! that is always 0, which the shader's compiler cannot know.
 
+mod cooperative;
 mod expression;
 mod reserved;
 mod statement;
@@ -17,7 +18,7 @@ use lockstep_core::ir::{Access, Function, Kernel, Names, Number, Storage, Type, 
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) use validate::misfit;
 #[cfg(not(target_arch = "wasm32"))]
-pub use validate::{validate, validate_file};
+pub use validate::{validate, validate_file, validate_with_features};
 
 /// The WGSL source of a kernel that has been fitted to this back end's capabilities.
 pub fn print(kernel: &Kernel) -> String {
@@ -98,7 +99,7 @@ impl<'a> Module<'a> {
             picked: RefCell::default(),
             uses_zero: Cell::new(false),
             uses_opaque: Cell::new(false),
-            uses_subgroups: Cell::new(false),
+            uses_subgroups: Cell::new(kernel.mma.is_some()),
         }
     }
 
@@ -114,7 +115,9 @@ impl<'a> Module<'a> {
     /// The extensions that the functions printed so far need.
     fn directives(&self) -> Option<String> {
         let mut text = String::new();
-        if self.buffers.iter().any(|binding| binding.halves) {
+        if self.kernel.mma.is_some() {
+            text += "enable f16;\nenable wgpu_cooperative_matrix;\n";
+        } else if self.buffers.iter().any(|binding| binding.halves) {
             text += "enable f16;\n";
         }
         // naga refuses these. A kernel shuffles with whole subgroups, which a browser's analysis
@@ -149,13 +152,17 @@ impl<'a> Module<'a> {
         for (at, binding) in bindings.iter().enumerate() {
             text += &format!("@group(0) @binding({at}) {binding};\n");
         }
-        for (array, name) in self.kernel.shared.iter().zip(&self.shared) {
+        let arrays = self.kernel.shared.iter().zip(&self.shared);
+        for (array, name) in arrays.skip(self.kernel.mma.iter().len()) {
             let entry = match array.atomic {
                 true => "atomic<u32>".into(),
                 false => type_name(array.ty),
             };
             let length = array.length.max(1);
             text += &format!("var<workgroup> {name}: array<{entry}, {length}>;\n");
+        }
+        if self.kernel.mma.is_some() {
+            text += &self.cooperative_declarations();
         }
         text
     }
@@ -199,7 +206,10 @@ impl<'a> Module<'a> {
 
     fn entry_point(&self, outer: &Names) -> String {
         let scope = self.scope(&self.kernel.variables, outer);
-        let body = scope.block(&self.kernel.body, 1);
+        let mut body = scope.block(&self.kernel.body, 1);
+        if self.kernel.mma.is_some() {
+            body.insert_str(0, &cooperative::preamble(self.kernel));
+        }
         let thread = match self.uses_subgroups.get() {
             true => THREAD_BY_SUBGROUP,
             false => THREAD,

@@ -22,13 +22,13 @@ const RESERVED: &str = "\
 
 /// The names that the printer uses itself, which a declaration would shadow.
 const IN_USE: &str = "\
-    abs array atomic bitcast bool ceil cos countLeadingZeros countOneBits exp f16 f32 floor fma i32 \
+    abs array atomic bitcast bool ceil cos countLeadingZeros countOneBits exp exp2 f16 f32 floor fma i32 \
     log max min pow read read_write round select sin sqrt storage tanh trunc u32 uniform vec2 vec4 \
     vec3 workgroup group nth opaque parameters thread zero \
     subgroupShuffleXor subgroup_id subgroup_lane subgroup_size";
 
 pub(super) fn names() -> Names {
-    Names::new(&[RESERVED, IN_USE], &[])
+    Names::new(&[RESERVED, IN_USE], &["coop"])
 }
 
 #[cfg(all(test, not(target_arch = "wasm32")))]

@@ -3,6 +3,7 @@
 use lockstep_core::ir::{Atomic, Stmt};
 
 use super::Scope;
+use super::expression::Entries;
 
 impl Scope<'_> {
     pub(super) fn block(&self, statements: &[Stmt], depth: usize) -> String {
@@ -30,7 +31,15 @@ impl Scope<'_> {
                 memory,
                 index,
                 value,
-            } => format!("{} = {};", self.place(*memory, index), self.value(value)),
+            } => {
+                let (place, value) = (self.place(*memory, index), self.value(value));
+                match self.entries_of(*memory) {
+                    Entries::Plain => format!("{place} = {value};"),
+                    Entries::Atomic => format!("atomicStore(&{place}, {value});"),
+                    Entries::Halves => format!("coop_set_chunk({}, {value});", self.value(index)),
+                }
+            }
+            Stmt::Mma(mma) => self.mma(mma).join(&format!("\n{}", "    ".repeat(depth))),
             Stmt::Atomic {
                 op,
                 memory,

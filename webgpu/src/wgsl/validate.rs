@@ -1,4 +1,4 @@
-//! Checks WGSL with naga, with none of WebGPU's optional features.
+//! Checks WGSL with naga.
 
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{AddressSpace, StorageAccess};
@@ -6,28 +6,33 @@ use wgpu::BufferBindingType;
 
 use crate::pipeline::Binding;
 
-/// Has naga parse and validate a shader. An error shows the place in `source`. A browser's
-/// compiler is stricter in a few ways.
+/// Has naga parse and validate a shader, with none of WebGPU's optional features. An error shows
+/// the place in `source`. A browser's compiler is stricter in a few ways.
 pub fn validate(source: &str) -> Result<(), String> {
     validate_file("wgsl", source)
 }
 
 /// As [`validate`], with `path` for the shader's name in the error.
 pub fn validate_file(path: &str, source: &str) -> Result<(), String> {
-    parse(path, source).map(drop)
+    parse(path, source, Capabilities::empty()).map(drop)
 }
 
-fn parse(path: &str, source: &str) -> Result<naga::Module, String> {
+/// As [`validate`], for an adapter that has every optional feature.
+pub fn validate_with_features(source: &str) -> Result<(), String> {
+    parse("wgsl", source, Capabilities::all()).map(drop)
+}
+
+fn parse(path: &str, source: &str, capabilities: Capabilities) -> Result<naga::Module, String> {
     let parsed = naga::front::wgsl::parse_str(source);
     let module = parsed.map_err(|error| error.emit_to_string_with_path(source, path))?;
-    let verdict = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    let verdict = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     verdict.map_err(|error| error.emit_to_string_with_path(source, path))?;
     Ok(module)
 }
 
 /// Finds the line of a declaration that is not among `bindings`, for which wgpu gives no place.
 pub(crate) fn misfit(path: &str, source: &str, bindings: &[Binding]) -> Option<String> {
-    let module = parse(path, source).ok()?;
+    let module = parse(path, source, Capabilities::all()).ok()?;
     module.global_variables.iter().find_map(|(handle, global)| {
         let naga::ResourceBinding { group, binding } = global.binding?;
         let declared = match global.space {

@@ -4,6 +4,7 @@
 //! divides by zero. Index arithmetic is done here instead, and the rest is left until run time.
 
 use super::rewrite::{Pass, rewrite, word};
+use crate::ir::expr::fold_words;
 use crate::ir::{Binary, Builder, Expr, ExprKind, Intrinsic, Kernel, Number};
 
 pub(super) fn defuse(kernel: Kernel) -> Kernel {
@@ -63,19 +64,7 @@ fn fold(expr: &Expr) -> Option<Expr> {
         ExprKind::Bitcast(x) => retyped(x),
         ExprKind::Cast(x) if is_word(x) && is_word(expr) => retyped(x),
         ExprKind::Binary(op, a, b) if expr.number() == Number::U32 => {
-            let (a, b) = (a.literal()? as u32, b.literal()? as u32);
-            Some(word(match op {
-                Binary::Add => a.wrapping_add(b),
-                Binary::Sub => a.wrapping_sub(b),
-                Binary::Mul => a.wrapping_mul(b),
-                Binary::Div => a.checked_div(b)?,
-                Binary::Rem => a.checked_rem(b)?,
-                Binary::And => a & b,
-                Binary::Or => a | b,
-                Binary::Shl => a.checked_shl(b)?,
-                Binary::Shr => a.checked_shr(b)?,
-                _ => return None,
-            }))
+            fold_words(*op, a.literal()? as u32, b.literal()? as u32).map(word)
         }
         _ => None,
     }

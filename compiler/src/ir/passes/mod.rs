@@ -8,6 +8,7 @@ mod bounds;
 mod constants;
 mod halves;
 mod maths;
+mod mma;
 mod moves;
 mod packing;
 mod rewrite;
@@ -25,7 +26,10 @@ pub fn legalize(
     workgroups: u64,
     capabilities: &Capabilities,
 ) -> (Kernel, [u32; 2]) {
-    let kernel = bounds::check(kernel, workgroups);
+    let mut kernel = bounds::check(kernel, workgroups);
+    if capabilities.tensor_cores.is_some_and(|it| it.emulated) && kernel.mma.is_some() {
+        kernel = mma::emulate(kernel);
+    }
     let (mut kernel, grid) = split::fold_grid(kernel, workgroups, capabilities.max_workgroups);
     if !capabilities.ieee_maths {
         kernel = maths::make_accurate(kernel);

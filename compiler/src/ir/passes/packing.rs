@@ -35,11 +35,20 @@ pub(super) fn pack(mut kernel: Kernel, float16_loads: bool) -> Kernel {
             buffer.access = Access::Atomic;
         }
     }
-    rewrite(kernel, Packing(packed))
+    rewrite(
+        kernel,
+        Packing {
+            packed,
+            float16_loads,
+        },
+    )
 }
 
-/// For each buffer, its elements if they are packed.
-struct Packing(Vec<Option<Storage>>);
+struct Packing {
+    /// For each buffer, its elements if they are packed.
+    packed: Vec<Option<Storage>>,
+    float16_loads: bool,
+}
 
 /// The bits that one load or store covers.
 struct Field {
@@ -55,7 +64,7 @@ impl Packing {
         let Memory::Buffer(buffer) = memory else {
             return None;
         };
-        self.0[buffer].map(|storage| Field {
+        self.packed[buffer].map(|storage| Field {
             buffer,
             storage,
             lanes: value.ty().lanes,
@@ -73,6 +82,12 @@ impl Pass for Packing {
             },
             ExprKind::Intrinsic(Intrinsic::RoundToF16, x) => round_trip(b, Storage::F16, &x[0]),
             ExprKind::Intrinsic(Intrinsic::RoundToBF16, x) => round_trip(b, Storage::BF16, &x[0]),
+            ExprKind::Intrinsic(Intrinsic::UnpackF16, x) if !self.float16_loads => {
+                from_f16(b, &x[0])
+            }
+            ExprKind::Intrinsic(Intrinsic::PackBF16, x) => {
+                to_bf16(b, &x[0]) | (to_bf16(b, &x[1]) << 16)
+            }
             _ => new,
         }
     }

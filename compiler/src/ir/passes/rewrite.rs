@@ -50,6 +50,7 @@ fn rewrite_block(b: &mut Builder, pass: &mut impl Pass, statements: Vec<Stmt>) {
             } => (vec![start, end, step], vec![body]),
             Stmt::Bound { index, limit } => (vec![index, limit], vec![]),
             Stmt::Return(value) => (Vec::from_iter(value), vec![]),
+            Stmt::Mma(mma) => (mma.expressions(), vec![]),
             Stmt::Break | Stmt::Barrier => (vec![], vec![]),
         };
         for expr in expressions {
@@ -142,10 +143,10 @@ impl Expr {
     }
 
     pub(super) fn opaque(&self) -> Self {
-        Self::intrinsic(Intrinsic::Opaque, std::slice::from_ref(self))
+        self.apply(Intrinsic::Opaque)
     }
 
     pub(super) fn leading_zeros(&self) -> Self {
-        Self::intrinsic(Intrinsic::LeadingZeros, std::slice::from_ref(self))
+        self.apply(Intrinsic::LeadingZeros)
     }
 }

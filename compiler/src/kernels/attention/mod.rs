@@ -1,27 +1,25 @@
 //! Flash attention, forward and backward: two products in a row, with nothing stored between them.
 //!
 //! A workgroup has a tile of rows, and goes along their scores a tile at a time. It multiplies out
-//! those scores, turns them into probabilities, leaves those in workgroup memory, and multiplies
-//! them into its results. Tiles that a causal mask hides are never visited. A row that is too long
-//! for a device's loops is split among several workgroups (split-KV), and a second kernel combines
-//! their results.
+//! those scores, turns them into probabilities, and multiplies those into its results. Tiles that a
+//! causal mask hides are never visited. For dK and dV the rows are keys, so every result has one
+//! workgroup that sums it, and no pass needs atomic additions.
 
-mod config;
+mod decode;
+mod fma;
+mod mma;
 mod scores;
-mod softmax;
 mod split_kv;
 
-use super::tiles::{
-    Accumulator, ThreadCoords, TileIterator, TileLoader, in_this_run, unravel, when_all, within,
-};
+use super::grid::{in_this_run, unravel};
 use super::{Matrix, Routine, last};
 use crate::Capabilities;
-use crate::graph::{AttentionKind, AttentionPass, Causal};
-use crate::ir::{Access, Argument, Builder, Expr, Launch, Memory, Number, Operand, Storage};
+use crate::graph::{AttentionKind, AttentionPass};
+use crate::ir::{Access, Argument, Builder, Expr, Number};
 use crate::size::Size;
-use config::AttentionConfig;
-use scores::Scores;
-use softmax::OnlineSoftmax;
+
+/// See [`FlashAttention::for_tile`].
+const MATRICES_TOGETHER: u64 = 16;
 
 /// See [`crate::graph::Primitive::Attention`].
 pub(crate) struct FlashAttention {
@@ -30,335 +28,270 @@ pub(crate) struct FlashAttention {
     pub batch: Vec<Size>,
     /// The primitive's inputs.
     pub operands: Vec<Matrix>,
-    pub out: Operand,
+    pub out: Matrix,
 }
 
-impl FlashAttention {
-    pub fn rows(&self) -> &Size {
-        &self.operands[0].axes[0].len
-    }
+/// Computes the element at a position in the base of the dropout mask, which is never stored.
+pub(crate) type Keep<'a> = dyn FnMut(&mut Builder, Expr) -> Expr + 'a;
 
-    /// The scores in a row.
-    pub fn columns(&self) -> &Size {
-        &self.operands[1].axes[1].len
-    }
+/// Begins a kernel, and ends its name with the given suffix.
+type Start<'a> = &'a dyn Fn(&str) -> Builder;
 
-    /// The results in a row.
-    fn width(&self) -> &Size {
-        &self.operands[2].axes[1].len
-    }
-
-    /// The rows of the whole batch.
-    pub fn all_rows(&self) -> Size {
-        self.batch.iter().chain([self.rows()]).product()
-    }
-
-    fn is_forward(&self) -> bool {
-        matches!(self.kind.pass, AttentionPass::Forward { .. })
-    }
-
-    /// The columns that follow the results of one part of a row.
-    fn partial_columns(&self) -> usize {
-        4 * usize::from(self.is_forward())
-    }
-}
-
-/// How the workgroups that share a row divide its scores.
+/// One of a pass's results: a matrix that is shaped like the scores, times `right`.
 #[derive(Clone, Copy)]
-struct SplitKv {
-    parts: u64,
-    /// The columns of each, in whole tiles.
-    span: u64,
-    /// Where their results go.
-    scratch: Operand,
+struct Output<'a> {
+    name: &'static str,
+    /// Whether the left side is the scores' gradient, and not the probabilities.
+    of_gradient: bool,
+    right: &'a Matrix,
+    /// How many columns of the primitive's result come before it, if any do.
+    after: Option<&'a Size>,
+}
+
+impl Output<'_> {
+    fn width(&self) -> &Size {
+        &self.right.axes[1].len
+    }
 }
 
 /// Computes `attention`. `start` begins a kernel, and ends its name with the given suffix.
 pub(crate) fn attention(
-    start: impl Fn(&str) -> Builder,
+    start: Start,
     attention: &FlashAttention,
     capabilities: &Capabilities,
+    keep: &mut Keep,
 ) -> Routine {
-    let (config, mut routine) = (
-        AttentionConfig::choose(attention, capabilities),
-        Routine::default(),
-    );
-    let longest = (capabilities.max_loop_iterations)
-        .map(|iterations| config.columns_within(attention, iterations));
-    let Some(span) = longest.filter(|&span| span < attention.columns().upper()) else {
+    let mut routine = Routine::default();
+    if let Some(config) = decode::DecodeConfig::choose(attention, capabilities) {
+        decode::append(&mut routine, start, attention, config);
+    } else if let Some(config) = mma::MmaConfig::choose(attention, capabilities) {
         routine
             .launches
-            .push(tiled(start(""), attention, config, None));
-        return routine;
-    };
-    let parts = attention.columns().upper().div_ceil(span);
-    let pitch = attention.width().upper() + attention.partial_columns() as u64;
-    let partial = routine.numbers(Number::F32, parts * attention.all_rows().upper() * pitch);
-    let split = SplitKv {
-        parts,
-        span,
-        scratch: partial.operand,
-    };
-    routine.launches = vec![
-        tiled(start("_split_kv"), attention, config, Some(split)),
-        split_kv::combine(start(""), attention, partial, parts),
-    ];
+            .push(mma::launch(start(""), attention, config, keep));
+    } else {
+        for output in attention.outputs() {
+            fma::append(&mut routine, start, (attention, output), capabilities, keep);
+        }
+    }
     routine
 }
 
-fn tiled(
-    mut builder: Builder,
-    attention: &FlashAttention,
-    config: AttentionConfig,
-    split: Option<SplitKv>,
-) -> Launch {
-    let (b, parts) = (&mut builder, split.map_or(1, |split| split.parts));
-    let tile = b.workgroup() / parts;
-    let [height, width] = config.results.block;
-    let matrices: Size = attention.batch.iter().product();
-    let down = attention.rows().upper().div_ceil(height.into());
-    let across = attention.width().upper().div_ceil(width.into());
-
-    // The rows that see most start first, so that short work fills the gaps at the end.
-    let band = &tile / (matrices.upper() * across);
-    let band = match attention.kind.causal {
-        Some(Causal::Lower) => b.index(down - 1) - band,
-        _ => band,
-    };
-    let matrix = b.define("matrix", &tile / across % matrices.upper());
-    let first = [
-        b.define("first_row", band * height),
-        b.define("first_result", tile % across * width),
-    ];
-    let limits = [&matrix, &first[0], &first[1]].into_iter();
-    let needed = in_this_run(
-        b,
-        limits.zip([&matrices, attention.rows(), attention.width()]),
-    );
-    when_all(b, needed, |b| {
-        let group = Workgroup {
-            attention,
-            config,
-            batch: unravel(b, &matrix, &attention.batch),
-            coords: ThreadCoords::new(b, &config.scores),
-            large: b.shared("p", Number::F32.times(4), config.large_vectors()),
-            small: b.shared("values", Number::F32.times(4), config.small_vectors()),
-            split: split.map(|split| (split, b.define("part", b.workgroup() % parts))),
-            matrix,
-            first,
-        };
-        group.run(b);
-    });
-    builder.finish(
-        config.scores.threads(),
-        matrices.upper() * down * across * parts,
-    )
-}
-
-struct Workgroup<'a> {
-    attention: &'a FlashAttention,
-    config: AttentionConfig,
-    /// With its own part of each row, if it has not the whole.
-    split: Option<(SplitKv, Expr)>,
-    matrix: Expr,
-    batch: Vec<Expr>,
-    /// Its first row, and its first column of results.
-    first: [Expr; 2],
-    coords: ThreadCoords,
-    /// Holds the tiles that scores are made from, and then the probabilities.
-    large: Memory,
-    /// Holds what a row's threads tell one another, and then the tiles of V.
-    small: Memory,
-}
-
-impl Workgroup<'_> {
-    fn run(&self, b: &mut Builder) {
-        let (attention, AttentionConfig { scores, results }) = (self.attention, self.config);
-        let loader = |b: &mut Builder, name, at: usize, side, tile| {
-            TileLoader::new(b, name, (&attention.operands[at], side), tile, &self.batch)
-        };
-        let pair = |b: &mut Builder, names: [&'static str; 2], at| {
-            [0, 1].map(|side| loader(b, names[side], at + side, side, &scores))
-        };
-        let scored = pair(b, ["q", "k"], 0);
-        let dp = (attention.kind.pass == AttentionPass::BackwardDqDk)
-            .then(|| pair(b, ["dp_a", "dp_b"], 4));
-        let v = loader(b, "v", 2, 1, &results);
-        let (left, v) = (scored[0].at(b, &self.first[0]), v.at(b, &self.first[1]));
-        let sums = Accumulator::new(b, "sum", Number::F32, results, &self.coords);
-        let softmax = attention
-            .is_forward()
-            .then(|| OnlineSoftmax::new(b, self, &sums));
-
-        let (zero, step) = (b.index(0), scores.block[1]);
-        let load_global = |b: &mut Builder, column: &Expr| {
-            left.load_global(b, &zero);
-            scored[1].at(b, column).load_global(b, &zero);
-        };
-        let (start, end) = self.visible_columns(b);
-        let has_columns = Vec::from_iter(self.split.as_ref().map(|_| start.lt(&end)));
-        when_all(b, has_columns, |b| load_global(b, &start));
-        b.repeat(
-            "first_column",
-            (start, end.clone(), step.into()),
-            |b, at| {
-                let dp_iterators = dp.as_ref().map(|[left, right]| {
-                    let iterators = [left.at(b, &self.first[0]), right.at(b, &at)];
-                    iterators
-                        .iter()
-                        .for_each(|iterator| iterator.load_global(b, &zero));
-                    iterators
-                });
-                let right = scored[1].at(b, &at);
-                let products = self.multiply(b, "score", [&left, &right], 0);
-                let dp = dp_iterators.map(|iterators| {
-                    self.finish_reading(b);
-                    self.multiply(b, "dp", iterators.each_ref(), 4)
-                });
-                v.load_global(b, &at);
-
-                let p = Scores::new(b, self, products, &at);
-                match &softmax {
-                    Some(softmax) => {
-                        p.mask(b, f64::NEG_INFINITY);
-                        softmax.update(b, &p.sums);
-                    }
-                    None => {
-                        p.recompute(b, dp.as_ref());
-                        p.mask(b, 0.0);
-                        self.finish_reading(b);
-                    }
-                }
-                self.share(b, &p.sums);
-                // What the row's threads told one another is about to be overwritten.
-                if softmax.is_some() {
-                    b.barrier();
-                }
-
-                let next = b.define("next_column", &at + step);
-                b.when(next.lt(&end), |b| load_global(b, &next));
-                let stop = next.min(b.size(attention.columns()));
-                let range = (at.clone(), b.define("stop", stop));
-                results.main_loop(b, [&v], self.small, range, |b, k, [loader]| {
-                    let p = (k - &at).cast(Number::U32) % step * results.pitch(0);
-                    sums.add(b, [(self.large, p), (self.small, loader)]);
-                });
-                self.finish_reading(b);
-            },
-        );
-
-        let statistics = softmax.map(|softmax| softmax.finish(b));
-        self.store(b, &sums, statistics);
+impl FlashAttention {
+    fn is_forward(&self) -> bool {
+        matches!(self.kind.pass, AttentionPass::Forward { .. })
     }
 
-    /// The columns, from the start of a tile, that hold all of its scores which these rows see.
-    fn visible_columns(&self, b: &mut Builder) -> (Expr, Expr) {
-        let (columns, [height, step]) = (self.attention.columns(), self.config.scores.block);
-        let (mut start, mut end) = match self.attention.kind.causal {
-            None => (b.index(0), b.size(columns)),
-            Some(Causal::Lower) => (b.index(0), (&self.first[0] + height).min(b.size(columns))),
-            Some(Causal::Upper) => {
-                let start = self.first[0].min(last(b, columns)) / step * step;
-                (start, b.size(columns))
-            }
-        };
-        if let Some((SplitKv { span, .. }, part)) = &self.split {
-            (start, end) = (start.max(part * *span), end.min((part + 1) * *span));
+    fn has_statistics(&self) -> bool {
+        self.kind.pass == AttentionPass::Forward { statistics: true }
+    }
+
+    /// Whether the rows of the scores are keys.
+    fn is_transposed(&self) -> bool {
+        self.kind.pass == AttentionPass::KeyValueGradient
+    }
+
+    /// The inputs at these positions, for the queries and for the keys, as for the rows and the columns.
+    fn by_rows_and_columns(&self, mut pair: [usize; 2]) -> [&Matrix; 2] {
+        if self.is_transposed() {
+            pair.reverse();
         }
-        (b.define("start", start), b.define("end", end))
+        pair.map(|at| &self.operands[at])
     }
 
-    /// A tile of the product of operand `at` and the next, whose first tiles are in registers.
-    fn multiply(
-        &self,
-        b: &mut Builder,
-        name: &str,
-        iterators: [&TileIterator; 2],
-        at: usize,
-    ) -> Accumulator<'_> {
-        let tile = self.config.scores;
-        let sums = Accumulator::new(b, name, Number::F32, tile, &self.coords);
-        let depth = (b.index(0), b.size(&self.attention.operands[at].axes[1].len));
-        tile.main_loop(b, iterators, self.large, depth, |b, _, starts| {
-            sums.add(b, starts.map(|start| (self.large, start)));
-        });
-        sums
+    /// The tokens of the rows and of the columns whose products are the scores.
+    fn scored(&self) -> [&Matrix; 2] {
+        self.by_rows_and_columns([0, 1])
     }
 
-    /// Waits until every thread is done with the operands' tiles. With one stage, each step has waited.
-    fn finish_reading(&self, b: &mut Builder) {
-        if self.config.scores.stages > 1 {
-            b.barrier();
+    /// Those whose products are dP, the gradient of the probabilities.
+    fn dp(&self) -> [&Matrix; 2] {
+        self.by_rows_and_columns([3, 2])
+    }
+
+    /// An input that is shaped like the scores, or broadcast to them, with this pass's rows.
+    fn like_scores(&self, input: usize) -> Matrix {
+        match self.is_transposed() {
+            true => self.operands[input].transposed(),
+            false => self.operands[input].clone(),
         }
     }
 
-    /// Leaves a tile of probabilities in workgroup memory, laid out as the tiles of an A operand are.
-    fn share(&self, b: &mut Builder, p: &Accumulator) {
-        for (group, four) in p.rows.chunks(4).enumerate() {
-            for column in 0..four[0].len() {
-                let lanes = Vec::from_iter(four.iter().map(|row| row[column].clone()));
-                let start = p.position(1, column) * self.config.results.pitch(0);
-                b.store(self.large, start + p.group(0, group), Expr::vector(&lanes));
+    /// `row_max`, `share` and `delta`, with their names.
+    fn statistics(&self) -> [(&'static str, &Matrix); 3] {
+        [("row_max", 4), ("share", 5), ("delta", 6)].map(|(name, at)| (name, &self.operands[at]))
+    }
+
+    fn outputs(&self) -> Vec<Output<'_>> {
+        let output = |name, of_gradient, right: usize, after| Output {
+            name,
+            of_gradient,
+            right: &self.operands[right],
+            after,
+        };
+        match self.kind.pass {
+            AttentionPass::Forward { .. } => vec![output("out", false, 2, None)],
+            AttentionPass::QueryGradient => vec![output("dq", true, 1, None)],
+            AttentionPass::KeyValueGradient => {
+                vec![
+                    output("dk", true, 0, None),
+                    output("dv", false, 3, Some(self.depth())),
+                ]
             }
         }
     }
 
-    /// `statistics` are the four numbers that follow each row's results, if they are wanted.
-    fn store(&self, b: &mut Builder, sums: &Accumulator, statistics: Option<Vec<[Expr; 4]>>) {
-        let (attention, index) = (self.attention, b.index_type());
-        let (out, extra, matrix) = match &self.split {
-            None => (
-                attention.out,
-                attention.kind.extra_columns(),
-                self.matrix.clone(),
-            ),
-            Some((split, part)) => {
-                let matrix = part * b.size(&attention.batch.iter().product()) + &self.matrix;
-                (split.scratch, attention.partial_columns(), matrix)
-            }
-        };
-        let statistics = statistics.filter(|_| extra > 0);
-        let out = b.buffer("output", out, Storage::F32, Access::Write);
-        let lanes = if attention.width().is_multiple_of(4) {
-            4
-        } else {
-            1
-        };
-        let pitch = b.size(attention.width()) + extra;
-        let [height, width] = self.config.results.block;
-        let scale = (attention.kind.pass == AttentionPass::BackwardDqDk).then(|| self.scale(b));
-        let scaled = |sum: &Expr| scale.iter().fold(sum.clone(), |sum, scale| sum * scale);
+    fn rows(&self) -> &Size {
+        &self.scored()[0].axes[0].len
+    }
 
-        for (nth, row_results) in sums.rows.iter().enumerate() {
-            let row = b.define("row", &self.first[0] + sums.position(0, nth).cast(index));
-            let exists = within(b, [(&row, attention.rows(), height)]);
-            when_all(b, exists, |b| {
-                let start = (&matrix * b.size(attention.rows()) + &row) * &pitch;
-                let start = b.define("row_start", start);
-                for (step, values) in row_results.chunks(lanes).enumerate() {
-                    let column = &self.first[1] + sums.position(1, step * lanes).cast(index);
-                    let exists = within(b, [(&column, attention.width(), width)]);
-                    let values = Expr::vector(&Vec::from_iter(values.iter().map(scaled)));
-                    when_all(b, exists, |b| {
-                        b.store(out, (&start + column) / lanes, values)
-                    });
-                }
-                let Some(statistics) = &statistics else {
-                    return;
-                };
-                let leads = self.first[1].equals(0) & self.coords.place[1].equals(0);
-                b.when(leads, |b| {
-                    for (step, values) in statistics[nth].chunks(lanes).enumerate() {
-                        let at = (&start + b.size(attention.width())) / lanes + step;
-                        b.store(out, at, Expr::vector(values));
-                    }
-                });
-            });
-        }
+    /// The scores in a row.
+    fn columns(&self) -> &Size {
+        &self.scored()[1].axes[0].len
+    }
+
+    /// The features of a query or a key.
+    fn depth(&self) -> &Size {
+        &self.operands[0].axes[1].len
+    }
+
+    /// The features of a value.
+    fn width(&self) -> &Size {
+        &self.operands[2].axes[1].len
+    }
+
+    fn matrices(&self) -> Size {
+        self.batch.iter().product()
+    }
+
+    /// The rows of the whole batch.
+    fn all_rows(&self) -> Size {
+        &self.matrices() * self.rows()
+    }
+
+    /// The multiply-adds that it takes at most.
+    pub fn multiply_adds(&self, least_side: u64) -> u64 {
+        let [depth, width] = [self.depth(), self.width()].map(|it| it.upper().max(least_side));
+        let per_score = match self.kind.pass {
+            AttentionPass::Forward { .. } => depth + width,
+            AttentionPass::QueryGradient => 2 * depth + width,
+            AttentionPass::KeyValueGradient => 2 * (depth + width),
+        };
+        (self
+            .all_rows()
+            .upper()
+            .saturating_mul(self.columns().upper()))
+        .saturating_mul(per_score)
     }
 
     fn scale(&self, b: &mut Builder) -> Expr {
-        let scale = b.parameter(self.attention.scale, Number::F32);
+        let scale = b.parameter(self.scale, Number::F32);
         b.define("scale", scale)
     }
+
+    /// What a score less its row max is multiplied by. A mask is added to scores that are scaled already.
+    fn remaining_scale(&self, b: &mut Builder) -> Expr {
+        match self.kind.masked {
+            true => Expr::int(Number::F32, 1),
+            false => self.scale(b),
+        }
+    }
+
+    /// Runs `body` in each workgroup that has rows in this run, with its matrix, its position along
+    /// each axis of the batch, and the first of its `height` rows. `number` counts those tiles.
+    fn for_tile(
+        &self,
+        b: &mut Builder,
+        number: Expr,
+        height: u32,
+        body: impl FnOnce(&mut Builder, Expr, Vec<Expr>, Expr),
+    ) {
+        let (matrices, down) = (self.matrices(), self.rows().upper().div_ceil(height.into()));
+        // A few matrices at a time, so that their keys stay in the cache. Within those the rows that
+        // see most start first, so that short work fills the gaps at the end.
+        let together = crate::size::gcd(matrices.upper(), MATRICES_TOGETHER);
+        let matrix = &number / (together * down) * together + &number % together;
+        let band = number / together % down;
+        let band = match self.kind.causal && !self.is_transposed() {
+            true => b.index(down - 1) - band,
+            false => band,
+        };
+        let (matrix, first) = (
+            b.define("matrix", matrix),
+            b.define("first_row", band * height),
+        );
+        let needed = in_this_run(b, [(&matrix, &matrices), (&first, self.rows())]);
+        b.when_all(needed, |b| {
+            let batch = unravel(b, &matrix, &self.batch);
+            body(b, matrix, batch, first);
+        });
+    }
+
+    /// The columns, from a multiple of `step`, that hold all that `height` rows from `first` on see.
+    fn visible_columns(
+        &self,
+        b: &mut Builder,
+        first: &Expr,
+        [height, step]: [u32; 2],
+    ) -> (Expr, Expr) {
+        let (zero, end) = (b.index(0), b.size(self.columns()));
+        match (self.kind.causal, self.is_transposed()) {
+            (false, _) => (zero, end),
+            (true, false) => (zero, (first + height).min(end)),
+            (true, true) => (first.min(last(b, self.columns())) / step * step, end),
+        }
+    }
+
+    /// The most results, up to `most`, that can be stored at once.
+    fn store_lanes(&self, most: u32) -> u32 {
+        let divides = |lanes: &u32| {
+            self.outputs()
+                .iter()
+                .all(|it| it.width().is_multiple_of((*lanes).into()))
+        };
+        let widest = self.out.widest_load(1, most);
+        [4, 2]
+            .into_iter()
+            .filter(|&lanes| lanes <= widest)
+            .find(divides)
+            .unwrap_or(1)
+    }
+
+    /// Where a row of the primitive's result starts, in stores of `lanes`.
+    fn row_start(&self, b: &mut Builder, batch: &[Expr], row: &Expr, lanes: u32) -> Expr {
+        let start = self.out.start(b, batch, lanes)
+            + self.out.locate(b, 0, row.clone(), [1, lanes]).distance;
+        b.define("row_start", start)
+    }
+
+    /// Stores `values` from this `column` on, in the row that [`Self::row_start`] found for as many lanes.
+    fn store(&self, b: &mut Builder, row_start: &Expr, column: Expr, values: &[Expr]) {
+        let out = b.buffer("output", self.out.operand, self.out.dtype, Access::Write);
+        b.store(out, row_start + column / values.len(), Expr::vector(values));
+    }
+
+    /// Stores the columns that follow a row of the forward pass's results.
+    fn store_statistics(
+        &self,
+        b: &mut Builder,
+        (row_start, lanes): (&Expr, u32),
+        row_max: &Expr,
+        share: &Expr,
+    ) {
+        let zero = Expr::int(Number::F32, 0);
+        let four = [row_max, share, &zero, &zero].map(Expr::clone);
+        for (nth, values) in (0..).zip(four.chunks(lanes as usize)) {
+            let column = b.size(self.width()) + nth * lanes;
+            self.store(b, row_start, column, values);
+        }
+    }
+}
+
+/// A row max is never -∞, so that a score of -∞ always weighs 0.
+fn least_row_max() -> Expr {
+    Expr::float(Number::F32, f32::MIN.into())
+}
+
+/// One over a row's sum of weights. The row max itself adds 1, so the floor changes only a sum of nothing.
+fn share_of(b: &mut Builder, row_sum: &Expr) -> Expr {
+    b.define("share", Expr::int(Number::F32, 1) / row_sum.max(1))
 }

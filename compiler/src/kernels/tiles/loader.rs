@@ -3,9 +3,11 @@
 //! Both operands are treated alike, as having an outer axis (A's rows, B's columns) and the `k`
 //! axis. In workgroup memory a tile is `[k][outer / 4]` vectors.
 
-use super::{Tile, when_all};
-use crate::ir::{Builder, Builtin, Expr, Memory, Number};
-use crate::kernels::{Axis, Matrix, last};
+use super::Tile;
+use crate::graph::DType;
+use crate::ir::{Access, Builder, Builtin, Expr, Intrinsic, Memory, Number, Storage};
+use crate::kernels::matrix::Cursor;
+use crate::kernels::{Matrix, last};
 
 /// What a thread loads at a time: four outer positions by a few of `k`.
 struct Block {
@@ -24,8 +26,12 @@ pub(in crate::kernels) struct TileLoader<'a> {
     /// Where the matrix starts, in loads.
     base: Expr,
     number: Number,
-    outer: &'a Axis,
-    depth: &'a Axis,
+    /// Whether its registers hold pairs of a half type, as they lie. To convert them at once would be
+    /// to wait for the loads.
+    is_packed: bool,
+    matrix: &'a Matrix,
+    /// Which of its axes is the outer one.
+    side: usize,
     /// The lanes of a load along the outer axis and along `k`. At least one of them is 1.
     outer_lanes: u32,
     depth_lanes: u32,
@@ -43,29 +49,36 @@ pub(in crate::kernels) struct TileLoader<'a> {
 pub(in crate::kernels) struct TileIterator<'a> {
     loader: &'a TileLoader<'a>,
     /// Where each register of each block is loaded from at `k` = 0.
-    starts: Vec<Vec<Expr>>,
+    starts: Vec<Vec<Cursor>>,
 }
 
 impl<'a> TileLoader<'a> {
-    /// Plans the loads of A (`side` 0) or B (1), at one position in the batch.
+    /// Plans the loads of A (`side` 0) or B (1), at one position in the batch. Half types may
+    /// be bound `as_words`, which takes one more binding if the kernel also reads them otherwise.
     pub fn new(
         b: &mut Builder,
         name: &'a str,
         (matrix, side): (&'a Matrix, usize),
         tile: &Tile,
         batch: &[Expr],
+        as_words: bool,
     ) -> Self {
         let (outer, depth) = (&matrix.axes[side], &matrix.axes[1 - side]);
         let (row_vectors, pitch) = (tile.block[side] / 4, tile.pitch(side));
         let total = tile.block_k * row_vectors;
         let per_thread = total.div_ceil(tile.threads());
-        let (outer_lanes, depth_lanes) = match matrix.widest_load(side) {
+        let (outer_lanes, depth_lanes) = match matrix.widest_load(side, 4) {
             4 => (4, 1),
-            _ => (1, matrix.widest_load(1 - side).min(per_thread)),
+            _ => (1, matrix.widest_load(1 - side, 4).min(per_thread)),
         };
         let lanes = outer_lanes * depth_lanes;
         let base = matrix.start(b, batch, lanes);
         let (number, index) = (Number::from(matrix.dtype), b.index_type());
+        let is_packed = as_words && matrix.dtype.is_half() && lanes > 1;
+        let register = match is_packed {
+            true => Number::U32.times(lanes as u8 / 2),
+            false => number.times(lanes as u8),
+        };
 
         // Neighbouring threads read neighbouring memory, but eight in a row must also write eight
         // different banks of workgroup memory. So this many go along the outer axis first.
@@ -79,7 +92,7 @@ impl<'a> TileLoader<'a> {
             let id = &thread % tile.threads().min(total) + round * tile.threads();
             let depth = b.define("depth", &id / run % depths * depth_lanes);
             let group = b.define("group", &id / (run * depths) * run + &id % run);
-            let zeros = Expr::vector(&vec![Expr::int(number, 0); lanes as usize]);
+            let zeros = Expr::zeros(register);
             Block {
                 outer: (&group * 4).cast(index),
                 depth: depth.cast(index),
@@ -96,11 +109,15 @@ impl<'a> TileLoader<'a> {
             });
         Self {
             name,
-            buffer: matrix.bind(b, name),
+            buffer: match is_packed {
+                true => b.buffer(name, matrix.operand, Storage::U32, Access::Read),
+                false => matrix.bind(b, name),
+            },
+            is_packed,
             base: b.define(&format!("{name}_base"), base),
             number,
-            outer,
-            depth,
+            matrix,
+            side,
             outer_lanes,
             depth_lanes,
             last_outer,
@@ -118,8 +135,13 @@ impl<'a> TileLoader<'a> {
         let mut starts_of = |block: &Block| -> Vec<_> {
             let start = |step: usize| {
                 let position = at_most(first + &block.outer + step, &self.last_outer);
-                let along = (self.outer).distance(b, position, self.outer_lanes, self.lanes());
-                b.define(&format!("{}_start", self.name), &self.base + along)
+                let lanes = [self.outer_lanes, self.lanes()];
+                let mut cursor = self.matrix.locate(b, self.side, position, lanes);
+                cursor.distance = b.define(
+                    &format!("{}_start", self.name),
+                    &self.base + cursor.distance,
+                );
+                cursor
             };
             (0..block.registers.len()).map(start).collect()
         };
@@ -127,6 +149,18 @@ impl<'a> TileLoader<'a> {
         TileIterator {
             loader: self,
             starts,
+        }
+    }
+
+    fn element(&self, register: &Expr, lane: u8) -> Expr {
+        if !self.is_packed {
+            return register.lane(lane);
+        }
+        let word = register.lane(lane / 2);
+        match (self.matrix.dtype, lane % 2) {
+            (DType::F16, half) => (word >> (16 * u32::from(half))).apply(Intrinsic::UnpackF16),
+            (_, 0) => (word << 16).bitcast(Number::F32),
+            _ => (word & 0xffff_0000_u32).bitcast(Number::F32),
         }
     }
 
@@ -146,11 +180,22 @@ impl TileIterator<'_> {
         let loader = self.loader;
         for (block, starts) in loader.blocks.iter().zip(&self.starts) {
             let depth = at_most(k + &block.depth, &loader.last_depth);
-            let along = (loader.depth).distance(b, depth, loader.depth_lanes, loader.lanes());
-            let along = b.define("along", along);
+            let lanes = [loader.depth_lanes, loader.lanes()];
+            let along = loader.matrix.locate(b, 1 - loader.side, depth, lanes);
             for (start, register) in starts.iter().zip(&block.registers) {
-                let loaded = b.load_lanes(loader.buffer, start + &along, loader.lanes() as u8);
-                b.assign(register, loaded);
+                let (at, inside) = (
+                    &start.distance + &along.distance,
+                    loader.matrix.inside(b, [start, &along]),
+                );
+                if !inside.is_empty() {
+                    b.assign(register, Expr::zeros(register.ty()));
+                }
+                b.when_all(inside, |b| {
+                    b.assign(
+                        register,
+                        b.load_lanes(loader.buffer, at, register.ty().lanes),
+                    );
+                });
             }
         }
     }
@@ -160,11 +205,16 @@ impl TileIterator<'_> {
     pub(super) fn store_shared(&self, b: &mut Builder, k: &Expr, shared: Memory, start: &Expr) {
         let loader = self.loader;
         let steps = |block| (0..loader.depth_lanes).map(move |step| (block, step));
-        when_all(b, Vec::from_iter(loader.employed.clone()), |b| {
+        b.when_all(loader.employed.clone(), |b| {
             for (block, step) in loader.blocks.iter().flat_map(steps) {
                 let mut vector = match &block.registers[..] {
+                    [whole] if loader.is_packed => {
+                        Expr::vector(&[0, 1, 2, 3].map(|lane| loader.element(whole, lane)))
+                    }
                     [whole] => whole.clone(),
-                    four => Expr::vector(&Vec::from_iter(four.iter().map(|r| r.lane(step as u8)))),
+                    four => Expr::vector(&Vec::from_iter(
+                        four.iter().map(|it| loader.element(it, step as u8)),
+                    )),
                 };
                 if let Some(last) = &loader.last_depth {
                     let inside = b.define("inside", (k + &block.depth + step).le(last));

@@ -1,4 +1,4 @@
-//! What the tiled kernels are made of.
+//! What the kernels that multiply with ordinary multiply-adds (FMA) are made of.
 //!
 //! A workgroup's main loop goes along `k`, the axis that a product sums over. In each iteration it
 //! holds a tile of each operand in workgroup memory, and every thread adds their outer products to
@@ -8,7 +8,6 @@ mod accumulator;
 mod loader;
 
 use crate::ir::{Builder, Expr, Memory, Number};
-use crate::size::Size;
 pub(super) use accumulator::{Accumulator, ThreadCoords};
 pub(super) use loader::{TileIterator, TileLoader};
 
@@ -47,6 +46,15 @@ impl Tile {
     /// The vectors that one operand's tiles take, in all stages.
     pub fn operand_vectors(&self, side: usize) -> u32 {
         self.stages * self.block_k * self.pitch(side)
+    }
+
+    /// Asks for room for two workgroups if they have large tiles, of so many `vectors` together: one
+    /// computes while the other waits at a barrier. Left alone, a compiler often takes a few
+    /// registers too many for that.
+    pub fn set_occupancy(b: &mut Builder, vectors: u32) {
+        if vectors >= 2048 {
+            b.set_occupancy(2);
+        }
     }
 
     /// Takes the operands' tiles through `shared`, for each step of `k` from `start` to `end`, and calls
@@ -88,45 +96,4 @@ impl Tile {
             }
         });
     }
-}
-
-/// Runs `body` where all of `conditions` hold, which is everywhere if there are none.
-pub(super) fn when_all(b: &mut Builder, conditions: Vec<Expr>, body: impl FnOnce(&mut Builder)) {
-    match conditions.into_iter().reduce(|all, next| all & next) {
-        Some(condition) => b.when(condition, body),
-        None => body(b),
-    }
-}
-
-/// That each position is below its size, left out where tiles of that size cannot pass it.
-pub(super) fn within<'a>(
-    b: &mut Builder,
-    limits: impl IntoIterator<Item = (&'a Expr, &'a Size, u32)>,
-) -> Vec<Expr> {
-    let ragged = |(_, size, block): &(_, &Size, u32)| !size.is_multiple_of((*block).into());
-    let limits = limits.into_iter().filter(ragged);
-    Vec::from_iter(limits.map(|(position, size, _)| position.lt(b.size(size))))
-}
-
-/// That each position is below its size, where that is a parameter. The grid covers the largest
-/// sizes, so in this run some workgroups may have nothing to do.
-pub(super) fn in_this_run<'a>(
-    b: &mut Builder,
-    limits: impl IntoIterator<Item = (&'a Expr, &'a Size)>,
-) -> Vec<Expr> {
-    let limits = limits.into_iter().filter(|it| it.1.constant().is_none());
-    Vec::from_iter(limits.map(|(position, size)| position.lt(b.size(size))))
-}
-
-/// The position along each axis of the `flat`th element of a row-major shape.
-pub(super) fn unravel(b: &mut Builder, flat: &Expr, shape: &[Size]) -> Vec<Expr> {
-    let positions = shape.iter().enumerate().map(|(axis, size)| {
-        let inner = b.size(&shape[axis + 1..].iter().product());
-        let position = match axis {
-            0 => flat / inner,
-            _ => flat / inner % b.size(size),
-        };
-        b.define("batch", position)
-    });
-    positions.collect()
 }

@@ -1,4 +1,4 @@
-//! Matrix products by cuBLASLt, at the full precision of their type.
+//! Matrix products by cuBLASLt.
 //!
 //! The library is column-major, so a row-major `out = a · b` is asked for as
 //! `outᵀ = bᵀ · aᵀ`: its first operand is our second.
@@ -18,7 +18,7 @@ use cudarc::cublaslt::sys::{
 use hashlink::LruCache;
 use hashlink::lru_cache::Entry;
 use lockstep_core::DType;
-use lockstep_core::backend::{Failure, LibraryGemm, LibraryMatrix as Matrix};
+use lockstep_core::backend::{Failure, LibraryGemm, LibraryMatrix as Matrix, Precision};
 use rustc_hash::FxBuildHasher;
 
 use super::Error;
@@ -193,6 +193,9 @@ impl Prepared {
         let LibraryGemm { m, n, k, .. } = *product;
         let (compute, scale) = match product.dtype {
             DType::F64 => (Compute::CUBLAS_COMPUTE_64F, DataType::CUDA_R_64F),
+            DType::F32 if product.precision == Precision::Reduced => {
+                (Compute::CUBLAS_COMPUTE_32F_FAST_TF32, DataType::CUDA_R_32F)
+            }
             _ => (Compute::CUBLAS_COMPUTE_32F, DataType::CUDA_R_32F),
         };
         // SAFETY: it writes one pointer.

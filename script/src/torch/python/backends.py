@@ -1,8 +1,10 @@
-"""Flags that allow shortcuts. None demands one, so float32 keeps its accuracy regardless."""
+"""Flags that allow shortcuts. float32 keeps its accuracy unless a script allows TF32 itself."""
 
 from __future__ import annotations
 
 import sys
+
+from torch import _C
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +21,18 @@ class _Flags:
     is_built = is_available
 
 
+class _Products(_Flags):
+    """The flags of matmul or of convolution. PyTorch's default for one shows until it is set."""
+
+    _allowed = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("allow_tf32", "fp32_precision"):
+            self._allowed = value == "tf32" if name == "fp32_precision" else bool(value)
+            _C.allow_tf32(cuda.matmul._allowed, cudnn._allowed)
+
+
 def _sdp_kernel(**allowed: bool) -> Any:
     from contextlib import nullcontext
 
@@ -29,9 +43,9 @@ def _allow(enabled: bool) -> None:
     """There is one kernel for attention."""
 
 
-cuda = _Flags(True, matmul=_Flags(True, allow_tf32=False), sdp_kernel=_sdp_kernel)
+cuda = _Flags(True, matmul=_Products(True, allow_tf32=False), sdp_kernel=_sdp_kernel)
 cuda.enable_flash_sdp = cuda.enable_math_sdp = cuda.enable_mem_efficient_sdp = _allow
-cudnn = _Flags(True, enabled=True, allow_tf32=True, benchmark=False, deterministic=False)
+cudnn = _Products(True, enabled=True, allow_tf32=True, benchmark=False, deterministic=False)
 mha = _Flags(True, _is_fast=True)
 mha.get_fastpath_enabled = lambda: mha._is_fast
 mha.set_fastpath_enabled = lambda value: setattr(mha, "_is_fast", value)

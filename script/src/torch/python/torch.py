@@ -145,9 +145,11 @@ def compile(model: Callable | None = None, **hints: Any) -> Callable:
 
 
 def set_float32_matmul_precision(precision: str) -> None:
-    """Allows less accuracy, which is never required."""
     if precision not in ("highest", "high", "medium"):
         raise ValueError(f"precision must be 'highest', 'high' or 'medium', not '{precision}'")
+    from torch import backends
+
+    backends.cuda.matmul.allow_tf32 = precision != "highest"
 
 
 def use_deterministic_algorithms(mode: Any, *, warn_only: Any = False) -> None:

@@ -170,12 +170,25 @@ class RNNBase(_Recurrent):
             x, outputs = F.dropout(x, self.dropout, self.training and layer > 0), []
             for direction in self._directions:
                 weights, way = self._weights(f"_l{layer}{direction}"), -1 if direction else 1
-                steps = split(F.linear(x, weights[0], weights[2]))
-                hiddens, last = self._sweep(steps[::way], next(firsts), weights)
-                outputs.append(join(hiddens[::way]))
+                gates = F.linear(x, weights[0], weights[2])
+                if gates.ndim == 3 and gates.numel() > 0 and not self.proj_size:
+                    hiddens, last = self._whole_sweep(gates, next(firsts), weights, way)
+                else:
+                    each, last = self._sweep(split(gates)[::way], next(firsts), weights)
+                    hiddens = join(each[::way])
+                outputs.append(hiddens)
                 lasts.append(last)
             x = torch.cat(outputs, -1) if self.bidirectional else outputs[0]
         return x, [torch.stack(parts) for parts in zip(*lasts)]
+
+    def _whole_sweep(
+        self, gates: Tensor, state: Sequence[Tensor], weights: list, way: int
+    ) -> tuple[Tensor, Sequence[Tensor]]:
+        """For a batch of sequences of one length: the hidden states, and the last state."""
+        if self.mode != "LSTM":
+            state = [state[0].to(gates.dtype)]
+        states = _C.recurrent_sweep(gates, self.mode, state, weights[1], weights[3], way < 0)
+        return _C.named(states[0].clone(), "StackBackward0"), states[:, min(0, -way)].unbind()
 
     def _sweep(
         self, steps: Sequence[Tensor], state: Sequence[Tensor], weights: list

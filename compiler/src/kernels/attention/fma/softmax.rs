@@ -4,26 +4,28 @@
 //! summed is rescaled to match.
 
 use super::Workgroup;
-use crate::ir::{Builder, Expr, Intrinsic, Number, Unary};
+use crate::ir::{Builder, Expr, Number, Unary};
+use crate::kernels::attention::least_row_max;
 use crate::kernels::tiles::Accumulator;
 
 pub(super) struct OnlineSoftmax<'a> {
     group: &'a Workgroup<'a>,
     results: &'a Accumulator<'a>,
     /// For each of this thread's rows, the greatest score that any thread has met.
-    row_maxes: Vec<Expr>,
+    pub row_maxes: Vec<Expr>,
     /// For each, the sum of this thread's own exponentials.
     row_sums: Vec<Expr>,
 }
 
 impl<'a> OnlineSoftmax<'a> {
     pub fn new(b: &mut Builder, group: &'a Workgroup, results: &'a Accumulator) -> Self {
-        // A row max is never -∞, so that a score of -∞ always weighs 0.
-        let [row_maxes, row_sums] =
-            [("row_max", f32::MIN), ("row_sum", 0.0)].map(|(name, first)| {
-                let first = Expr::float(Number::F32, first.into());
-                Vec::from_iter(results.rows.iter().map(|_| b.mutable(name, first.clone())))
-            });
+        let [row_maxes, row_sums] = [
+            ("row_max", least_row_max()),
+            ("row_sum", Expr::int(Number::F32, 0)),
+        ]
+        .map(|(name, first)| {
+            Vec::from_iter(results.rows.iter().map(|_| b.mutable(name, first.clone())))
+        });
         Self {
             group,
             results,
@@ -34,8 +36,11 @@ impl<'a> OnlineSoftmax<'a> {
 
     /// Turns a tile of scores into unnormalised probabilities. A NaN among them reaches the results.
     pub fn update(&self, b: &mut Builder, scores: &Accumulator) {
-        let greater =
-            |x: &Expr, y: &Expr| Expr::intrinsic(Intrinsic::Greater, &[x.clone(), y.clone()]);
+        let (greater, scale) = (
+            |x: &Expr, y: &Expr| x.greater(y),
+            self.group.attention.remaining_scale(b),
+        );
+        let weight = |score: &Expr, row_max: &Expr| ((score - row_max) * &scale).unary(Unary::Exp);
         let own = self
             .row_maxes
             .iter()
@@ -45,14 +50,11 @@ impl<'a> OnlineSoftmax<'a> {
             });
         let row_maxes = self.across_threads(b, "new_max", &Vec::from_iter(own), greater);
         for (row, row_max) in row_maxes.iter().enumerate() {
-            let rescale = b.define(
-                "rescale",
-                (&self.row_maxes[row] - row_max).unary(Unary::Exp),
-            );
+            let rescale = b.define("rescale", weight(&self.row_maxes[row], row_max));
             b.assign(&self.row_maxes[row], row_max.clone());
             let mut row_sum = &self.row_sums[row] * &rescale;
             for score in &scores.rows[row] {
-                b.assign(score, (score - row_max).unary(Unary::Exp));
+                b.assign(score, weight(score, row_max));
                 row_sum = row_sum + score;
             }
             b.assign(&self.row_sums[row], row_sum);
@@ -62,21 +64,9 @@ impl<'a> OnlineSoftmax<'a> {
         }
     }
 
-    /// Divides the results by their row sums, unless they are only parts of those rows. Returns
-    /// each row's statistics.
-    pub fn finish(&self, b: &mut Builder) -> Vec<[Expr; 4]> {
-        let row_sums = self.across_threads(b, "whole_sum", &self.row_sums, |x, y| x + y);
-        let [zero, one] = [0, 1].map(|number| Expr::int(Number::F32, number));
-        let rows = row_sums.iter().zip(&self.row_maxes).zip(&self.results.rows);
-        Vec::from_iter(rows.map(|((row_sum, row_max), sums)| {
-            if self.group.split.is_some() {
-                return [row_max, row_sum, &zero, &zero].map(Expr::clone);
-            }
-            let row_sum = b.define("divisor", row_sum.max(&one));
-            let share = b.define("share", &one / &row_sum);
-            sums.iter().for_each(|sum| b.assign(sum, sum * &share));
-            [row_max.clone(), row_sum, zero.clone(), zero.clone()]
-        }))
+    /// The sum of each whole row's weights.
+    pub fn whole_sums(&self, b: &mut Builder) -> Vec<Expr> {
+        self.across_threads(b, "whole_sum", &self.row_sums, |x, y| x + y)
     }
 
     /// Combines one number for each row over all the threads that share that row. It waits for

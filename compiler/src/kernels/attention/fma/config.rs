@@ -1,20 +1,19 @@
 //! The tiles of an attention kernel, by a fixed rule.
 
-use super::FlashAttention;
 use crate::Capabilities;
-use crate::graph::AttentionPass;
+use crate::kernels::attention::{FlashAttention, Output};
 use crate::kernels::tiles::Tile;
 
 /// The two products' tiles, which have the same rows and the same threads.
 #[derive(Clone, Copy)]
-pub(super) struct AttentionConfig {
+pub(super) struct FmaConfig {
     pub scores: Tile,
     pub results: Tile,
 }
 
-impl AttentionConfig {
-    pub fn choose(attention: &FlashAttention, capabilities: &Capabilities) -> Self {
-        let width = attention.width().upper();
+impl FmaConfig {
+    pub fn choose(output: Output, capabilities: &Capabilities) -> Self {
+        let width = output.width().upper();
         let with = |columns: u32, stages| {
             let scores = Tile {
                 block: [64, columns],
@@ -42,14 +41,22 @@ impl AttentionConfig {
     }
 
     /// The most columns of scores that a workgroup can walk along in so many iterations of its loops.
-    pub fn columns_within(&self, attention: &FlashAttention, iterations: u64) -> u64 {
+    pub fn columns_within(
+        &self,
+        attention: &FlashAttention,
+        output: Output,
+        iterations: u64,
+    ) -> u64 {
         // A loop's last test counts as an iteration.
         let iterations_over = |len: u64| len.div_ceil(self.scores.block_k.into()) + 1;
-        let depth = |matrix: usize| attention.operands[matrix].axes[1].len.upper();
-        let dp =
-            (attention.kind.pass == AttentionPass::BackwardDqDk).then(|| iterations_over(depth(4)));
+        let dp = output
+            .of_gradient
+            .then(|| iterations_over(attention.width().upper()));
         let step = u64::from(self.scores.block[1]);
-        let per_tile = 1 + iterations_over(depth(0)) + dp.unwrap_or(0) + iterations_over(step);
+        let per_tile = 1
+            + iterations_over(attention.depth().upper())
+            + dp.unwrap_or(0)
+            + iterations_over(step);
         (iterations / per_tile).max(1) * step
     }
 
