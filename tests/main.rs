@@ -46,6 +46,7 @@ mod released;
 mod scripts;
 #[cfg(unix)]
 mod sites;
+mod snapshots;
 mod streams;
 mod threads;
 
@@ -93,6 +94,7 @@ fn main() -> ExitCode {
         scripts::tests(),
         #[cfg(unix)]
         sites::tests(),
+        snapshots::tests(),
         streams::tests(),
         threads::tests(),
     ];
