@@ -145,8 +145,9 @@ fn with_library() -> Outcome<Cuda> {
 /// The impostor is this process's own maths library, under the name that a toolkit's link has.
 fn a_system_copy_does_not_replace_the_library_that_was_found() -> Outcome {
     with_library()?;
-    let folder =
-        Folder::with_script("import torch\nx = torch.eye(8) * 2\nprint((x @ x).sum().item())")?;
+    let folder = Folder::with_script(
+        "import torch\nx = torch.eye(8).double() * 2\nprint((x @ x).sum().item())",
+    )?;
     let Ok(maps) = std::fs::read_to_string("/proc/self/maps") else {
         return Err(Stop::Skipped("skipped: it needs Linux".into()));
     };
