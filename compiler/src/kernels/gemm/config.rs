@@ -16,10 +16,8 @@ use crate::kernels::tiles::Tile;
 const PEAK_RATE: f64 = 128.0;
 /// and those that the best tile reaches, with threads enough.
 const FULL_RATE: f64 = 88.0;
-/// A multiprocessor holds about this many threads of those kernels,
+/// A multiprocessor holds about this many threads of those kernels.
 const RESIDENT_THREADS: u64 = 512;
-/// and this many registers.
-const REGISTERS: u32 = 1 << 16;
 /// The cycles that a step waits for memory if it has nothing else to do.
 const LATENCY: f64 = 700.0;
 /// What split-K's reduction costs: a launch, and a multiprocessor's cycles for each partial sum.
@@ -279,7 +277,7 @@ fn fit_mma(product: &Gemm, format: Format, warps: Warps) -> Option<MmaTile> {
             false => 2..=2,
         };
         stages.contains(&tile.stages)
-            && registers <= (REGISTERS / threads / tile.occupancy).min(255)
+            && registers <= warps.most_registers(tile.occupancy)
             && tile.stages * (plans[0].chunks() + plans[1].chunks()) <= tile.room()
     })
 }

@@ -21,6 +21,12 @@ impl Warps {
         self.grid[0] * self.grid[1] * WARPGROUP
     }
 
+    /// The registers that each thread can have, if `occupancy` workgroups share a multiprocessor.
+    pub fn most_registers(self, occupancy: u32) -> u32 {
+        const OF_A_MULTIPROCESSOR: u32 = 1 << 16;
+        (OF_A_MULTIPROCESSOR / self.threads() / occupancy).min(255)
+    }
+
     /// The tile's rows and columns.
     pub fn block(self) -> [u32; 2] {
         [self.grid[0] * self.bands * 64, self.grid[1] * self.columns]

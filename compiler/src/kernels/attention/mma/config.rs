@@ -9,8 +9,7 @@ use crate::kernels::mma::{Format, TilePlan, Warps};
 
 /// The most columns that one instruction takes.
 const MOST_FEATURES: u64 = 256;
-/// The registers of a multiprocessor, and those that a thread needs for addresses and the like.
-const REGISTERS: u32 = 1 << 16;
+/// The registers that a thread needs for addresses and the like.
 const OTHER_REGISTERS: u32 = 24;
 
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +68,7 @@ impl MmaConfig {
         });
         configs.find(|config| {
             let threads = config.warps.threads();
-            config.registers(attention) <= (REGISTERS / threads / config.occupancy).min(255)
+            config.registers(attention) <= config.warps.most_registers(config.occupancy)
                 && config.chunks(attention) <= format.room(threads, config.occupancy, true)
         })
     }
