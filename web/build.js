@@ -20,6 +20,7 @@ const options = {
 await rm("dist", { recursive: true, force: true });
 const rest = await build({ ...options, entryPoints: ["page/driven.ts", "page/worker.ts"] });
 await copyFile("generated/tokenizer_bg.wasm", "dist/tokenizer.wasm");
+await copyFile("generated/picture_bg.wasm", "dist/picture.wasm");
 await copyFile("generated/lockstep.wasm.xz", "dist/lockstep.wasm.xz");
 await copyFile("page/icon.svg", "dist/icon.svg");
 await cp("generated/python", "dist/python", { recursive: true });
@@ -31,7 +32,7 @@ const page = await build({
   splitting: true,
   define: {
     BUILT: JSON.stringify(
-      await hashes("dist", ["worker.js", "lockstep.wasm.xz", "tokenizer.wasm"]),
+      await hashes("dist", ["worker.js", "lockstep.wasm.xz", "tokenizer.wasm", "picture.wasm"]),
     ),
     BUILT_PYTHON: JSON.stringify(
       Object.fromEntries(python.map(([file, hash]) => [basename(file, ".json"), hash])),

@@ -6,6 +6,7 @@ use crate::base::{expect_room_in, overflow};
 pub use crate::base::{set_default_float, set_grad_enabled};
 use crate::graph::{Geometry, Value};
 pub use crate::ops::activation::*;
+pub use crate::ops::antialias::{Filter, Taps};
 pub use crate::ops::arithmetic::*;
 pub use crate::ops::as_strided::as_strided;
 pub use crate::ops::discrete::bernoulli_;

@@ -1,19 +1,54 @@
-//! What packages ask of the host, as JSON.
+//! What packages ask of the host, as JSON, which raw bytes may follow.
 
 use std::io::ErrorKind;
 
 use lockstep_python::host::Service;
-use lockstep_python::{Args, Dict, Exception, NativeClass, Result, Value, Vm};
+use lockstep_python::{Args, Dict, Exception, NativeClass, Result, Value, Vm, as_bytes};
 use serde_json::Value as Json;
 
 /// Sends the one argument to `service`, and waits for the reply. With none, it raises a `failure`.
 pub(crate) fn ask(vm: &Vm, service: Service, args: Args, failure: &'static NativeClass) -> Result {
     let [request] = args.exactly()?;
-    let reply = vm.host.serve(service, &json(vm, request)?.to_string());
-    let waiting = vm.clone();
+    let request = json(vm, request)?.to_string();
+    exchange(vm, service, request.as_bytes(), failure, parsed)
+}
+
+/// As [`ask`], with bytes for a second argument. The reply is such a pair too.
+pub(crate) fn ask_with_bytes(
+    vm: &Vm,
+    service: Service,
+    args: Args,
+    failure: &'static NativeClass,
+) -> Result {
+    let [head, bytes] = args.exactly()?;
+    let head = json(vm, head)?.to_string();
+    let request = [head.as_bytes(), b"\n", as_bytes(bytes)?].concat();
+    exchange(vm, service, &request, failure, |vm, reply| {
+        let mut parts = reply.splitn(2, |&byte| byte == b'\n');
+        let [head, bytes] = [(); 2].map(|()| parts.next().unwrap_or_default());
+        Ok(Value::tuple([parsed(vm, head)?, Value::bytes(bytes)]))
+    })
+}
+
+fn parsed(vm: &Vm, reply: &[u8]) -> Result {
+    let reply = serde_json::from_str(&String::from_utf8_lossy(reply));
+    value(
+        vm,
+        reply.map_err(|it| Exception::runtime_error(it.to_string()))?,
+    )
+}
+
+fn exchange(
+    vm: &Vm,
+    service: Service,
+    request: &[u8],
+    failure: &'static NativeClass,
+    read: fn(&Vm, &[u8]) -> Result,
+) -> Result {
+    let (reply, waiting) = (vm.host.serve(service, request), vm.clone());
     vm.wait(async move {
-        match reply.await.and_then(|it| Ok(serde_json::from_str(&it)?)) {
-            Ok(reply) => value(&waiting, reply),
+        match reply.await {
+            Ok(reply) => read(&waiting, &reply),
             Err(error) if error.kind() == ErrorKind::Unsupported => {
                 Err(Exception::not_implemented(error.to_string()))
             }

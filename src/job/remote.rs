@@ -79,6 +79,7 @@ enum EntryFields {
 enum ServiceNames {
     Hub,
     Tokenizer,
+    Picture,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -142,10 +143,7 @@ pub fn answer(host: &dyn Host, request: &[u8]) -> io::Result<Vec<u8>> {
         Call::Plot(path) => host
             .plot(&String::from_utf8_lossy(bytes), path.as_deref())
             .and_then(reply),
-        Call::Serve(service) => {
-            let served = host.serve(service, &String::from_utf8_lossy(bytes));
-            pollster::block_on(served).and_then(reply_with)
-        }
+        Call::Serve(service) => pollster::block_on(host.serve(service, bytes)).and_then(reply_with),
         Call::Sleep(seconds) => {
             host.sleep(seconds);
             reply(())
@@ -324,10 +322,9 @@ where
         Ok(())
     }
 
-    fn serve(&self, service: Service, request: &str) -> Reply {
-        let reply = self.exchange::<()>(Call::Serve(service), request.as_bytes());
-        let text = reply.and_then(|((), bytes)| String::from_utf8(bytes).map_err(io::Error::other));
-        Box::pin(future::ready(text))
+    fn serve(&self, service: Service, request: &[u8]) -> Reply {
+        let reply = self.exchange::<()>(Call::Serve(service), request);
+        Box::pin(future::ready(reply.map(|((), bytes)| bytes)))
     }
 
     fn sleep(&self, seconds: f64) {

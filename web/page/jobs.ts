@@ -39,6 +39,7 @@ function prepare({ workspace }: Parts, path: string, source: string): Omit<RunOr
     script: { path: path.slice(directory.length), source },
     files: workspace.list(),
     tokenizer: builtFile("tokenizer.wasm"),
+    picture: builtFile("picture.wasm"),
     python: pythonFiles(),
   };
 }

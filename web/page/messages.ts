@@ -35,6 +35,8 @@ export interface RunOrder extends AnyOrder {
   files: StoredFile[];
   /** The module of `tokenizers`. */
   tokenizer: Published;
+  /** The module of the image codecs. */
+  picture: Published;
 }
 
 export interface CheckOrder extends Omit<RunOrder, "kind"> {

@@ -30,8 +30,8 @@ export interface Page {
   /** Shows a figure, and saves it if there is a path. One that is shown again has its number. */
   plot(number: number, svg: string, path: string | undefined): void;
   sleep(seconds: number): void;
-  /** Answers `huggingface_hub` or `tokenizers`, in JSON, and may add a file. */
-  serve(isHub: boolean, request: string): Promise<string>;
+  /** Answers a package, and may add a file. `request` is valid only until this returns. */
+  serve(service: 'hub' | 'tokenizer' | 'picture', request: Uint8Array): Promise<Uint8Array>;
   /** Hears of what the device did, as JSON. It must not call the module. */
   inspect(event: string): void;
 }
@@ -68,7 +68,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn sleep(this: &Page, seconds: f64);
     #[wasm_bindgen(method)]
-    fn serve(this: &Page, is_hub: bool, request: &str) -> js_sys::Promise;
+    fn serve(this: &Page, service: &str, request: &[u8]) -> js_sys::Promise;
     #[wasm_bindgen(method)]
     pub(crate) fn inspect(this: &Page, event: &str);
 
@@ -206,18 +206,22 @@ impl Host for PageHost {
         self.directory.clone()
     }
 
-    fn serve(&self, service: Service, request: &str) -> Reply {
+    fn serve(&self, service: Service, request: &[u8]) -> Reply {
         let (tree, page) = (self.tree.clone(), self.page.clone());
-        let is_hub = service == Service::Hub;
-        let reply = JsFuture::from(page.serve(is_hub, request));
+        let name = match service {
+            Service::Hub => "hub",
+            Service::Tokenizer => "tokenizer",
+            Service::Picture => "picture",
+        };
+        let reply = JsFuture::from(page.serve(name, request));
         Box::pin(async move {
             let reply = reply
                 .await
                 .map_err(|error| thrown(error.unchecked_into()))?;
-            if is_hub {
+            if service == Service::Hub {
                 add_files(&tree, &page);
             }
-            Ok(reply.as_string().unwrap_or_default())
+            Ok(reply.unchecked_into::<js_sys::Uint8Array>().to_vec())
         })
     }
 }

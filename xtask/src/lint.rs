@@ -62,6 +62,7 @@ impl Lint {
             command("cargo", "clippy --workspace --all-targets"),
             self.wasm.cargo(
                 "clippy --package lockstep-web --package lockstep-web-tokenizer \
+                 --package lockstep-web-picture \
                  --package lockstep-tensor --no-default-features --lib --examples",
             )?,
             command("cargo", &alone("cuda")),

@@ -33,7 +33,8 @@ impl Profile {
 /// Builds `web/dist`, and the npm package.
 pub fn build(profile: Profile) -> Result<()> {
     modules(profile)?;
-    let packages = "--package lockstep-web --package lockstep-web-tokenizer";
+    let packages =
+        "--package lockstep-web --package lockstep-web-picture --package lockstep-web-tokenizer";
     let notices = notices::of(packages, WASM)?;
     fs::write(format!("{GENERATED}/notices.txt"), notices)?;
     tools::npm_run("build")?.run()?;
@@ -42,7 +43,7 @@ pub fn build(profile: Profile) -> Result<()> {
     Ok(())
 }
 
-/// Builds the page's two modules and the Rust example, with their JavaScript, into `web/generated`.
+/// Builds the page's modules and the Rust example, with their JavaScript, into `web/generated`.
 pub fn modules(profile: Profile) -> Result<()> {
     let (name, folder) = match profile {
         Profile::Dev => ("dev", "debug"),
@@ -52,6 +53,7 @@ pub fn modules(profile: Profile) -> Result<()> {
     // In one command, so that they share one build of their dependencies.
     toolchain
         .cargo("build --package lockstep-web --package lockstep-tensor --no-default-features")?
+        .args(["--package", "lockstep-web-picture"])
         .args(["--package", "lockstep-web-tokenizer"])
         .args(["--lib", "--example", "classify", "--profile", name])
         .run()?;
@@ -60,6 +62,7 @@ pub fn modules(profile: Profile) -> Result<()> {
     sources::extract(&mut page, GENERATED.as_ref())?;
     page.emit(GENERATED)?;
     pack("lockstep", profile).context("cannot compress the module")?;
+    bind(&built.join("lockstep_web_picture.wasm"), "picture")?.emit(GENERATED)?;
     bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?.emit(GENERATED)?;
     bind(&built.join("examples/classify.wasm"), "classify")?.emit(GENERATED)
 }

@@ -1,5 +1,6 @@
 //! Reflect, replicate and circular padding, and `interpolate`, one axis at a time.
 
+use super::antialias::{Filter, Taps};
 use crate::{DType, Element, Error, Operation, Result, Shape, Tensor};
 
 /// What [`Tensor::extend`] puts beyond an edge.
@@ -35,6 +36,9 @@ options! {
         mode: Interpolation = Interpolation::Floor,
         /// Whether the centres of the end elements stay in place, and not their outer edges.
         align_corners: bool = false,
+        /// Whether shrinking averages over all that it would skip, as Pillow does. The mode must be
+        /// `Linear` or `Cubic`.
+        antialias: bool = false,
         /// The magnification of each axis, if it is not the ratio of its sizes.
         factors: Option<Vec<f64>> = None,
     }
@@ -119,6 +123,22 @@ impl Tensor {
         options: &Resize,
     ) -> Result<Self> {
         let size = self.shape()[axis];
+        if options.antialias {
+            let filter = match options.mode {
+                Interpolation::Linear => Filter::Triangle,
+                Interpolation::Cubic => Filter::Cubic,
+                _ => return Err(Error::argument("antialias needs a linear or cubic mode")),
+            };
+            let step = match options.align_corners {
+                true if count == 1 => 0.0,
+                true => (size - 1) as f64 / (count - 1) as f64,
+                false => factor.map_or(size as f64 / count as f64, f64::recip),
+            };
+            return match count == size {
+                true => self.copy(),
+                false => self.filtered(axis, &Taps::new(size, count, (0.0, step), filter)?),
+            };
+        }
         // PyTorch disregards a factor that leaves the size alone, or for `Floor` doubles it.
         let plain = match options.mode {
             Interpolation::Floor => count == size || count == 2 * size,
@@ -145,7 +165,7 @@ impl Tensor {
             Interpolation::Floor => return nearest(0.0),
             Interpolation::Nearest => return nearest(0.5),
             Interpolation::Linear => (0..2, |distance| 1.0 - distance),
-            Interpolation::Cubic => (-1..3, cubic),
+            Interpolation::Cubic => (-1..3, |distance| cubic(distance, -0.75)),
         };
         let source = |at: f64| match options.align_corners {
             true => at * (size - 1) as f64 / (count.max(2) - 1) as f64,
@@ -201,16 +221,16 @@ impl Tensor {
 
 /// Bytes are resized in fixed point, as in PyTorch and Pillow: with as many bits after the point
 /// as leave the `greatest` weight room in an int16.
-fn fraction_bits(greatest: f64) -> i32 {
+pub(super) fn fraction_bits(greatest: f64) -> i32 {
     let overflows = |bits: &i32| (greatest * f64::from(2 << bits)).round() > f64::from(i16::MAX);
     (1..22).find(overflows).unwrap_or(22)
 }
 
-/// The weight of an element at this `distance`, which is at most 2.
-fn cubic(distance: f64) -> f64 {
-    const SHARPNESS: f64 = -0.75;
+/// The weight of an element at this `distance`, which is at most 2, under Keys's kernel with that
+/// `slope` at 1.
+pub(super) fn cubic(distance: f64, slope: f64) -> f64 {
     match distance <= 1.0 {
-        true => ((SHARPNESS + 2.0) * distance - (SHARPNESS + 3.0)) * distance * distance + 1.0,
-        false => (((distance - 5.0) * distance + 8.0) * distance - 4.0) * SHARPNESS,
+        true => ((slope + 2.0) * distance - (slope + 3.0)) * distance * distance + 1.0,
+        false => (((distance - 5.0) * distance + 8.0) * distance - 4.0) * slope,
     }
 }

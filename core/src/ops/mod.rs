@@ -18,6 +18,7 @@ macro_rules! binary_methods {
 }
 
 pub(crate) mod activation;
+pub(crate) mod antialias;
 pub(crate) mod arithmetic;
 pub(crate) mod as_strided;
 mod attention;

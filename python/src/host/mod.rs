@@ -52,11 +52,13 @@ pub enum Service {
     Hub,
     /// The code of `tokenizers`.
     Tokenizer,
+    /// The image codecs of `PIL` and `torchvision.io`.
+    Picture,
 }
 
-/// A [`Service`]'s JSON, for which a script waits.
+/// A [`Service`]'s answer, for which a script waits.
 #[doc(hidden)]
-pub type Reply = Pin<Box<dyn Future<Output = io::Result<String>>>>;
+pub type Reply = Pin<Box<dyn Future<Output = io::Result<Vec<u8>>>>>;
 
 /// The world outside a script. Paths are as the script wrote them.
 ///
@@ -131,10 +133,11 @@ pub trait Host {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// Takes a package's JSON to its service. This is not part of the public API.
+    /// Takes a package's request to its service. This is not part of the public API.
     #[doc(hidden)]
-    fn serve(&self, _service: Service, _request: &str) -> Reply {
-        let why = "huggingface_hub and tokenizers need the lockstep command or its playground";
+    fn serve(&self, _service: Service, _request: &[u8]) -> Reply {
+        let why =
+            "downloads, tokenizers and image files need the lockstep command or its playground";
         Box::pin(async move { Err(io::Error::new(io::ErrorKind::Unsupported, why)) })
     }
 

@@ -4,13 +4,15 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprCall, ExprStringLiteral, Operator, Stmt};
 
 /// Functions whose first argument is a path to read.
-const READERS: [&str; 8] = [
+const READERS: [&str; 10] = [
+    "decode_image",
     "fromfile",
     "genfromtxt",
     "imread",
     "load",
     "load_file",
     "loadtxt",
+    "read_file",
     "read_image",
     "safe_open",
 ];
@@ -52,16 +54,13 @@ impl<'a> Finder<'a> {
     }
 
     fn call(&mut self, whole: &'a Expr, call: &'a ExprCall) {
-        let name = match &*call.func {
-            Expr::Name(it) => it.id.as_str(),
-            Expr::Attribute(it) => it.attr.as_str(),
-            _ => "",
-        };
+        let name = last_name(&call.func);
         let mode = call.arguments.find_argument_value("mode", 1);
         let mode = mode.and_then(Expr::as_string_literal_expr);
         let opens_to_write = mode.is_some_and(|mode| mode.value.to_str().contains(['w', 'a', 'x']));
         // The method `Path.open` starts with a mode.
-        let opens = name == "open" && call.func.is_name_expr();
+        let owner = call.func.as_attribute_expr().map(|it| &*it.value);
+        let opens = name == "open" && owner.is_none_or(|it| last_name(it) == "Image");
         if name.starts_with("save") || name.starts_with("write_") || (opens && opens_to_write) {
             return self.within(PathUse::Written, whole);
         }
@@ -74,6 +73,15 @@ impl<'a> Finder<'a> {
             true => self.within(PathUse::Unknown, whole),
             false => visitor::walk_expr(self, whole),
         }
+    }
+}
+
+/// The `c` of `a.b.c`.
+fn last_name(expression: &Expr) -> &str {
+    match expression {
+        Expr::Name(it) => it.id.as_str(),
+        Expr::Attribute(it) => it.attr.as_str(),
+        _ => "",
     }
 }
 

@@ -173,6 +173,8 @@ from numpy._shapes import (
     diag,
     diag_indices,
     hstack,
+    mgrid,
+    ogrid,
     pad,
     r_,
     repeat,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from numpy import _C
 from numpy._array import alike, array, asarray, axis_of, ndarray, on_cpu, result
-from numpy._creation import arange, as_shape, full, zeros
+from numpy._creation import arange, as_shape, full, meshgrid, zeros
 from numpy._dtypes import BOOL, INT
 from numpy._layout import common_order, named_order
 from numpy._views import atleast_1d, atleast_2d, broadcast_to, diagonal, expand_dims, ravel
@@ -75,6 +75,23 @@ def _unrolled(part: Any) -> Any:
     return arange(part.start or 0, part.stop, part.step or 1) if isinstance(part, slice) else part
 
 
+class _Grid:
+    def __init__(self, is_dense: bool) -> None:
+        self._is_dense = is_dense
+
+    def __getitem__(self, spans: Any) -> Any:
+        if not isinstance(spans, tuple):
+            return _unrolled(spans)
+        lines = [_unrolled(span) for span in spans]
+        if self._is_dense:
+            return stack(meshgrid(*lines, indexing="ij"))
+        shapes = [
+            [-1 if it == axis else 1 for it in range(len(lines))] for axis in range(len(lines))
+        ]
+        return tuple(line.reshape(shape) for line, shape in zip(lines, shapes))
+
+
+mgrid, ogrid = _Grid(True), _Grid(False)
 r_, c_ = _Joiner(concatenate), _Joiner(lambda parts: concatenate(_columns(parts), -1))
 
 

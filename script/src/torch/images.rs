@@ -5,7 +5,7 @@ use lockstep_core::{
 };
 use lockstep_python::{Exception, Result, Value};
 
-use super::argument::{Argument, Few, Unsupported, invalid, parameter_groups};
+use super::argument::{Argument, Few, invalid, parameter_groups};
 use super::autocast::{Full, FullOnCuda, Low, Padded};
 use super::call::{Call, bindings};
 use super::elementwise::fitting;
@@ -28,11 +28,11 @@ bindings! {
         mode: String = "nearest".into(),
         align_corners: Option<bool>,
         recompute_scale_factor: bool = false,
-        _antialias: Unsupported,
+        antialias: bool = false,
     ) => {
         let (sizes, factors) = resized(&input, size, scale_factor)?;
         let settings = Resize::default().factors(factors.filter(|_| !recompute_scale_factor));
-        interpolate(&input, &sizes, &mode, align_corners, settings)
+        interpolate(&input, &sizes, &mode, align_corners, settings.antialias(antialias))
     };
 }
 
@@ -288,6 +288,13 @@ fn interpolate(
     align_corners: Option<bool>,
     settings: Resize,
 ) -> Result<Tensor> {
+    if settings.antialias && !["bilinear", "bicubic"].contains(&mode) {
+        return Err(invalid(
+            "mode",
+            mode,
+            "'bilinear' or 'bicubic' for antialias",
+        ));
+    }
     let (kind, name) = match (mode, sizes, align_corners) {
         ("nearest", _, None) => (Interpolation::Floor, "Nearest"),
         ("nearest-exact", _, None) => (Interpolation::Nearest, "NearestExact"),
@@ -306,6 +313,7 @@ fn interpolate(
     let settings = settings
         .mode(kind)
         .align_corners(align_corners == Some(true));
-    let name = format!("Upsample{name}{}DBackward0", sizes.len());
+    let smoothed = if settings.antialias { "Aa" } else { "" };
+    let name = format!("Upsample{name}{}D{smoothed}Backward0", sizes.len());
     Ok(binding::named(input.interpolate(sizes, &settings)?, name))
 }

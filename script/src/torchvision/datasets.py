@@ -1,4 +1,4 @@
-"""`torchvision.datasets`: MNIST and its like, and CIFAR-10. The files must be there already."""
+"""`torchvision.datasets`: MNIST and its like, CIFAR-10 and folders. Nothing is downloaded."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ import os
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import _files
 from torch.utils.data import Dataset
-from torchvision.transforms.functional import Image
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,13 @@ def _read_idx(path: str, rank: int) -> np.ndarray:
             f"for the shape {shape}"
         )
     return np.frombuffer(contents, np.uint8, offset=start).reshape(shape)
+
+
+def _transformed(dataset: Any, image: Any, label: int) -> tuple[Any, Any]:
+    return (
+        image if dataset.transform is None else dataset.transform(image),
+        label if dataset.target_transform is None else dataset.target_transform(label),
+    )
 
 
 class _Pictures(Dataset):
@@ -54,11 +61,9 @@ class _Pictures(Dataset):
         return len(self.data)
 
     def __getitem__(self, index: int) -> tuple[Any, Any]:
-        image, label = Image(np.asarray(self.data[index])), int(self.targets[index])
-        return (
-            image if self.transform is None else self.transform(image),
-            label if self.target_transform is None else self.target_transform(label),
-        )
+        pixels = np.asarray(self.data[index])
+        image = Image.Image("L" if pixels.ndim == 2 else "RGB", pixels)
+        return _transformed(self, image, int(self.targets[index]))
 
     def __repr__(self) -> str:
         lines = [f"Number of datapoints: {len(self)}", f"Root location: {self.root}"]
@@ -129,3 +134,40 @@ class CIFAR10(_Pictures):
             planes.append(batch[b"data"].reshape(len(batch[b"labels"]), 3, 32, 32))
             self.targets += batch[b"labels"]
         self.data = np.concatenate(planes).transpose(0, 2, 3, 1)
+
+
+class ImageFolder(Dataset):
+    """Each folder in `root` is a class, and holds its images at any depth."""
+
+    extensions = ".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp"
+
+    def __init__(
+        self,
+        root: Any,
+        transform: Callable | None = None,
+        target_transform: Callable | None = None,
+        loader: Callable = lambda path: Image.open(path).convert("RGB"),
+        is_valid_file: Callable[[str], bool] | None = None,
+    ) -> None:
+        self.root, self.loader = os.path.expanduser(root), loader
+        self.transform, self.target_transform = transform, target_transform
+        self.classes = sorted(it.name for it in os.scandir(self.root) if it.is_dir())
+        if not self.classes:
+            raise FileNotFoundError(f"Couldn't find any class folder in {self.root}.")
+        self.class_to_idx = {name: label for label, name in enumerate(self.classes)}
+        is_image = is_valid_file or (lambda path: path.lower().endswith(self.extensions))
+        self.samples = self.imgs = []
+        for label, name in enumerate(self.classes):
+            tree = sorted(os.walk(os.path.join(self.root, name), followlinks=True))
+            paths = [os.path.join(folder, it) for folder, _, files in tree for it in sorted(files)]
+            if not any(map(is_image, paths)):
+                raise FileNotFoundError(f"Found no valid file for the class {name}.")
+            self.samples += [(path, label) for path in paths if is_image(path)]
+        self.targets = [label for _, label in self.samples]
+
+    def __len__(self) -> int:
+        return len(self.samples)
+
+    def __getitem__(self, index: int) -> tuple[Any, Any]:
+        path, label = self.samples[index]
+        return _transformed(self, self.loader(path), label)

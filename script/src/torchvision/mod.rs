@@ -9,9 +9,8 @@ use crate::torch::data::read;
 pub(crate) static PACKAGE: Package = &[
     &NativeModule::new("torchvision").source("__version__ = '0.25.0+lockstep'"),
     &NativeModule::new("torchvision._C").functions(&[FUNCTIONS]),
-    &module!("torchvision._resampling", "resampling.py"),
     &module!("torchvision.datasets", "datasets.py"),
-    &module!("torchvision.io", "../left_out.py"),
+    &module!("torchvision.io", "io.py"),
     &module!("torchvision.models", "../left_out.py"),
     &module!("torchvision.ops", "../left_out.py"),
     &module!("torchvision.transforms", "transforms.py"),

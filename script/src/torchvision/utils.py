@@ -1,4 +1,4 @@
-"""`torchvision.utils`: grids of images, and saving one as a PNG."""
+"""`torchvision.utils`: grids of images, and saving one."""
 
 from __future__ import annotations
 
@@ -54,7 +54,11 @@ def make_grid(
 
 @torch.no_grad()
 def save_image(tensor: Any, fp: Any, format: str | None = None, **options: Any) -> None:
-    if (format or str(getattr(fp, "name", fp)).rpartition(".")[2]).lower() != "png":
-        raise ValueError(f"cannot save {fp}: images are saved only as PNG, so end it in .png")
     pixels = (make_grid(tensor, **options) * 255 + 0.5).clamp(0, 255).permute(1, 2, 0)
-    np._files.write(fp, _C.png(pixels.to(torch.uint8)))
+    # This encoder needs no host's codecs, and so also works in the library and the npm package.
+    if (format or str(getattr(fp, "name", fp)).rpartition(".")[2]).lower() == "png":
+        np._files.write(fp, _C.png(pixels.to(torch.uint8)))
+    else:
+        from PIL import Image
+
+        Image.fromarray(pixels.to(torch.uint8).cpu().numpy()).save(fp, format)

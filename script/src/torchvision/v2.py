@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor
-from torchvision import _resampling, transforms
+from torchvision import transforms
 from torchvision.transforms import (  # noqa: F401
     CenterCrop,
     Compose,
+    InterpolationMode,
     Lambda,
     Normalize,
+    PILToTensor,
+    ToPILImage,
     ToTensor,
 )
 from torchvision.transforms import functional as F
@@ -28,9 +31,8 @@ class ToImage(torch.nn.Module):
 
 class Resize(transforms.Resize):
     def forward(self, img: Any) -> Any:
-        has_bytes = isinstance(img, Tensor) and img.dtype is torch.uint8
-        method = _resampling.in_bytes if has_bytes else _resampling.in_floats
-        return F._resize(img, self.size, self.antialias, method)
+        sides = F._resized_sides(img, self.size, self.max_size)
+        return F._resize(img, sides, self.interpolation, self.antialias, True)
 
 
 class ToDtype(torch.nn.Module):

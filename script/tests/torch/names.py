@@ -9,7 +9,8 @@ TOOLS = set(
     record_custom get_autocast_dtype is_autocast_enabled FunctionCtx once_differentiable cell
     ndarray result asarray as_shape on_cpu alike FLOAT reduced result_or_scalar Tensor Size
     Generator Module ModuleDict Dataset Optimizer Image remaining_order assign synchronize
-    in_full_precision is_anomaly_enabled Parameter ParametrizationList""".split()
+    in_full_precision is_anomaly_enabled Parameter ParametrizationList
+    UnidentifiedImageError""".split()
 )
 # The tools that are a module's own names too.
 OWN = {
@@ -21,6 +22,7 @@ OWN = {
     "torch.utils.data": "Dataset",
     "numpy": "ndarray asarray",
     "numpy.random": "Generator",
+    "PIL.Image": "Image",
 }
 
 

@@ -20,7 +20,8 @@ const PAGES: [(&str, &str); 2] = [
     ),
     (
         "docs/libraries.md",
-        "numpy numpy.ndarray numpy.linalg numpy.random numpy.testing torchvision.datasets
+        "numpy numpy.ndarray numpy.linalg numpy.random numpy.testing PIL.Image PIL.Image.Image
+         PIL.ImageOps torchvision.datasets torchvision.io
          torchvision.transforms torchvision.transforms.functional torchvision.transforms.v2
          torchvision.utils matplotlib.pyplot matplotlib.pyplot.Figure matplotlib.pyplot.Axes",
     ),

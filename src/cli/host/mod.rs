@@ -122,15 +122,18 @@ impl Host for Terminal {
         self.system.plot(figure, path)
     }
 
-    fn serve(&self, service: Service, request: &str) -> Reply {
+    fn serve(&self, service: Service, request: &[u8]) -> Reply {
+        let text = || String::from_utf8_lossy(request);
         Box::pin(future::ready(match service {
-            Service::Hub => hub::answer(request),
+            Service::Hub => hub::answer(&text()).map(Vec::from),
+            Service::Picture => lockstep_picture::answer(request).map_err(io::Error::other),
             Service::Tokenizer => {
                 let mut tokenizers = self
                     .tokenizers
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner);
-                tokenizers.answer(request).map_err(io::Error::other)
+                let reply = tokenizers.answer(&text());
+                reply.map(Vec::from).map_err(io::Error::other)
             }
         }))
     }

@@ -182,7 +182,7 @@ impl Host for ReplayHost {
     }
 
     /// A download is no change of the script's: it stays in the cache, and is hashed when read.
-    fn serve(&self, service: Service, request: &str) -> Reply {
+    fn serve(&self, service: Service, request: &[u8]) -> Reply {
         self.host.serve(service, request)
     }
 

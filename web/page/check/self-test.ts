@@ -77,6 +77,7 @@ async function attempt(entry: Entry, workers: Workers, stop: AbortSignal): Promi
       script: { path: entry.script, source: await fetchSource(entry) },
       files: filesOf(entry),
       tokenizer: builtFile("tokenizer.wasm"),
+      picture: builtFile("picture.wasm"),
       python: pythonFiles(),
       recordings: recordingsOf(entry),
       mayInterpret: false,

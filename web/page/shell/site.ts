@@ -3,7 +3,10 @@ import type { StoredFile } from "../messages";
 import { keptCopy, type Published, requireSuccess, verify } from "../published";
 
 /** The hashes of the files that were built with this code, which build.js fills in. */
-declare const BUILT: Record<"worker.js" | "lockstep.wasm.xz" | "tokenizer.wasm", string>;
+declare const BUILT: Record<
+  "worker.js" | "lockstep.wasm.xz" | "tokenizer.wasm" | "picture.wasm",
+  string
+>;
 /** Likewise those of `python/NAME.json`, by NAME. */
 declare const BUILT_PYTHON: Record<string, string>;
 

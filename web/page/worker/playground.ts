@@ -6,6 +6,7 @@ import { load } from "./files";
 import type { HubRequest } from "./hub/client";
 import { obtain } from "./hub/hub";
 import { Inspection } from "./inspection";
+import { transcode } from "./picture";
 import type { Printer } from "./printer";
 import { tell } from "./tell";
 import { tokenize } from "./tokenizer";
@@ -107,10 +108,16 @@ export class Playground implements Page {
     Atomics.wait(new Int32Array(this.alarm.buffer), 0, 0, 1000 * seconds);
   }
 
-  async serve(isHub: boolean, request: string): Promise<string> {
-    return isHub
-      ? JSON.stringify(await this.download(JSON.parse(request)))
-      : tokenize(this.order.tokenizer, request);
+  async serve(service: "hub" | "tokenizer" | "picture", request: Uint8Array): Promise<Uint8Array> {
+    if (service === "picture") {
+      return transcode(this.order.picture, request);
+    }
+    const text = new TextDecoder().decode(request);
+    return new TextEncoder().encode(
+      service === "hub"
+        ? JSON.stringify(await this.download(JSON.parse(text)))
+        : tokenize(this.order.tokenizer, text),
+    );
   }
 
   private async download(request: HubRequest): Promise<unknown> {

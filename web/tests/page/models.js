@@ -1,6 +1,6 @@
-// huggingface_hub and tokenizers in the playground, against a hub of the test's own.
+// huggingface_hub, tokenizers and PIL in the playground, against a hub of the test's own.
 import assert from "node:assert/strict";
-import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -213,6 +213,18 @@ scenario("the tokenizers' own module gives what the real library does", async (v
   await visitor.drop({ "wordpiece.json": read("wordpiece.json"), "bpe.json": read("bpe.json") });
   assert.equal(await visitor.run(String(read("text.py"))), String(read("text.out")));
   assert.equal(visitor.requests.filter((name) => name === "tokenizer.wasm").length, 1);
+});
+
+scenario("the image codecs' own module gives Pillow's pixels", async (visit) => {
+  const visitor = await visit();
+  const folder = "tests/cases/packages";
+  const photos = readdirSync(join(WEB, "..", folder, "photos"));
+  const paths = ["photos.npz", ...photos.map((name) => `photos/${name}`)];
+  await visitor.drop(Object.fromEntries(paths.map((it) => [it, project(`${folder}/${it}`)])));
+  assert.ok(!visitor.requests.includes("picture.wasm"));
+  const printed = await visitor.run(String(project(`${folder}/image_files.py`)));
+  assert.equal(printed, String(project(`${folder}/image_files.out`)));
+  assert.equal(visitor.requests.filter((name) => name === "picture.wasm").length, 1);
 });
 
 /** Where the command line would have put the file of a hub's address. */

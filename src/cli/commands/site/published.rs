@@ -91,12 +91,13 @@ impl Host for Published {
         self.write(path, &[])
     }
 
-    fn serve(&self, service: Service, request: &str) -> Reply {
+    fn serve(&self, service: Service, request: &[u8]) -> Reply {
         let Service::Hub = service else {
             return self.terminal.serve(service, request);
         };
-        Box::pin(future::ready(hub::answer(request).inspect(|reply| {
-            let reply: serde_json::Value = serde_json::from_str(reply).unwrap_or_default();
+        let reply = hub::answer(&String::from_utf8_lossy(request)).map(Vec::from);
+        Box::pin(future::ready(reply.inspect(|reply| {
+            let reply: serde_json::Value = serde_json::from_slice(reply).unwrap_or_default();
             let downloaded = reply["path"].as_str().map(fs::canonicalize);
             self.files
                 .borrow_mut()
