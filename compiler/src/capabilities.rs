@@ -20,8 +20,10 @@ pub struct Capabilities {
     pub max_buffer_bytes: u64,
     /// The most idle memory that the pool should keep.
     pub cache_bytes: u64,
-    /// How many multiprocessors share a grid, or a guess where the driver does not tell.
+    /// How many multiprocessors share a grid.
     pub multiprocessors: u32,
+    /// Whether the driver said so. Nothing should be fitted closely to a guess.
+    pub exact_multiprocessors: bool,
     /// The most storage buffers that one kernel can bind. At least 8.
     pub max_bindings: usize,
     /// The most threads in a workgroup. At least 256.
@@ -79,6 +81,7 @@ impl Capabilities {
             max_buffer_bytes: 128 << 20,
             cache_bytes: 1 << 30,
             multiprocessors: 16,
+            exact_multiprocessors: false,
             max_bindings: 8,
             max_threads: 256,
             max_workgroups: 65_535,

@@ -57,6 +57,7 @@ pub fn capabilities_of(architecture: u32) -> Capabilities {
         max_buffer_bytes: 1 << 40,
         cache_bytes: 8 << 30,
         multiprocessors: 132,
+        exact_multiprocessors: true,
         // A launch takes 4 KiB of arguments, and far fewer pointers already exhaust the registers.
         max_bindings: 64,
         max_threads: 1024,

@@ -27,9 +27,9 @@ const MOST_STORAGE_BUFFERS: u32 = 31 - 2 - 2;
 /// lavapipe silently ends a thread's loops after 65,535 iterations in all.
 const MOST_LOOP_ITERATIONS: u64 = 65_000;
 
-/// A device that does 50 billion multiply-adds a second, as a slow integrated GPU might, takes 0.7 s
-/// over this many. Windows allows 2 s.
-const LAUNCH_WORK: u64 = 1 << 35;
+/// For each multiprocessor. A slow integrated GPU, which does 50 billion multiply-adds a second,
+/// takes 0.7 s over the share of its 16. Windows allows 2 s.
+const LAUNCH_WORK: u64 = 1 << 31;
 
 /// Which adapter to open, and how. The default takes hardware only, at its own limits.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,7 +93,7 @@ pub async fn backend(options: Options) -> Result<impl Backend + 'static> {
     driver(options, None).await
 }
 
-async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
+async fn driver(options: Options, edits: Option<Edits>) -> Result<impl Backend + 'static> {
     let adapter = ranked().await?.swap_remove(0);
     let description = Adapter::describe(&adapter);
     let name = &description.name;
@@ -106,20 +106,24 @@ async fn driver(options: Options, edits: Option<Edits>) -> Result<WebGpu> {
         true => Offer::default(),
         false => Offer::of(&adapter),
     };
-    let mut capabilities = capabilities(&description, &offer);
     let descriptor = wgpu::DeviceDescriptor {
         experimental_features: offer.experiments(),
         required_features: offer.features,
-        required_limits: offer.limits,
+        required_limits: offer.limits.clone(),
         ..Default::default()
     };
     let refused = |error| Error::Device(format!("could not open {name}: {error}"));
     let opening = alone(|| unknown_limits::left_out_of(|| adapter.request_device(&descriptor)));
     let (device, queue) = opening.await.map_err(refused)?;
-    if !options.portable {
-        capabilities.multiprocessors = multiprocessors::guess(&adapter, &device);
-    }
-    Ok(WebGpu::new(device, queue, capabilities, edits))
+    let multiprocessors = match options.portable {
+        true => multiprocessors::INTEGRATED,
+        false => multiprocessors::guess(&adapter, &device),
+    };
+    let capabilities = capabilities(&description, &offer, multiprocessors);
+    let gpu = WebGpu::new(device, queue, capabilities, edits);
+    #[cfg(target_arch = "wasm32")]
+    let gpu = crate::backlog::Backlogged::new(gpu);
+    Ok(gpu)
 }
 
 /// The adapters here, best first. If there is none, the error says how to get one.
@@ -134,7 +138,7 @@ pub fn portable_capabilities() -> Capabilities {
         driver: "none".into(),
         software: false,
     };
-    capabilities(&adapter, &Offer::default())
+    capabilities(&adapter, &Offer::default(), multiprocessors::INTEGRATED)
 }
 
 /// At least one adapter, best first.
@@ -163,7 +167,7 @@ async fn ranked() -> Result<Vec<wgpu::Adapter>> {
     }
 }
 
-fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
+fn capabilities(adapter: &Adapter, offer: &Offer, multiprocessors: u32) -> Capabilities {
     let (limits, features) = (&offer.limits, offer.features);
     let binding = limits.max_storage_buffer_binding_size;
     let max_buffer_bytes = binding.min(limits.max_buffer_size).min(LARGEST_BUFFER) & !255;
@@ -177,7 +181,8 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         max_buffer_bytes,
         // WebGPU does not tell how much memory there is. The largest buffer is the best hint.
         cache_bytes: (4 * max_buffer_bytes).max(1 << 30),
-        multiprocessors: multiprocessors::INTEGRATED,
+        multiprocessors,
+        exact_multiprocessors: false,
         max_bindings: limits
             .max_storage_buffers_per_shader_stage
             .min(MOST_STORAGE_BUFFERS) as usize,
@@ -185,7 +190,7 @@ fn capabilities(adapter: &Adapter, offer: &Offer) -> Capabilities {
         max_workgroups: limits.max_compute_workgroups_per_dimension,
         shared_bytes: limits.max_compute_workgroup_storage_size,
         max_loop_iterations: Some(MOST_LOOP_ITERATIONS),
-        max_launch_work: Some(LAUNCH_WORK * if offer.is_discrete { 8 } else { 1 }),
+        max_launch_work: Some(LAUNCH_WORK * u64::from(multiprocessors)),
         subgroup_size: offer.subgroup_size,
         small_types: false,
         float16_loads: features.contains(wgpu::Features::SHADER_F16),

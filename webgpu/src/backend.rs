@@ -173,6 +173,28 @@ impl WebGpu {
     }
 }
 
+#[cfg(target_arch = "wasm32")]
+impl WebGpu {
+    /// The `GPUDevice`.
+    pub fn in_browser(&self) -> Option<wasm_bindgen::JsValue> {
+        self.device.as_webgpu().map(|device| device.into())
+    }
+
+    /// [`Backend::compile`], for kernels that come with their sources.
+    pub fn compile_printed(
+        &mut self,
+        kernels: Vec<(KernelId, Kernel, String)>,
+    ) -> Result<(), Failure> {
+        for (id, kernel, source) in kernels {
+            let source = pipeline::Source::Ours(&source);
+            let compile = || pipeline::compile(&self.device, &self.errors, &kernel, source);
+            self.pipelines.insert(id, self.errors.catch(compile)?);
+            self.apply_edits(&[(id, &kernel)])?;
+        }
+        Ok(())
+    }
+}
+
 impl Backend for WebGpu {
     fn capabilities(&self) -> &Capabilities {
         &self.capabilities

@@ -12,8 +12,6 @@ pub(crate) struct Offer {
     pub limits: wgpu::Limits,
     pub features: Features,
     pub subgroup_size: Option<u32>,
-    /// Whether it is known to be a card of its own, and so fairly fast. A browser does not tell.
-    pub is_discrete: bool,
 }
 
 impl Offer {
@@ -39,7 +37,6 @@ impl Offer {
         Self {
             limits: adapter.limits(),
             features,
-            is_discrete: info.device_type == wgpu::DeviceType::DiscreteGpu,
             subgroup_size: (features.contains(Features::SUBGROUP))
                 .then_some(info.subgroup_min_size),
         }

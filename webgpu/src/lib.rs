@@ -5,6 +5,8 @@
 
 mod adapter;
 mod backend;
+#[cfg(target_arch = "wasm32")]
+mod backlog;
 mod bind_groups;
 mod edits;
 mod errors;

@@ -1,7 +1,7 @@
 //! WebGPU does not tell how large a GPU is, so this guesses from its maker and its kind.
 //!
 //! Too high a guess cuts a product into more pieces than it needs, and too low a one leaves some of
-//! the GPU idle. Either costs time and nothing else.
+//! the GPU idle. The guess also says how much work one submission may have.
 
 /// Enough for NVIDIA's largest, beside which its others lose little.
 const NVIDIA: u32 = 128;

@@ -22,7 +22,7 @@ pub(crate) fn compile_all(
     kernels: &[(KernelId, &Kernel)],
 ) -> Result<Vec<Pipeline>, Failure> {
     let compiled = on_every_core(kernels, |(_, kernel)| {
-        errors.catch(|| compile(device, errors, kernel, None))
+        errors.catch(|| compile(device, errors, kernel, Source::Ours(&wgsl::print(kernel))))
     });
     let numbered = compiled.into_iter().enumerate();
     numbered
@@ -37,7 +37,7 @@ pub(crate) fn compile_edit(
     kernel: &Kernel,
     edit: &Edit,
 ) -> Result<Pipeline, Failure> {
-    let compiled = errors.catch(|| compile(device, errors, kernel, Some(edit)));
+    let compiled = errors.catch(|| compile(device, errors, kernel, Source::Edited(edit)));
     compiled.map_err(|failure| {
         let Failure::Other(message) = failure else {
             return failure;
@@ -51,22 +51,32 @@ pub(crate) fn compile_edit(
     })
 }
 
-fn compile(
+/// A kernel's WGSL.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    /// As [`wgsl::print`] gave it.
+    Ours(&'a str),
+    Edited(&'a Edit),
+}
+
+pub(crate) fn compile(
     device: &wgpu::Device,
     errors: &Errors,
     kernel: &Kernel,
-    edit: Option<&Edit>,
+    source: Source,
 ) -> Pipeline {
-    let name = edit.map_or(&kernel.name, |edit| &edit.path);
-    let label = Some(name.as_str());
-    let module = match edit {
+    let (name, module) = match source {
+        Source::Ours(text) => (&kernel.name, module(device, &kernel.name, text)),
         // Nothing is known of the user's shader, so it keeps every check on indices and loops.
-        Some(edit) => device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(edit.source.as_str().into()),
-        }),
-        None => module(device, kernel),
+        Source::Edited(edit) => {
+            let descriptor = wgpu::ShaderModuleDescriptor {
+                label: Some(&edit.path),
+                source: wgpu::ShaderSource::Wgsl(edit.source.as_str().into()),
+            };
+            (&edit.path, device.create_shader_module(descriptor))
+        }
     };
+    let label = Some(name.as_str());
     errors.note_shader(name, &module);
     let layout = layout(device, kernel);
     let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -81,7 +91,7 @@ fn compile(
         entry_point: None,
         compilation_options: wgpu::PipelineCompilationOptions {
             constants: &[],
-            zero_initialize_workgroup_memory: edit.is_some(),
+            zero_initialize_workgroup_memory: matches!(source, Source::Edited(_)),
         },
         cache: None,
     });
@@ -94,10 +104,10 @@ fn compile(
 
 /// Natively, wgpu has naga parse and validate the source here.
 #[allow(unsafe_code)]
-fn module(device: &wgpu::Device, kernel: &Kernel) -> wgpu::ShaderModule {
+fn module(device: &wgpu::Device, name: &str, text: &str) -> wgpu::ShaderModule {
     let descriptor = wgpu::ShaderModuleDescriptor {
-        label: Some(&kernel.name),
-        source: wgpu::ShaderSource::Wgsl(wgsl::print(kernel).into()),
+        label: Some(name),
+        source: wgpu::ShaderSource::Wgsl(text.into()),
     };
     let checks = wgpu::ShaderRuntimeChecks {
         bounds_checks: false,
@@ -117,7 +127,7 @@ pub(crate) struct Binding {
     pub bytes: Option<NonZeroU64>,
 }
 
-fn bindings(kernel: &Kernel) -> Vec<Binding> {
+pub(crate) fn bindings(kernel: &Kernel) -> Vec<Binding> {
     let storage = kernel.buffers.iter().map(|buffer| {
         let read_only = buffer.access == Access::Read;
         let ty = wgpu::BufferBindingType::Storage { read_only };

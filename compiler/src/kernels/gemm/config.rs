@@ -159,14 +159,20 @@ impl GemmConfig {
         (product.matrices().upper() * down * across).saturating_mul(self.split_k)
     }
 
-    fn cycles(&self, product: &Gemm, speed: f64, multiprocessors: u32) -> f64 {
-        let queue = self.workgroups(product).div_ceil(multiprocessors.into());
+    fn cycles(&self, product: &Gemm, speed: f64, capabilities: &Capabilities) -> f64 {
+        let multiprocessors = f64::from(capabilities.multiprocessors);
+        let share = self.workgroups(product) as f64 / multiprocessors;
+        // The workgroups of the busiest multiprocessor. Where a wave ends is past guessing.
+        let queue = match capabilities.exact_multiprocessors || share <= 2.0 {
+            true => share.ceil(),
+            false => share + 0.5,
+        };
         let steps = self.k_per_split / self.shape.block_k();
-        let summing = self.shape.cycles(product, speed, queue, steps) * queue as f64;
+        let summing = self.shape.cycles(product, speed, queue as u64, steps) * queue;
         match self.split_k {
             1 => summing,
             parts => {
-                let sums = parts as f64 * product.len().upper() as f64 / f64::from(multiprocessors);
+                let sums = parts as f64 * product.len().upper() as f64 / multiprocessors;
                 summing + SPLIT_K_CYCLES.0 + SPLIT_K_CYCLES.1 * sums
             }
         }
@@ -202,7 +208,7 @@ fn quickest_of_each_kind(
                     k_per_split: span,
                 };
                 (
-                    config.cycles(product, speed, capabilities.multiprocessors),
+                    config.cycles(product, speed, capabilities),
                     config,
                 )
             })
