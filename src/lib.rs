@@ -42,8 +42,8 @@ pub use backend::{Backend, open};
 pub use lockstep_core::{
     Adam, AdamOptions, Attention, Axes, Border, Cell, ClassLoss, Conv, DType, Device, Element,
     Error, Fan, Generator, GridSample, HostData, Index, Indices, Interpolation, MarginLoss,
-    Operand, Operation, Optimizer, Phase, Pool, PrintOptions, Reduce, Resize, Result, Scalar,
-    ScatterReduce, Sgd, SgdOptions, Shape, Site, Sizes, Stats, Stream, Tensor, Tf32,
+    Operand, Operation, Optimizer, Phase, Pool, PrintOptions, Quantization, Reduce, Resize, Result,
+    Scalar, ScatterReduce, Sgd, SgdOptions, Shape, Site, Sizes, Stats, Stream, Tensor, Tf32,
     clip_grad_norm, grad, highway, hinge, is_grad_enabled, no_grad, scaled_dot_product_attention,
 };
 

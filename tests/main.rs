@@ -49,6 +49,7 @@ mod sites;
 mod snapshots;
 mod streams;
 mod threads;
+mod weights;
 
 use std::process::ExitCode;
 
@@ -97,6 +98,7 @@ fn main() -> ExitCode {
         snapshots::tests(),
         streams::tests(),
         threads::tests(),
+        weights::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();
     let conclusion = libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests);

@@ -40,7 +40,7 @@ mod random;
 mod runtime;
 mod tensor;
 
-pub use lockstep_compiler::graph::{DType, Phase, Scalar, Shape};
+pub use lockstep_compiler::graph::{DType, Phase, Quantization, Scalar, Shape};
 pub use lockstep_compiler::ir;
 
 pub use autodiff::grad;

@@ -63,6 +63,7 @@ impl<File: Read + Seek> Catalog<File> {
                 let names = paths.iter().map(|path| npy::name(path).into()).collect();
                 Self::new(format, names, Arrays::Zipped(archive, paths))
             }
+            Signature::Gguf => Self::new(Format::Gguf, Vec::new(), Arrays::Whole(file)),
             Signature::T7 => Self::new(Format::T7, Vec::new(), Arrays::Whole(file)),
             Signature::Legacy | Signature::Tar => {
                 Self::new(Format::LegacyCheckpoint, Vec::new(), Arrays::Whole(file))

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{Read, Seek, SeekFrom};
 
 use crate::checkpoint::legacy;
-use crate::{Error, Result, npy};
+use crate::{Error, Result, gguf, npy};
 
 /// A kind of tensor file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Format {
     LegacyCheckpoint,
     /// What Torch7's `torch.save` writes in binary mode.
     T7,
+    /// A model as llama.cpp keeps it. Its tensors may be quantised.
+    Gguf,
 }
 
 impl Format {
@@ -53,6 +55,7 @@ impl fmt::Display for Format {
             Self::Npz => "npz",
             Self::Checkpoint | Self::LegacyCheckpoint => "pt",
             Self::T7 => "t7",
+            Self::Gguf => "gguf",
         })
     }
 }
@@ -65,6 +68,7 @@ pub(crate) enum Signature {
     Legacy,
     Tar,
     T7,
+    Gguf,
 }
 
 impl Signature {
@@ -84,6 +88,7 @@ impl Signature {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Self::Zip),
             // A header's length can start as any other format does, but its upper half is zero.
             [_, _, _, _, 0, 0, 0, 0, b'{', ..] => Ok(Self::Safetensors),
+            _ if start.starts_with(gguf::MAGIC) => Ok(Self::Gguf),
             [0..=8, 0, 0, 0, ..] => Ok(Self::T7),
             [_, _, _, _, _, _, _, _, b'{', ..] => Ok(Self::Safetensors),
             _ if start.len() < 9 => {

@@ -1,6 +1,6 @@
 //! Reads and writes tensor files: safetensors, numpy's npy and npz, PyTorch's checkpoints and
 //! Torch7's t7. Each is read into a [`Document`], and written from one. A [`Catalog`] reads one
-//! array, or part of one, at a time.
+//! array, or part of one, at a time. So does [`Gguf`], from a file of llama.cpp's.
 //!
 //! A file's content decides its format, never its name. Sizes in a header are checked against the
 //! bytes that follow before memory is set aside for them, and nothing in a file is ever run.
@@ -13,6 +13,7 @@ mod element;
 mod encoded;
 mod error;
 mod format;
+mod gguf;
 mod layout;
 mod names;
 mod npy;
@@ -32,6 +33,7 @@ pub use encoded::Encoded;
 pub use error::{Error, Result};
 pub use format::Format;
 use format::Signature;
+pub use gguf::{Encoding, Entry, Field, Gguf, GgufWriter};
 pub use layout::{Layout, Pick};
 use lockstep_core::Device;
 pub use names::Named;
@@ -49,6 +51,7 @@ pub fn read(mut file: impl Read + Seek, device: &Device) -> Result<(Format, Docu
     Ok(match signature {
         Signature::Safetensors => (Format::Safetensors, safetensors::read(source, device)?),
         Signature::Npy => (Format::Npy, npy::read(source, device)?),
+        Signature::Gguf => (Format::Gguf, gguf::read(file, device)?),
         Signature::T7 => (Format::T7, t7::read(source, device)?),
         Signature::Legacy => {
             let document = checkpoint::legacy::read(source, device)?;
@@ -83,5 +86,8 @@ pub async fn encode(document: &Document, format: Format) -> Result<Encoded> {
         Format::Checkpoint => checkpoint::encode(document).await,
         Format::LegacyCheckpoint => checkpoint::legacy::encode(document).await,
         Format::T7 => t7::encode(document).await,
+        Format::Gguf => Err(Error::Unrepresentable(
+            "GGUF holds a whole model, and not just tensors".into(),
+        )),
     }
 }

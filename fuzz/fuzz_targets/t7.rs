@@ -1,4 +1,4 @@
-//! Files as they are on disk: t7 above all, but also npy, safetensors and zip's own structure.
+//! Files as they are on disk: t7 above all, but also npy, safetensors, GGUF and zip's own structure.
 
 #![no_main]
 
@@ -9,7 +9,7 @@ use lockstep_fuzz::{convert, read, samples, seed, write};
 fuzz_target!(init: seed("t7", seeds), |file: &[u8]| convert(file));
 
 fn seeds() -> Vec<Vec<u8>> {
-    let extensions = ["pt", "npy", "npz", "safetensors"];
+    let extensions = ["pt", "npy", "npz", "safetensors", "gguf"];
     let files = samples("formats/tests/fixtures", &extensions);
     let as_t7 = files
         .iter()

@@ -3,6 +3,7 @@
 
 mod attention;
 mod matmul;
+mod quantized;
 mod routines;
 mod tensor_cores;
 
@@ -13,6 +14,8 @@ use lockstep::{DType, Device, Result, Tensor, grad};
 use lockstep_core::backend::{Capabilities, TensorCores};
 use lockstep_core::ir::{Kernel, MmaKind};
 use lockstep_cuda::{Cuda, TYPICAL_ARCHITECTURE};
+
+pub use quantized::random_weight;
 
 use crate::support::{Backend, Outcome, Spy, Test, nvrtc, test};
 
@@ -57,13 +60,22 @@ pub fn tests() -> Vec<Test> {
         scatter_add_is_a_fixed_tree,
         routines_as_sizes_change
     ];
+    let quantized = named![
+        quantized: quantized_elements_are_exact,
+        quantized_products_of_one_row_or_many
+    ];
     let mut tests = Vec::new();
     let mut add = |(name, scenario): (&str, Scenario), target, run: fn(Scenario) -> Outcome| {
         tests.push(test(&format!("kernels::{name}::{target}"), move || {
             run(scenario)
         }));
     };
-    for scenario in matmul.into_iter().chain(attention).chain(others) {
+    for scenario in matmul
+        .into_iter()
+        .chain(attention)
+        .chain(others)
+        .chain(quantized)
+    {
         // The sizes are those at which a large card takes each tile.
         add(scenario, "webgpu", |run| {
             run(&claiming(Backend::WebGpu, |it| it.multiprocessors = 132)?.1)
@@ -102,7 +114,10 @@ pub fn tests() -> Vec<Test> {
         attention_of_every_type,
         attention_with_masks_groups_and_dropout
     ];
-    for scenario in on_tensor_cores {
+    for scenario in on_tensor_cores
+        .into_iter()
+        .chain(named![quantized: quantized_products_on_tensor_cores])
+    {
         add(scenario, "emulated_warp", |run| {
             emulated(run, MmaKind::Warp)
         });

@@ -27,7 +27,11 @@ pub fn tests() -> Vec<Test> {
         let name = format!("programs::match_the_interpreter::{backend}::{share}");
         test(&name, move || match_the_interpreter(backend, share))
     };
-    shares.map(named).collect()
+    let in_chunks = Backend::NATIVE.into_iter().map(|backend| {
+        let name = format!("programs::match_it_in_chunks::{backend}");
+        test(&name, move || match_it_in_chunks(backend))
+    });
+    shares.map(named).chain(in_chunks).collect()
 }
 
 fn match_the_interpreter(backend: Backend, share: u64) -> Outcome {
@@ -39,16 +43,52 @@ fn match_the_interpreter(backend: Backend, share: u64) -> Outcome {
         }
         _ => backend.open(),
     };
+    hold(
+        seeds()?.filter(|seed| seed % SHARES == share),
+        open,
+        |_, _| (),
+    )
+}
+
+/// With buffers so small that a program's larger tensors take several.
+fn match_it_in_chunks(backend: Backend) -> Outcome {
+    let seeds = seeds()?;
+    let (open, end): (&dyn Fn() -> _, _) = match backend {
+        Backend::Cpu => (
+            &|| Ok(Device::separate_cpu()),
+            seeds.end + 8 * (seeds.end - seeds.start),
+        ),
+        _ => (
+            &|| backend.open(),
+            seeds.start + (seeds.end - seeds.start).div_ceil(SHARES),
+        ),
+    };
+    hold(seeds.start..end, open, |device, program| {
+        let mut sizes = program.sizes;
+        sizes.sort_unstable();
+        device.limit_buffers((sizes[2] * (2 + sizes[1] * sizes[0] / 8)).max(512));
+    })
+}
+
+fn hold(
+    seeds: impl Iterator<Item = u64>,
+    open: impl Fn() -> Outcome<Device>,
+    prepare: fn(&Device, &Program),
+) -> Outcome {
+    let difference = |program: &Program, device: &Device| {
+        prepare(device, program);
+        program.difference(device)
+    };
     let device = open()?;
-    for seed in seeds()?.filter(|seed| seed % SHARES == share) {
+    for seed in seeds {
         let mut program = Program::new(seed);
-        let Some(mut problem) = program.difference(&device) else {
+        let Some(mut problem) = difference(&program, &device) else {
             continue;
         };
         // Any subset of the instructions is a program too.
         for position in (0..program.instructions.len()).rev() {
             let removed = program.instructions.remove(position);
-            match program.difference(&open()?) {
+            match difference(&program, &open()?) {
                 Some(smaller) => problem = smaller,
                 None => program.instructions.insert(position, removed),
             }

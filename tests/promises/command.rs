@@ -14,7 +14,7 @@ const BACKENDS: &str = "auto cuda cuda:0 webgpu browser cpu";
 const DTYPES: &str = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64";
 
 /// Command lines, each with the values that its `?` stands for. Their files do not exist.
-const LINES: [(&str, &str); 12] = [
+const LINES: [(&str, &str); 13] = [
     (
         "run absent --backend ? --stats --profile -- --word",
         BACKENDS,
@@ -40,6 +40,7 @@ const LINES: [(&str, &str); 12] = [
         BACKENDS,
     ),
     ("convert absent out.npz --dtype ?", DTYPES),
+    ("convert absent out.gguf --quantize ?", "q8_0 q4_0"),
     ("serve absent --with a b --with c --port ?", "0"),
     ("site absent --with a b --with c ? out", "-o --output"),
 ];

@@ -3,6 +3,7 @@
 mod dtype;
 mod geometry;
 mod primitive;
+mod quantization;
 mod shape;
 
 use smallvec::SmallVec;
@@ -13,6 +14,7 @@ pub use primitive::{
     AttentionKind, AttentionPass, Binary, Check, Combine, Convolution, ConvolutionPass, Layout,
     Precision, Primitive, Reduction, SpatialAxis, Unary,
 };
+pub use quantization::{Plane, Quantization, Scaling};
 pub use shape::{Dims, Shape, ShapeError};
 
 /// Work to compile. No node is empty.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Scalar, Shape};
+use super::{Quantization, Scalar, Shape};
 
 /// One instruction. Its result's type and shape are on the node that holds it.
 ///
@@ -42,6 +42,9 @@ pub enum Primitive<Size = usize, Offset = usize, Number = Scalar> {
     Materialize,
     /// `(x)`, an integer: validates each element and records the first fault.
     Check(Check<Size>),
+    /// `(bytes)`, whole blocks as uint8: the numbers that they stand for, in float32 or rounded from
+    /// that to a half type. It is computed wherever it is read, even inside a product.
+    Dequantize(Quantization),
 
     /// `(x)`: element `i` is the one at `offset + Σ i[axis] · strides[axis]` of `x`'s row-major
     /// elements. This is reshape, slice, transpose and broadcast.
@@ -79,7 +82,11 @@ impl<Size, Offset, Number> Primitive<Size, Offset, Number> {
     pub fn stays_lazy(&self) -> bool {
         matches!(
             self,
-            Self::Constant(_) | Self::Parameter(_) | Self::Iota | Self::View(_)
+            Self::Constant(_)
+                | Self::Parameter(_)
+                | Self::Iota
+                | Self::View(_)
+                | Self::Dequantize(_)
         )
     }
 }

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::graph::DType;
-use crate::ir::{Access, Argument, Builder, Expr, Memory, Number, Operand};
+use super::dequantize;
+use crate::graph::{DType, Quantization};
+use crate::ir::{Access, Argument, Builder, Expr, Memory, Number, Operand, Storage};
 use crate::size::Size;
 
 /// A view's offset: `scale` times a number that changes from run to run.
@@ -26,6 +27,8 @@ impl Offset {
 pub(crate) struct Matrix<S = Size> {
     pub operand: Operand,
     pub dtype: DType,
+    /// If present, the buffer has blocks of this layout, which stand for the elements.
+    pub quantization: Option<Quantization>,
     pub offset: Option<Offset>,
     pub batch_strides: SmallVec<[S; 2]>,
     /// Down the rows, and across the columns.
@@ -101,6 +104,7 @@ impl<S> Matrix<S> {
         Matrix {
             operand: self.operand,
             dtype: self.dtype,
+            quantization: self.quantization,
             offset: self.offset,
             batch_strides: self.batch_strides.iter().map(&size).collect(),
             axes: self.axes.each_ref().map(axis),
@@ -117,7 +121,28 @@ impl Matrix {
     }
 
     pub(super) fn bind(&self, b: &mut Builder, name: &str) -> Memory {
-        b.buffer(name, self.operand, self.dtype, Access::Read)
+        let storage = self
+            .quantization
+            .map_or(self.dtype.into(), |_| Storage::U32);
+        b.buffer(name, self.operand, storage, Access::Read)
+    }
+
+    /// The elements from `index * lanes` on, of its `buffer`.
+    pub(super) fn load(&self, b: &mut Builder, buffer: Memory, index: Expr, lanes: u8) -> Expr {
+        let Some(format) = self.quantization else {
+            return b.load_lanes(buffer, index, lanes);
+        };
+        let (index, loads) = (
+            b.define("index", index),
+            format.block_len() / usize::from(lanes),
+        );
+        let place = [&index / loads, &index % loads * u32::from(lanes)];
+        Expr::vector(&dequantize(
+            b,
+            (buffer, format, self.dtype),
+            place,
+            lanes.into(),
+        ))
     }
 
     /// Where the matrix at this position in the batch starts, in loads of `lanes`. With padding that

@@ -4,6 +4,7 @@
 //! kernels check against its value in this run. No size is zero.
 
 mod attention;
+mod dequantize;
 mod gemm;
 mod grid;
 mod matrix;
@@ -19,6 +20,7 @@ use crate::ir::{Access, Builder, Expr, Launch, Memory, Number, Operand, Storage}
 use crate::size::Size;
 
 pub(crate) use attention::{FlashAttention, attention};
+pub(crate) use dequantize::dequantize;
 pub(crate) use gemm::{Gemm, Place, gemm};
 pub(crate) use matrix::{Axis, Border, Matrix, Offset, Run};
 pub(crate) use mma::Format;

@@ -120,6 +120,10 @@ fn single(launch: Launch) -> Routine {
 impl Job<'_> {
     /// The bytes of an element, in the narrowest of the tensors of at least `len` that it reads.
     fn narrowest(&self, len: &Size) -> u64 {
+        let is_quantized = |&step: &usize| matches!(self.program.steps[step].op, Op::Dequantize(_));
+        if self.steps.iter().any(is_quantized) {
+            return 1;
+        }
         let inputs = self.group.inputs(self.program).into_iter();
         let large = inputs.filter(|&input| self.program.len(input).upper() >= len.upper());
         let sizes = large.map(|input| self.program.steps[input].dtype.size() as u64);

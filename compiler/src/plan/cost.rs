@@ -141,6 +141,9 @@ impl Trace {
             Op::View(layout) => {
                 elements.min(axes.zip(layout.strides.clone()).map(moving).product())
             }
+            Op::Dequantize(format) => {
+                elements.div_ceil(format.block_len() as u64) * format.block_bytes() as u64
+            }
             Op::Gather { .. } | Op::Scatter { .. } if input == 0 => elements,
             Op::Write(_) if input == 0 => {
                 elements.saturating_sub(self.len(self.steps[step].inputs[1]))

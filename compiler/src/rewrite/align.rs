@@ -10,8 +10,17 @@ pub(super) fn is_worth_padding(graph: &Graph, node: &Node, alignment: usize) -> 
     if !matches!(node.primitive, Primitive::Matmul(_)) || !node.dtype.is_half() {
         return false;
     }
+    let is_quantized = |&operand: &usize| {
+        let operand = &graph.nodes[operand];
+        let base = match operand.primitive {
+            Primitive::View(_) => &graph.nodes[operand.inputs[0]],
+            _ => operand,
+        };
+        matches!(base.primitive, Primitive::Dequantize(_))
+    };
     let sizes = sizes([0, 1].map(|side| &graph.nodes[node.inputs[side]]));
-    sizes.iter().all(|&size| size >= WORTH_PADDING_FROM)
+    !node.inputs.iter().any(is_quantized)
+        && sizes.iter().all(|&size| size >= WORTH_PADDING_FROM)
         && !sizes.iter().all(|size| size.is_multiple_of(alignment))
 }
 

@@ -20,6 +20,9 @@ impl Program<'_> {
     pub fn library_call(&self, step: usize) -> Option<LibraryGemm> {
         self.capabilities.library.as_ref()?;
         let product = self.gemm(step).filter(|product| product.batch.len() <= 1)?;
+        if product.a.quantization.or(product.b.quantization).is_some() {
+            return None;
+        }
         let (m, n, k) = (
             small(product.m())?,
             small(product.n())?,

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::index::{Atom, Index};
 use super::{Program, arithmetic, check};
-use crate::graph::Check;
-use crate::ir::{Access, Argument, Builder, Expr, ExprKind, Memory, Number, Operand};
-use crate::kernels::Offset;
+use crate::graph::{Check, Quantization};
+use crate::ir::{Access, Argument, Builder, Expr, ExprKind, Memory, Number, Operand, Storage};
+use crate::kernels::{Offset, dequantize};
 use crate::size::Size;
 use crate::trace::{Choice, Op, Step, WindowStart};
 
@@ -162,6 +162,7 @@ impl<'a> Elements<'a> {
                 let divisors = self.values(b, inputs[0], at);
                 check::divisors(b, program.check_number(own), &divisors)
             }
+            &Op::Dequantize(format) => return self.dequantize(b, own, format, at),
             Op::Gather { .. } => self.gather(b, own, at),
             Op::Write(_) => {
                 let locate = |lane| self.locate(b, own, lane);
@@ -264,6 +265,31 @@ impl<'a> Elements<'a> {
                 .map(|lane| self.load_lanes(b, memory, lane, 1))
                 .collect(),
         }
+    }
+
+    fn dequantize(
+        &mut self,
+        b: &mut Builder,
+        step: usize,
+        format: Quantization,
+        at: &[Index],
+    ) -> Vec<Expr> {
+        let Step { inputs, dtype, .. } = &self.program.steps[step];
+        let words = b.buffer(
+            "blocks",
+            Operand::Node(inputs[0]),
+            Storage::U32,
+            Access::Read,
+        );
+        let is_vector = at.len().is_power_of_two() && Index::vector(at).is_some();
+        let mut values = Vec::new();
+        for lanes in at.chunks(if is_vector { at.len() } else { 1 }) {
+            let (block, position) = lanes[0].div_rem(&(format.block_len() as u64).into());
+            let place = [&block, &position].map(|index| self.index(b, index));
+            values.extend(dequantize(b, (words, format, *dtype), place, lanes.len()));
+            self.reads.push((inputs[0], block));
+        }
+        values
     }
 
     fn load_lanes(&mut self, b: &mut Builder, memory: Memory, at: &Index, lanes: u8) -> Expr {

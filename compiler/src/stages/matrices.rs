@@ -1,14 +1,24 @@
 //! Describes matrix products to the kernels that compute them, at the sizes of one plan.
 
 use super::Program;
-use crate::ir::Argument;
+use crate::ir::{Argument, Operand};
 use crate::kernels::{FlashAttention, Gemm, Matrix};
 use crate::trace::Op;
 
 impl Program<'_> {
     fn matrices(&self, step: usize) -> impl Iterator<Item = Matrix> {
         let operands = self.steps[step].operands().iter();
-        operands.map(|matrix| matrix.map(|&id| self.size(id).clone()))
+        operands.map(|matrix| {
+            let mut matrix = matrix.map(|&id| self.size(id).clone());
+            if let Operand::Node(base) = matrix.operand
+                && let (Op::Dequantize(format), false) =
+                    (&self.steps[base].op, self.is_realized(base))
+            {
+                matrix.operand = Operand::Node(self.steps[base].inputs[0]);
+                matrix.quantization = Some(*format);
+            }
+            matrix
+        })
     }
 
     pub fn gemm(&self, step: usize) -> Option<Gemm> {

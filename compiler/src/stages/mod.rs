@@ -233,9 +233,16 @@ impl<'a> Program<'a> {
         }
         for (position, &input) in inputs.iter().enumerate() {
             self.readers[input] += 1;
-            self.realized[input] |= position < stored;
+            let is_expanded_there = matches!(
+                (op, &self.steps[input].op),
+                (Op::Matmul(_), Op::Dequantize(_))
+            );
+            self.realized[input] |= position < stored && !is_expanded_there;
             self.in_mask[input] |=
                 self.in_mask[step] || (position >= stored && matches!(op, Op::Attention { .. }));
+        }
+        if let Op::Dequantize(_) = op {
+            (self.realized[inputs[0]], self.materialized[inputs[0]]) = (true, true);
         }
         if *op == Op::Materialize && self.steps[step].dtype.is_float() {
             let mut source = inputs[0];
@@ -350,6 +357,7 @@ fn cost(op: &Op) -> usize {
         | Op::Unary(Unary::Sin | Unary::Cos | Unary::Tanh | Unary::Erf)
         | Op::Binary(Binary::Pow | Binary::Rem) => 8,
         Op::Unary(Unary::Sqrt) | Op::Write(_) => 6,
+        Op::Dequantize(_) => 4,
         Op::Binary(Binary::Div) | Op::Gather { .. } | Op::Check(Check::Index { .. }) => 2,
         _ => 1,
     }

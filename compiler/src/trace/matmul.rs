@@ -73,6 +73,7 @@ impl Capture<'_> {
             Matrix {
                 operand: Operand::Node(steps.get(at).copied().unwrap_or(self.trace.steps.len())),
                 dtype: self.nodes[placement.base.unwrap_or(position)].dtype,
+                quantization: None,
                 offset: placement.offset,
                 batch_strides: strides.map(|&stride| self.size(stride)).collect(),
                 axes: placement.axes.each_ref().map(|runs| self.axis(runs)),

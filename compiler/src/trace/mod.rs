@@ -168,6 +168,7 @@ impl Capture<'_> {
             Primitive::Cast => Op::Cast,
             Primitive::Bitcast => Op::Bitcast,
             Primitive::Materialize => Op::Materialize,
+            Primitive::Dequantize(format) => Op::Dequantize(format),
             Primitive::Check(ref check) => Op::Check(self.check(position, check)),
             Primitive::View(ref layout) => {
                 if !node.live_out && layout.only_reshapes(shape, input(0)) {
@@ -220,7 +221,7 @@ impl Capture<'_> {
         };
         let len = match op {
             Op::Input | Op::Constant(_) | Op::Parameter(_) | Op::Iota => self.size(shape.numel()),
-            Op::View(_) | Op::Gather { .. } => self.size(shape.numel()),
+            Op::View(_) | Op::Gather { .. } | Op::Dequantize(_) => self.size(shape.numel()),
             Op::Matmul(_) | Op::Attention { .. } => self.size(shape.numel()),
             _ => self.trace.steps[inputs[0]].len,
         };

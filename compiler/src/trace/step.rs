@@ -80,9 +80,9 @@ pub(crate) enum WindowStart {
 }
 
 impl Step {
-    /// Whether it does work of its own, as an input, a scalar or a view does not.
+    /// Whether it does work of its own, as an input, a scalar, a view or a quantised weight does not.
     pub fn computes(&self) -> bool {
-        !self.inputs.is_empty() && !matches!(self.op, Op::View(_))
+        !self.inputs.is_empty() && !matches!(self.op, Op::View(_) | Op::Dequantize(_))
     }
 
     /// See [`Choice::Operands`]. There are none unless it is a matmul or attention.

@@ -7,7 +7,7 @@ mod movement;
 
 pub(crate) use lockstep_compiler::graph::{
     AttentionKind, AttentionPass, Binary, Check, Combine, Convolution, ConvolutionPass, Dims,
-    Geometry, Layout, Precision, Primitive, Reduction, SpatialAxis, Unary,
+    Geometry, Layout, Precision, Primitive, Quantization, Reduction, SpatialAxis, Unary,
 };
 
 pub(crate) use crate::runtime::{State, Value};

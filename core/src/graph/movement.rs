@@ -26,7 +26,7 @@ impl Value {
                 Some(number.cast(self.dtype))
             }
             State::Pending(Primitive::Iota, _) => Some(Scalar::Int(place as i64)),
-            State::Pending(..) => None,
+            State::Pending(..) | State::Chunked(_) => None,
         }
     }
 

@@ -6,6 +6,7 @@ mod attention;
 mod cast;
 mod convolution;
 mod deferred;
+mod dequantize;
 mod elementwise;
 mod indexing;
 mod matmul;
@@ -57,6 +58,9 @@ pub(crate) fn evaluate(
         }
         Primitive::Materialize => input(),
         Primitive::Check(ref check) => indexing::check(check, input(), &mut refused)?,
+        Primitive::Dequantize(format) => {
+            dequantize::dequantize(format, input(), shape)?.cast(dtype)?
+        }
         Primitive::View(ref layout) => input().view(layout, shape)?,
         Primitive::Write(ref layout) => indexing::write(input(), layout, input())?,
         Primitive::Gather { axis } => indexing::gather(input(), axis, input(), shape)?,

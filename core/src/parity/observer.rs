@@ -84,6 +84,10 @@ impl Observer for Witness {
         outcome.unwrap_or(Ok(()))
     }
 
+    fn needs_host_data(&self) -> bool {
+        true
+    }
+
     fn is_behind(&self) -> bool {
         self.session(|session| session.arrivals.front().map(drop))
             .is_some()

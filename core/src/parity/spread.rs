@@ -20,6 +20,8 @@ pub(super) fn spread(
         Primitive::Input | Primitive::Constant(_) | Primitive::Parameter(_) | Primitive::Iota => {
             vec![0.0; shape.numel()]
         }
+        // Its blocks are host data.
+        Primitive::Dequantize(_) => vec![0.0; shape.numel()],
         Primitive::View(_) | Primitive::Write(_) => same(
             inputs
                 .iter()

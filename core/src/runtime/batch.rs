@@ -52,7 +52,7 @@ impl Batch {
                 }
                 let (mut inputs, depth) = (SmallVec::new(), stack.len());
                 let primitive = match &*value.state.lock() {
-                    State::Ready { .. } => Some(Primitive::Input),
+                    State::Ready { .. } | State::Chunked(_) => Some(Primitive::Input),
                     State::Pending(primitive, values) => {
                         for input in values {
                             match batch.position_of(input) {

@@ -121,6 +121,23 @@ impl Device {
         }
     }
 
+    /// Holds a tensor of more than `bytes` in chunks, as a device with smaller buffers would.
+    #[doc(hidden)]
+    pub fn limit_buffers(&self, bytes: usize) {
+        self.0.engine.lock().chunk_bytes = bytes;
+    }
+
+    /// The size past which a value is held in chunks.
+    pub(crate) fn chunk_bytes(&self) -> usize {
+        self.0.engine.lock().chunk_bytes
+    }
+
+    /// Moves `value` to a GPU now, if it is host data of more than `kept` bytes.
+    pub(crate) fn upload(&self, value: &Value, kept: usize) -> Result<()> {
+        let stream = self.stream();
+        self.0.engine.lock().upload(stream.id, value, kept)
+    }
+
     /// The most bytes that were in use at once since it was last asked to `restart`.
     #[doc(hidden)]
     pub fn recent_peak_bytes(&self, restart: bool) -> u64 {
@@ -258,10 +275,12 @@ impl Device {
             return data;
         }
         let readers = self.0.observers.ask(|observer| observer.reading(value));
-        let value = value.without_reshapes();
-        let stream = self.stream();
+        let (value, stream) = (value.without_reshapes().to_store(), self.stream());
         self.start(&stream, Some(&value)).await?;
-        let mut data = self.fetch(&stream, &value).await?;
+        let mut data = match value.chunks() {
+            Some(chunks) => self.fetch_chunks(&stream, &value, &chunks).await?,
+            None => self.fetch(&stream, &value).await?,
+        };
         for reader in readers {
             data = reader(&value)?.unwrap_or(data);
         }
@@ -300,6 +319,27 @@ impl Device {
             }
             self.0.engine.lock().interpret(fallback)?;
         }
+    }
+
+    async fn fetch_chunks(
+        &self,
+        stream: &StreamState,
+        whole: &Value,
+        chunks: &[Value],
+    ) -> Result<HostData> {
+        let mut parts = Vec::new();
+        for chunk in chunks {
+            self.start(stream, Some(chunk)).await?;
+            parts.push(self.fetch(stream, chunk).await?);
+        }
+        HostData::fill_with(whole.dtype, whole.shape.numel(), |mut bytes| {
+            for part in parts {
+                let (own, rest) = bytes.split_at_mut(part.bytes().len());
+                own.copy_from_slice(part.bytes());
+                bytes = rest;
+            }
+            Ok(())
+        })
     }
 
     async fn fetch(&self, stream: &StreamState, value: &Value) -> Result<HostData> {

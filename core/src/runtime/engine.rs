@@ -11,17 +11,20 @@ use super::buffer::Memory;
 use super::error_buffer::Fault;
 use super::gpu::Gpu;
 use super::observer::Observers;
+use super::recent::Prepared;
 use super::stream_state::StreamState;
 use super::transfer::Transfer;
 use super::value::{Resident, State, Value};
-use super::{PlanCache, PlannedRun, Stats, interpret};
-use crate::Result;
+use super::{PlanCache, PlannedRun, Stats, chunks, interpret};
 use crate::backend::{Backend, Capabilities, Pending, StreamId};
+use crate::{Error, Result};
 
 pub(super) struct Engine {
     pub observers: Arc<Observers>,
     executor: Executor,
     float64: bool,
+    /// A larger value is held in chunks.
+    pub chunk_bytes: usize,
     reads: u64,
 }
 
@@ -42,21 +45,25 @@ pub(super) struct CpuFallback {
 
 impl Engine {
     pub fn interpreter(dry_run: Option<Capabilities>) -> Self {
-        let float64 = dry_run.as_ref().is_none_or(|target| target.float64);
+        let target = dry_run.clone();
         let dry_run = dry_run.map(|target| Box::new(PlanCache::new(target)));
-        Self::new(Executor::Interpreter { dry_run }, float64)
+        Self::new(Executor::Interpreter { dry_run }, target)
     }
 
     pub fn gpu(backend: Box<dyn Backend>) -> Self {
-        let float64 = backend.capabilities().float64;
-        Self::new(Executor::Gpu(Box::new(Gpu::new(backend))), float64)
+        let target = backend.capabilities().clone();
+        Self::new(Executor::Gpu(Box::new(Gpu::new(backend))), Some(target))
     }
 
-    fn new(executor: Executor, float64: bool) -> Self {
+    fn new(executor: Executor, target: Option<Capabilities>) -> Self {
+        let limit = target
+            .as_ref()
+            .and_then(|it| it.max_buffer_bytes.try_into().ok());
         Self {
             observers: Arc::default(),
             executor,
-            float64,
+            float64: target.is_none_or(|target| target.float64),
+            chunk_bytes: limit.unwrap_or(usize::MAX),
             reads: 0,
         }
     }
@@ -86,12 +93,15 @@ impl Engine {
         target: Option<&Value>,
     ) -> Result<Option<CpuFallback>> {
         self.observers.notify(|observer| observer.flushing());
-        let batch = Batch::collect(stream.take(target.is_some()), target);
+        let mut batch = Batch::collect(stream.take(target.is_some()), target);
+        if chunks::are_needed(&batch, self.chunk_bytes) {
+            batch = chunks::split(batch, target, self.chunk_bytes)?;
+        }
         let placements = (!self.float64).then(|| batch.placements_without_float64());
         let placements = placements.flatten();
         (stream.interrupted).store(placements.is_some(), Ordering::Relaxed);
         let Some(placements) = placements else {
-            return self.run(stream, batch).map(|()| None);
+            return self.run_or_split(stream, batch, target).map(|()| None);
         };
 
         let (mut now, mut results) = (Vec::new(), Vec::new());
@@ -109,7 +119,7 @@ impl Engine {
                 Placement::Later => {}
             }
         }
-        self.run(stream, Batch::collect(now, None))?;
+        self.run_or_split(stream, Batch::collect(now, None), None)?;
         stream.saturated.store(true, Ordering::Relaxed);
         let needed = Batch::collect(results.clone(), None);
         let inputs = needed.inputs().filter(|input| input.host().is_none());
@@ -129,29 +139,67 @@ impl Engine {
         interpret::run(&batch, &self.observers, State::on_host, &mut None)
     }
 
-    fn run(&mut self, stream: &StreamState, mut batch: Batch) -> Result<()> {
-        if !batch.has_work() {
+    /// Sends host data to a GPU. Its host copy stays only if that has at most `kept` bytes, or an
+    /// observer needs it.
+    pub fn upload(&mut self, stream: StreamId, value: &Value, kept: usize) -> Result<()> {
+        let is_needed = self.observers.ask(|it| it.needs_host_data().then_some(()));
+        let (Executor::Gpu(gpu), true) = (&mut self.executor, is_needed.is_empty()) else {
             return Ok(());
+        };
+        chunks::split_host_data(value, self.chunk_bytes)?;
+        for chunk in value.chunks().unwrap_or_else(|| vec![value.clone()]) {
+            if chunk.host().is_some_and(|data| data.bytes().len() > kept) {
+                let buffer = gpu.upload(stream, &chunk)?;
+                chunk.finish(State::on_device(Resident::Buffer(buffer)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the compiler knows which elementwise results it stores, and so whether all of them fit.
+    fn run_or_split(
+        &mut self,
+        stream: &StreamState,
+        mut batch: Batch,
+        target: Option<&Value>,
+    ) -> Result<()> {
+        let prepared = match self.run(stream, &mut batch) {
+            Err(Error::TooLarge { .. }) => {
+                batch = chunks::split(batch, target, self.chunk_bytes)?;
+                self.run(stream, &mut batch)?
+            }
+            ran => ran?,
+        };
+        let graph = batch.release();
+        if let Some(prepared) = prepared {
+            stream.recent.lock().keep(graph, prepared);
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, stream: &StreamState, batch: &mut Batch) -> Result<Option<Prepared>> {
+        if !batch.has_work() {
+            return Ok(None);
         }
         let observers = &self.observers;
-        observers.notify(|observer| observer.batch(&mut batch));
+        observers.notify(|observer| observer.batch(batch));
         let log = stream.log();
         let mut errors = log.errors.lock();
         let earlier_checks = errors.checks.issued();
         let mut prepared = None;
         let pending_end = match &mut self.executor {
             Executor::Gpu(gpu) => {
-                prepared = Some(gpu.run(stream, &mut errors, &mut batch, observers)?);
+                prepared = Some(gpu.run(stream, &mut errors, batch, observers)?);
                 (stream.saturated).store(gpu.is_saturated(stream.id), Ordering::Relaxed);
                 Some(errors.checks.issued()).filter(|&checks| checks > earlier_checks)
             }
             Executor::Interpreter { dry_run } => {
                 if let Some(plans) = dry_run {
-                    plan_only(plans, stream, &batch, observers)?;
+                    plan_only(plans, stream, batch, observers)?;
                 }
                 let ready = |data| State::on_device(Resident::Interpreted(data));
                 let mut error = None;
-                let ran = interpret::run(&batch, observers, ready, &mut error);
+                let ran = interpret::run(batch, observers, ready, &mut error);
                 // The only check that it counts is the first to fail.
                 let fault =
                     error.map(|error| errors.fault.get_or_insert(Fault { check: 0, error }));
@@ -160,12 +208,8 @@ impl Engine {
             }
         };
         drop(errors);
-        PendingChecks::pass_on(&batch, pending_end.map(|end| CheckRange { log, end }));
-        let graph = batch.release();
-        if let Some(prepared) = prepared {
-            stream.recent.lock().keep(graph, prepared);
-        }
-        Ok(())
+        PendingChecks::pass_on(batch, pending_end.map(|end| CheckRange { log, end }));
+        Ok(prepared)
     }
 
     /// A fence to wait for, if too many plans are in flight.

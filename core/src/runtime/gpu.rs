@@ -267,7 +267,7 @@ impl Gpu {
     }
 
     /// A ready value's buffer, which is filled from the host on its first use.
-    fn upload(&mut self, stream: StreamId, value: &Value) -> Result<Arc<Buffer>> {
+    pub fn upload(&mut self, stream: StreamId, value: &Value) -> Result<Arc<Buffer>> {
         if let Some(buffer) = self.resident(stream, value)? {
             return Ok(buffer);
         }

@@ -95,7 +95,7 @@ pub(crate) fn in_host_memory(value: &Value) -> Option<HostData> {
             ..
         } => Some(data.clone()),
         State::Ready { host, .. } => host.clone(),
-        State::Pending(..) => None,
+        State::Pending(..) | State::Chunked(_) => None,
     }
 }
 
@@ -111,7 +111,7 @@ pub(crate) fn without_device(value: &Value) -> Option<Result<HostData>> {
                 lazy.push((primitive.clone(), value.dtype, value.shape.clone()));
                 next = inputs.first().cloned();
             }
-            State::Pending(..) => return None,
+            State::Pending(..) | State::Chunked(_) => return None,
         }
     }
     for (primitive, dtype, shape) in lazy.into_iter().rev() {

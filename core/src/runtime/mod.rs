@@ -3,6 +3,7 @@
 mod asserts;
 mod batch;
 mod buffer;
+mod chunks;
 mod device;
 mod engine;
 mod error_buffer;

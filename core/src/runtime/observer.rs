@@ -52,6 +52,11 @@ pub(crate) trait Observer: MaybeSend {
         Ok(())
     }
 
+    /// Whether it will want the elements of host data, when a batch first uses that.
+    fn needs_host_data(&self) -> bool {
+        false
+    }
+
     /// Whether the host should stop for [`catch_up`](Self::catch_up) before it goes much further.
     fn is_behind(&self) -> bool {
         false

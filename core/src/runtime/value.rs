@@ -49,6 +49,8 @@ pub(crate) enum State {
         host: Option<HostData>,
         device: Option<Resident>,
     },
+    /// It is too large for one of its device's buffers. These have its row-major elements in turn.
+    Chunked(Vec<Value>),
 }
 
 /// A value's elements on its device.
@@ -128,13 +130,39 @@ impl Value {
         value
     }
 
+    /// The value whose row-major elements these have in turn. A lone one has its `shape`.
+    #[track_caller]
+    pub fn of_chunks(mut chunks: Vec<Self>, shape: Shape) -> Self {
+        if chunks.len() == 1 {
+            return chunks.remove(0);
+        }
+        let (device, dtype) = (chunks[0].device.clone(), chunks[0].dtype);
+        Self::new(&device, dtype, shape, State::Chunked(chunks))
+    }
+
+    /// A new value that belongs to this one's operation. No stream has it, so it is computed only
+    /// for what reads it.
+    pub(super) fn sibling(&self, dtype: DType, shape: Shape, state: State) -> Self {
+        Self::of_operation(self.operation.clone(), &self.device, dtype, shape, state)
+    }
+
     #[track_caller]
     fn new(device: &Device, dtype: DType, shape: Shape, state: State) -> Self {
+        Self::of_operation(Operation::current(), device, dtype, shape, state)
+    }
+
+    fn of_operation(
+        operation: Arc<Operation>,
+        device: &Device,
+        dtype: DType,
+        shape: Shape,
+        state: State,
+    ) -> Self {
         Self(Arc::new(Node {
             device: device.clone(),
             dtype,
             shape,
-            operation: Operation::current(),
+            operation,
             range: OnceLock::new(),
             annotation: OnceLock::new(),
             pending_checks: OnceLock::new(),
@@ -147,8 +175,24 @@ impl Value {
     pub fn host(&self) -> Option<HostData> {
         match &*self.state.lock() {
             State::Ready { host, .. } => host.clone(),
-            State::Pending(..) => None,
+            _ => None,
         }
+    }
+
+    /// See [`State::Chunked`].
+    pub(super) fn chunks(&self) -> Option<Vec<Self>> {
+        match &*self.state.lock() {
+            State::Chunked(chunks) => Some(chunks.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is expanded from quantised blocks, all in one buffer.
+    pub(super) fn is_quantized(&self) -> bool {
+        matches!(
+            *self.state.lock(),
+            State::Pending(Primitive::Dequantize(_), _)
+        )
     }
 
     /// Its buffer, if it is on a GPU already.
@@ -197,6 +241,18 @@ impl Value {
                 None => return value,
             }
         }
+    }
+
+    /// What a read should store. That is a copy if it is quantised, so that it stays so.
+    pub(super) fn to_store(&self) -> Self {
+        let first = self
+            .chunks()
+            .map_or_else(|| self.clone(), |chunks| chunks[0].clone());
+        if !first.is_quantized() {
+            return self.clone();
+        }
+        let copy = State::Pending(Primitive::Cast, Inputs::from_elem(self.clone(), 1));
+        self.sibling(self.dtype, self.shape.clone(), copy)
     }
 
     /// Whether both refer to one node.

@@ -193,7 +193,12 @@ impl Tensor {
         }
         let _op = Operation::enter("to");
         let record = Record::new("ToCopyBackward0").plain(self, Value::clone);
-        Ok(record.finish(self.value().cast(dtype)))
+        let value = self.value();
+        Ok(record.finish(
+            value
+                .requantized(dtype)
+                .unwrap_or_else(|| value.cast(dtype)),
+        ))
     }
 }
 

@@ -9,6 +9,7 @@ mod read;
 mod storage;
 pub(crate) mod strides;
 pub(crate) mod tape;
+mod weights;
 mod write;
 
 use std::fmt;

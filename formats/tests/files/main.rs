@@ -1,5 +1,6 @@
 //! Files that numpy, safetensors and PyTorch wrote, whole and damaged, and files of our own.
 
+mod gguf;
 mod parts;
 mod read;
 mod t7;

@@ -99,7 +99,7 @@ pub(crate) static PACKAGE: Package = &[
         ]),
     &NativeModule::new("torch._files")
         .functions(&[files::FUNCTIONS])
-        .classes(&[&files::CATALOG]),
+        .classes(&[&files::CATALOG, &files::GGUF]),
     &resident!("torch.serialization", "files/serialization.py"),
     &module!("torch._loading", "files/loading.py"),
     &module!("torch._pickled_classes", "files/classes.py"),

@@ -207,10 +207,7 @@ fn quickest_of_each_kind(
                     split_k: k.div_ceil(span),
                     k_per_split: span,
                 };
-                (
-                    config.cycles(product, speed, capabilities),
-                    config,
-                )
+                (config.cycles(product, speed, capabilities), config)
             })
         });
         configs.min_by(|a, b| a.0.total_cmp(&b.0))

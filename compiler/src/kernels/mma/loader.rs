@@ -34,7 +34,8 @@ pub(in crate::kernels) struct TilePlan {
 
 impl TilePlan {
     pub fn new(matrix: &Matrix, extent: [u32; 2], format: Format) -> Self {
-        let is_packed = Storage::from(matrix.dtype) == format.element;
+        let is_packed =
+            Storage::from(matrix.dtype) == format.element && matrix.quantization.is_none();
         let lanes =
             [0, 1].map(|axis| matrix.widest_whole_load(axis, if is_packed { CHUNK } else { 4 }));
         let along = match lanes {
@@ -262,7 +263,8 @@ impl<'a> Loader<'a> {
         b.when_all(valid, |b| {
             let index = b.define("index", index);
             for (nth, register) in span.registers.iter().enumerate() {
-                let loaded = b.load_lanes(self.buffer, &index + &step * nth, register.ty().lanes);
+                let (index, lanes) = (&index + &step * nth, register.ty().lanes);
+                let loaded = self.matrix.load(b, self.buffer, index, lanes);
                 b.assign(register, loaded);
             }
         });

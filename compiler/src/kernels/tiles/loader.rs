@@ -74,7 +74,8 @@ impl<'a> TileLoader<'a> {
         let lanes = outer_lanes * depth_lanes;
         let base = matrix.start(b, batch, lanes);
         let (number, index) = (Number::from(matrix.dtype), b.index_type());
-        let is_packed = as_words && matrix.dtype.is_half() && lanes > 1;
+        let is_packed =
+            as_words && matrix.dtype.is_half() && lanes > 1 && matrix.quantization.is_none();
         let register = match is_packed {
             true => Number::U32.times(lanes as u8 / 2),
             false => number.times(lanes as u8),
@@ -191,10 +192,10 @@ impl TileIterator<'_> {
                     b.assign(register, Expr::zeros(register.ty()));
                 }
                 b.when_all(inside, |b| {
-                    b.assign(
-                        register,
-                        b.load_lanes(loader.buffer, at, register.ty().lanes),
-                    );
+                    let loaded = loader
+                        .matrix
+                        .load(b, loader.buffer, at, register.ty().lanes);
+                    b.assign(register, loaded);
                 });
             }
         }

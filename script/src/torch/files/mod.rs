@@ -2,6 +2,7 @@
 //! bytes.
 
 mod catalog;
+mod gguf;
 mod nodes;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,8 @@ use std::mem::replace;
 
 pub(super) use catalog::CATALOG;
 use flate2::read::MultiGzDecoder;
-use lockstep_core::Device;
+pub(super) use gguf::GGUF;
+use lockstep_core::{Device, Tensor};
 use lockstep_formats::{Document, Error, Format, Node};
 use lockstep_python::host::{Contents, Reader};
 use lockstep_python::{Exception, MAX_BYTES, Result, Value, Vm, as_bytes};
@@ -53,6 +55,8 @@ bindings! {
         let bytes = as_bytes(&contents)?;
         store(&vm, Some(&path), &|file| file.write_all(bytes))
     };
+    // Moves a weight that has just been read out of the host's memory.
+    upload(tensor: Tensor) => tensor.upload();
     unzipped(contents: Value, name: String) => unzipped(contents, &name);
 }
 

@@ -1,7 +1,10 @@
 //! `lockstep convert`.
 
 mod cast;
+mod gguf;
 
+use std::cell::RefCell;
+use std::io;
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -16,15 +19,18 @@ const MAX_NAMES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Convert {
-    /// A tensor file, whose content tells its format
+    /// A tensor file, whose content tells its format, or for GGUF a model's folder
     #[arg(value_name = "IN")]
     input: String,
-    /// The file to write: .safetensors, .npy, .npz, .t7, or .pt, .pth, .ckpt or .bin
+    /// The file to write: .safetensors, .npy, .npz, .t7, .gguf, or .pt, .pth, .ckpt or .bin
     #[arg(value_name = "OUT")]
     output: String,
     /// The type for the floating-point tensors, or for all if there are none
     #[arg(long, value_name = "T", value_parser = dtype_parser())]
     dtype: Option<DType>,
+    /// Quantises the matrices of a GGUF file
+    #[arg(long, value_name = "Q")]
+    quantize: Option<gguf::Quantize>,
 }
 
 fn dtype_parser() -> impl TypedValueParser<Value = DType> {
@@ -37,8 +43,14 @@ impl Convert {
     pub fn execute(self) -> Result<u8, Failure> {
         let (host, input, output) = (SystemHost::default(), &self.input, &self.output);
         let extension = Path::new(output).extension().and_then(|it| it.to_str());
+        if extension.is_some_and(|it| it.eq_ignore_ascii_case("gguf")) {
+            return self.write_gguf(&host);
+        }
+        if self.quantize.is_some() {
+            return Err(Failure::Start("only a .gguf file can be quantised".into()));
+        }
         let format = extension.and_then(Format::of_extension).ok_or_else(|| {
-            let known = ".safetensors, .npy, .npz, .pt or .t7";
+            let known = ".safetensors, .npy, .npz, .pt, .t7 or .gguf";
             Failure::Start(format!(
                 "cannot tell which format {output} is: end it in {known}"
             ))
@@ -60,6 +72,28 @@ impl Convert {
             ));
         }
         note_losses(&document, format).map_err(failed)?;
+        Ok(0)
+    }
+
+    fn write_gguf(&self, host: &SystemHost) -> Result<u8, Failure> {
+        let (input, output) = (&self.input, &self.output);
+        if !Path::new(input).is_dir() {
+            let problem = format!("GGUF is made from a model's folder, and {input} is none");
+            return Err(Failure::Start(problem));
+        }
+        if (self.dtype).is_some_and(|dtype| !matches!(dtype, DType::F32 | DType::F16 | DType::BF16))
+        {
+            let problem =
+                "GGUF's matrices are float32, float16 or bfloat16, unless they are quantised";
+            return Err(Failure::Start(problem.into()));
+        }
+        let model = gguf::Model::open(Path::new(input), self.quantize, self.dtype);
+        let refused = |problem| Failure::Start(format!("cannot convert {input}: {problem}"));
+        let model = RefCell::new(model.map_err(refused)?);
+        let write =
+            |file: &mut dyn io::Write| model.borrow_mut().write(file).map_err(io::Error::other);
+        let written = interrupt::catching(|| host.replace(output, &write))?;
+        written.map_err(|error| Failure::Broke(format!("cannot write {output}: {error}")))?;
         Ok(0)
     }
 }

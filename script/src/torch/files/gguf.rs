@@ -1,0 +1,58 @@
+//! `torch._files.Gguf`: a GGUF file that stays open, and whose tensors are read as they are asked for.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lockstep_formats::{Field, Gguf};
+use lockstep_python::host::Reader;
+use lockstep_python::{NativeClass, Result, Value, Vm};
+
+use super::{failure, open};
+use crate::torch::argument::arguments;
+use crate::torch::call::bindings;
+use crate::torch::embedder::OnDevice;
+use crate::torch::tensor::instance;
+
+pub(in crate::torch) static GGUF: NativeClass =
+    NativeClass::new("torch._files", "Gguf").methods(&[METHODS]);
+
+#[derive(Clone)]
+struct Opened {
+    file: Rc<RefCell<Gguf<Box<dyn Reader>>>>,
+    /// The file's, for errors.
+    name: String,
+}
+
+bindings! {
+    static METHODS;
+    __new__(vm: Vm, cls: Value, file: Value, name: String) => {
+        let file = Gguf::open(open(&vm, &file)?).map_err(|error| failure(error, &name))?;
+        instance(&cls, Opened { file: Rc::new(file.into()), name })
+    };
+    // As pairs.
+    metadata(this: Opened) => {
+        let pair = |(key, field): &(String, Field)| Value::tuple([key.as_str().into(), value(field)]);
+        Value::list(this.file.borrow().metadata.iter().map(pair))
+    };
+    names(this: Opened) =>
+        Value::list(this.file.borrow().entries().iter().map(|it| it.name.as_str().into()));
+    // `order` is that of its rows.
+    read(vm: Vm, this: Opened, number: usize, order: Option<Vec<usize>>) => {
+        let tensor = this.file.borrow_mut().read(number, order.as_deref(), vm.device());
+        tensor.map_err(|error| failure(error, &this.name))
+    };
+}
+
+arguments! {
+    Opened => |_, value| value.payload().cloned().ok_or_else(|| value.expected("Gguf"));
+}
+
+fn value(field: &Field) -> Value {
+    match field {
+        &Field::Int(number) => number.into(),
+        &Field::Float(number) => number.into(),
+        &Field::Bool(truth) => truth.into(),
+        Field::Text(text) => text.as_str().into(),
+        Field::List(items) => Value::list(items.iter().map(value)),
+    }
+}
