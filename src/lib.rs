@@ -18,6 +18,9 @@
 //! # Ok::<(), lockstep::Error>(())
 //! ```
 //!
+//! [`files`] reads and writes tensor files, [`nn`] has the common layers, and each of PyTorch's usual
+//! optimisers is an [`Optimizer`].
+//!
 //! | Feature | Adds | On wasm32 |
 //! | --- | --- | --- |
 //! | `cuda` | [`Backend::Cuda`]; building needs no CUDA | builds, and finds no card |
@@ -31,14 +34,20 @@
 //! command and the playground, and may change in any release.
 
 mod backend;
+pub mod files;
 
 #[cfg(feature = "script")]
 #[doc(hidden)]
 pub mod job;
+pub mod nn;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use backend::open_blocking;
 pub use backend::{Backend, open};
+pub use lockstep_core::{
+    Adadelta, AdadeltaOptions, Adagrad, AdagradOptions, Adamax, AdamaxOptions, AmsGrad, NAdam,
+    NAdamOptions, RAdam, RmsProp, RmsPropOptions,
+};
 pub use lockstep_core::{
     Adam, AdamOptions, Attention, Axes, Border, Cell, ClassLoss, Conv, DType, Device, Element,
     Error, Fan, Generator, GridSample, HostData, Index, Indices, Interpolation, MarginLoss,
@@ -65,6 +74,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/parity.md")]
     mod parity {}
+    #[doc = include_str!("../docs/rust.md")]
+    mod rust {}
 }
 
 pub mod parity {

@@ -17,6 +17,7 @@ mod browser_search;
 mod command_line;
 mod cuda;
 mod endurance;
+mod exports;
 mod faults;
 mod files;
 mod fusion;
@@ -29,6 +30,7 @@ mod interrupts;
 mod ir;
 mod kernels;
 mod layers;
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
@@ -66,6 +68,7 @@ fn main() -> ExitCode {
         command_line::tests(),
         cuda::tests(),
         endurance::tests(),
+        exports::tests(),
         faults::tests(),
         files::tests(),
         fusion::tests(),
@@ -78,6 +81,7 @@ fn main() -> ExitCode {
         ir::tests(),
         kernels::tests(),
         layers::tests(),
+        library::tests(),
         #[cfg(target_os = "linux")]
         limits::tests(),
         #[cfg(target_os = "linux")]

@@ -51,6 +51,10 @@ pub use ops::{
     Attention, Border, Cell, ClassLoss, Conv, Fan, GridSample, Index, Indices, Interpolation,
     MarginLoss, Pool, Reduce, Resize, ScatterReduce, highway, hinge, scaled_dot_product_attention,
 };
+pub use optim::{
+    Adadelta, AdadeltaOptions, Adagrad, AdagradOptions, Adamax, AdamaxOptions, AmsGrad, NAdam,
+    NAdamOptions, RAdam, RmsProp, RmsPropOptions,
+};
 pub use optim::{Adam, AdamOptions, Optimizer, Sgd, SgdOptions, clip_grad_norm};
 pub use print::PrintOptions;
 pub use random::Generator;

@@ -6,12 +6,15 @@
 //! bytes that follow before memory is set aside for them, and nothing in a file is ever run.
 
 mod archive;
+#[cfg(not(target_arch = "wasm32"))]
+mod atomic;
 mod catalog;
 mod checkpoint;
 mod document;
 mod element;
 mod encoded;
 mod error;
+mod export;
 mod format;
 mod gguf;
 mod layout;
@@ -26,11 +29,14 @@ mod t7;
 use std::io::{Read, Seek};
 
 use archive::Archive;
+#[cfg(not(target_arch = "wasm32"))]
+pub use atomic::replace_file;
 pub use catalog::Catalog;
 pub use document::{Document, Id, Node, Object, Role, Saved};
 pub use element::Element;
 pub use encoded::Encoded;
 pub use error::{Error, Result};
+pub use export::Export;
 pub use format::Format;
 use format::Signature;
 pub use gguf::{Encoding, Entry, Field, Gguf, GgufWriter};
@@ -63,6 +69,10 @@ pub fn read(mut file: impl Read + Seek, device: &Device) -> Result<(Format, Docu
         }
         Signature::Zip => {
             let archive = Archive::open(file, len)?;
+            if export::folder(&archive)?.is_some() {
+                let advice = "an exported program, which torch.export.load reads";
+                return Err(Error::OtherFormat(advice.into()));
+            }
             match checkpoint::folder(&archive)? {
                 Some(folder) => (
                     Format::Checkpoint,

@@ -21,5 +21,5 @@ static PACKAGES: &[Package] = &[
 
 /// An interpreter that has them all, with its tensors on `device`.
 pub(crate) fn vm(device: Device, host: Rc<dyn Host>, argv: Vec<String>) -> Vm {
-    Vm::new(host, argv, PACKAGES, Tensors(device))
+    Vm::new(host, argv, PACKAGES, Tensors::on(device))
 }

@@ -1,8 +1,11 @@
 //! A hub on this machine, with a second origin that stands for its store of large files.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+
+use sha2::{Digest, Sha256};
 
 pub const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 /// What `main` can be moved on to, in which `config` and `weights` are new and `added` exists.
@@ -23,12 +26,25 @@ struct State {
     /// After how many more requests `main` moves on.
     until_later: Option<usize>,
     outage: Option<Outage>,
+    troubles: VecDeque<Trouble>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Outage {
     HangsUp,
     Answers(u16),
+}
+
+/// What becomes of one request.
+#[derive(Clone, Copy)]
+pub enum Trouble {
+    None,
+    /// With this status and header.
+    Busy(u16, &'static str),
+    /// After this many bytes of the body.
+    BreaksOff(usize),
+    IgnoresRange,
+    MisreadsRange,
 }
 
 /// A status, headers, the length to promise if any, and the body.
@@ -71,6 +87,11 @@ impl Mock {
         self.state.lock().unwrap().until_later = Some(requests);
     }
 
+    /// Those of the next requests, in order.
+    pub fn expect(&self, troubles: &[Trouble]) {
+        self.state.lock().unwrap().troubles.extend(troubles);
+    }
+
     pub fn go_down(&self, outage: Outage) {
         self.state.lock().unwrap().outage = Some(outage);
     }
@@ -98,21 +119,37 @@ fn answer(mut stream: &TcpStream, store: &str, state: &Mutex<State>) -> io::Resu
         .and_then(|it| it.split_once(' '))
         .unwrap_or_default();
     let token = (head.iter()).find_map(|line| line.strip_prefix("authorization: Bearer"));
-    let request = format!("{method} {path}{}", token.unwrap_or_default());
+    let range = (head.iter()).find_map(|line| line.strip_prefix("range: bytes="));
+    let start = range.and_then(|it| it.strip_suffix('-')?.parse::<usize>().ok());
+    let from = start.map_or(String::new(), |start| format!(" from {start}"));
+    let request = format!("{method} {path}{}{from}", token.unwrap_or_default());
     let mut state = state.lock().unwrap();
     state.heard.push(request);
     let is_later = state.until_later == Some(0);
     state.until_later = state.until_later.map(|left| left.saturating_sub(1));
 
-    let Response(status, mut headers, length, body) = match state.outage {
+    let trouble = state.troubles.pop_front().unwrap_or(Trouble::None);
+    let busy = |status, header: &str| Response(status, vec![header.into()], Some(0), Vec::new());
+    let Response(mut status, mut headers, mut length, mut body) = match state.outage {
+        _ if let Trouble::Busy(status, header) = trouble => busy(status, header),
         Some(Outage::HangsUp) => return Ok(()),
-        Some(Outage::Answers(status)) => Response(status, Vec::new(), Some(0), Vec::new()),
+        Some(Outage::Answers(status)) => busy(status, "retry-after: 0"),
         None if let Some(path) = path.strip_prefix("/owner/moving/resolve/") => {
             respond_as_moving(path, is_later)
         }
         None => respond(path, store)?,
     };
     drop(state);
+    let is_ranged = status == 200 && path == "/store/large";
+    if let Some(start) = start.filter(|_| is_ranged && !matches!(trouble, Trouble::IgnoresRange)) {
+        let start = start - usize::from(matches!(trouble, Trouble::MisreadsRange));
+        let size = body.len();
+        headers.push(format!("content-range: bytes {start}-{}/{size}", size - 1));
+        (status, length, body) = (206, Some(size - start), body.split_off(start));
+    }
+    if let Trouble::BreaksOff(bytes) = trouble {
+        body.truncate(bytes);
+    }
     headers.extend(length.map(|length| format!("content-length: {length}")));
     headers.push("connection: close".into());
     write!(
@@ -169,7 +206,12 @@ fn respond(path: &str, store: &str) -> io::Result<Response> {
             whole(described("tokenizer", COMMIT), text)
         }
         "deep/weights.safetensors" => stored("weights", weights().len()),
-        "/store/weights" => whole(Vec::new(), weights()),
+        "/store/weights" | "/store/large" => whole(vec!["server: store".into()], weights()),
+        "large" => {
+            let Response(status, mut headers, length, body) = stored("large", weights().len());
+            headers[2] = format!("x-linked-etag: \"{}\"", weights_hash());
+            Response(status, headers, length, body)
+        }
         "cut" => Response(200, described("cut", COMMIT), Some(1000), vec![0; 400]),
         "short" => stored("short", 1000),
         "long" => stored("long", 10),
@@ -186,7 +228,13 @@ fn respond(path: &str, store: &str) -> io::Result<Response> {
     })
 }
 
-fn weights() -> Vec<u8> {
+/// The ETag of `large`, which has the same contents, and whose parts can be asked for.
+pub fn weights_hash() -> String {
+    let digest: [u8; 32] = Sha256::digest(weights()).into();
+    digest.map(|byte| format!("{byte:02x}")).concat()
+}
+
+pub fn weights() -> Vec<u8> {
     let (shape, end) = (format!("[{COUNT}]"), 4 * COUNT);
     let header = format!(r#"{{"w":{{"dtype":"F32","shape":{shape},"data_offsets":[0,{end}]}}}}"#);
     let mut file = [&(header.len() as u64).to_le_bytes(), header.as_bytes()].concat();

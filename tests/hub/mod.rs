@@ -1,6 +1,7 @@
 //! `hf_hub_download` and `Tokenizer` from the command line, against a hub of the test's own.
 
 mod mock;
+mod retries;
 
 use std::fs;
 use std::path::Path;
@@ -20,6 +21,7 @@ pub fn tests() -> Vec<Test> {
         a_recording_holds_with_another_cache_and_names_a_changed_file,
         what_would_crash_a_tokenizer_is_an_error,
     ];
+    tests.extend(retries::tests());
     #[cfg(target_os = "linux")]
     tests.extend(tests![a_terminal_is_shown_a_bar]);
     tests.extend(on_backends!([Backend::Cpu, Backend::Browser] =>

@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Test> {
         names_start_where_the_script_needs_them_to,
         a_path_with_no_name_in_the_site_is_refused,
         a_notebook_is_refused,
+        an_exported_program_loses_its_folders_and_keeps_its_recording,
         a_file_that_the_site_lacks_is_named,
         only_a_recording_of_this_very_script_is_used,
     ]
@@ -101,6 +102,35 @@ fn names_start_where_the_script_needs_them_to() -> Outcome {
         assert_eq!(project.carried_in("out")?, wanted);
         assert_eq!(project.manifest()?["scripts"][0]["script"], wanted[0]);
     }
+    Ok(())
+}
+
+fn an_exported_program_loses_its_folders_and_keeps_its_recording() -> Outcome {
+    let script = "import torch
+print(torch.export.load('tagger.pt2').module()(torch.ones(2, 3).long()).sum().item())";
+    let project = Project::with(&[("script.py", script), ("cut.pt2", "PK\x03\x04 and no more")])?;
+    let exported = "tests/cases/packages/exported/tagger.pt2";
+    fs::copy(exported, project.folder.path("tagger.pt2"))?;
+    let recorded = project.run("record script.py --backend cpu -o script.lockstep")?;
+    let run = project.run("site script.py --with tagger.pt2 -o out")?;
+    run.success().says("has a recording");
+
+    let published = fs::read(project.folder.path("out/files/tagger.pt2"))?;
+    let text = String::from_utf8_lossy(&published);
+    assert!(text.contains(r#"File \"_exported_models.py\", line"#));
+    assert!(!text.contains("/private") && !text.contains("/venv"));
+    let listed = &project.manifest()?["scripts"][0]["files"][0];
+    assert_eq!(listed["bytes"], published.len());
+
+    fs::write(project.folder.path("tagger.pt2"), &published)?;
+    let rerun = project.run("run script.py --backend cpu")?;
+    assert_eq!(rerun.stdout, recorded.success().stdout);
+    let check = project.run("parity script.py --backend cpu --reference script.lockstep --json")?;
+    let report: serde_json::Value = serde_json::from_str(&check.success().stdout)?;
+    assert_eq!(report["changed_files"], json!([]));
+
+    let damaged = project.run("site script.py --with cut.pt2 -o out")?;
+    damaged.exited(2).says("cannot carry cut.pt2");
     Ok(())
 }
 

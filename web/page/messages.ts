@@ -83,7 +83,7 @@ export type Progress =
   | { kind: "output"; text: string; isError: boolean; rewrites?: boolean }
   /** It is saved too if there is a path. One that is shown again has the same number. */
   | { kind: "figure"; number: number; svg: string; path: string | undefined }
-  /** The first for a name has `received: 0`. */
+  /** A `total` of 0 is not known. */
   | { kind: "download"; name: string; received: number; total: number }
   | { kind: "read"; path: string }
   | { kind: "wrote"; path: string; bytes: Uint8Array<ArrayBuffer>; isAppended: boolean }

@@ -5,10 +5,15 @@
 
 mod adam;
 mod adaptive;
+mod named;
 mod sgd;
 
 pub use adam::{Adam, AdamOptions, adam_update};
 pub use adaptive::{Adaptive, Method, nesterov_momentum};
+pub use named::{
+    Adadelta, AdadeltaOptions, Adagrad, AdagradOptions, Adamax, AdamaxOptions, AmsGrad, NAdam,
+    NAdamOptions, RAdam, RmsProp, RmsPropOptions,
+};
 pub use sgd::{Sgd, SgdOptions, sgd_update};
 
 use crate::graph::Value;

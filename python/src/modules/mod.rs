@@ -3,6 +3,7 @@
 mod copy;
 mod encodings;
 mod files;
+mod json;
 mod math;
 mod random;
 mod reflection;
@@ -17,6 +18,7 @@ pub(crate) static STANDARD: Package = &[
     &encodings::STRUCT,
     &encodings::UNICODE,
     &files::FILES,
+    &json::JSON,
     &math::MATH,
     &random::RANDOM,
     &reflection::ABSENT,
@@ -56,7 +58,6 @@ pub(crate) static STANDARD: Package = &[
     &module!("heapq", "python/heapq.py"),
     &module!("importlib.util", "python/importlib_util.py"),
     &module!("io", "python/io.py"),
-    &module!("json", "python/json.py"),
     &module!("keyword", "python/keyword.py"),
     &module!("logging", "python/logging.py"),
     &module!("ntpath", "python/ntpath.py"),

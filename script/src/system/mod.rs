@@ -1,7 +1,5 @@
 //! The host of a native process.
 
-mod atomic;
-
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -41,7 +39,7 @@ impl SystemHost {
         };
         let path = gallery.join(format!("figure_{}.png", figure.number));
         let (is_new, image) = (!path.exists(), figure.to_png()?);
-        atomic::replace(&path, &|file| file.write_all(&image))?;
+        lockstep_formats::replace_file(&path, &|file| file.write_all(&image))?;
         match is_new {
             true => writeln!(io::stderr(), "pyplot: see {}", path.display()),
             false => Ok(()),
@@ -135,7 +133,7 @@ impl Host for SystemHost {
     }
 
     fn replace(&self, path: &str, contents: Contents) -> io::Result<()> {
-        atomic::replace(path.as_ref(), contents)
+        lockstep_formats::replace_file(path.as_ref(), contents)
     }
 
     fn plot(&self, figure: &str, path: Option<&str>) -> io::Result<()> {

@@ -1,5 +1,6 @@
 //! What ties an interpreter to the device that its tensors live on.
 
+use std::cell::RefCell;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use lockstep_python::exceptions::{INDEX_ERROR, RUNTIME_ERROR};
 use lockstep_python::{Embedder, Exception, NativeClass, Result, Source, Vm};
 use ruff_python_ast::Stmt;
 
+use super::call::bindings;
 use super::witness;
 
 /// A bad index in a tensor, for which PyTorch raises one base or the other by operation and device.
@@ -18,7 +20,45 @@ pub(super) static OUT_OF_MEMORY_ERROR: NativeClass =
     NativeClass::new("torch", "OutOfMemoryError").bases(&[&RUNTIME_ERROR]);
 
 /// The embedder of every interpreter that has torch.
-pub(crate) struct Tensors(pub Device);
+pub(crate) struct Tensors {
+    device: Device,
+    /// The script's line that is running.
+    line: RefCell<Option<Site>>,
+    /// The line that work belongs to instead, while an exported program runs.
+    author: RefCell<Option<Site>>,
+}
+
+impl Tensors {
+    pub fn on(device: Device) -> Self {
+        Self {
+            device,
+            line: RefCell::default(),
+            author: RefCell::default(),
+        }
+    }
+
+    fn of(vm: &Vm) -> &Self {
+        (vm.embedder()).expect("`packages::vm` makes every interpreter")
+    }
+
+    fn publish_site(&self) {
+        let (line, author) = (self.line.borrow(), self.author.borrow());
+        Site::set_current(
+            line.as_ref()
+                .map(|it| author.as_ref().unwrap_or(it).clone()),
+        );
+    }
+}
+
+bindings! {
+    static INTERNAL;
+    // With no file, work belongs to the script's own lines again.
+    attribute_to(vm: Vm, file: Option<String>, line: usize = 0) => {
+        let tensors = Tensors::of(&vm);
+        tensors.author.replace(file.map(|file| Site::script(file.into(), line as u32)));
+        tensors.publish_site();
+    };
+}
 
 impl Embedder for Tensors {
     fn rewrite(&self, vm: &Vm, source: &Source, body: &mut [Stmt]) {
@@ -28,15 +68,16 @@ impl Embedder for Tensors {
     }
 
     fn set_line(&self, line: Option<(&Arc<str>, u32)>) {
-        Site::set_current(line.map(|(file, line)| Site::script(file.clone(), line)));
+        *self.line.borrow_mut() = line.map(|(file, line)| Site::script(file.clone(), line));
+        self.publish_site();
     }
 
     fn wants_pause(&self) -> bool {
-        self.0.is_backlogged() || self.0.is_saturated()
+        self.device.is_backlogged() || self.device.is_saturated()
     }
 
     fn pause(&self) -> Pin<Box<dyn Future<Output = Result<()>>>> {
-        let device = self.0.clone();
+        let device = self.device.clone();
         Box::pin(async move { Ok(device.keep_pace().await?) })
     }
 
@@ -78,7 +119,6 @@ pub(crate) trait OnDevice {
 
 impl OnDevice for Vm {
     fn device(&self) -> &Device {
-        let tensors = self.embedder::<Tensors>();
-        &tensors.expect("`packages::vm` makes every interpreter").0
+        &Tensors::of(self).device
     }
 }

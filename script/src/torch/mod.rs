@@ -77,6 +77,7 @@ pub(crate) static PACKAGE: Package = &[
             autocast::INTERNAL,
             autograd::INTERNAL,
             create::INTERNAL,
+            embedder::INTERNAL,
             functional::INTERNAL,
             generator::INTERNAL,
             index::INTERNAL,
@@ -99,7 +100,7 @@ pub(crate) static PACKAGE: Package = &[
         ]),
     &NativeModule::new("torch._files")
         .functions(&[files::FUNCTIONS])
-        .classes(&[&files::CATALOG, &files::GGUF]),
+        .classes(&[&files::CATALOG, &files::EXPORT, &files::GGUF]),
     &resident!("torch.serialization", "files/serialization.py"),
     &module!("torch._loading", "files/loading.py"),
     &module!("torch._pickled_classes", "files/classes.py"),
@@ -133,6 +134,7 @@ pub(crate) static PACKAGE: Package = &[
     &resident!("torch.cuda.streams", "python/cuda_streams.py"),
     &module!("torch.distributed", "../left_out.py"),
     &module!("torch.distributions", "python/distributions.py"),
+    &module!("torch.export", "export/export.py"),
     &module!("torch.fft", "../left_out.py"),
     &module!("torch.func", "../left_out.py"),
     &module!("torch.fx", "../left_out.py"),
@@ -213,6 +215,17 @@ pub(crate) static PACKAGE: Package = &[
     &module!("torch.utils.tensorboard", "python/tensorboard.py"),
     &module!("torch.version", "python/version.py"),
     &module!("torch.xpu", "../left_out.py"),
+    // A package of their own, which a page fetches only for `torch.export`.
+    &NativeModule::new("_torch_export"),
+    &module!("_torch_export.control", "export/control.py"),
+    &module!("_torch_export.graph", "export/graph.py"),
+    &module!("_torch_export.guards", "export/guards.py"),
+    &module!("_torch_export.layers", "export/layers.py"),
+    &module!("_torch_export.operators", "export/operators.py"),
+    &module!("_torch_export.program", "export/program.py"),
+    &module!("_torch_export.schema", "export/schema.py"),
+    &module!("_torch_export.signature", "export/signature.py"),
+    &module!("_torch_export.tensors", "export/tensors.py"),
 ];
 
 /// What one interpreter's `torch` remembers.

@@ -6,6 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use lockstep_formats::Export;
+use lockstep_script::Reader;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -19,14 +21,37 @@ pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
     xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes()
 }
 
-/// As [`hash`], of the rest of `file`.
-pub(super) fn hash_in_parts(file: &mut dyn io::Read) -> io::Result<[u8; 8]> {
+/// As [`hash`], of all of `file`. An exported program is hashed as `site` would publish it.
+pub(super) fn hash_in_parts(file: &mut dyn Reader) -> io::Result<[u8; 8]> {
+    if let Ok(hash) = hash_export(file) {
+        return Ok(hash);
+    }
+    file.rewind()?;
     let (mut hasher, mut part) = (xxhash_rust::xxh3::Xxh3Default::new(), vec![0; 1 << 22]);
     loop {
         match file.read(&mut part)? {
             0 => return Ok(hasher.digest().to_le_bytes()),
             count => hasher.update(&part[..count]),
         }
+    }
+}
+
+fn hash_export(file: &mut dyn Reader) -> lockstep_formats::Result<[u8; 8]> {
+    let (mut export, mut hashes) = (Export::open(file)?, Vec::new());
+    for path in export.paths()? {
+        hashes.extend([
+            hash(path.as_bytes()),
+            hash(export.public_member(&path)?.bytes()),
+        ]);
+    }
+    Ok(hash(hashes.as_flattened()))
+}
+
+/// The hash of a file that is in memory, whose essence is `module` if it is Python.
+pub(super) fn hash_whole(bytes: &[u8], module: Option<&str>) -> [u8; 8] {
+    match module {
+        Some(essence) => hash(essence.as_bytes()),
+        None => hash_export(&mut io::Cursor::new(bytes)).unwrap_or_else(|_| hash(bytes)),
     }
 }
 

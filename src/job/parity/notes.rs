@@ -8,7 +8,7 @@ use lockstep_script::{Outline, essence, outline};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::files::{Hashes, hash, module_essence};
+use super::files::{Hashes, hash, hash_whole, module_essence};
 use super::inputs::InputHashes;
 use super::{Recording, RecordingError};
 use crate::job::Job;
@@ -135,7 +135,7 @@ pub fn has_changed(
     files.named_as(path).is_some_and(|recorded| {
         read().is_none_or(|bytes| {
             let module = module_essence(path, &bytes);
-            !recorded.contains(&hash(module.as_ref().map_or(&bytes[..], String::as_bytes)))
+            !recorded.contains(&hash_whole(&bytes, module.as_deref()))
         })
     })
 }

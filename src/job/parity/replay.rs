@@ -10,7 +10,7 @@ use lockstep_script::{FileTree, Reply, Service, essence};
 
 use super::Destination;
 use super::clock::Clock;
-use super::files::{self, Hashes, hash, hash_in_parts, module_essence};
+use super::files::{self, Hashes, hash_in_parts, hash_whole, module_essence};
 use super::inputs::{self, InputHashes};
 use super::notes::{Notes, script_hash};
 use crate::job::Job;
@@ -160,8 +160,8 @@ impl Host for ReplayHost {
             let module = module_essence(path, &bytes);
             let names = module.iter().flat_map(|text| inputs::names_in(text));
             state.variable_names.extend(names);
-            let contents = module.as_ref().map_or(&bytes[..], String::as_bytes);
-            state.read.push((path.to_owned(), hash(contents)));
+            let hash = hash_whole(&bytes, module.as_deref());
+            state.read.push((path.to_owned(), hash));
         }
         Ok(bytes)
     }

@@ -40,3 +40,11 @@ try:
     open("no/such/file")
 except FileNotFoundError as error:
     print(error)
+
+import json
+
+for text in ['{"a": [1, -0, 2.50, 1E3, "\\u00e9\\n\\ud83d\\ude00é"], "a": {}, "b": [[], null]}', "-3.4028234663852886e+38", " NaN ", "[1,]", "01", "1.", "1e", '"\\u+123"', '"a\tb"', '{"a" 1}', "[1] 2", "-", "+1", "inf"]:
+    try:
+        print(json.loads(text))
+    except ValueError:
+        print("refused", end=" ")

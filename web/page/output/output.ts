@@ -13,6 +13,8 @@ export class Output {
   private readonly looks = new Map<string, string>();
   /** The latest for each slot, since a script can draw faster than the page. */
   private readonly undrawn = new Map<HTMLElement, () => Promise<Element>>();
+  /** The bytes that have come, and that will, by file. */
+  private readonly downloads = new Map<string, [number, number]>();
   private isDrawing = false;
   private isFollowing = true;
   private readonly refresh = oncePerFrame(() => this.draw());
@@ -33,6 +35,7 @@ export class Output {
     this.slots.clear();
     this.looks.clear();
     this.undrawn.clear();
+    this.downloads.clear();
     this.tail = undefined;
     this.isFollowing = true;
   }
@@ -89,7 +92,15 @@ export class Output {
     });
   }
 
-  showDownload(name: string, received: number, total: number): void {
+  /** One bar adds up all the files of a run. `size` is 0 if it is not known. */
+  showDownload(name: string, arrived: number, size: number): void {
+    const slot = this.slot("download", "download");
+    if (!this.downloads.has(name)) {
+      this.add(slot);
+    }
+    const files = [...this.downloads.set(name, [arrived, size]).values()];
+    const received = files.reduce((sum, file) => sum + file[0], 0);
+    const total = size && files.reduce((sum, file) => sum + Math.max(...file), 0);
     const amount =
       total > 0 ? `${formatBytes(received)} of ${formatBytes(total)}` : formatBytes(received);
     const bar = html("progress", {
@@ -97,7 +108,7 @@ export class Output {
       ...(total > 0 && { max: total, value: received }),
     });
     const parts = [html("span", {}, name), html("span", {}, amount), bar];
-    this.slot(`download ${name}`, "download").replaceChildren(...parts);
+    slot.replaceChildren(...parts);
   }
 
   private showPicture(key: string, draw: () => Promise<Element>): void {

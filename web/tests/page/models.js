@@ -93,9 +93,56 @@ for name, offline in [("cut", False), ("cut", True), ("absent", False), ("../x",
     output,
     /OSError .+\nLocalEntryNotFoundError .+\nRemoteEntryNotFoundError .+404.\nHFValidationError /,
   );
-  assert.equal(hub.requests.filter((it) => it.endsWith("/cut")).length, 2, "one HEAD and one GET");
+  assert.equal(hub.requests.filter((it) => it.endsWith("/cut")).length, 3, "one HEAD and two GETs");
   assert.ok(!visitor.requests.includes("tokenizer.wasm"));
 });
+
+scenario(
+  "a download waits out a busy hub, and goes on from where it broke off",
+  async (visit, t) => {
+    const [body, ranges] = [weights(6_000_000), []];
+    const troubles = ["busy", "breaks", "busy", "holds"];
+    const hub = await listen(t, (url, response) => {
+      const { method, headers } = response.req;
+      const isDownload = method === "GET" && url.endsWith("/model.safetensors");
+      const start = Number(headers.range?.match(/\d+/)[0] ?? 0);
+      const trouble = isDownload && ranges.push(start) && troubles.shift();
+      if (url.startsWith("/api/") || trouble === "busy") {
+        response.writeHead(trouble ? 429 : 404, { "retry-after": "0" }).end();
+        return;
+      }
+      const rest = url.endsWith("/config") ? Buffer.alloc(1_000_000) : body.subarray(start);
+      response.writeHead(start ? 206 : 200, {
+        etag: '"weights"',
+        "content-length": rest.length,
+        "content-range": `bytes ${start}-${body.length - 1}/${body.length}`,
+      });
+      if (trouble === "breaks") {
+        response.write(rest.subarray(0, 100_000), () => setTimeout(() => response.destroy(), 500));
+      } else {
+        trouble ? response.write(rest.subarray(0, 12_000_000)) : response.end(rest);
+      }
+    });
+    const visitor = await visit();
+    await visitor.start(`from huggingface_hub import hf_hub_download as get
+from safetensors.numpy import load_file
+import numpy
+get("owner/model", "config", endpoint="${hub.endpoint}")
+w = load_file(get("owner/model", "model.safetensors", endpoint="${hub.endpoint}"))["w"]
+print("whole" if (w == numpy.arange(len(w), dtype="float32")).all() else "spoilt", len(w))`);
+    await visitor.log.getByText(/^1\d(\.\d+)? MB of 25(\.0+)? MB$/).waitFor();
+    assert.equal(await visitor.log.getByRole("progressbar").count(), 1);
+    assert.match(await visitor.log.textContent(), /answered 429; trying again in 0 s/);
+    await visitor.button("Stop").click();
+    await visitor.ended();
+    assert.deepEqual(ranges.splice(0), [0, 0, 100_000, 100_000]);
+
+    assert.match(await visitor.run(), /whole 6000000\n$/);
+    assert.ok(ranges.length === 1 && ranges[0] >= 8 << 20, `${ranges}`);
+    const drafts = async () => (await (await caches.open("lockstep-hub-drafts")).keys()).length;
+    assert.equal(await visitor.page.evaluate(drafts), 0);
+  },
+);
 
 /**
  * A hub whose `main` is the last of `commits`. As on the real one, a large file is a redirect to a

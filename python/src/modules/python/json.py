@@ -182,6 +182,9 @@ def dump(value: Any, fp: Any, **options: Any) -> None:
 def loads(text: str | bytes, *, object_hook: Any = None, object_pairs_hook: Any = None) -> Any:
     make_object = (lambda pairs: object_hook(dict(pairs))) if object_hook else dict
     text = text.decode("utf-8-sig") if isinstance(text, bytes) else text
+    if not (object_hook or object_pairs_hook):
+        if (value := _read_quickly(text)) is not NotImplemented:  # noqa: F821  (json.rs has it)
+            return value
     reader = _Reader(text, object_pairs_hook or make_object)
     value = reader.value()
     reader.run(" \t\r\n")

@@ -2,6 +2,7 @@
 //! bytes.
 
 mod catalog;
+mod export;
 mod gguf;
 mod nodes;
 
@@ -10,6 +11,7 @@ use std::io::{Cursor, Read, Seek};
 use std::mem::replace;
 
 pub(super) use catalog::CATALOG;
+pub(super) use export::EXPORT;
 use flate2::read::MultiGzDecoder;
 pub(super) use gguf::GGUF;
 use lockstep_core::{Device, Tensor};

@@ -3,11 +3,13 @@
 //! ```text
 //! project     the script's files, and the name that each has in the site
 //! recording   the CUDA run that visitors check their GPU against
+//! exports     exported programs, without their authors' folders
 //! folder      writes a site whole, or not at all
 //! draft       where it is put together
 //! ```
 
 mod draft;
+mod exports;
 mod folder;
 mod project;
 mod published;
@@ -116,10 +118,19 @@ pub fn assemble(
     });
     let mut listed = Vec::new();
     for (name, file) in project.files {
+        let source = match kind {
+            Files::Live => Source::Disk(file.path),
+            Files::Fixed => exports::public_form(file.path)
+                .map_err(|why| Failure::Start(format!("cannot carry {name}: {why}")))?,
+        };
+        let bytes = match &source {
+            Source::Disk(_) => file.bytes,
+            Source::Memory(contents) => contents.len() as u64,
+        };
         if name != project.job.path {
-            listed.push(json!({ "path": name, "bytes": file.bytes }));
+            listed.push(json!({ "path": name, "bytes": bytes }));
         }
-        files.insert(format!("{FILES}{name}"), Source::Disk(file.path));
+        files.insert(format!("{FILES}{name}"), source);
     }
     files.insert(NO_JEKYLL.into(), Source::Memory(Default::default()));
 

@@ -4,6 +4,7 @@
 //! models--owner--name/refs/REVISION          the commit that it last stood for
 //!                    /snapshots/COMMIT/NAME  a link to a blob
 //!                    /blobs/ETAG             a file's contents, once they are whole
+//!                    /blobs/ETAG.incomplete  their start, until then
 //! .locks/models--owner--name/ETAG.lock       held by whoever writes that blob
 //! ```
 
@@ -103,16 +104,18 @@ impl Blob {
         self.path.is_file()
     }
 
-    /// The contents take the blob's name only if `write` succeeds. The draft's name is fixed, so
-    /// that the next attempt replaces what a killed one left.
+    /// The contents take the blob's name only if `write` succeeds. It is given the draft as the
+    /// last attempt left it, and whatever it leaves there stays for the next.
     pub fn fill(&self, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
         let draft = self.path.with_extension("incomplete");
         let file = create(&draft)?;
         let written = write(&file).and_then(|()| file.sync_all());
+        let is_empty = file.metadata()?.len() == 0;
         drop(file);
-        written
-            .and_then(|()| fs::rename(&draft, &self.path))
-            .inspect_err(|_| drop(fs::remove_file(&draft)))
+        if written.is_err() && is_empty {
+            let _the_first_error_says_more = fs::remove_file(&draft);
+        }
+        written.and_then(|()| fs::rename(&draft, &self.path))
     }
 }
 
@@ -129,9 +132,14 @@ fn leads_out(what: &str, name: &str) -> io::Error {
     io::Error::other(format!("{what} {name:?} could lead out of the cache"))
 }
 
+/// A file that is there already keeps its contents.
 fn create(path: &Path) -> io::Result<File> {
     create_folder_of(path)?;
-    File::create(path).map_err(|error| cannot_create(path, &error))
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options
+        .open(path)
+        .map_err(|error| cannot_create(path, &error))
 }
 
 fn create_folder_of(path: &Path) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! The hub's side of a download: a HEAD says what a file is and where, and a GET brings it.
 
-use std::io::{self, Read, Write};
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use ureq::typestate::WithoutBody;
 use ureq::{Agent, Body, RequestBuilder};
 
 use super::Request;
+use super::retry::Retries;
 
 const MAX_REDIRECTS: u32 = 10;
 
@@ -78,11 +79,20 @@ impl<'a> Client<'a> {
     }
 
     /// Follows redirects itself, since it is they that describe a large file.
-    pub fn locate(&self, url: &str) -> io::Result<Result<FileMetadata, HttpError>> {
+    pub fn locate(
+        &self,
+        url: &str,
+        retries: &mut Retries,
+    ) -> io::Result<Result<FileMetadata, HttpError>> {
         let (mut url, mut commit) = (url.to_owned(), None);
         for _ in 0..MAX_REDIRECTS {
-            let head = self.agent.head(&url).config().max_redirects(0).build();
-            let response = self.send(head, &url, self.timeouts[0])?;
+            let response = loop {
+                let head = self.agent.head(&url).config().max_redirects(0).build();
+                let response = self.send(head, &url, self.timeouts[0])?;
+                if !retries.after_answer(response.status(), response.headers())? {
+                    break response;
+                }
+            };
             let (status, header) = (response.status(), |name| header(&response, name));
             commit = commit.or(header("x-repo-commit"));
 
@@ -120,26 +130,13 @@ impl<'a> Client<'a> {
         Err(io::Error::other("the server redirected it too many times"))
     }
 
-    /// Succeeds only if exactly the promised bytes came.
-    pub fn copy(&self, file: &FileMetadata, to: &mut dyn Write) -> io::Result<()> {
-        let response = self.send(self.agent.get(&file.url), &file.url, self.timeouts[1])?;
-        let (status, promised) = (response.status(), file.bytes);
-        if !status.is_success() {
-            return Err(io::Error::other(format!("the server answered {status}")));
-        }
-        if header(&response, "x-repo-commit").is_some_and(|commit| commit != file.commit) {
-            return Err(io::Error::other(
-                "it changed on the hub just now: try again",
-            ));
-        }
-        let mut body = (response.into_body().into_reader()).take(promised.saturating_add(1));
-        let problem = match io::copy(&mut body, to) {
-            Ok(bytes) if bytes == promised => return Ok(()),
-            Ok(bytes) if bytes > promised => "the server sent more than",
-            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => return Err(error),
-            _ => "the connection ended before",
+    /// Asks for a file's bytes from `start` on. A server may send all of them.
+    pub fn get(&self, file: &FileMetadata, start: u64) -> io::Result<Response<Body>> {
+        let request = match self.agent.get(&file.url) {
+            whole if start == 0 => whole,
+            part => part.header("range", format!("bytes={start}-")),
         };
-        Err(io::Error::other(format!("{problem} its {promised} bytes")))
+        self.send(request, &file.url, self.timeouts[1])
     }
 
     /// The token goes to the hub itself, and never to where the hub sends us.
@@ -165,7 +162,7 @@ impl<'a> Client<'a> {
     }
 }
 
-fn header(response: &Response<Body>, name: &str) -> Option<String> {
+pub fn header(response: &Response<Body>, name: &str) -> Option<String> {
     Some(response.headers().get(name)?.to_str().ok()?.to_owned())
 }
 

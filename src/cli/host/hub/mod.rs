@@ -11,6 +11,8 @@ mod cache;
 mod client;
 mod progress;
 mod proxy;
+mod retry;
+mod transfer;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,6 +25,7 @@ use crate::cli::process::output;
 use cache::CacheEntry;
 use client::{Client, FileMetadata, HttpError};
 use proxy::Proxies;
+use retry::Retries;
 
 /// As `huggingface_hub` in the interpreter writes it.
 #[derive(Deserialize)]
@@ -102,7 +105,12 @@ impl Request {
         }
 
         let client = Client::new(self)?;
-        let (failure, cause) = match self.locate(&client, pinned.as_deref()) {
+        // Nobody should wait for a busy hub to confirm what is cached.
+        let mut retries = match cached {
+            Some(_) => Retries::none(),
+            None => Retries::new(&self.title),
+        };
+        let (failure, cause) = match self.locate(&client, pinned.as_deref(), &mut retries) {
             Ok(Ok(file)) => return self.download(&client, &file, &entry).map(Reply::Path),
             Ok(Err(refusal)) if refusal.is_final() => return Ok(Reply::Refused(refusal)),
             Ok(Err(refusal)) => {
@@ -125,8 +133,9 @@ impl Request {
         &self,
         client: &Client,
         pinned: Option<&str>,
+        retries: &mut Retries,
     ) -> io::Result<Result<FileMetadata, HttpError>> {
-        let answer = client.locate(&self.url)?;
+        let answer = client.locate(&self.url, retries)?;
         let commit = match &answer {
             Ok(file) => Some(&file.commit),
             Err(refusal) => refusal.commit.as_ref(),
@@ -135,7 +144,7 @@ impl Request {
             return Ok(answer);
         };
         let (start, _, name) = self.url_parts();
-        match client.locate(&format!("{start}/{pinned}/{name}"))? {
+        match client.locate(&format!("{start}/{pinned}/{name}"), retries)? {
             Ok(file) if file.commit != pinned => Err(io::Error::other(format!(
                 "the server gave the commit {} for {pinned}",
                 file.commit
@@ -162,9 +171,7 @@ impl Request {
                 let blob = entry.lock_blob(&file.etag)?;
                 // Another commit may have the same contents, or another process have just fetched them.
                 if is_forced || !blob.exists() {
-                    blob.fill(|draft| {
-                        client.copy(file, &mut progress::show(&self.title, file.bytes, draft))
-                    })?;
+                    blob.fill(|draft| transfer::complete(client, file, &self.title, draft))?;
                 }
                 let path = entry.link(&blob, &file.commit)?;
                 entry.set_commit(&file.commit)?;

@@ -1,31 +1,34 @@
 //! Shows a download on standard error: its size, and then at a terminal a bar.
 
-use std::io::{self, Write};
+use indicatif::{ProgressBar, ProgressStyle};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use crate::cli::process::output;
 
-use crate::cli::process::{interrupt, output};
+/// One bar serves all the tries for a file, and then makes way for the next file's.
+pub struct Progress(ProgressBar);
 
-/// A writer to `file` that shows how many of `total` bytes have come, and that Ctrl+C cuts short.
-pub fn show(title: &str, total: u64, file: impl Write) -> impl Write {
-    output::note(&format!("downloading {title} ({})", size(total)));
-    let style = ProgressStyle::with_template("[{bar:40}] {percent:>3}%");
-    ProgressBar::new(total)
-        .with_style(style.expect("the template is valid").progress_chars("# "))
-        .with_finish(ProgressFinish::Abandon)
-        .wrap_write(Interruptible(file))
-}
-
-struct Interruptible<W>(W);
-
-impl<W: Write> Write for Interruptible<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        interrupt::check_io()?;
-        self.0.write(bytes)
+impl Progress {
+    pub fn start(title: &str, total: u64) -> Self {
+        output::note(&format!("downloading {title} ({})", size(total)));
+        let style = ProgressStyle::with_template("[{bar:40}] {percent:>3}%, {eta} left");
+        let style = style.expect("the template is valid").progress_chars("# ");
+        Self(ProgressBar::new(total).with_style(style))
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+    pub fn set(&self, bytes: u64) {
+        self.0.set_position(bytes);
+    }
+
+    /// Takes the bar off the screen while `work` prints.
+    pub fn aside<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.suspend(work)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.force_draw();
+        self.0.finish_and_clear();
     }
 }
 

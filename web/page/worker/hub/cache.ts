@@ -24,14 +24,16 @@ export async function recall(url: string): Promise<HubFile | undefined> {
   }
 }
 
-/** The script goes on without the cache, if that is absent or full. */
-export async function remember(url: string, title: string, file: HubFile): Promise<void> {
+/** Whether it could. The script goes on without the cache, if that is absent or full. */
+export async function remember(url: string, title: string, file: HubFile): Promise<boolean> {
   const headers = { "x-repo-commit": file.commit, etag: file.etag };
   try {
     await (await caches.open(CACHE)).put(url, new Response(file.contents, { headers }));
+    return true;
   } catch (error) {
     const why = "caches" in globalThis ? describe(error) : "the page is not under https";
     const text = `${title} could not be cached, so the next run downloads it again: ${why}\n`;
     tell({ kind: "output", text, isError: true });
+    return false;
   }
 }

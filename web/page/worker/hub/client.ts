@@ -2,6 +2,8 @@
 import { describe } from "../../messages";
 import { tell } from "../tell";
 import type { HubFile } from "./cache";
+import { Draft } from "./draft";
+import { Retries } from "./retry";
 
 /** The part of what `huggingface_hub` asks that has a meaning here. It has checked the names. */
 export interface HubRequest {
@@ -30,6 +32,12 @@ export class Refusal {
 /** The hub has not answered. */
 export class Unreachable extends Error {}
 
+/** Why a try brought too little, and whether another could go on from there. */
+interface Trouble {
+  why: string;
+  mayResume: boolean;
+}
+
 const REPORT_MILLISECONDS = 100;
 
 /** For one file. A `commit` that is empty stands for whichever the revision is at. */
@@ -37,7 +45,10 @@ export class Client {
   /** The address of the repository's revision, which the file's name follows. */
   readonly revision: string;
 
-  constructor(private readonly request: HubRequest) {
+  constructor(
+    private readonly request: HubRequest,
+    private readonly isCached: boolean,
+  ) {
     this.revision = request.url.split("/").slice(0, -request.name.split("/").length).join("/");
   }
 
@@ -53,33 +64,81 @@ export class Client {
     return etagOf(await this.send("HEAD", this.addressAt(commit)));
   }
 
+  /** Goes on from what an earlier try or run has left, for as long as tries bring more. */
   async download(commit: string): Promise<HubFile> {
-    const url = this.addressAt(commit);
-    const response = await this.send("GET", url, null);
-    // If the file comes compressed, this is less than it will be.
-    const promised = length(response) || (await this.send("HEAD", url).then(length, () => 0));
-
-    let [received, nextReport] = [0, 0];
-    const report = (total: number): void => {
-      tell({ kind: "download", name: this.request.title, received, total });
-      nextReport = performance.now() + REPORT_MILLISECONDS;
-    };
-    const counter = new TransformStream<Uint8Array, Uint8Array>({
-      transform(part, controller) {
-        received += part.length;
-        if (performance.now() >= nextReport) {
-          report(received <= promised ? promised : 0);
-        }
-        controller.enqueue(part);
-      },
-    });
-    report(promised);
-    const contents = await new Response(response.body?.pipeThrough(counter)).blob().catch(() => {});
-    if (contents === undefined || contents.size < promised) {
-      throw new Error(`it ended after ${received} of its ${promised} bytes`);
+    const { title } = this.request;
+    const [url, draft] = [this.addressAt(commit), await Draft.recall(this.request.url)];
+    if (draft.size > 0) {
+      const head = await this.send("HEAD", url);
+      if (etagOf(head) !== draft.etag || draft.size >= length(head)) {
+        await draft.startAgain("");
+      }
     }
-    report(received);
-    return { contents, commit, etag: etagOf(response) };
+    for (let retries = new Retries(title); ; ) {
+      const before = draft.size;
+      const trouble = await this.fetchRest(url, draft);
+      if (trouble === undefined) {
+        return { contents: draft.contents(), commit, etag: draft.etag };
+      }
+      if (draft.size > before) {
+        retries = new Retries(title);
+      } else if (!trouble.mayResume || !(await retries.wait(trouble.why))) {
+        throw new Error(trouble.why);
+      }
+    }
+  }
+
+  /** Nothing if the draft is then whole. */
+  private async fetchRest(url: string, draft: Draft): Promise<Trouble | undefined> {
+    const start = draft.size;
+    let response: Response;
+    try {
+      response = await this.send("GET", url, { from: start });
+    } catch (error) {
+      if (error instanceof Unreachable && start > 0) {
+        return { why: error.message, mayResume: true };
+      }
+      throw error;
+    }
+    const isPart = response.status === 206;
+    const range = response.headers.get("content-range") ?? `bytes ${start}-`;
+    if (isPart && !(range.startsWith(`bytes ${start}-`) && etagOf(response) === draft.etag)) {
+      await draft.startAgain("");
+      throw new Error("the server sent another part than was asked for: try again");
+    }
+    if (!isPart) {
+      await draft.startAgain(etagOf(response));
+    }
+    // If the file comes compressed, this is less than it will be.
+    const promised = length(response)
+      ? draft.size + length(response)
+      : await this.send("HEAD", url).then(length, () => 0);
+    const hasEnded = await this.receive(response, draft, promised);
+    const why = `it ended after ${draft.size} of its ${promised} bytes`;
+    return hasEnded && draft.size >= promised ? undefined : { why, mayResume: isPart || !start };
+  }
+
+  /** Whether the body ended, and did not break off. */
+  private async receive({ body }: Response, draft: Draft, promised: number): Promise<boolean> {
+    const report = (total: number): number => {
+      tell({ kind: "download", name: this.request.title, received: draft.size, total });
+      return performance.now() + REPORT_MILLISECONDS;
+    };
+    const reader = body?.getReader();
+    for (let nextReport = report(promised); ; ) {
+      const part = await reader?.read().catch(() => "broken" as const);
+      if (part === "broken") {
+        return false;
+      }
+      if (part === undefined || part.done) {
+        report(Math.max(draft.size, promised));
+        return true;
+      }
+      await draft.append(part.value);
+      if (performance.now() >= nextReport) {
+        nextReport = report(draft.size <= promised ? promised : 0);
+      }
+    }
   }
 
   private addressAt(commit: string): string {
@@ -97,22 +156,27 @@ export class Client {
     return (await (await this.send("GET", `${endpoint}/${path}?expand=sha`)).json()).sha;
   }
 
-  /** It throws a `Refusal` for any status but success. */
-  private async send(
-    method: string,
-    url: string,
-    signal: AbortSignal | null = AbortSignal.timeout(Math.ceil(1000 * this.request.etag_timeout)),
-  ): Promise<Response> {
-    const token = this.request.token?.text;
-    // A browser drops the token when it follows a redirect to another origin.
-    const headers: HeadersInit = token ? { authorization: `Bearer ${token}` } : {};
-    const response = await fetch(url, { method, headers, signal, cache: "no-store" }).catch(
-      (error) => Promise.reject(new Unreachable(describe(error))),
-    );
-    if (!response.ok) {
-      throw new Refusal(response);
+  /** It throws a `Refusal` for any status but success. Only a `download` may take long. */
+  private async send(method: string, url: string, download?: { from: number }): Promise<Response> {
+    const { title, token, etag_timeout } = this.request;
+    const headers = {
+      // A browser drops the token when it follows a redirect to another origin.
+      ...(token?.text && { authorization: `Bearer ${token.text}` }),
+      ...(download?.from && { range: `bytes=${download.from}-` }),
+    };
+    for (const retries = new Retries(title); ; ) {
+      const signal = download ? null : AbortSignal.timeout(Math.ceil(1000 * etag_timeout));
+      const response = await fetch(url, { method, headers, signal, cache: "no-store" }).catch(
+        (error) => Promise.reject(new Unreachable(describe(error))),
+      );
+      if (response.ok) {
+        return response;
+      }
+      // Nobody should wait for a busy hub to confirm what is cached.
+      if ((this.isCached && !download) || !(await retries.afterAnswer(response))) {
+        throw new Refusal(response);
+      }
     }
-    return response;
   }
 }
 

@@ -8,6 +8,7 @@ import { describe } from "../../messages";
 import { tell } from "../tell";
 import { type HubFile, recall, remember } from "./cache";
 import { Client, type HubRequest, isCommit, Refusal, Unreachable } from "./client";
+import { discardDraft } from "./draft";
 
 /** Why there is no file, as `huggingface_hub` reads it. */
 type Excuse = "absent" | { refused: Refusal } | { unreachable: string };
@@ -16,8 +17,8 @@ type Excuse = "absent" | { refused: Refusal } | { unreachable: string };
 const commits = new Map<string, string>();
 
 export async function obtain(request: HubRequest): Promise<Blob | Excuse> {
-  const client = new Client(request);
   const cached = request.source === "hub" ? undefined : await recall(request.url);
+  const client = new Client(request, cached !== undefined);
   if (cached !== undefined && isCommit(request.revision)) {
     return cached.contents;
   }
@@ -65,8 +66,14 @@ async function refresh(request: HubRequest, client: Client, cached?: HubFile): P
   }
   const isSame = cached?.etag && cached.etag === (await client.findEtag(commit));
   const file = isSame ? { ...cached, commit } : await client.download(commit);
-  if (!isSame || commit !== cached.commit) {
-    await remember(request.url, request.title, file);
+  if (isSame && commit === cached.commit) {
+    return file.contents;
   }
-  return file.contents;
+  // The contents may lie in the draft's parts, so those go only once there is another copy.
+  const kept = (await remember(request.url, request.title, file)) && (await recall(request.url));
+  if (!kept || kept.etag !== file.etag || kept.commit !== commit) {
+    return file.contents;
+  }
+  await discardDraft(request.url);
+  return kept.contents;
 }

@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use lockstep_python::host::Contents;
+/// Writes all of a file's contents.
+type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
 
-pub(super) fn replace(path: &Path, contents: Contents) -> io::Result<()> {
+/// Creates or replaces the file at `path`. If that fails, any earlier file is as it was.
+pub fn replace_file(path: &Path, contents: Contents) -> io::Result<()> {
     // Opening it refuses what writing in place would, such as a file that is read-only.
     let (path, permissions) = match File::options().write(true).open(path) {
         Ok(device) if !device.metadata()?.is_file() => return fill(&device, contents),
@@ -52,8 +54,8 @@ mod tests {
     fn a_failed_write_leaves_the_old_file_and_no_other() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("model.pt");
-        replace(&path, &|file| file.write_all(b"old")).unwrap();
-        let failure = replace(&path, &|file| {
+        replace_file(&path, &|file| file.write_all(b"old")).unwrap();
+        let failure = replace_file(&path, &|file| {
             file.write_all(&[0; 100_000])?;
             Err(ErrorKind::StorageFull.into())
         });
@@ -71,7 +73,7 @@ mod tests {
         fs::write(&target, "old").unwrap();
         fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&target, &link).unwrap();
-        replace(&link, &|file| file.write_all(b"new")).unwrap();
+        replace_file(&link, &|file| file.write_all(b"new")).unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(&target).unwrap(), b"new");
         assert_eq!(
@@ -80,7 +82,7 @@ mod tests {
         );
 
         fs::remove_file(&target).unwrap();
-        replace(&link, &|file| file.write_all(b"again")).unwrap();
+        replace_file(&link, &|file| file.write_all(b"again")).unwrap();
         assert_eq!(fs::read(&target).unwrap(), b"again");
     }
 }
