@@ -17,6 +17,8 @@ pub const DIGITS: &str = "examples/digits.py";
 const LARGE: [&str; 2] = ["gather.py", "ripples.py"];
 /// These have too much arithmetic for any software adapter.
 const HEAVY: [&str; 3] = ["distilgpt2.py", "minilm.py", "transformer.py"];
+/// So have the cases that download a model.
+const PRETRAINED: &str = "tests/cases/models";
 
 pub fn tests() -> Vec<Test> {
     let mut tests = tests![the_list_has_every_example_and_its_files];
@@ -32,6 +34,7 @@ pub fn examples() -> Vec<PathBuf> {
 pub fn backends(script: &Path) -> &'static [Backend] {
     let name = script.strip_prefix(FOLDER).ok().and_then(Path::to_str);
     match name.filter(|_| thorough().is_err()) {
+        None if script.starts_with(PRETRAINED) && thorough().is_err() => &[Backend::Cpu],
         Some(name) if HEAVY.contains(&name) => &[Backend::Cpu],
         Some(name) if LARGE.contains(&name) => &Backend::NATIVE,
         _ => &Backend::ALL,

@@ -51,6 +51,7 @@ mod sites;
 mod snapshots;
 mod streams;
 mod threads;
+mod transformers;
 mod weights;
 
 use std::process::ExitCode;
@@ -102,6 +103,7 @@ fn main() -> ExitCode {
         snapshots::tests(),
         streams::tests(),
         threads::tests(),
+        transformers::tests(),
         weights::tests(),
     ];
     let tests = topics.into_iter().flatten().collect();

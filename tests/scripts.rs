@@ -11,7 +11,13 @@ use crate::support::{
 
 /// These folders have too many kernels for a software browser and NVRTC to take on every run, so
 /// those two wait for `LOCKSTEP_THOROUGH`.
-const LARGE: [&str; 4] = ["packages::", "programs::", "reports::", "torch::"];
+const LARGE: [&str; 5] = [
+    "packages::",
+    "programs::",
+    "reports::",
+    "torch::",
+    "transformers::",
+];
 
 pub fn tests() -> Vec<Test> {
     let scripts = [gallery::examples(), scripts_under("tests/cases")].concat();

@@ -11,6 +11,7 @@ mod safetensors;
 mod tokenizers;
 mod torch;
 mod torchvision;
+mod transformers;
 
 mod check;
 mod datum;

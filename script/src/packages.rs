@@ -17,6 +17,7 @@ static PACKAGES: &[Package] = &[
     crate::safetensors::PACKAGE,
     crate::tokenizers::PACKAGE,
     crate::torchvision::PACKAGE,
+    crate::transformers::PACKAGE,
 ];
 
 /// An interpreter that has them all, with its tensors on `device`.

@@ -1,16 +1,24 @@
-//! Hugging Face's tokenizers, behind requests in JSON. This is not part of Lockstep's public API.
+//! Hugging Face's tokenizers and chat templates, behind requests in JSON. This is not part of
+//! Lockstep's public API.
 //!
 //! The library is about as large as the rest of Lockstep, so the interpreter is built without it.
 //! A script's `tokenizers` asks its host, which is the command or a wasm module of its own.
 
+mod chat;
+mod vocabulary;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::{Deserialize, Serialize};
-use serde_json::to_string as reply;
+use serde_json::{Value, from_value, to_string as reply};
 use tokenizers::{
-    AddedToken, EncodeInput, Encoding, InputSequence, PaddingParams, PaddingStrategy,
-    PostProcessor, Result, Tokenizer, TruncationParams,
+    AddedToken, DecoderWrapper, EncodeInput, Encoding, InputSequence, ModelWrapper,
+    NormalizerWrapper, PaddingParams, PaddingStrategy, PostProcessor, PostProcessorWrapper,
+    PreTokenizerWrapper, Result, Tokenizer, TruncationParams,
 };
+
+use crate::chat::Chat;
+use crate::vocabulary::Vocabulary;
 
 /// The library would end the process for want of memory, so a length past any model's is refused.
 const MOST_PADDING: usize = 1 << 24;
@@ -20,7 +28,10 @@ const MOST_PADDING: usize = 1 << 24;
 enum Request {
     /// The text of a `tokenizer.json`. The reply is the number by which to call it.
     Load(String),
+    /// The same for older files.
+    LoadVocabulary(Vocabulary),
     Call(usize, Call),
+    Render(Chat),
 }
 
 #[derive(Deserialize)]
@@ -34,10 +45,13 @@ enum Call {
         sequences: Vec<Vec<u32>>,
         skip_special_tokens: bool,
     },
-    AddTokens {
-        tokens: Vec<String>,
-        are_special: bool,
-    },
+    AddTokens(Vec<AddedToken>),
+    /// Each with its id.
+    AddedTokens,
+    /// As `tokenizer.json` has it.
+    Part(Part),
+    SetPart(Part, Value),
+    IsBpe,
     TokenToId(String),
     IdToToken(u32),
     /// With the added tokens or without, as is its size.
@@ -51,6 +65,16 @@ enum Call {
     SetTruncation(Option<TruncationParams>),
     /// Indented or not.
     Text(bool),
+}
+
+/// A stage before or after a tokenizer's model.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Part {
+    Normalizer,
+    PreTokenizer,
+    PostProcessor,
+    Decoder,
 }
 
 #[derive(Deserialize)]
@@ -118,17 +142,20 @@ impl Tokenizers {
 
     fn try_answer(&mut self, request: &str) -> Result<String> {
         // By way of a value, so that an error names no place in a text that the user never saw.
-        match serde_json::from_value(serde_json::from_str(request)?)? {
-            Request::Load(text) => {
-                let tokenizer: Tokenizer = text.parse()?;
-                check_padding(tokenizer.get_padding())?;
-                self.0.push(tokenizer);
-                Ok(reply(&(self.0.len() - 1))?)
-            }
+        match from_value(serde_json::from_str(request)?)? {
+            Request::Load(text) => self.keep(text.parse()?),
+            Request::LoadVocabulary(files) => self.keep(files.tokenizer()?),
             Request::Call(number, call) => {
                 call.on(self.0.get_mut(number).ok_or("no such tokenizer")?)
             }
+            Request::Render(chat) => Ok(reply(&chat.render()?)?),
         }
+    }
+
+    fn keep(&mut self, tokenizer: Tokenizer) -> Result<String> {
+        check_padding(tokenizer.get_padding())?;
+        self.0.push(tokenizer);
+        Ok(reply(&(self.0.len() - 1))?)
     }
 }
 
@@ -149,14 +176,14 @@ impl Call {
                 let decode = |ids: &Vec<u32>| tokenizer.decode(ids, skip_special_tokens);
                 reply(&sequences.iter().map(decode).collect::<Result<Vec<_>>>()?)
             }
-            Self::AddTokens {
-                tokens,
-                are_special,
-            } => {
-                let added = |token| AddedToken::from(token, are_special);
-                let tokens = Vec::from_iter(tokens.into_iter().map(added));
-                reply(&tokenizer.add_tokens(&tokens))
-            }
+            Self::AddTokens(tokens) => reply(&tokenizer.add_tokens(&tokens)),
+            Self::AddedTokens => reply(&Vec::from_iter(tokenizer.get_added_tokens_decoder())),
+            Self::Part(Part::Normalizer) => reply(&tokenizer.get_normalizer()),
+            Self::Part(Part::PreTokenizer) => reply(&tokenizer.get_pre_tokenizer()),
+            Self::Part(Part::PostProcessor) => reply(&tokenizer.get_post_processor()),
+            Self::Part(Part::Decoder) => reply(&tokenizer.get_decoder()),
+            Self::SetPart(part, json) => reply(&set_part(tokenizer, part, json)?),
+            Self::IsBpe => reply(&matches!(tokenizer.get_model(), ModelWrapper::BPE(_))),
             Self::TokenToId(token) => reply(&tokenizer.token_to_id(&token)),
             Self::IdToToken(id) => reply(&tokenizer.id_to_token(id)),
             Self::Vocabulary(with_added) => reply(&tokenizer.get_vocab(with_added)),
@@ -177,6 +204,24 @@ impl Call {
             Self::Text(is_indented) => reply(&tokenizer.to_string(is_indented)?),
         }?)
     }
+}
+
+fn set_part(tokenizer: &mut Tokenizer, part: Part, json: Value) -> Result<()> {
+    match part {
+        Part::Normalizer => {
+            tokenizer.with_normalizer(from_value::<Option<NormalizerWrapper>>(json)?)
+        }
+        Part::PreTokenizer => {
+            tokenizer.with_pre_tokenizer(from_value::<Option<PreTokenizerWrapper>>(json)?)
+        }
+        Part::PostProcessor => {
+            tokenizer.with_post_processor(from_value::<Option<PostProcessorWrapper>>(json)?)
+        }
+        Part::Decoder => tokenizer.with_decoder(from_value::<Option<DecoderWrapper>>(json)?),
+    };
+    // The added tokens are matched in their normalised forms, which this works out again.
+    tokenizer.add_tokens(&[]);
+    Ok(())
 }
 
 fn encode(

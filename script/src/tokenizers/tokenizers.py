@@ -19,6 +19,29 @@ _STRATEGIES = {
 }
 
 
+class AddedToken:
+    def __init__(
+        self,
+        content: str = "",
+        single_word: bool = False,
+        lstrip: bool = False,
+        rstrip: bool = False,
+        normalized: bool | None = None,
+        special: bool = False,
+    ) -> None:
+        self.content, self.rstrip, self.lstrip = content, rstrip, lstrip
+        self.single_word = single_word
+        self.normalized = not special if normalized is None else normalized
+        self.special = special
+
+    def __str__(self) -> str:
+        return self.content
+
+    def __repr__(self) -> str:
+        flags = [f"{name}={value}" for name, value in vars(self).items() if name != "content"]
+        return f'AddedToken("{self.content}", {", ".join(flags)})'
+
+
 class Encoding:
     def __init__(self, fields: dict[str, Any]) -> None:
         self.__dict__.update(fields)
@@ -39,16 +62,16 @@ class Tokenizer:
 
     @staticmethod
     def from_str(json: str) -> Tokenizer:
-        return _load(json, "the text")
+        return _load({"load": json}, "the text")
 
     @staticmethod
     def from_buffer(buffer: bytes) -> Tokenizer:
-        return _load(buffer.decode(), "the buffer")
+        return _load({"load": buffer.decode()}, "the buffer")
 
     @staticmethod
     def from_file(path: str) -> Tokenizer:
         with open(path, encoding="utf-8") as file:
-            return _load(file.read(), path)
+            return _load({"load": file.read()}, path)
 
     @staticmethod
     def from_pretrained(identifier: str, revision: str = "main", token: Any = None) -> Tokenizer:
@@ -127,11 +150,16 @@ class Tokenizer:
     def num_special_tokens_to_add(self, is_pair: bool) -> int:
         return self._call({"special_tokens_to_add": is_pair})
 
-    def add_tokens(self, tokens: list[str]) -> int:
-        return self._call({"add_tokens": {"tokens": tokens, "are_special": False}})
+    def add_tokens(self, tokens: list[str | AddedToken]) -> int:
+        added = [AddedToken(it) if isinstance(it, str) else it for it in tokens]
+        return self._call({"add_tokens": list(map(vars, added))})
 
-    def add_special_tokens(self, tokens: list[str]) -> int:
-        return self._call({"add_tokens": {"tokens": tokens, "are_special": True}})
+    def add_special_tokens(self, tokens: list[str | AddedToken]) -> int:
+        added = [AddedToken(it, special=True) if isinstance(it, str) else it for it in tokens]
+        return self._call({"add_tokens": [{**vars(it), "special": True} for it in added]})
+
+    def get_added_tokens_decoder(self) -> dict[int, AddedToken]:
+        return {id: AddedToken(**token) for id, token in sorted(self._call("added_tokens"))}
 
     def enable_padding(
         self,
@@ -193,10 +221,10 @@ class Tokenizer:
         return _C.ask({"call": [self._number, call]})
 
 
-def _load(text: str, origin: str) -> Tokenizer:
+def _load(request: dict[str, Any], origin: str) -> Tokenizer:
     tokenizer = object.__new__(Tokenizer)
     try:
-        tokenizer._number = _C.ask({"load": text})
+        tokenizer._number = _C.ask(request)
     except ValueError as error:
         raise ValueError(f"cannot load a tokenizer from {origin}: {error}") from None
     return tokenizer

@@ -6,7 +6,7 @@ import math
 import sys
 
 import torch
-from torch._C import Pair, Parameter, Size, Tensor, device
+from torch._C import Pair, Parameter, Size, Tensor, device, dtype
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -270,6 +270,13 @@ class _DeviceMethods:
 
     def __exit__(self, *exception: Any) -> None:
         torch.set_default_device(_outer_devices.pop())
+
+
+def _itself(self: Any, memo: Any = None) -> Any:
+    return self
+
+
+device.__copy__ = device.__deepcopy__ = dtype.__copy__ = dtype.__deepcopy__ = _itself
 
 
 @_extend(Size)

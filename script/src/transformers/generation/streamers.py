@@ -1,0 +1,58 @@
+"""Streamers, which `generate` gives the prompt and then each new token."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from torch import Tensor
+
+# The blocks of CJK ideographs, which are written with no spaces to wait for.
+_IDEOGRAPHS = ("\u3400", "\u9fff"), ("\uf900", "\ufaff"), ("\U00020000", "\U0002fa1f")
+
+
+class BaseStreamer:
+    def put(self, value: Tensor) -> None:
+        raise NotImplementedError(f"{type(self).__name__} must define put")
+
+    def end(self) -> None:
+        raise NotImplementedError(f"{type(self).__name__} must define end")
+
+
+class TextStreamer(BaseStreamer):
+    """Prints whole words, since a later token can change how the last one decodes."""
+
+    def __init__(self, tokenizer: Any, skip_prompt: bool = False, **decode_kwargs: Any) -> None:
+        self.tokenizer, self.skip_prompt, self.decode_kwargs = tokenizer, skip_prompt, decode_kwargs
+        self._line: list[int] = []
+        self._shown, self._awaits_prompt = 0, True
+
+    def put(self, value: Tensor) -> None:
+        if value.ndim > 1 and len(value) > 1:
+            raise ValueError("TextStreamer only supports batch size 1")
+        is_prompt, self._awaits_prompt = self._awaits_prompt, False
+        if is_prompt and self.skip_prompt:
+            return
+        self._line += value.flatten().tolist()
+        text, start = self.tokenizer.decode(self._line, **self.decode_kwargs), self._shown
+        if text.endswith("\n"):
+            end, self._line, self._shown = len(text), [], 0
+        else:
+            is_whole = any(first <= text[-1:] <= last for first, last in _IDEOGRAPHS)
+            end = self._shown = max(len(text) if is_whole else text.rfind(" ") + 1, start)
+        self.on_finalized_text(text[start:end])
+
+    def end(self) -> None:
+        rest = self.tokenizer.decode(self._line, **self.decode_kwargs)[self._shown :]
+        self._line, self._shown, self._awaits_prompt = [], 0, True
+        self.on_finalized_text(rest, stream_end=True)
+
+    def on_finalized_text(self, text: str, stream_end: bool = False) -> None:
+        print(text, end="\n" if stream_end else "", flush=True)
+
+
+class TextIteratorStreamer(TextStreamer):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise NotImplementedError(
+            "TextIteratorStreamer needs threads, which Lockstep lacks. Use TextStreamer, or a "
+            "subclass of it with its own on_finalized_text"
+        )
