@@ -22,6 +22,9 @@ use crate::backend::WebGpu;
 use crate::pipeline::{Binding, bindings};
 use crate::wgsl;
 
+/// `GPUShaderStage.COMPUTE`.
+const COMPUTE_STAGE: u32 = 4;
+
 #[wasm_bindgen]
 extern "C" {
     type GpuDevice;
@@ -143,9 +146,9 @@ fn request(device: &GpuDevice, kernel: &Kernel, source: &str) -> Promise {
             wgpu::BufferBindingType::Storage { read_only: true } => "read-only-storage",
             wgpu::BufferBindingType::Storage { read_only: false } => "storage",
         };
-        let (stage, bytes) = (wgpu::ShaderStages::COMPUTE.bits(), bytes.map_or(0, u64::from));
+        let bytes = bytes.map_or(0, u64::from);
         JSON::parse(&format!(
-            r#"{{"binding":{binding},"visibility":{stage},"buffer":{{"type":"{ty}","minBindingSize":{bytes}}}}}"#
+            r#"{{"binding":{binding},"visibility":{COMPUTE_STAGE},"buffer":{{"type":"{ty}","minBindingSize":{bytes}}}}}"#
         ))
         .ok()
     });
