@@ -25,10 +25,11 @@
 //! | --- | --- | --- |
 //! | `cuda` | [`Backend::Cuda`]; building needs no CUDA | builds, and finds no card |
 //! | `webgpu` | [`Backend::WebGpu`] | yes |
+//! | `onnx` | the module `onnx`, which runs ONNX models | yes |
 //! | `script` | the module `script`, which runs PyTorch scripts | yes |
 //! | `cli` | the `lockstep` command, and all of the above | no |
 //!
-//! All four are on by default. The CPU interpreter is always there.
+//! All are on by default. The CPU interpreter is always there.
 //!
 //! What these pages show keeps working in later releases. Items that are hidden from them serve the
 //! command and the playground, and may change in any release.
@@ -56,6 +57,14 @@ pub use lockstep_core::{
     clip_grad_norm, grad, highway, hinge, is_grad_enabled, no_grad, scaled_dot_product_attention,
 };
 
+/// Runs ONNX models. Start with [`Session`](onnx::Session).
+#[cfg(feature = "onnx")]
+pub mod onnx {
+    pub use lockstep_onnx::{
+        Dimension, LoadError, Metadata, Model, Port, Reader, Session, operators, read_tensor,
+    };
+}
+
 /// Runs PyTorch scripts.
 #[cfg(feature = "script")]
 pub mod script {
@@ -76,6 +85,9 @@ mod manual {
     mod parity {}
     #[doc = include_str!("../docs/rust.md")]
     mod rust {}
+    #[cfg(feature = "onnx")]
+    #[doc = include_str!("../docs/onnx.md")]
+    mod onnx {}
 }
 
 pub mod parity {

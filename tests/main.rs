@@ -35,6 +35,7 @@ mod library;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
+mod onnx;
 mod packages;
 mod parity;
 mod pool;
@@ -87,6 +88,7 @@ fn main() -> ExitCode {
         limits::tests(),
         #[cfg(target_os = "linux")]
         memory::tests(),
+        onnx::tests(),
         packages::tests(),
         parity::tests(),
         pool::tests(),

@@ -82,6 +82,11 @@ pub fn known_number(tensor: &Tensor) -> Option<Scalar> {
     (tensor.numel() == 1).then(|| tensor.value().known_number())?
 }
 
+/// The error of the open operation, which cannot take its arguments because of `problem`.
+pub fn refusal(problem: impl Into<String>) -> Error {
+    Error::argument(problem)
+}
+
 /// Refuses a number that would overflow as an element of `dtype`.
 pub fn expect_room(number: &Operand<'_>, dtype: DType) -> Result<()> {
     let Some(number) = number.scalar() else {

@@ -6,6 +6,7 @@
 mod huggingface_hub;
 mod matplotlib;
 mod numpy;
+mod onnxruntime;
 mod pillow;
 mod safetensors;
 mod tokenizers;

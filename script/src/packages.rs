@@ -13,6 +13,7 @@ static PACKAGES: &[Package] = &[
     crate::huggingface_hub::PACKAGE,
     crate::matplotlib::PACKAGE,
     crate::numpy::PACKAGE,
+    crate::onnxruntime::PACKAGE,
     crate::pillow::PACKAGE,
     crate::safetensors::PACKAGE,
     crate::tokenizers::PACKAGE,

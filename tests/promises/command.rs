@@ -36,7 +36,7 @@ const LINES: [(&str, &str); 13] = [
     ("kernels absent --target ? -- --word", "cuda wgsl"),
     ("kernels absent --target wgsl ? k", "-o --output"),
     (
-        "bench absent more --backend ? --json --stats --profile",
+        "bench absent more --backend ? --json --stats --profile -- word",
         BACKENDS,
     ),
     ("convert absent out.npz --dtype ?", DTYPES),

@@ -39,9 +39,10 @@ interface Opened {
 }
 
 let bundles: Order["python"] = {};
+let main = {};
 
 const outside: Surroundings = {
-  source: (module) => sourceOf(module, bundles, load),
+  source: (module) => sourceOf(module, bundles, load, main),
   print: (text, isError) => printer.print(text, isError),
   crash: (message) => fail(`Lockstep crashed: ${message}`),
 };
@@ -79,7 +80,10 @@ addEventListener("error", (event) => fail(event.error ?? event.message));
 let opened: Promise<Opened>;
 addEventListener("message", ({ data }: MessageEvent<Setup | Order>) => {
   if (data.kind === "setup") {
-    opened = init({ module_or_path: data.module }).then(() => open(data.backend));
+    opened = init({ module_or_path: data.module }).then((exports) => {
+      main = exports;
+      return open(data.backend);
+    });
     opened.catch(fail);
   } else {
     opened.then((waiting) => obey(data, waiting)).then(end, fail);

@@ -8,6 +8,7 @@ mod lint;
 mod notices;
 mod process;
 mod sources;
+mod split;
 mod system;
 mod test;
 mod toolchain;

@@ -23,6 +23,7 @@ pub struct Tests {
     python: Python,
     /// `None` leaves it to `LOCKSTEP_NVRTC` or the system.
     nvrtc: Option<PathBuf>,
+    onnx: PathBuf,
 }
 
 impl Tests {
@@ -31,7 +32,12 @@ impl Tests {
         let python = Python::get()?;
         let is_named = std::env::var_os("LOCKSTEP_NVRTC").is_some();
         let nvrtc = python.nvrtc()?.filter(|_| !is_named);
-        Ok(Self { python, nvrtc })
+        let onnx = python.onnx_node_tests()?;
+        Ok(Self {
+            python,
+            nvrtc,
+            onnx,
+        })
     }
 
     pub fn build(&self) -> Result<()> {
@@ -56,6 +62,7 @@ impl Tests {
             &format!("test --workspace --exclude xtask {words}"),
         );
         cargo.envs(self.nvrtc.iter().map(|library| ("LOCKSTEP_NVRTC", library)));
+        cargo.env("LOCKSTEP_ONNX_TESTS", &self.onnx);
         cargo
     }
 }

@@ -118,6 +118,20 @@ impl Python {
         command(System::HERE.in_venv(&self.folder, name), words)
     }
 
+    /// The folder of ONNX's node tests, which come in its package. Nothing else of that is used,
+    /// so it stays out of the environment, where mypy would find its dependencies.
+    pub fn onnx_node_tests(&self) -> Result<PathBuf> {
+        const VERSION: &str = "1.22.0";
+        let package = cache()?.join(format!("onnx-{VERSION}"));
+        let tests = package.join("onnx/backend/test/data/node");
+        if !tests.is_dir() {
+            let install = "install --quiet --disable-pip-version-check --no-deps --no-compile";
+            let install = format!("{install} --only-binary :all: onnx=={VERSION} --target");
+            self.tool("pip", &install).arg(&package).run()?;
+        }
+        Ok(tests)
+    }
+
     /// The NVRTC library, on the platforms that NVIDIA builds it for.
     pub fn nvrtc(&self) -> Result<Option<PathBuf>> {
         let query = "import sysconfig; print(sysconfig.get_path('purelib'))";

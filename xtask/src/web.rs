@@ -10,7 +10,7 @@ use wasm_bindgen_cli_support::{Bindgen, Output};
 
 use crate::process::Run;
 use crate::toolchain::{WASM, WasmToolchain};
-use crate::{notices, sources, tools};
+use crate::{notices, sources, split, tools};
 
 const GENERATED: &str = "web/generated";
 
@@ -58,9 +58,15 @@ pub fn modules(profile: Profile) -> Result<()> {
         .args(["--lib", "--example", "classify", "--profile", name])
         .run()?;
     let built = toolchain.target_dir()?.join(WASM).join(folder);
-    let mut page = bind(&built.join("lockstep_web.wasm"), "lockstep")?;
-    sources::extract(&mut page, GENERATED.as_ref())?;
+    let linked = built.join("lockstep_web.wasm");
+    let mut page = bind(&linked, "lockstep")?;
+    let mut bundles = sources::Bundles::extract(&mut page)?;
     page.emit(GENERATED)?;
+    let parts = split::split(&linked, format!("{GENERATED}/lockstep_bg.wasm").as_ref());
+    for (package, part) in parts.context("cannot split the module")? {
+        bundles.add_rust(&package, &part)?;
+    }
+    bundles.write(GENERATED.as_ref())?;
     pack("lockstep", profile).context("cannot compress the module")?;
     bind(&built.join("lockstep_web_picture.wasm"), "picture")?.emit(GENERATED)?;
     bind(&built.join("lockstep_web_tokenizer.wasm"), "tokenizer")?.emit(GENERATED)?;

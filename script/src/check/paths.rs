@@ -4,7 +4,8 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprCall, ExprStringLiteral, Operator, Stmt};
 
 /// Functions whose first argument is a path to read.
-const READERS: [&str; 10] = [
+const READERS: [&str; 11] = [
+    "InferenceSession",
     "decode_image",
     "fromfile",
     "genfromtxt",

@@ -45,7 +45,7 @@ macro_rules! parameter_groups {
         }
     )*};
 }
-pub(super) use {arguments, parameter_groups};
+pub(crate) use {arguments, parameter_groups};
 
 arguments! {
     String => |_, value| value.str().map(str::to_owned);

@@ -13,7 +13,7 @@ mod cuda;
 pub(crate) mod data;
 mod elementwise;
 pub(crate) mod embedder;
-mod files;
+pub(crate) mod files;
 mod functional;
 mod generator;
 mod images;

@@ -13,7 +13,7 @@ use crate::cli::process::{Failure, interrupt, output};
 
 #[derive(clap::Args)]
 pub struct Bench {
-    /// Scripts that each define step()
+    /// Scripts that each define step(), or ONNX models
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Where tensors are computed
@@ -28,6 +28,9 @@ pub struct Bench {
     /// After each file, print each kernel's device time in a step to standard error
     #[arg(long)]
     profile: bool,
+    /// Words for each script, in sys.argv, or a model's inputs
+    #[arg(last = true)]
+    arguments: Vec<String>,
 }
 
 /// What `--json` prints for one file.
@@ -43,7 +46,7 @@ struct Line<'a> {
 
 impl Bench {
     pub fn execute(self) -> Result<u8, Failure> {
-        let load = |file: &PathBuf| engine::load(file, Task::Bench, Vec::new());
+        let load = |file: &PathBuf| engine::load(file, Task::Bench, self.arguments.clone());
         let mut jobs = self.files.iter().map(load).collect::<Result<Vec<_>, _>>()?;
         for job in &mut jobs {
             // Digests are there to be compared, even for a workload that sets no seed.

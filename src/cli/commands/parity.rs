@@ -20,7 +20,7 @@ const INCOMPLETE: u8 = 3;
 
 #[derive(clap::Args)]
 pub struct Parity {
-    /// PyTorch scripts, or folders of them; what each prints goes to standard error, once
+    /// PyTorch scripts, folders of them, or ONNX models; what each prints goes to standard error, once
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The candidate, which is held to the reference
@@ -41,7 +41,7 @@ pub struct Parity {
     /// Fill each of the candidate's buffers with junk before it is used
     #[arg(long, hide = true)]
     fill_with_junk: bool,
-    /// Words for the script, in sys.argv
+    /// Words for the script, in sys.argv, or a model's inputs
     #[arg(last = true)]
     arguments: Vec<String>,
 }

@@ -93,6 +93,10 @@ fn place((file, lines): (&String, &BTreeSet<u32>)) -> String {
         _ => run[0].to_string(),
     };
     let runs = lines.chunk_by(|line, next| line + 1 == *next).map(run);
-    let name = Path::new(file).file_name().unwrap_or(file.as_ref());
+    // After a model's name comes a node's, whose slashes are no folders'.
+    let base = Path::new(file)
+        .file_name()
+        .filter(|_| !file.contains(".onnx#"));
+    let name = base.unwrap_or(file.as_ref());
     format!("{}:{}", name.display(), Vec::from_iter(runs).join(","))
 }

@@ -133,7 +133,10 @@ fn conclude(report: Report, terminal: &Terminal) -> Result<Report, Failure> {
 }
 
 pub fn load(file: &Path, task: Task, arguments: Vec<String>) -> Result<Job, Failure> {
-    let (path, source) = source::read_script(file)?;
+    let (path, source) = match source::is_model(file) {
+        true => source::script_for_model(file)?,
+        false => source::read_script(file)?,
+    };
     Ok(Job {
         task,
         path,

@@ -19,9 +19,15 @@ const TABLE: &str = "a table of data, not a script";
 const PAGE: &str = "a web page, not a script: download the raw file";
 const SHELL: &str = "a shell script, not a Python one";
 const TENSORS: &str = "a tensor file, not a script: a script can load it with torch.load";
+const MODEL: &str = "a model, not a script: a script can load it with onnxruntime.InferenceSession";
+
+/// What stands for an ONNX model's script. The model's path is its `sys.argv[0]`.
+const MODEL_SCRIPT: &str =
+    "from onnxruntime._command import prepare; step = prepare(__name__ == '__main__')\n";
 
 /// What a file is, by its extensions.
-const KINDS: [(&str, &str); 10] = [
+const KINDS: [(&str, &str); 11] = [
+    ("onnx", MODEL),
     ("ipynb", NOTEBOOK),
     ("json jsonl", JSON),
     ("csv tsv", TABLE),
@@ -47,6 +53,16 @@ pub fn read_script(file: &Path) -> Result<(String, String), Failure> {
         Some(kind) => Err(Failure::Start(format!("{} is {kind}", file.display()))),
         None => decode(file, bytes),
     }
+}
+
+pub fn is_model(file: &Path) -> bool {
+    kind_by_name(file) == Some(MODEL)
+}
+
+/// The path of an ONNX model, and a script that runs it on the inputs that its arguments describe.
+pub fn script_for_model(file: &Path) -> Result<(String, String), Failure> {
+    read_start(file)?;
+    decode(file, MODEL_SCRIPT.into())
 }
 
 /// The path and the contents of a file of any kind of text.

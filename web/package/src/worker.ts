@@ -21,6 +21,7 @@ function tell(news: News): void {
 }
 
 let bundles: Load["python"] = {};
+let main = {};
 
 function readBundle(url: string): Uint8Array {
   const { status, response } = getBlocking(url);
@@ -31,7 +32,7 @@ function readBundle(url: string): Uint8Array {
 }
 
 const outside: Surroundings = {
-  source: (module) => sourceOf(module, bundles, readBundle),
+  source: (module) => sourceOf(module, bundles, readBundle, main),
   print: (text, isError) => tell({ kind: "output", text, isError }),
   crash: (message) => tell({ kind: "crashed", message }),
 };
@@ -73,9 +74,10 @@ async function load({ wasm, python, backend, script, files }: Load): Promise<[Mo
     await (await obtain(name, source)).arrayBuffer(),
   ];
   const [[engine, opened], text, contents] = await Promise.all([
-    init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then(() =>
-      open(backend),
-    ),
+    init({ module_or_path: obtain("lockstep.wasm.xz", wasm).then(unpack) }).then((exports) => {
+      main = exports;
+      return open(backend);
+    }),
     obtain(FILE, script).then((response) => response.text()),
     Promise.all(Array.from(files, download)),
   ]);

@@ -99,6 +99,24 @@ scenario("after one Run, the editors and all of torch need no network", async (v
   await (await visitor.show("Kernels")).getByText("__global__").waitFor();
 });
 
+/** A model whose one node is `y = Relu(x)`, for two floats. */
+const RELU =
+  "080a3a270a0c0a0178120179220452656c751201675a0f0a0178120a0a08080112040a02080262030a017942021015";
+
+mainScenario("the ONNX reader is not in the module, and comes with its package", async (visit) => {
+  const files = smallSite();
+  const visitor = await visit({ files });
+  const script = `import onnxruntime
+session = onnxruntime.InferenceSession(bytes.fromhex("${RELU}"))
+print(session.run(None, {"x": [-1, 2]})[0])`;
+  assert.equal(await visitor.run(script), "[0. 2.]\n");
+  const [module, bundle] = ["lockstep_bg.wasm", "python/onnxruntime.json"].map((name) =>
+    readFileSync(join(WEB, "generated", name)),
+  );
+  const part = Buffer.from(JSON.parse(bundle)[".wasm"], "base64");
+  assert.ok(part.includes("GroupQueryAttention") && !module.includes("GroupQueryAttention"));
+});
+
 scenario("a package is fetched when a script first imports it, and only then", async (visit) => {
   const visitor = await visit({ files: {} });
   const bundles = () => visitor.requests.filter((name) => name.startsWith("python/")).sort();

@@ -78,7 +78,7 @@ impl AsRef<[u8]> for Shared {
     }
 }
 
-fn open(vm: &Vm, file: &Value) -> Result<Box<dyn Reader>> {
+pub(crate) fn open(vm: &Vm, file: &Value) -> Result<Box<dyn Reader>> {
     match file.as_str() {
         Some(path) => (vm.host.open(path)).map_err(|error| Exception::os_error(&error, path)),
         None => as_bytes(file).map(|_| Box::new(Cursor::new(Shared(file.clone()))) as _),

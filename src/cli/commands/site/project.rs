@@ -30,6 +30,8 @@ pub struct File {
 impl Project {
     /// The script, the files that it imports and those in `with`. Warns of what else it needs.
     pub fn gather(script: &Path, with: &[PathBuf]) -> Result<Self, Failure> {
+        // A model is run by a script of ours, which is none to publish.
+        engine::source::read_script(script)?;
         let job = engine::load(script, Task::Record, Vec::new())?;
         let host = Rc::new(Terminal::aside());
         let survey = pollster::block_on(lockstep_script::survey(host, &job.path, &job.source));
