@@ -105,27 +105,20 @@ impl Taps {
     }
 }
 
+/// The neighbours that are gathered at once. The CPU interpreter stores them, and a photo has many.
+const MOST_GATHERED: usize = 1 << 24;
+
 impl Tensor {
     /// Resizes one axis of floats or bytes.
     pub(super) fn filtered(&self, axis: usize, taps: &Taps) -> Result<Self> {
-        let (count, width) = (taps.runs.len(), taps.width);
-        // A spare tap repeats the middle one, so that a NaN outside the run stays there.
-        let places = taps.runs.iter().flat_map(|&(first, length)| {
-            (0..width).map(move |tap| (first + if tap < length { tap } else { length / 2 }) as i64)
-        });
-        let places = Self::from_vec(places.collect(), [count * width], self.device())?;
-        let (before, after) = (&self.shape()[..axis], &self.shape()[axis + 1..]);
-        let neighbours = self.index_select(axis as isize, &places)?;
-        let neighbours = neighbours.reshaped(&[before, &[count, width], after].concat()[..].into());
-        let table = [&[count, width][..], &vec![1; after.len()]].concat();
-        let sum = |weights: Self| neighbours.mul(weights)?.sum(axis as isize + 1);
-        let (table, device) = (&table[..], self.device());
+        let (table, device) = ([taps.runs.len(), taps.width], self.device());
+        let sum = |weights: Self| self.weighted(axis, taps, &weights);
         match self.dtype() {
             DType::U8 => {
                 let bits = fraction_bits(taps.weights.iter().copied().fold(0.0, f64::max));
                 let total = sum(Self::from_vec(taps.fixed(bits), table, device)?)?;
-                let total = total.to_dtype(DType::I32)?.add(1 << (bits - 1))?;
-                (total.bitwise_right_shift(bits)?.clamp(0, 255)?).to_dtype(DType::U8)
+                let levels = total.add(1 << (bits - 1))?.bitwise_right_shift(bits)?;
+                levels.clamp(0, 255)?.to_dtype(DType::U8)
             }
             DType::F64 => sum(Self::from_vec(taps.weights.clone(), table, device)?),
             dtype => {
@@ -134,5 +127,31 @@ impl Tensor {
                 sum(Self::from_vec(weights.collect(), table, device)?)?.to_dtype(dtype)
             }
         }
+    }
+
+    /// Each result's neighbours times its row of `weights`, added up in the type of those.
+    fn weighted(&self, axis: usize, taps: &Taps, weights: &Self) -> Result<Self> {
+        let (before, after) = (&self.shape()[..axis], &self.shape()[axis + 1..]);
+        let count = taps.runs.len();
+        let results = (self.numel() / self.shape()[axis]).saturating_mul(count);
+        let group = (MOST_GATHERED / results.max(1)).max(1);
+        let mut sums = (0..taps.width).step_by(group).map(|start| {
+            let width = group.min(taps.width - start);
+            // A spare tap repeats the middle one, so that a NaN outside the run stays there.
+            let places = taps.runs.iter().flat_map(|&(first, length)| {
+                let place = move |tap| (first + if tap < length { tap } else { length / 2 }) as i64;
+                (start..start + width).map(place)
+            });
+            let places = Self::from_vec(places.collect(), [count * width], self.device())?;
+            let shape = |before, after| [before, &[count, width][..], after].concat()[..].into();
+            let neighbours = self.index_select(axis as isize, &places)?;
+            let ones = vec![1; after.len()];
+            let factors = weights.narrow(1, start as i64, width)?;
+            let terms = (neighbours.reshaped(&shape(before, after)))
+                .mul(factors.reshaped(&shape(&[], &ones)))?;
+            terms.sum(axis as isize + 1)?.to_dtype(weights.dtype())
+        });
+        let first = sums.next().unwrap_or_else(|| self.copy())?;
+        sums.try_fold(first, |total, sum| total.add(sum?))
     }
 }

@@ -75,6 +75,10 @@ fn new(vm: &Vm, args: Args) -> Result {
             reserve(&mut bytes, count)?;
             bytes.resize(count, 0);
         }
+        [given] if let Ok(contents) = as_bytes(given) => {
+            reserve(&mut bytes, contents.len())?;
+            bytes.extend_from_slice(contents);
+        }
         _ => {
             for item in vm.collect(&args.exactly::<1>()?[0])? {
                 let outside = |_| Exception::value_error("bytes must be in range(0, 256)");

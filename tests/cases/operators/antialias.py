@@ -17,3 +17,8 @@ try:
     F.interpolate(images, 4, antialias=True)
 except ValueError:
     print("not for nearest")
+
+# Its neighbours are gathered in several groups.
+photo = (torch.arange(3 * 1500 * 1100) % 251).to(torch.uint8).view(1, 3, 1500, 1100)
+small = F.interpolate(photo, (9, 100), mode="bicubic", antialias=True)
+print(small[0, 1, 4, :5].tolist(), small.sum().item())

@@ -34,7 +34,3 @@ for name, image, options in [
     ("lossy.webp", photo, {}),
 ]:
     image.save(FOLDER + name, **options)
-
-# Decoders of JPEG may differ in rounding, so these are compared within a few levels.
-jpegs = "full.jpg", "turned.jpg", "progressive.jpg", "grey.jpg", "print.jpg"
-np.savez_compressed(FOLDER[:-1] + ".npz", **{name: np.array(Image.open(FOLDER + name).convert("RGB")) for name in jpegs})

@@ -1,4 +1,4 @@
-"""Image files open as in Pillow and torchvision: exactly, but for a few levels of a JPEG."""
+"""Image files open as in Pillow and torchvision, to the level."""
 import io
 import os
 import tempfile
@@ -27,8 +27,8 @@ def near(image, wanted, most):
 photo = Image.open(PHOTOS / "colour.png")
 for name in sorted(os.listdir(PHOTOS)):
     with Image.open(PHOTOS / name) as image:
-        if name.endswith("jpg"):
-            print(name, image.format, image.mode == "L", image.size, near(image.convert("RGB"), np.load(f"{PHOTOS}.npz")[name], 3))
+        if name == "print.jpg":
+            print(name, digest(image.convert("RGB")))
         else:
             print(name, image.format, image.mode, image.size, np.asarray(image).dtype, image.info.get("transparency"), digest(image))
             print([digest(image.convert(mode)) for mode in ("L", "RGB", "RGBA", "I")], (image.getpalette() or [])[:6])

@@ -266,7 +266,7 @@ scenario("the image codecs' own module gives Pillow's pixels", async (visit) => 
   const visitor = await visit();
   const folder = "tests/cases/packages";
   const photos = readdirSync(join(WEB, "..", folder, "photos"));
-  const paths = ["photos.npz", ...photos.map((name) => `photos/${name}`)];
+  const paths = photos.map((name) => `photos/${name}`);
   await visitor.drop(Object.fromEntries(paths.map((it) => [it, project(`${folder}/${it}`)])));
   assert.ok(!visitor.requests.includes("picture.wasm"));
   const printed = await visitor.run(String(project(`${folder}/image_files.py`)));
