@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         }
         if depth < MAX_DEPTH && self.take('{').is_some() {
             let entries = Dict::default();
-            while self.has_more('}', entries.len() == 0)? {
+            while self.has_more('}', entries.is_empty())? {
                 let key = self.take('"').and_then(|()| self.string())?;
                 let item = self.take(':').and_then(|()| self.value(depth + 1))?;
                 entries.insert(self.vm, key, item).ok()?;

@@ -120,24 +120,20 @@ export class Client {
 
   /** Whether the body ended, and did not break off. */
   private async receive({ body }: Response, draft: Draft, promised: number): Promise<boolean> {
-    const report = (total: number): number => {
+    const report = (total = draft.size <= promised ? promised : 0): void =>
       tell({ kind: "download", name: this.request.title, received: draft.size, total });
-      return performance.now() + REPORT_MILLISECONDS;
-    };
-    const reader = body?.getReader();
-    for (let nextReport = report(promised); ; ) {
-      const part = await reader?.read().catch(() => "broken" as const);
-      if (part === "broken") {
-        return false;
+    const [reader, timer] = [body?.getReader(), setInterval(() => report(), REPORT_MILLISECONDS)];
+    report();
+    try {
+      for (let part = await reader?.read(); part?.value; part = await reader?.read()) {
+        await draft.append(part.value);
       }
-      if (part === undefined || part.done) {
-        report(Math.max(draft.size, promised));
-        return true;
-      }
-      await draft.append(part.value);
-      if (performance.now() >= nextReport) {
-        nextReport = report(draft.size <= promised ? promised : 0);
-      }
+      report(Math.max(draft.size, promised));
+      return true;
+    } catch {
+      return false;
+    } finally {
+      clearInterval(timer);
     }
   }
 
