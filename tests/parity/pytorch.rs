@@ -24,6 +24,7 @@ pub fn tests() -> Vec<Test> {
         a_changed_constant_is_traced_to_its_line,
         a_script_that_fails_there_is_a_refusal,
         both_runs_see_the_same_input_and_draws,
+        both_runs_see_what_transformers_returns,
     ];
     #[cfg(unix)]
     tests.extend(tests![no_pytorch_is_a_refusal]);
@@ -51,6 +52,10 @@ fn agrees(script: &Path) -> Outcome {
     let mut command = lockstep(&["parity", "--reference", "pytorch", "--backend", "auto"]);
     with_pytorch(command.arg(script))?.success();
     Ok(())
+}
+
+fn both_runs_see_what_transformers_returns() -> Outcome {
+    agrees(Path::new("tests/cases/transformers/pictures.py"))
 }
 
 fn its_recording_agrees(backend: Backend) -> Outcome {

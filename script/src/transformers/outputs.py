@@ -82,5 +82,6 @@ _define("Seq2SeqLMOutput", f"loss logits {_BOTH_HALVES}")
 _define("GenerateDecoderOnlyOutput", "sequences scores logits attentions hidden_states cache")
 _define("GenerateEncoderDecoderOutput", f"sequences scores logits {_GENERATED_HALVES}")
 _define(
-    "GenerateBeamDecoderOnlyOutput GenerateBeamEncoderDecoderOutput", "sequences sequences_scores"
+    "GenerateBeamDecoderOnlyOutput GenerateBeamEncoderDecoderOutput",
+    "sequences sequences_scores scores beam_indices",
 )

@@ -7,10 +7,19 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.utils.data import DataLoader, Dataset, IterableDataset
 from transformers import _OTHER_ROADS, _auto
 from transformers.logging import get_logger
 
 _HUB_OPTIONS = "revision", "token", "trust_remote_code"
+
+
+class _Stream(IterableDataset):
+    def __init__(self, items: Iterator[Any]) -> None:
+        self._items = items
+
+    def __iter__(self) -> Iterator[Any]:
+        return self._items
 
 
 class Pipeline:
@@ -42,23 +51,18 @@ class Pipeline:
         size = options.pop("batch_size", None) or 1
         options.pop("num_workers", None)
         if self._is_one(inputs):
-            return next(self._results([inputs], 1, options))
+            return torch.no_grad(self._run)([inputs], **options)[0]
         results = self._results(inputs, size, options)
         return list(results) if isinstance(inputs, (list, tuple)) else results
 
     def _is_one(self, inputs: Any) -> bool:
-        is_many = isinstance(inputs, (list, tuple, torch.utils.data.Dataset))
+        is_many = isinstance(inputs, (list, tuple, Dataset))
         return not (is_many or hasattr(inputs, "__next__"))
 
     def _results(self, inputs: Any, size: int, options: dict[str, Any]) -> Iterator[Any]:
-        run, batch = torch.no_grad(self._run), []
-        for item in inputs:
-            batch.append(item)
-            if len(batch) == size:
-                yield from run(batch, **options)
-                batch = []
-        if batch:
-            yield from run(batch, **options)
+        items = _Stream(inputs) if hasattr(inputs, "__next__") else inputs
+        for batch in DataLoader(items, size, collate_fn=list):
+            yield from torch.no_grad(self._run)(batch, **options)
 
     def _run(self, *batch: Any, **options: Any) -> list:
         raise NotImplementedError("Lockstep cannot run a pipeline of a script's own")

@@ -31,7 +31,7 @@ for options in [
     dict(do_sample=True, typical_p=0.3, eos_token_id=list(range(2, 20))),
     dict(num_beams=3),
     dict(num_beams=3, num_return_sequences=2, eos_token_id=[second, 7], length_penalty=2.0, pad_token_id=60),
-    dict(num_beams=2, early_stopping=True, eos_token_id=second, no_repeat_ngram_size=2, pad_token_id=60),
+    dict(num_beams=2, early_stopping=True, eos_token_id=second, no_repeat_ngram_size=2),
 ]:
     torch.manual_seed(1)
     print(*options, model.generate(**batch, max_new_tokens=10, **options).tolist(), torch.randint(100, ()).item())
@@ -66,7 +66,9 @@ print(list(output), *map(digest, [*output.scores, *output.logits, output.hidden_
 longer = torch.cat([output.sequences, torch.tensor([[7, 8]])], 1)
 print(model.generate(longer, past_key_values=output.past_key_values, max_new_tokens=3).tolist())
 print(model.generate(inputs_embeds=model.get_input_embeddings()(ids[:1]), max_new_tokens=3).tolist())
-print(digest(model.generate(**batch, num_beams=2, max_new_tokens=4, return_dict_in_generate=True, output_scores=True).sequences_scores))
+print(digest(model.compute_transition_scores(output.sequences, output.scores, normalize_logits=True)))
+output = model.generate(**batch, num_beams=2, max_new_tokens=4, return_dict_in_generate=True, output_scores=True)
+print(digest(output.sequences_scores), output.beam_indices, digest(model.compute_transition_scores(output.sequences, output.scores, output.beam_indices)))
 
 # The cache outgrows its first room.
 long = torch.arange(2 * 252).view(2, -1) % 58 + 3

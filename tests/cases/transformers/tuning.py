@@ -65,7 +65,7 @@ tokenizer.chat_template = "{% for it in messages %}{{ it.content }} [SEP] {% end
 write = pipeline("text-generation", model, tokenizer=tokenizer, max_new_tokens=4)
 print(write("a good", do_sample=False), write(texts[:2], do_sample=False, batch_size=2, return_full_text=False))
 torch.manual_seed(0)
-print(write([{"role": "user", "content": "a film"}], num_return_sequences=2))
+print(write([{"role": "user", "content": "a film"}], num_return_sequences=2), write(texts[:2]))
 ids = tokenizer("a good", return_tensors="pt").input_ids
 text = tokenizer.decode(model.generate(ids, max_new_tokens=6, streamer=TextStreamer(tokenizer, skip_special_tokens=True))[0])
 model.generate(ids, max_new_tokens=6, streamer=TextStreamer(tokenizer, skip_prompt=True))

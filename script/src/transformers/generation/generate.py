@@ -87,8 +87,8 @@ class GenerationMixin:
         if settings.num_beams > 1:
             from transformers.generation._beams import beam_search
 
-            sequences, scores = beam_search(decoding, settings, processors)
-            kind, results = f"Beam{kind}", {"sequences_scores": scores}
+            kind = f"Beam{kind}"
+            sequences, results = beam_search(decoding, settings, processors)
         else:
             is_watched = bool(logits_processor or criteria or settings.return_dict_in_generate)
             stride = 1 if is_watched or settings.do_sample else _TOKENS_PER_READ
@@ -100,6 +100,20 @@ class GenerationMixin:
         if not settings.return_dict_in_generate:
             return sequences
         return getattr(outputs, f"Generate{kind}Output")(sequences, **results)
+
+    def compute_transition_scores(
+        self,
+        sequences: Tensor,
+        scores: tuple[Tensor, ...],
+        beam_indices: Tensor | None = None,
+        normalize_logits: bool = False,
+    ) -> Tensor:
+        """The score that each new token had when it was chosen, and 0 past a beam's end."""
+        table = torch.stack(scores).log_softmax(-1) if normalize_logits else torch.stack(scores)
+        if beam_indices is None:
+            beam_indices = torch.arange(len(sequences))[:, None].expand(-1, len(scores))
+        steps, rows = torch.arange(beam_indices.shape[1]), beam_indices.long()
+        return table[steps, rows, sequences[:, -len(steps) :]].masked_fill(rows < 0, 0)
 
 
 def _check_mode(settings: Any, criteria: list, streamer: Any) -> None:

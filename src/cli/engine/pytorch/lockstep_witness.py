@@ -9,7 +9,7 @@ import re
 import sys
 import types
 import weakref
-from collections import Counter
+from collections import Counter, UserDict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -21,6 +21,11 @@ RECENT = 256
 # Lockstep has no tensors of other types, though a checkpoint may hold them.
 DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()  # noqa: SIM905
 UNWRITTEN = re.compile(r"(new_)?empty(_like|_strided)?|new|\w*Tensor|resize_")
+
+
+def _is_batch(value: Any) -> bool:
+    """Whether it is what a tokenizer or an image processor returns, which in Lockstep is a dict."""
+    return isinstance(value, UserDict) and type(value).__module__.startswith("transformers.")
 
 
 class Aside:
@@ -62,7 +67,8 @@ class Witness:
 
     def _witness(self, mark: Any, value: Any) -> Any:
         kinds = (self._torch.Tensor, self._torch.nn.Module, tuple, list, dict)
-        if isinstance(value, kinds) and isinstance(mark, int) and self._channel.is_open:
+        is_watched = isinstance(value, kinds) or _is_batch(value)
+        if is_watched and isinstance(mark, int) and self._channel.is_open:
             if UNWRITTEN.fullmatch(self._names[mark >> 1]):
                 self._clear_unwritten(value)
             self._tell({"mark": mark}, list(self._gather(value, DEPTH if mark & 1 else 0)))
@@ -94,6 +100,8 @@ class Witness:
         elif depth and isinstance(value, (tuple, list)):
             for item in value[:BREADTH]:
                 yield from self._gather(item, depth - 1)
+        elif _is_batch(value):
+            yield from self._gather(value.data, depth)
         elif depth and isinstance(value, dict) and len(value) <= LARGEST_DICT:
             items = {key: item for key, item in dict.items(value) if type(key) is str}
             yield from self._gather([items[key] for key in sorted(items)], depth)
