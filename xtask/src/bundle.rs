@@ -19,7 +19,7 @@ const LAUNCHER: &str = "run";
 const FOLDERS: [(&str, usize); 4] = [
     ("benches", 1),
     ("benches/workloads", 2),
-    ("benches/peers/dist", 1),
+    ("benches/peers/dist", 2),
     ("web/dist", usize::MAX),
 ];
 
