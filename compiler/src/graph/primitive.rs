@@ -122,6 +122,16 @@ pub enum ConvolutionPass {
     WeightGradient,
 }
 
+impl ConvolutionPass {
+    /// Which is which, of a pass's second input and its result.
+    pub(crate) fn weight_and_output<T>(self, other: T, result: T) -> [T; 2] {
+        match self {
+            Self::Forward => [other, result],
+            Self::WeightGradient => [result, other],
+        }
+    }
+}
+
 /// See [`Convolution`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the formula there explains them")]

@@ -15,16 +15,9 @@ pub(super) fn applies(graph: &Graph, node: &Node) -> bool {
         return false;
     };
     let [input, other] = [0, 1].map(|at| &graph.nodes[node.inputs[at]].shape);
-    let [weight, output] = weight_and_output(convolution, other, &node.shape);
+    let [weight, output] = convolution.pass.weight_and_output(other, &node.shape);
     let terms = Shape::from_iter(output.iter().chain(&weight[SPATIAL..]).copied());
     input[1] > 1 && input[CHANNELS] == 1 && terms.checked().is_ok()
-}
-
-fn weight_and_output<T>(convolution: &Convolution, other: T, result: T) -> [T; 2] {
-    match convolution.pass {
-        ConvolutionPass::Forward => [other, result],
-        ConvolutionPass::WeightGradient => [result, other],
-    }
 }
 
 pub(super) fn multiply_and_sum(
@@ -34,7 +27,7 @@ pub(super) fn multiply_and_sum(
     inputs: &[usize],
 ) -> usize {
     let (rank, other) = (node.shape.len(), graph.nodes[inputs[1]].shape.clone());
-    let [weight, output] = weight_and_output(convolution, &other, &node.shape);
+    let [weight, output] = convolution.pass.weight_and_output(&other, &node.shape);
     let is_channels_last = layout::leading_order(graph, inputs[0]).is_some();
     let order = if is_channels_last {
         layout::channels_last(rank)
@@ -81,7 +74,7 @@ pub(super) fn multiply_and_sum(
         1..SPATIAL => vec![[Some(axis - 1), Some(axis)]],
         _ => vec![[Some(axis), None], [None, Some(axis)]],
     }));
-    let [of_other, of_result] = weight_and_output(convolution, 0, 1);
+    let [of_other, of_result] = convolution.pass.weight_and_output(0, 1);
     let terms = graph.nodes[patches].shape.clone();
     let other = graph.view(inputs[1], |all| Geometry {
         strides: axes

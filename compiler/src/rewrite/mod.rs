@@ -3,6 +3,7 @@
 mod align;
 mod depthwise;
 mod layout;
+mod pad;
 mod rewriter;
 mod select;
 
@@ -33,6 +34,7 @@ pub(crate) fn rewrite(graph: &Graph, target: &Capabilities) -> Option<Rewritten>
         alignment(node).is_some()
             || select::is_partial(graph, node)
             || depthwise::applies(graph, node)
+            || pad::shape(graph, node, target).is_some()
             || layout::may_choose(node, target)
     };
     if !graph.nodes.iter().any(changes) {
@@ -52,6 +54,9 @@ pub(crate) fn rewrite(graph: &Graph, target: &Capabilities) -> Option<Rewritten>
             }
             Primitive::Convolution(ref it) if depthwise::applies(graph, node) => {
                 Some(depthwise::multiply_and_sum(rewriter, node, it, inputs))
+            }
+            Primitive::Convolution(ref it) if let Some(shape) = pad::shape(graph, node, target) => {
+                Some(pad::convolve_padded(rewriter, node, it, (inputs, &shape)))
             }
             _ => layout::choose(rewriter, node, inputs, target),
         }

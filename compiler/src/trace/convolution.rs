@@ -27,10 +27,7 @@ impl Capture<'_> {
             (Some(base), offset, geometry)
         });
         let result: Tensor = (None, None, self.result(position));
-        let (weight, output) = match convolution.pass {
-            ConvolutionPass::Forward => (other, result),
-            ConvolutionPass::WeightGradient => (result, other),
-        };
+        let [weight, output] = convolution.pass.weight_and_output(other, result);
         // Pixels and taps are counted in the order in which the other tensors have them.
         let pixels = by_falling_stride(0, &output.2);
         let taps = by_falling_stride(2, &weight.2);
