@@ -28,6 +28,8 @@ const MOST_PADDING: usize = 1 << 24;
 enum Request {
     /// The text of a `tokenizer.json`. The reply is the number by which to call it.
     Load(String),
+    /// The same, already parsed.
+    Build(serde_json::Value),
     /// The same for older files.
     LoadVocabulary(Vocabulary),
     Call(usize, Call),
@@ -144,6 +146,7 @@ impl Tokenizers {
         // By way of a value, so that an error names no place in a text that the user never saw.
         match from_value(serde_json::from_str(request)?)? {
             Request::Load(text) => self.keep(text.parse()?),
+            Request::Build(parsed) => self.keep(parsed.to_string().parse()?),
             Request::LoadVocabulary(files) => self.keep(files.tokenizer()?),
             Request::Call(number, call) => {
                 call.on(self.0.get_mut(number).ok_or("no such tokenizer")?)

@@ -31,6 +31,8 @@ class StoredTensor:
 
 def stored_tensors(repository: Repository, use_safetensors: bool | None) -> dict[str, StoredTensor]:
     """A repository's weights, by the names that its model has for them."""
+    if repository.gguf_file:
+        return repository.gguf().tensors()
     formats = {} if use_safetensors is False else {_WEIGHTS: _in_safetensors}
     formats.update({} if use_safetensors else {"pytorch_model.bin": _in_pickle})
     for file, list_tensors in formats.items():
@@ -58,7 +60,7 @@ def _in_safetensors(path: str) -> dict[str, StoredTensor]:
     def stored(name: str) -> StoredTensor:
         layout = file.get_slice(name)
         own = _FLOATS.get(layout.get_dtype())
-        return StoredTensor(layout.get_shape(), own, lambda to: _cast(file.get_tensor(name), to))
+        return StoredTensor(layout.get_shape(), own, lambda to: file.get_tensor(name).to(to))
 
     return {name: stored(name) for name in file.offset_keys()}
 
@@ -70,19 +72,9 @@ def _in_pickle(path: str) -> dict[str, StoredTensor]:
 
     def stored(name: str, tensor: Tensor) -> StoredTensor:
         own = tensor.dtype if tensor.is_floating_point() else None
-        return StoredTensor(tensor.shape, own, lambda to: _cast(state.pop(name), to))
+        return StoredTensor(tensor.shape, own, lambda to: state.pop(name).to(to))
 
     return {name: stored(name, tensor) for name, tensor in state.items()}
-
-
-def _cast(tensor: Tensor, dtype: Any) -> Tensor:
-    if tensor.dtype == dtype:
-        return tensor
-    converted = tensor.to(dtype)
-    # Pending work holds its inputs, and so would hold the whole file.
-    if tensor.nbytes >= 1 << 16:
-        torch.cuda.synchronize()
-    return converted
 
 
 def save_tensors(tensors: dict[str, Tensor], folder: str, max_shard_size: int | str) -> None:

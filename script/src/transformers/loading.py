@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor, _files, nn
 from transformers._checkpoint import StoredTensor
 from transformers.logging import get_logger
 
@@ -73,6 +73,7 @@ def load_weights(
 
     for name, stored in sources.items():
         tensor = stored.read(targets[name].dtype).to(device)
+        _files.upload(tensor)
         _assign(model, name, tensor)
     model._tie(
         {

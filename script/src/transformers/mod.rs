@@ -38,6 +38,9 @@ pub(crate) static PACKAGE: Package = &[
         "transformers.generation.streamers",
         "generation/streamers.py"
     ),
+    &module!("transformers.gguf", "gguf/gguf.py"),
+    &module!("transformers.gguf._file", "gguf/file.py"),
+    &module!("transformers.gguf._tokenizer", "gguf/tokenizer.py"),
     &module!("transformers.logging", "logging.py"),
     &module!("transformers.modeling_outputs", "outputs.py"),
     &module!("transformers.modeling_utils", "modeling.py"),

@@ -20,8 +20,7 @@ class Repository:
         self._paths: dict[str, str | None] = {}
         self._absences: dict[str, str] = {}
         self.gguf_file = options.pop("gguf_file", None)
-        if self.gguf_file is not None:
-            raise NotImplementedError("gguf_file is not supported in Lockstep")
+        self._gguf: Any = None
         self._is_folder = os.path.isdir(self.name)
         if not self._is_folder and (
             self.name.startswith((".", "~"))
@@ -62,6 +61,14 @@ class Repository:
         """The error for when none of these was found."""
         causes = [self._absences[file] for file in files if file in self._absences]
         return OSError(causes[0] if causes else f"{self.name} has no {' or '.join(files)}")
+
+    def gguf(self) -> Any:
+        """The file that `gguf_file` names, which may also be a path of its own."""
+        from transformers.gguf._file import GgufFile
+
+        name = os.fspath(self.gguf_file)
+        self._gguf = self._gguf or GgufFile(name if os.path.isfile(name) else self.path(name))
+        return self._gguf
 
     def text(self, file: str) -> str:
         return read_text(self.path(file))

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lockstep_formats::{Field, Gguf};
+use lockstep_formats::{Encoding, Entry, Field, Gguf};
 use lockstep_python::host::Reader;
 use lockstep_python::{NativeClass, Result, Value, Vm};
 
@@ -34,8 +34,8 @@ bindings! {
         let pair = |(key, field): &(String, Field)| Value::tuple([key.as_str().into(), value(field)]);
         Value::list(this.file.borrow().metadata.iter().map(pair))
     };
-    names(this: Opened) =>
-        Value::list(this.file.borrow().entries().iter().map(|it| it.name.as_str().into()));
+    // Each one's name, its shape, and its type unless it is quantised.
+    entries(this: Opened) => Value::list(this.file.borrow().entries().iter().map(described));
     // `order` is that of its rows.
     read(vm: Vm, this: Opened, number: usize, order: Option<Vec<usize>>) => {
         let tensor = this.file.borrow_mut().read(number, order.as_deref(), vm.device());
@@ -45,6 +45,15 @@ bindings! {
 
 arguments! {
     Opened => |_, value| value.payload().cloned().ok_or_else(|| value.expected("Gguf"));
+}
+
+fn described(entry: &Entry) -> Value {
+    let shape = Value::tuple(entry.shape.iter().copied().map(Value::from));
+    let dtype = match entry.encoding {
+        Encoding::Plain(dtype) => dtype.name().into(),
+        Encoding::Blocks(_) => Value::None,
+    };
+    Value::tuple([entry.name.as_str().into(), shape, dtype])
 }
 
 fn value(field: &Field) -> Value {

@@ -16,13 +16,13 @@ _ROBERTA_TOKENS = {
     "cls_token": "<s>",
     "mask_token": "<mask>",
 }
-_QWEN_WORDS = (
+QWEN_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*"
     r"|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 
 
-def _bytes(adds_space: Any, splits: bool = True) -> dict[str, Any]:
+def byte_level(adds_space: Any, splits: bool = True) -> dict[str, Any]:
     flags = {"add_prefix_space": bool(adds_space), "trim_offsets": True, "use_regex": splits}
     return {"type": "ByteLevel", **flags}
 
@@ -31,15 +31,25 @@ def _marked_spaces(scheme: str, splits: bool) -> dict[str, Any]:
     return {"type": "Metaspace", "replacement": "▁", "prepend_scheme": scheme, "split": splits}
 
 
-def _in_turn(*pretokenizers: dict[str, Any]) -> dict[str, Any]:
+def in_turn(*pretokenizers: dict[str, Any]) -> dict[str, Any]:
     return {"type": "Sequence", "pretokenizers": pretokenizers}
+
+
+def marked_decoder(adds_space: bool) -> dict[str, Any]:
+    decoders = [
+        {"type": "Replace", "pattern": {"String": "▁"}, "content": " "},
+        {"type": "ByteFallback"},
+        {"type": "Fuse"},
+        *[{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * adds_space,
+    ]
+    return {"type": "Sequence", "decoders": decoders}
 
 
 def _unigram_parts(settings: dict[str, Any]) -> dict[str, Any]:
     spaces = _marked_spaces(
         "never" if settings.get("add_prefix_space") is False else "always", True
     )
-    return {"pre_tokenizer": _in_turn({"type": "WhitespaceSplit"}, spaces), "decoder": spaces}
+    return {"pre_tokenizer": in_turn({"type": "WhitespaceSplit"}, spaces), "decoder": spaces}
 
 
 class BertTokenizer(TokenizersBackend):
@@ -78,8 +88,8 @@ class GPT2Tokenizer(TokenizersBackend):
     _defaults: dict[str, Any] = {"bos_token": _END, "eos_token": _END, "unk_token": _END}
 
     def _parts(self, settings: dict[str, Any]) -> dict[str, Any]:
-        words = _bytes(settings.get("add_prefix_space"))
-        return {"normalizer": None, "pre_tokenizer": words, "decoder": _bytes(True)}
+        words = byte_level(settings.get("add_prefix_space"))
+        return {"normalizer": None, "pre_tokenizer": words, "decoder": byte_level(True)}
 
 
 class RobertaTokenizer(GPT2Tokenizer):
@@ -100,9 +110,9 @@ class Qwen2Tokenizer(GPT2Tokenizer):
     _defaults = {"eos_token": _END, "unk_token": _END, "pad_token": _END}
 
     def _parts(self, settings: dict[str, Any]) -> dict[str, Any]:
-        pattern = {"pattern": {"Regex": _QWEN_WORDS}, "behavior": "Isolated", "invert": False}
-        words = {"type": "Split", **pattern}, _bytes(settings.get("add_prefix_space"), False)
-        own = {"normalizer": {"type": "NFC"}, "pre_tokenizer": _in_turn(*words)}
+        pattern = {"pattern": {"Regex": QWEN_WORDS}, "behavior": "Isolated", "invert": False}
+        words = {"type": "Split", **pattern}, byte_level(settings.get("add_prefix_space"), False)
+        own = {"normalizer": {"type": "NFC"}, "pre_tokenizer": in_turn(*words)}
         return super()._parts(settings) | own
 
 
@@ -116,16 +126,10 @@ class LlamaTokenizer(TokenizersBackend):
             return {}
         adds_space = settings.get("add_prefix_space") is not False
         scheme = "never" if not adds_space else "always" if settings.get("legacy") else "first"
-        decoders = [
-            {"type": "Replace", "pattern": {"String": "▁"}, "content": " "},
-            {"type": "ByteFallback"},
-            {"type": "Fuse"},
-            *[{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * adds_space,
-        ]
         return {
             "normalizer": None,
             "pre_tokenizer": _marked_spaces(scheme, False),
-            "decoder": {"type": "Sequence", "decoders": decoders},
+            "decoder": marked_decoder(adds_space),
         }
 
 

@@ -13,6 +13,10 @@ SETTINGS, TEMPLATE, WHOLE = "tokenizer_config.json", "chat_template.jinja", "tok
 
 def read_settings(repository: Repository) -> dict[str, Any]:
     """The class, the special tokens and the chat template, as `tokenizer_config.json` has them."""
+    if repository.gguf_file:
+        from transformers.gguf import _tokenizer
+
+        return _tokenizer.settings(repository.gguf()) | _tokenizer.additions(repository.gguf())
     settings = repository.settings(SETTINGS, required=False)
     # Older versions wrote these in files of their own.
     if "added_tokens_decoder" not in settings and "backend" not in settings:
@@ -29,6 +33,11 @@ def read_settings(repository: Repository) -> dict[str, Any]:
 
 def read_backend(repository: Repository, older: tuple, unknown: str) -> tuple[Tokenizer, bool]:
     """The tokenizer itself, and whether it is whole. The `older` files hold only a vocabulary."""
+    if repository.gguf_file:
+        from transformers.gguf._tokenizer import description
+
+        file = repository.gguf()
+        return tokenizers._load({"build": description(file)}, file.path), False
     if path := repository.find(WHOLE):
         return tokenizers._load({"load": repository.text(WHOLE)}, path), True
     if not older or repository.find(older[0]) is None:

@@ -1,0 +1,1 @@
+"""Models and tokenizers in llama.cpp's files."""
