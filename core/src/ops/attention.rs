@@ -13,6 +13,10 @@ const FLASH_MIN_LENGTH: usize = 16;
 /// With longer keys or values than this, the scores are small beside them, and a kernel's loop over
 /// even one tile would be too long for some devices.
 const FLASH_MAX_HEAD_DIM: usize = 1 << 16;
+/// Heads of a half type are padded with zeros to a multiple of this, which kernels load far faster,
+const HALVES_IN_A_LOAD: usize = 8;
+/// if there are so many queries and keys that the copies cost little beside the scores.
+const PADDED_FROM_LENGTH: usize = 128;
 
 const FLASH_NAME: &str = "ScaledDotProductFlashAttentionBackward0";
 
@@ -100,14 +104,21 @@ pub fn scaled_dot_product_attention(
         true => (query.clone(), scale),
         false => (query.mul(scale)?, 1.0),
     };
-    let flash = Flash::new(
-        [&query, key, value],
-        &batch_of(&shapes)?,
-        scale,
-        options,
-        dropout,
-    )?;
-    let result = flash.apply([&query, key, value]);
+    let is_worth_padding = query.dtype().is_half() && queries.min(keys) >= PADDED_FROM_LENGTH;
+    let [query, key, padded] =
+        [&query, key, value].map(|it| match it.size(-1)? % HALVES_IN_A_LOAD {
+            over @ 1.. if is_worth_padding => it.pad(&[(0, (HALVES_IN_A_LOAD - over) as i64)], 0),
+            _ => Ok(it.clone()),
+        });
+    let inputs = [&query?, &key?, &padded?];
+    let flash = Flash::new(inputs, &batch_of(&shapes)?, scale, options, dropout)?;
+    let mut result = flash.apply(inputs);
+    if inputs[2].shape() != value.shape() {
+        result = result
+            .narrow(-1, 0, value.size(-1)?)?
+            .contiguous()?
+            .named(FLASH_NAME);
+    }
     match dropout {
         Some(dropout) => Ok(result.mul(dropout.scale)?.named(FLASH_NAME)),
         None => Ok(result),
