@@ -3,7 +3,7 @@
 
 Each makes the same greedy calls. A prompt's rate is that of a long one followed by one token, and
 decoding's is from the time that more tokens add after a short one. The first call of each kind
-compiles, and the median of the others counts.
+is left out, and the median of the others counts.
 """
 
 import argparse
@@ -81,7 +81,7 @@ def main() -> int:
     add("--engines", nargs="+", choices=[*ENGINES, *BACKENDS[1:]], default=ENGINES)
     add("--prompt", type=int, default=512, help="the tokens of the long prompt")
     add("--tokens", type=int, default=128, help="the tokens to decode")
-    add("--repeats", type=int, default=3)
+    add("--repeats", type=int, default=5)
     add("--lockstep", default="lockstep", help="the command")
     add("--allow-software", action="store_true", help="accept a CPU in place of a GPU")
     args, status = parser.parse_args(), 0

@@ -23,7 +23,7 @@ PEERS = ARRAY_PEERS + ORT_MODES
 ENGINES = PYTORCH + BACKENDS + PEERS
 
 # These are timed only when named, and reported apart as tokens a second.
-DECODERS = ("distilgpt2",)
+DECODERS = ("distilgpt2", "generate")
 MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "models")
 # These are timed only in Chromium, and in eager mode for their digests.
 BROWSER_MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "browser")
