@@ -22,8 +22,9 @@ ORT_MODES = ("ort", "ort-capture")
 PEERS = ARRAY_PEERS + ORT_MODES
 ENGINES = PYTORCH + BACKENDS + PEERS
 
-# These are timed only when named, and reported apart as tokens a second.
-DECODERS = ("distilgpt2", "generate")
+# These are timed only when named, and reported apart as tokens a second. A step makes so many.
+TOKENS = {"distilgpt2": 1, "generate": 128}
+DECODERS = tuple(TOKENS)
 MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "models")
 # These are timed only in Chromium, and in eager mode for their digests.
 BROWSER_MODELS = tuple(name for name, file in FILES.items() if file.parent.name == "browser")

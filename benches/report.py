@@ -116,7 +116,7 @@ class Report:
     def tokens(self) -> str:
         def rate(model: str, engine: str) -> str:
             step = self.results.step_us(model, self.size, engine)
-            return figure(over(1e6, step), ",.0f") or self.excuse(model, self.size, engine)
+            return figure(over(1e6 * TOKENS[model], step), ",.0f") or self.excuse(model, self.size, engine)
 
         engines = ["eager", *self.backends]
         rows = ([model, *(rate(model, engine) for engine in engines)] for model in DECODERS)

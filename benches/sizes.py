@@ -60,7 +60,6 @@ DIMENSIONS = {
         other("{49152}", 49151, 500),
         other("{1536}", 1535, 32),
         other("{30}", 29, 1),
-        other("{128}", 127, 16),
     ],
     "gather_host_indices": [
         main("{64}", 63, 8),
