@@ -24,6 +24,7 @@ from plan import (
     PYTORCH,
     TF32_MODES,
     TF32_WORKLOADS,
+    TOKENS,
     Job,
 )
 from results import Results, over
