@@ -7,9 +7,7 @@ https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2
 # tolerance: rel=0 abs=2e-5
 import torch
 import torch.nn.functional as F
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from transformers import AutoModel, AutoTokenizer
 
 QUESTION = "What should I cook tonight?"
 SENTENCES = [
@@ -21,61 +19,13 @@ SENTENCES = [
 ]
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-WIDTH, HEADS, LAYERS = 384, 12, 6
+tokenizer = AutoTokenizer.from_pretrained(MODEL)
+inputs = tokenizer([QUESTION, *SENTENCES], padding=True, return_tensors="pt")
+with torch.no_grad():
+    states = AutoModel.from_pretrained(MODEL)(**inputs).last_hidden_state
+# A unit vector for each sentence. Those of like meaning point the same way.
+vectors = F.normalize((states * inputs.attention_mask[..., None]).sum(1))
 
-device = "cuda" if torch.cuda.is_available() else "cpu"
-torch.set_grad_enabled(False)
-
-tokenizer = Tokenizer.from_pretrained(MODEL)
-tokenizer.enable_padding()  # To the longest sentence of a batch.
-weights = load_file(hf_hub_download(MODEL, "model.safetensors"), device=device)
-
-
-def linear(x, name):
-    return F.linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
-
-
-def norm(x, name):
-    name += ".LayerNorm"
-    scale, shift = weights[f"{name}.weight"], weights[f"{name}.bias"]
-    return F.layer_norm(x, (WIDTH,), scale, shift, eps=1e-12)
-
-
-def heads(x):
-    return x.unflatten(2, (HEADS, -1)).transpose(1, 2)
-
-
-def layer(x, is_word, name):
-    """One layer of BERT: each word looks at the others, but not at padding."""
-    q, k, v = (
-        heads(linear(x, f"{name}.attention.self.{part}"))
-        for part in ("query", "key", "value")
-    )
-    seen = F.scaled_dot_product_attention(q, k, v, is_word[:, None, None])
-    seen = seen.transpose(1, 2).flatten(2)
-    x = x + linear(seen, f"{name}.attention.output.dense")
-    x = norm(x, f"{name}.attention.output")
-    hidden = F.gelu(linear(x, f"{name}.intermediate.dense"))
-    return norm(x + linear(hidden, f"{name}.output.dense"), f"{name}.output")
-
-
-def embed(sentences):
-    """A unit vector for each. Those of like meaning point the same way."""
-    encodings = tokenizer.encode_batch(sentences)
-    ids = torch.tensor([each.ids for each in encodings], device=device)
-    masks = [each.attention_mask for each in encodings]
-    is_word = torch.tensor(masks, device=device).bool()
-
-    x = weights["embeddings.word_embeddings.weight"][ids]
-    x = x + weights["embeddings.token_type_embeddings.weight"][0]
-    x = x + weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
-    x = norm(x, "embeddings")
-    for number in range(LAYERS):
-        x = layer(x, is_word, f"encoder.layer.{number}")
-    return F.normalize((x * is_word[..., None]).sum(1))
-
-
-vectors = embed([QUESTION, *SENTENCES])
 print(QUESTION)
 print("Its vector starts", *(f"{n:.5f}" for n in vectors[0, :6].tolist()))
 print()

@@ -297,7 +297,7 @@ for (const script of ["minilm.py", "distilgpt2.py"]) {
   const body = async (visit, t) => {
     assert.ok(isCached, `${model} is required here, but is not cached`);
     const { endpoint } = await listen(t, (url, response) => {
-      if (!url.includes("/resolve/")) {
+      if (!url.includes("/resolve/") || !existsSync(cached(url))) {
         return response.writeHead(404).end();
       }
       response.writeHead(200, { "content-length": statSync(cached(url)).size });
