@@ -30,11 +30,7 @@ impl Recent {
     }
 
     pub fn keep(&mut self, graph: Graph, prepared: Prepared) {
-        // Where sizes vary, the next step will hardly have these.
-        if !prepared.found.variables.is_empty() {
-            return;
-        }
-        // An earlier graph with this plan differed in an offset, as the next one may.
+        // An earlier graph with this plan differed in an offset or a size, as the next one may.
         self.0
             .retain(|(_, other)| other.found.variant != prepared.found.variant);
         if self.0.len() == MAX_GRAPHS {

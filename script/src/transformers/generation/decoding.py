@@ -53,13 +53,15 @@ class Decoding:
             self.hidden_states.append(output[name])
         return output.logits[:, -1].float()
 
-    def append(self, tokens: Tensor) -> None:
+    def append(self, tokens: Tensor, is_last: bool = False) -> None:
         """Adds one to each row. All that grows does so here, and seldom."""
         if self.length == self._tokens.shape[1]:
             self._tokens = F.pad(self._tokens, (0, room_for(self.length + 1) - self.length))
         column = tokens[:, None]
         self._tokens.index_copy_(1, torch.arange(self.length, self.length + 1), column)
         self._unseen, self.length = {"input_ids": column}, self.length + 1
+        if is_last:
+            return
         room = self.cache._reserve(self.cache.get_seq_length() + 1)
         if self._mask is not None:
             self._positions = self._positions[:, -1:] + 1

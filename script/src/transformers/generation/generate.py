@@ -221,7 +221,7 @@ def _decode(
             is_padded = is_padded | (tokens[:, None] == end_ids).any(1)
         # What nothing holds need not be stored.
         del logits, scores
-        decoding.append(tokens)
+        decoding.append(tokens, is_last=decoding.length + 1 == settings.max_length)
         unread.append(tokens)
         if len(unread) < stride and start + 1 < decoding.length < settings.max_length:
             continue
