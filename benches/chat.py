@@ -48,7 +48,7 @@ def prepare(folder: Path, args: argparse.Namespace) -> None:
     (folder / "turns.py").write_text(Path(__file__).with_name("chat_turns.py").read_text())
 
 
-def measure(engine: str, folder: Path, args: argparse.Namespace) -> dict[str, Any]:
+def measure(engine: str, folder: Path, args: argparse.Namespace) -> Any:
     if engine not in BACKENDS:
         stored = (file for file in folder.rglob("*") if file.is_file())
         files = {str(file.relative_to(folder)): file.read_bytes() for file in stored}

@@ -37,7 +37,7 @@ def config_of(shape: str) -> dict[str, Any]:
 
 
 def weights_of(config: dict[str, Any]) -> Weights:
-    """Some rows of the embedding are zeros, so that it never ends, and writes only whole characters."""
+    """With zeros for some tokens, so that it never ends, and writes only whole characters."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     generator = torch.Generator(device).manual_seed(0)
     width, inner = config["hidden_size"], config["intermediate_size"]
@@ -79,7 +79,8 @@ def save(folder: Path, config: dict[str, Any], weights: Weights) -> None:
     }
     settings = {"tokenizer_class": "GPT2Tokenizer", "eos_token": tokens[0]}
     folder.mkdir()
-    for name, it in {"config": config, "tokenizer": tokenizer, "tokenizer_config": settings}.items():
+    files = {"config": config, "tokenizer": tokenizer, "tokenizer_config": settings}
+    for name, it in files.items():
         (folder / f"{name}.json").write_text(json.dumps(it))
     save_file({f"{name}.weight": it for name, it in weights.items()}, folder / "model.safetensors")
 
@@ -93,8 +94,9 @@ class Graph:
         self.constants: list[Any] = []
 
     def constant(self, array: Any) -> str:
-        self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
-        return self.constants[-1].name
+        name = f"c{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array, name))
+        return name
 
     def floats(self, tensor: torch.Tensor) -> str:
         return self.constant(tensor.float().numpy().astype(self.dtype))

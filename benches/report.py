@@ -117,7 +117,8 @@ class Report:
     def tokens(self) -> str:
         def rate(model: str, engine: str) -> str:
             step = self.results.step_us(model, self.size, engine)
-            return figure(over(1e6 * TOKENS[model], step), ",.0f") or self.excuse(model, self.size, engine)
+            tokens = over(1e6 * TOKENS[model], step)
+            return figure(tokens, ",.0f") or self.excuse(model, self.size, engine)
 
         engines = ["eager", *self.backends]
         rows = ([model, *(rate(model, engine) for engine in engines)] for model in DECODERS)

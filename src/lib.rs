@@ -34,6 +34,9 @@
 //! What these pages show keeps working in later releases. Items that are hidden from them serve the
 //! command and the playground, and may change in any release.
 
+// Tensors cross threads natively. A browser has one thread, and its devices cannot leave it.
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+
 mod backend;
 pub mod files;
 

@@ -31,7 +31,9 @@ _FLOATS = "float16", "bfloat16", "float32", "float64"
 
 def read_config(repository: Repository) -> dict[str, Any]:
     """The settings of a repository's model, under the names of `config.json`."""
-    return repository.gguf().config() if repository.gguf_file else repository.settings("config.json")
+    if repository.gguf_file:
+        return repository.gguf().config()
+    return repository.settings("config.json")
 
 
 def float_type(dtype: Any) -> Any:
