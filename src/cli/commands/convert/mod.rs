@@ -78,7 +78,7 @@ impl Convert {
     fn write_gguf(&self, host: &SystemHost) -> Result<u8, Failure> {
         let (input, output) = (&self.input, &self.output);
         if !Path::new(input).is_dir() {
-            let problem = format!("GGUF is made from a model's folder, and {input} is none");
+            let problem = format!("cannot read {input}: GGUF is made from a model's folder");
             return Err(Failure::Start(problem));
         }
         if (self.dtype).is_some_and(|dtype| !matches!(dtype, DType::F32 | DType::F16 | DType::BF16))
