@@ -1,7 +1,7 @@
 //! The check is shown to fail: each fault is planted by editing a kernel, and must be traced to
 //! its line. The reference is live CUDA where there is one, and otherwise the CPU.
 
-use serde_json::{Value, json};
+use serde_json::{Map, json};
 
 use super::edits::Fixture;
 use crate::support::{Backend, Outcome, Test, test};
@@ -37,7 +37,7 @@ struct Fault {
     finding: &'static str,
 }
 
-const FAULTS: [Fault; 16] = [
+const FAULTS: [Fault; 17] = [
     Fault {
         name: "an_index_off_by_one",
         code: "result = table[rows]",
@@ -144,7 +144,15 @@ const FAULTS: [Fault; 16] = [
         code: "result = F.conv2d(torch.randn(2, 3, 11, 13), torch.randn(5, 3, 3, 3), padding=1)",
         edit: ("< 13u", "< 14u"),
         op: "conv2d",
-        finding: r#"{"index": [0, 0, 0, 12]}"#,
+        // One kernel writes the padding out, and the next multiplies.
+        finding: r#"{"index": [0, 0, 0, 12], "kernel": "002_conv2d, 003_conv2d"}"#,
+    },
+    Fault {
+        name: "wide_padding_that_is_read_in_place",
+        code: "result = F.conv2d(torch.randn(2, 3, 11, 13), torch.randn(5, 3, 3, 3), padding=4, dilation=4)",
+        edit: ("< 13u", "< 14u"),
+        op: "conv2d",
+        finding: r#"{"index": [0, 0, 0, 9]}"#,
     },
     Fault {
         name: "a_short_sum_in_a_half_precision_product",
@@ -176,11 +184,12 @@ fn is_traced(fault: Fault, backend: Backend) -> Outcome {
     let difference = &report["first_difference"];
     let kernel = file.trim_end_matches(".wgsl").rsplit(['/', '\\']).next();
     // The kernel is blamed, and not the operation, since the reruns use our own kernels.
-    let place = json!({"line": FAULTY_LINE, "op": fault.op, "kernel": kernel, "blame": "kernel"});
-    for wanted in [place, serde_json::from_str::<Value>(fault.finding)?] {
-        for (key, value) in wanted.as_object().ok_or("a finding is an object")? {
-            assert_eq!(&difference[key], value, "{key} in {report:#}");
-        }
+    let mut wanted =
+        json!({"line": FAULTY_LINE, "op": fault.op, "kernel": kernel, "blame": "kernel"});
+    let wanted = wanted.as_object_mut().ok_or("it is an object")?;
+    wanted.extend(serde_json::from_str::<Map<_, _>>(fault.finding)?);
+    for (key, value) in &*wanted {
+        assert_eq!(&difference[key], value, "{key} in {report:#}");
     }
     Ok(())
 }
